@@ -5,6 +5,8 @@
 pub mod settings;
 #[allow(unsafe_code)]
 pub mod simd;
+#[allow(unsafe_code)]
+pub mod streaming;
 pub mod threads;
 #[allow(unsafe_code)]
 pub mod vector;

@@ -54,7 +54,7 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        crate::sparse::streaming::finish();
+        ndium_host::streaming::finish();
     }
 }
 

@@ -5,7 +5,6 @@
 
 mod combine;
 mod multiply;
-pub(crate) mod streaming;
 mod triangular;
 
 use std::ops::Range;

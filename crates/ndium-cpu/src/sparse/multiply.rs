@@ -7,9 +7,9 @@ use ndium_core::backend::{Matrices, SparseProduct};
 use ndium_core::{Address, Result};
 use ndium_host::simd::Isa;
 use ndium_host::vector::prefetch;
-use ndium_host::{multiversion, threads};
+use ndium_host::{multiversion, streaming, threads};
 
-use super::{Index, Rows, Value, for_each_share, streaming, with_types};
+use super::{Index, Rows, Value, for_each_share, with_types};
 use crate::memory;
 
 /// A longer row is cut into pieces of this many entries, which threads share.
@@ -309,8 +309,10 @@ unsafe fn one_row<I: Isa, T: Value, X: Index>(
                         let from = from.add(done).cast::<[T; $columns]>().read();
                         sums = std::array::from_fn(|j| sums[j] + value * from[j]);
                     }
-                    if streaming::suits::<I, [T; $columns]>() && output.is_streamed {
-                        streaming::store(output.place(row, done).cast(), sums);
+                    // Scattered rows gain from streaming only where one instruction writes a whole line.
+                    let fills_lines = size_of_val(&sums).is_multiple_of(streaming::LINE);
+                    if I::VECTOR_BYTES == streaming::LINE && fills_lines && output.is_streamed {
+                        streaming::store::<I, _>(output.place(row, done).cast(), sums);
                     } else if output.strides[1] == 1 {
                         // With the stride known, the stores become vectors.
                         let output = Output { strides: [output.strides[0], 1], ..output };

@@ -1,0 +1,50 @@
+//! Stores that pass the caches by.
+//!
+//! An ordinary store first reads its line from memory. These do not, so they pay for a result that the caches could
+//! not hold anyway, as long as each line is written whole and at once.
+
+use crate::simd::Isa;
+
+/// The bytes in a cache line.
+pub const LINE: usize = 64;
+
+/// Whether this target has such stores. Elsewhere [`store`] is an ordinary one.
+pub const EXISTS: bool = cfg!(all(target_arch = "x86_64", not(miri)));
+
+/// Writes a block of whole registers.
+///
+/// # Safety
+/// The processor has the level, and the block has no padding. `to` is aligned to a register and has room for the
+/// block, and nothing else uses that memory until this thread has called [`finish`].
+#[inline(always)]
+pub unsafe fn store<I: Isa, Block>(to: *mut Block, block: Block) {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    for at in (0..size_of::<Block>()).step_by(I::VECTOR_BYTES) {
+        use std::arch::x86_64::{_mm_stream_si128, _mm256_stream_si256, _mm512_stream_si512};
+        // SAFETY: the caller's conditions.
+        unsafe {
+            let (from, to) = ((&raw const block).byte_add(at), to.byte_add(at));
+            match I::VECTOR_BYTES {
+                64 => _mm512_stream_si512(to.cast(), std::ptr::read_unaligned(from.cast())),
+                32 => _mm256_stream_si256(to.cast(), std::ptr::read_unaligned(from.cast())),
+                _ => _mm_stream_si128(to.cast(), std::ptr::read_unaligned(from.cast())),
+            }
+        }
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    // SAFETY: the caller's conditions.
+    unsafe {
+        let _ = I::LEVEL;
+        to.write_unaligned(block);
+    }
+}
+
+/// Orders this thread's streamed stores before its later ones, which is what lets other threads rely on them.
+#[inline]
+pub fn finish() {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    // SAFETY: every x86-64 processor has this instruction.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
+    }
+}
