@@ -23,15 +23,17 @@ const BLOCK: usize = 32;
 
 /// A real or complex number.
 pub trait Number: Copy + PartialEq + 'static {
-    const TWO: Self;
-
+    fn real(value: f64) -> Self;
     fn has_nan(self) -> bool;
 }
 
 macro_rules! numbers {
-    ($($type:ty: $two:expr, |$x:ident| $has_nan:expr;)+) => {$(
+    ($($type:ty: |$value:ident| $real:expr, |$x:ident| $has_nan:expr;)+) => {$(
         impl Number for $type {
-            const TWO: Self = $two;
+            #[inline(always)]
+            fn real($value: f64) -> Self {
+                $real
+            }
 
             #[inline(always)]
             fn has_nan(self) -> bool {
@@ -43,9 +45,9 @@ macro_rules! numbers {
 }
 
 numbers! {
-    f32: 2.0, |x| x.is_nan();
-    f64: 2.0, |x| x.is_nan();
-    Complex<f64>: Complex::new(2.0, 0.0), |z| z.re.is_nan() | z.im.is_nan();
+    f32: |value| value as f32, |x| x.is_nan();
+    f64: |value| value, |x| x.is_nan();
+    Complex<f64>: |value| Complex::new(value, 0.0), |z| z.re.is_nan() | z.im.is_nan();
 }
 
 /// A function of one or two numbers. One of one argument is given it twice.
@@ -54,8 +56,17 @@ pub trait Function {
     const ARITY: usize;
     /// What to ask where [`apply`](Self::apply) gives NaN.
     const CAREFUL: Option<Careful<Self::T>> = None;
+    /// Whether [`finish`](Self::finish) has anything to do.
+    const FINISHES: bool = false;
 
     fn apply<I: Isa>(a: Self::T, b: Self::T) -> Self::T;
+
+    /// The result, from what `apply` gave for `a`. It runs some blocks behind, which cuts one long chain of
+    /// dependent steps into two that the processor can overlap.
+    #[inline(always)]
+    fn finish(applied: Self::T, _a: Self::T) -> Self::T {
+        applied
+    }
 
     /// Whether [`plain`](Self::plain) serves for these arguments.
     #[inline(always)]
@@ -79,7 +90,15 @@ type Source<T> = (*const T, usize);
 /// Fills whole blocks. As a reference, `out` is known not to overlap the arguments.
 #[inline(always)]
 unsafe fn fill<I: Isa, F: Function>(out: &mut [Block<F::T>], a: Source<F::T>, b: Source<F::T>) {
-    for (index, block) in out.iter_mut().enumerate() {
+    let lag = if F::FINISHES { 2 } else { 0 };
+    for index in 0..out.len() + lag {
+        if F::FINISHES && index >= lag {
+            for (i, result) in out[index - lag].iter_mut().enumerate() {
+                // SAFETY: this block has been filled, from as many elements.
+                unsafe { result.write(F::finish(result.assume_init(), *a.0.add((index - lag) * a.1 + i))) };
+            }
+        }
+        let Some(block) = out.get_mut(index) else { continue };
         let (a, b) = (a.0.wrapping_add(index * a.1), b.0.wrapping_add(index * b.1));
         let (mut all_plain, mut any_nan) = (true, false);
         // SAFETY: the caller has a block of each argument for each one of `out`.
@@ -161,7 +180,7 @@ unsafe fn run<T: Number>(fill: Filler<T>, out: *mut T, arguments: &[*const u8], 
         if last > 0 {
             for i in (0..arguments.len()).filter(|i| repeated >> i & 1 == 0) {
                 // Two is at the edge of no domain, so the padding takes no slow path of its own.
-                padded[i].fill(MaybeUninit::new(T::TWO));
+                padded[i].fill(MaybeUninit::new(T::real(2.0)));
                 padded[i].as_mut_ptr().copy_from_nonoverlapping(sources[i].0.add(whole * BLOCK).cast(), last);
                 sources[i] = (padded[i].as_ptr().cast(), 0);
             }
@@ -180,13 +199,18 @@ pub fn kernel<F: Function>() -> Kernel {
     }
 }
 
-/// The loop over `Power`, or over `Square` when every exponent is 2. They must then agree.
-pub fn power_kernel<Power: Function, Square: Function<T = Power::T>>() -> Kernel {
+/// A simpler loop for each of some common exponents. The general one must give the same bits for them.
+pub trait Shortcuts<T> {
+    fn find(exponent: T) -> Option<Kernel>;
+}
+
+/// The loop over `Power`, or a shortcut when every exponent is the same.
+pub fn power_kernel<Power: Function, S: Shortcuts<Power::T>>() -> Kernel {
     |out, a, b, c, len, repeated| {
         // SAFETY: the conditions of `Kernel`.
         unsafe {
-            let squares = repeated & 2 != 0 && len > 0 && b.cast::<Power::T>().read() == Number::TWO;
-            (if squares { kernel::<Square>() } else { kernel::<Power>() })(out, a, b, c, len, repeated);
+            let shortcut = if repeated & 2 != 0 && len > 0 { S::find(*b.cast()) } else { None };
+            shortcut.unwrap_or(kernel::<Power>())(out, a, b, c, len, repeated);
         }
     }
 }

@@ -62,14 +62,19 @@ pub fn cosh<I: Isa, T: Real>(x: T) -> T {
     sinh_cosh::<I, T>(x).1
 }
 
-/// With `t = e^2x - 1`, `tanh x = t / (t + 2)`, which cancels nowhere for positive `x`.
+/// `t = e^2|x| - 1`, from which `tanh |x| = t / (t + 2)` cancels nowhere.
 #[inline(always)]
-pub fn tanh<I: Isa, T: Real>(x: T) -> T {
+pub fn tanh_start<I: Isa, T: Real>(x: T) -> T {
     // From here on the result rounds to 1.
     let size = x.abs().at_most(T::either(10.0, 20.0));
     let (q, biased) = split::<I, T>(size + size, T::BIAS);
     let scale = T::power_of_two(biased);
-    let t = q.fma::<I>(scale, scale - T::one());
+    q.fma::<I>(scale, scale - T::one())
+}
+
+/// `tanh x`, from [`tanh_start`].
+#[inline(always)]
+pub fn tanh_finish<T: Real>(t: T, x: T) -> T {
     (t / (t + T::of(2.0))).copysign(x)
 }
 

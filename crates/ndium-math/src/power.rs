@@ -26,7 +26,7 @@ pub fn pow<I: Isa, T: Real>(x: T, y: T) -> T {
         if is_whole & (y.abs() < whole + whole) { T::with_bits(parity.bits() & x.bits()) } else { zero };
     let power =
         if (x < zero) & (x > T::neg_infinity()) & !is_whole { T::nan() } else { size.times_sign(sign) };
-    if y == T::of(2.0) { x * x } else { power }
+    agreeing::<I, T>(x, y, power)
 }
 
 #[inline(always)]
@@ -36,14 +36,39 @@ pub fn square<I: Isa, T: Real>(x: T) -> T {
 }
 
 #[inline(always)]
+pub fn cube<I: Isa, T: Real>(x: T) -> T {
+    square::<I, T>(x) * x
+}
+
+#[inline(always)]
+pub fn fourth<I: Isa, T: Real>(x: T) -> T {
+    square::<I, T>(square::<I, T>(x))
+}
+
+/// `x^0.5`, which unlike a square root is positive at minus zero and minus infinity.
+#[inline(always)]
+#[expect(clippy::extra_unused_type_parameters, reason = "the table passes the level to every function")]
+pub fn root<I: Isa, T: Real>(x: T) -> T {
+    if x == T::neg_infinity() { T::infinity() } else { x.sqrt() + T::zero() }
+}
+
+/// `power`, unless `y` has a loop of its own. A result must not depend on which loop a layout leads to.
+#[inline(always)]
+fn agreeing<I: Isa, T: Real>(x: T, y: T, power: T) -> T {
+    let power = if y == T::of(0.5) { root::<I, T>(x) } else { power };
+    let power = if y == T::of(2.0) { square::<I, T>(x) } else { power };
+    let power = if y == T::of(3.0) { cube::<I, T>(x) } else { power };
+    if y == T::of(4.0) { fourth::<I, T>(x) } else { power }
+}
+
+#[inline(always)]
 pub fn is_plain<T: Real>(x: T, y: T) -> bool {
     is_ordinary(x) & (y.abs() < T::infinity())
 }
 
 #[inline(always)]
 pub fn plain_pow<I: Isa, T: Real>(x: T, y: T) -> T {
-    let power = size::<I, T, false>(x, y);
-    if y == T::of(2.0) { x * x } else { power }
+    agreeing::<I, T>(x, y, size::<I, T, false>(x, y))
 }
 
 /// The power of an `x` that is not negative. Without `EDGES`, it must be [ordinary](is_ordinary).

@@ -9,13 +9,15 @@ use num_complex::Complex;
 
 use crate::activation::{gelu, gelu_tanh, mish, sigmoid, silu};
 use crate::arc::{acos, asin, atan, atan2};
-use crate::blocks::{Function, Kernel, Stepwise, Widened, kernel, one_by_one, power_kernel, widened};
+use crate::blocks::{
+    Function, Kernel, Number, Shortcuts, Stepwise, Widened, kernel, one_by_one, power_kernel, widened,
+};
 use crate::complex as z;
 use crate::erf::{erf, erfc};
 use crate::exponential::{exp, expm1, is_moderate, plain_exp};
-use crate::hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh};
+use crate::hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh_finish, tanh_start};
 use crate::logarithm::{is_ordinary, log, log1p, log2, log10, logaddexp, plain_log, plain_log2, plain_log10};
-use crate::power::{cbrt, hypot, is_plain, plain_pow, pow, square};
+use crate::power::{cbrt, cube, fourth, hypot, is_plain, plain_pow, pow, root, square};
 use crate::special;
 use crate::trigonometry::{cos, sin, tan};
 
@@ -27,7 +29,7 @@ macro_rules! function {
     ($Name:ident($x:ident) $($forms:tt)+) => { function!(@ $Name, 1, ($x, _), ($x) $($forms)+); };
     ($Name:ident($x:ident, $y:ident) $($forms:tt)+) => { function!(@ $Name, 2, ($x, $y), ($x, $y) $($forms)+); };
     (@ $Name:ident, $arity:literal, ($a:pat, $b:pat), $arguments:tt = $($full:ident)::+ $(<$T:ident>)?
-        $(, plain $plain:ident if $is_plain:ident)? $(, careful $careful:path)?
+        $(, plain $plain:ident if $is_plain:ident)? $(, careful $careful:path)? $(, then $finish:ident)?
     ) => {
         struct $Name;
 
@@ -40,6 +42,14 @@ macro_rules! function {
             fn apply<I: Isa>($a: T, $b: T) -> T {
                 $($full)::+::<I $(, $T)?> $arguments
             }
+            $(
+                const FINISHES: bool = true;
+
+                #[inline(always)]
+                fn finish(applied: T, x: T) -> T {
+                    $finish(applied, x)
+                }
+            )?
             $(
                 #[inline(always)]
                 fn is_plain($a: T, $b: T) -> bool {
@@ -55,21 +65,30 @@ macro_rules! function {
     };
 }
 
-/// Gives `Loops<$T>` a function for each row. A power also names its form for an exponent of 2.
+/// Gives `Loops<$T>` a function for each row. A power also names its forms for common exponents.
 macro_rules! entries {
     (@loop $Row:ident) => { kernel::<$Row>() };
-    (@loop $Row:ident, $($square:tt)+) => {{
-        function!(Square(x) = $($square)+);
-        power_kernel::<$Row, Square>()
+    (@loop $Row:ident, $($exponent:literal => { $($form:tt)+ })+) => {{
+        struct Common;
+        impl Shortcuts<T> for Common {
+            fn find(exponent: T) -> Option<Kernel> {
+                $(if exponent == T::real($exponent) {
+                    function!(Form(x) = $($form)+);
+                    return Some(kernel::<Form>());
+                })+
+                None
+            }
+        }
+        power_kernel::<$Row, Common>()
     }};
-    ($T:ty, $($name:ident $arguments:tt { $($forms:tt)+ } $(or { $($square:tt)+ })?;)+) => {
+    ($T:ty, $($name:ident $arguments:tt { $($forms:tt)+ } $(or { $($common:tt)+ })?;)+) => {
         impl Loops<$T> {$(
             #[doc = concat!("The loop of `", stringify!($name), "`.")]
             #[inline(never)]
             pub fn $name() -> Kernel {
                 type T = $T;
                 function!(Row $arguments = $($forms)+);
-                entries!(@loop Row $(, $($square)+)?)
+                entries!(@loop Row $(, $($common)+)?)
             }
         )+}
     };
@@ -83,8 +102,8 @@ macro_rules! real {
 }
 
 macro_rules! complex {
-    ($($name:ident($($x:ident),+) $forms:tt $(or $square:tt)?;)+) => {
-        entries!(Complex<f64>, $($name($($x),+) $forms $(or $square)?;)+);
+    ($($name:ident($($x:ident),+) $forms:tt $(or $common:tt)?;)+) => {
+        entries!(Complex<f64>, $($name($($x),+) $forms $(or $common)?;)+);
 
         impl Loops<Complex<f32>> {$(
             #[doc = concat!("The loop of `", stringify!($name), "`.")]
@@ -134,7 +153,9 @@ real! {
     log2(x) { log2<T>, plain plain_log2 if is_ordinary };
     log10(x) { log10<T>, plain plain_log10 if is_ordinary };
     logaddexp(a, b) { logaddexp<T> };
-    pow(x, y) { pow<T>, plain plain_pow if is_plain } or { square<T> };
+    pow(x, y) { pow<T>, plain plain_pow if is_plain } or {
+        0.5 => { root<T> } 2.0 => { square<T> } 3.0 => { cube<T> } 4.0 => { fourth<T> }
+    };
     hypot(x, y) { hypot<T> };
     sin(x) { sin<T>, careful T::sin };
     cos(x) { cos<T>, careful T::cos };
@@ -145,7 +166,7 @@ real! {
     atan2(y, x) { atan2<T> };
     sinh(x) { sinh<T> };
     cosh(x) { cosh<T> };
-    tanh(x) { tanh<T> };
+    tanh(x) { tanh_start<T>, then tanh_finish };
     asinh(x) { asinh<T> };
     acosh(x) { acosh<T> };
     atanh(x) { atanh<T> };
@@ -174,7 +195,7 @@ complex! {
     log1p(x) { z::log1p };
     log2(x) { z::log2 };
     log10(x) { z::log10 };
-    pow(x, y) { z::pow, careful z::careful_pow } or { z::square };
+    pow(x, y) { z::pow, careful z::careful_pow } or { 2.0 => { z::square } };
     exp(x) { z::exp, careful z::careful_exp };
     expm1(x) { z::expm1, careful z::careful_expm1 };
     sin(x) { z::sin, careful z::careful_sin };
