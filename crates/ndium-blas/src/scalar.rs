@@ -110,6 +110,8 @@ pub trait Real: Scalar<Real = Self> + Lane + PartialOrd + Div<Output = Self> {
     fn to_f64(self) -> f64;
     /// The value without its sign.
     fn abs(self) -> Self;
+    /// `self * factor + addend`, rounded once.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
     /// The square root.
     fn sqrt(self) -> Self;
     /// `sqrt(self^2 + other^2)`, with no needless overflow or underflow.
@@ -183,6 +185,7 @@ macro_rules! scalars {
                 fn to_f64(self) -> f64 = self.into();
                 fn abs(self) -> Self = $real::abs(self);
                 fn sqrt(self) -> Self = $real::sqrt(self);
+                fn mul_add(self, factor: Self, addend: Self) -> Self = $real::mul_add(self, factor, addend);
                 fn hypot(self, other: Self) -> Self = $real::hypot(self, other);
                 fn copysign(self, sign: Self) -> Self = $real::copysign(self, sign);
                 fn max(self, other: Self) -> Self = $real::max(self, other);

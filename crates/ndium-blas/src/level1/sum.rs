@@ -90,13 +90,16 @@ unsafe fn dot_run<I: Registers, T: Scalar>(x: *const T, conj: bool, y: *const T,
     unsafe {
         let mut total = Products::new(Register::<T, I>::zero());
         if len >= 4 * lanes {
-            let mut sums = [total; 4];
-            while at + 4 * lanes <= len {
-                for sum in &mut sums {
+            // Reading two halves at once keeps more lines on their way from the outer caches.
+            let (mut sums, half) = ([total; 4], len / (4 * lanes) * 2 * lanes);
+            while at < half {
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    let at = at + i / 2 * half + i % 2 * lanes;
                     sum.add::<T>(Vector::load(x.add(at)), Vector::load(y.add(at)));
-                    at += lanes;
                 }
+                at += 2 * lanes;
             }
+            at += half;
             total = sums[0].join(sums[1]).join(sums[2].join(sums[3]));
         }
         while at < len {

@@ -3,6 +3,7 @@
 use super::gemv_kernels::{Job, columns_kernel, rows_kernel};
 use crate::level1::sum::dot;
 use crate::level1::update::add_scaled;
+use crate::level3::points;
 use crate::options::Diagonals;
 use crate::scratch::Scratch;
 use crate::share::{for_each_block, piece_size, pieces, sum_in_parts, threads_for};
@@ -34,11 +35,22 @@ pub(crate) fn gemv<T: Float>(
     if x.len() != n || y.len() != m {
         mismatch(m, n, x.len(), y.len());
     }
+    if points::suits([m, n]) && beta == T::Wide::ZERO && try_points(alpha, a, x, y.as_mut()) {
+        return;
+    }
     let small =
         (1..=LINE).contains(&m) && (1..=LINE).contains(&n) && m * n < 2 * BYTES_PER_THREAD / size_of::<T>();
     if !(small && alpha != T::Wide::ZERO && try_kernel(alpha, a, conj, x, beta, y.as_mut())) {
         general(alpha, a, conj, x, beta, y);
     }
+}
+
+#[inline(never)]
+fn try_points<T: Float>(alpha: T::Wide, a: Mat<'_, T>, x: Strided<'_, T>, mut y: StridedMut<'_, T>) -> bool {
+    let (Some(a), Some(x)) = (as_wide(a), as_wide(x.into_col())) else { return false };
+    // SAFETY: the two types are the same.
+    let y = unsafe { StridedMut::from_raw(y.as_mut_ptr().cast(), y.len(), y.stride()) };
+    points::try_multiply(alpha, a, x, y.into_col())
 }
 
 /// Runs a kernel on operands of matching, positive lengths, if one can read them where they are.

@@ -1,7 +1,7 @@
 //! Choosing the route for a floating-point product.
 
 use super::tile::Geometry;
-use super::{Product, SHORT, blocked, check};
+use super::{Product, SHORT, blocked, check, points};
 use crate::level2::gemv::{gemv, gemv_conj_x};
 use crate::options::Diagonals;
 use crate::scratch::{Scratch, spread};
@@ -40,6 +40,12 @@ fn route<T: Scalar>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
     }
     let ([m, n, k], whole) = (product.sizes(), product.keep.cover(c.shape()));
     if whole {
+        let as_points = |product: Product<'_, T>, c: MatMut<'_, T>| {
+            product.beta == T::ZERO && points::try_multiply(product.alpha, product.a, product.b, c)
+        };
+        if as_points(product.t(), c.as_mut().t()) || as_points(product, c.as_mut()) {
+            return;
+        }
         if c.strides()[0] < 0 {
             (product.a, c) = (product.a.reverse_rows(), c.reverse_rows());
         }

@@ -61,6 +61,21 @@ impl Vector for F32x8 {
             Self(_mm256_maskload_ps(from, _mm256_castps_si256(mask.0)));
         unsafe fn store_masked(self, to: *mut f32, mask: Mask32x8) =
             _mm256_maskstore_ps(to, _mm256_castps_si256(mask.0), self.0);
+        // On a Zen 3, a masked store takes as long as a dozen others.
+        unsafe fn store_partial(self, to: *mut f32, count: usize) = if count >= 8 { self.store(to) } else {
+            let (mut rest, mut to) = (_mm256_castps256_ps128(self.0), to);
+            if count & 4 != 0 {
+                _mm_storeu_ps(to, rest);
+                (rest, to) = (_mm256_extractf128_ps::<1>(self.0), to.add(4));
+            }
+            if count & 2 != 0 {
+                _mm_storeu_si64(to.cast(), _mm_castps_si128(rest));
+                (rest, to) = (_mm_movehl_ps(rest, rest), to.add(2));
+            }
+            if count & 1 != 0 {
+                _mm_store_ss(to, rest);
+            }
+        };
         fn mul_add(self, y: Self, z: Self) -> Self = Self(_mm256_fmadd_ps(self.0, y.0, z.0));
         fn neg_mul_add(self, y: Self, z: Self) -> Self = Self(_mm256_fnmadd_ps(self.0, y.0, z.0));
         fn sqrt(self) -> Self = Self(_mm256_sqrt_ps(self.0));
@@ -131,6 +146,16 @@ impl Vector for F64x4 {
             Self(_mm256_maskload_pd(from, _mm256_castpd_si256(mask.0)));
         unsafe fn store_masked(self, to: *mut f64, mask: Mask64x4) =
             _mm256_maskstore_pd(to, _mm256_castpd_si256(mask.0), self.0);
+        unsafe fn store_partial(self, to: *mut f64, count: usize) = if count >= 4 { self.store(to) } else {
+            let (mut rest, mut to) = (_mm256_castpd256_pd128(self.0), to);
+            if count & 2 != 0 {
+                _mm_storeu_pd(to, rest);
+                (rest, to) = (_mm256_extractf128_pd::<1>(self.0), to.add(2));
+            }
+            if count & 1 != 0 {
+                _mm_store_sd(to, rest);
+            }
+        };
         fn mul_add(self, y: Self, z: Self) -> Self = Self(_mm256_fmadd_pd(self.0, y.0, z.0));
         fn neg_mul_add(self, y: Self, z: Self) -> Self = Self(_mm256_fnmadd_pd(self.0, y.0, z.0));
         fn sqrt(self) -> Self = Self(_mm256_sqrt_pd(self.0));
