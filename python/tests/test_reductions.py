@@ -1,5 +1,7 @@
 """Reductions and scans, against NumPy."""
 
+import itertools
+
 import ndium as xp
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from support import (
     axis_of,
     host_only,
     ours,
+    sample,
     theirs,
     twins,
 )
@@ -99,3 +102,21 @@ def test_a_large_mean_costs_a_long_row_s_variance_nothing(dtype, shape):
         )
     x[..., -1] = np.nan
     assert np.isnan(theirs(xp.var(x, axis=-1))).all()
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint32", "float32", "float64"])
+@pytest.mark.parametrize("width", [2, 3, 5, 8, 15, 31, 32, 33, 63, 64, 257, 9001])
+def test_many_rows_of_each_width(width, dtype):
+    """Rows are grouped, turned or read in place by their length. Ties, NaN and the ends of the type are common."""
+    rng = np.random.default_rng(width)
+    for edges in (False, True):
+        whole = sample(rng, (40_000 // width + 3, width + 2), dtype, edges)
+        whole[:, 1] = whole.dtype.type(0) if dtype == "bool" else np.nanmin(whole)
+        for cut in (np.s_[:, :], np.s_[::-1, 1:-1]):
+            for x, twin in [(whole[cut], ours(whole)[cut]), (whole[cut].copy(), ours(whole[cut].copy()))]:
+                for name, axis in itertools.product(["min", "max", "argmin", "argmax"], [0, 1, None]):
+                    assert_same(getattr(xp, name)(twin, axis=axis), getattr(np, name)(x, axis=axis))
+                for axis in () if edges else (0, 1, None):
+                    assert_same(xp.sum(twin, axis=axis), np.sum(x, axis=axis))
+                    exact = np.var(x.astype(np.longdouble), axis).astype(np.var(x).dtype)
+                    assert_close(xp.var(twin, axis=axis), exact, ulps=64)

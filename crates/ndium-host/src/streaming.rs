@@ -11,19 +11,29 @@ pub const LINE: usize = 64;
 /// Whether this target has such stores. Elsewhere [`store`] is an ordinary one.
 pub const EXISTS: bool = cfg!(all(target_arch = "x86_64", not(miri)));
 
-/// Writes a block of whole registers.
+/// Writes a block of whole registers, which has no padding.
 ///
 /// # Safety
-/// The processor has the level, and the block has no padding. `to` is aligned to a register and has room for the
-/// block, and nothing else uses that memory until this thread has called [`finish`].
+/// As for [`copy`].
 #[inline(always)]
 pub unsafe fn store<I: Isa, Block>(to: *mut Block, block: Block) {
+    // SAFETY: the caller's conditions.
+    unsafe { copy::<I>((&raw const block).cast(), to.cast(), size_of::<Block>()) }
+}
+
+/// Copies the bytes of some whole registers.
+///
+/// # Safety
+/// The processor has the level, and the bytes are initialised. `to` is aligned to a register and has room for them,
+/// and nothing else uses that memory until this thread has called [`finish`].
+#[inline(always)]
+pub unsafe fn copy<I: Isa>(from: *const u8, to: *mut u8, bytes: usize) {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
-    for at in (0..size_of::<Block>()).step_by(I::VECTOR_BYTES) {
+    for at in (0..bytes).step_by(I::VECTOR_BYTES) {
         use std::arch::x86_64::{_mm_stream_si128, _mm256_stream_si256, _mm512_stream_si512};
         // SAFETY: the caller's conditions.
         unsafe {
-            let (from, to) = ((&raw const block).byte_add(at), to.byte_add(at));
+            let (from, to) = (from.add(at), to.add(at));
             match I::VECTOR_BYTES {
                 64 => _mm512_stream_si512(to.cast(), std::ptr::read_unaligned(from.cast())),
                 32 => _mm256_stream_si256(to.cast(), std::ptr::read_unaligned(from.cast())),
@@ -35,7 +45,7 @@ pub unsafe fn store<I: Isa, Block>(to: *mut Block, block: Block) {
     // SAFETY: the caller's conditions.
     unsafe {
         let _ = I::LEVEL;
-        to.write_unaligned(block);
+        to.copy_from_nonoverlapping(from, bytes);
     }
 }
 

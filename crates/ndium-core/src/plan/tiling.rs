@@ -12,9 +12,11 @@ use smallvec::SmallVec;
 use super::{OUTPUT, PerOperand, Plan};
 use crate::Address;
 
-/// A row of at least this many elements repays a kernel call of its own, so it is packed with others
-/// only where that takes no copying.
-const LONG_ROW: usize = 48;
+/// In a reduction, a row of this many elements repays a tile of its own.
+const LONG_ROW: usize = 256;
+
+/// A shorter row does not fill the registers of a reduction's kernel.
+const SHORTEST_IN_PLACE: usize = 32;
 
 /// A transposed tile's lines and runs, in bytes of the transposed operand. Measured on Zen 5.
 const TRANSPOSED_LINES: usize = 512;
@@ -44,11 +46,14 @@ pub struct Tiling<'p> {
 
 impl<'p> Tiling<'p> {
     /// Tiles for a map, with runs of at most `capacity` elements.
+    ///
+    /// A row of `long_row` elements repays a kernel call of its own, so it is packed with others only where that
+    /// takes no copying.
     #[inline]
-    pub fn for_map(plan: &'p Plan, capacity: usize) -> Tiling<'p> {
+    pub fn for_map(plan: &'p Plan, capacity: usize, long_row: usize) -> Tiling<'p> {
         let crossing = crossing_axis(plan);
         let capacity = crossing.map_or(capacity, |(_, size)| capacity.min(TRANSPOSED_RUN / size));
-        let mut tiling = Tiling::pack(plan, (0..plan.axes.len()).rev(), capacity, OUTPUT);
+        let mut tiling = Tiling::pack(plan, (0..plan.axes.len()).rev(), capacity, long_row, OUTPUT);
         let lines = match crossing {
             Some((axis, size)) if tiling.axes[axis].tile == 1 => Some((axis, TRANSPOSED_LINES / size)),
             // Otherwise lines only spread the cost of finding a tile over more elements.
@@ -70,12 +75,28 @@ impl<'p> Tiling<'p> {
     pub fn for_reduction(plan: &'p Plan, capacity: usize) -> Tiling<'p> {
         let (kept, reduced) = (0..plan.kept, plan.kept..plan.axes.len());
         let (outer, inner) = if plan.kept_is_fastest { (reduced, kept) } else { (kept, reduced) };
-        Tiling::pack(plan, outer.chain(inner).rev(), capacity, 0)
+        Tiling::pack(plan, outer.chain(inner).rev(), capacity, LONG_ROW, 0)
+    }
+
+    /// Such tiles for one input, if the rows of that matrix are its own. They are lines, and need no packing.
+    #[inline]
+    pub fn for_reduction_in_place(plan: &'p Plan, capacity: usize) -> Option<Tiling<'p>> {
+        let (kept, reduced) = (0..plan.kept, plan.kept..plan.axes.len());
+        let (outer, inner) = if plan.kept_is_fastest { (reduced, kept) } else { (kept, reduced) };
+        let ([row], Some(lines)) = (&plan.axes[inner.clone()], outer.last()) else { return None };
+        if row.extent < SHORTEST_IN_PLACE || row.strides[0] != plan.sizes[0].into() {
+            return None;
+        }
+        let mut tiling = Tiling::pack(plan, inner, capacity, LONG_ROW, 0);
+        // Combining several rows at once spares passes over the outputs, and reads memory at several places.
+        let count = (capacity / tiling.run).max(if plan.kept_is_fastest { 4 } else { 1 });
+        tiling.axes[lines] = TiledAxis { tile: count.min(plan.axes[lines].extent), pitch: tiling.run };
+        Some(Tiling { lines: Some(lines), ..tiling })
     }
 
     /// Tiles of at most `capacity` elements that extend along the two innermost axes alone.
     pub fn by_rows(plan: &'p Plan, capacity: usize) -> Tiling<'p> {
-        let mut tiling = Tiling::pack(plan, (0..plan.axes.len()).rev().take(1), capacity, OUTPUT);
+        let mut tiling = Tiling::pack(plan, (0..plan.axes.len()).rev().take(1), capacity, LONG_ROW, OUTPUT);
         if let Some(axis) = plan.axes.len().checked_sub(2) {
             let tile = (capacity / tiling.run).min(plan.axes[axis].extent);
             (tiling.axes[axis], tiling.lines) = (TiledAxis { tile, pitch: tiling.run }, Some(axis));
@@ -89,6 +110,7 @@ impl<'p> Tiling<'p> {
         plan: &'p Plan,
         innermost_first: impl Iterator<Item = usize>,
         capacity: usize,
+        long_row: usize,
         guide: usize,
     ) -> Self {
         let axes = SmallVec::from_elem(TiledAxis { tile: 1, pitch: 0 }, plan.axes.len());
@@ -97,7 +119,7 @@ impl<'p> Tiling<'p> {
             let (axis, run) = (&plan.axes[index], tiling.run);
             // Packing is free for an operand that continues its row, or repeats the same one.
             let free = |i: usize| [0, (run * usize::from(plan.sizes[i])) as isize].contains(&axis.strides[i]);
-            if run >= LONG_ROW && !(0..plan.inputs).chain([guide]).all(free) {
+            if run >= long_row && !(0..plan.inputs).chain([guide]).all(free) {
                 break;
             }
             let room = capacity / run;

@@ -9,8 +9,8 @@ use std::sync::LazyLock;
 use ndium_core::{Address, DType, Op, Reduction, Scalar};
 use ndium_host::threads;
 
-use super::STREAMED_BYTES;
-use super::streaming::{self, Stream};
+use super::{TILE_BYTES, streaming};
+use crate::kernels::fold::Matrix;
 use crate::kernels::{self, Kernel, with_word};
 
 /// An argument: consecutive elements, or one that is repeated.
@@ -30,7 +30,6 @@ pub struct Loop {
     /// The size of an argument and of a result.
     pub sizes: [u8; 2],
     grain: u32,
-    cost: u8,
 }
 
 impl Loop {
@@ -53,20 +52,13 @@ impl Loop {
             result: dtype,
             sizes: [size as u8; 2],
             grain: super::grain(1, size) as u32,
-            cost: 1,
         }
     }
 
     fn new(op: Op, dtype: DType) -> Option<Loop> {
         let (kernel, result) = (kernels::op(op, dtype).filter(|_| op.arity() < 3)?, op.result(dtype)?);
         let grain = super::grain(op.cost(), dtype.size()) as u32;
-        Some(Loop {
-            kernel,
-            result,
-            sizes: [dtype, result].map(|dtype| dtype.size() as u8),
-            grain,
-            cost: op.cost().min(u8::MAX.into()) as u8,
-        })
+        Some(Loop { kernel, result, sizes: [dtype, result].map(|dtype| dtype.size() as u8), grain })
     }
 
     /// Writes `len` results. An operation of one argument ignores the second.
@@ -88,21 +80,24 @@ impl Loop {
 
     unsafe fn run_shared(&self, out: Address, a: Address, b: Address, len: usize, repeated: u8) {
         let [size, written] = self.sizes.map(usize::from);
-        let is_streamed = streaming::suits(len, [size, written], self.cost.into()) && a != out && b != out;
-        threads::for_each_range(len, self.grain as usize, &|part| {
-            let fill = |first: usize, count: usize, to: *mut u8| {
-                let skipped = ((part.start + first) * size) as isize;
-                let [a, b] = [(a, 1), (b, 2)]
-                    .map(|(start, bit)| start.offset(if repeated & bit != 0 { 0 } else { skipped }).0);
-                // SAFETY: the parts divide the operands between them.
-                unsafe { (self.kernel)(to, a, b, b, count, repeated) };
-            };
-            let to = out.offset((part.start * written) as isize).0;
-            match is_streamed {
-                // SAFETY: as above.
-                true => unsafe { Stream::new().write(to, part.len(), written, fill) },
-                false => fill(0, part.len(), to),
+        let read = size * (usize::from(repeated & 1 == 0) + usize::from(repeated & 2 == 0 && a != b));
+        let is_streamed = streaming::suits(len, [read, written]) && a != out && b != out;
+        let place = |at: usize| out.offset((at * written) as isize).0;
+        let fill = |first: usize, count: usize, flag: u8| {
+            let [a, b] = [(a, 1), (b, 2)].map(|(start, bit)| {
+                start.offset(if repeated & bit != 0 { 0 } else { (first * size) as isize }).0
+            });
+            // SAFETY: the parts divide the operands between them, and each task finishes its own stores.
+            unsafe { (self.kernel)(place(first), a, b, b, count, repeated | flag) };
+        };
+        threads::for_each_range(len, self.grain as usize, &|task| {
+            if !is_streamed {
+                return fill(task.start, task.len(), 0);
             }
+            for (part, flag) in streaming::parts(place(task.start), task.len(), written) {
+                fill(task.start + part.start, part.len(), flag);
+            }
+            streaming::finish();
         });
     }
 }
@@ -113,7 +108,7 @@ impl Loop {
 /// `from` is host memory that holds `len` elements of `dtype`.
 #[inline]
 pub unsafe fn reduce(reduction: Reduction, dtype: DType, from: Address, len: usize) -> Option<Scalar> {
-    if len == 0 || len * dtype.size() > STREAMED_BYTES {
+    if len == 0 || len * dtype.size() > TILE_BYTES {
         return None;
     }
     let folder = kernels::folder(reduction, dtype)?;
@@ -121,7 +116,7 @@ pub unsafe fn reduce(reduction: Reduction, dtype: DType, from: Address, len: usi
     let partial = partial.as_mut_ptr().cast();
     // SAFETY: no partial is larger than two words, and each starts with the result.
     unsafe {
-        (folder.along)(partial, from.0, 1, len, 0, true);
+        (folder.along)(partial, &Matrix::dense(from.0, 1, len, dtype.size()), 0, true);
         with_word!(result.dtype().size(), T => result.as_mut_ptr().cast::<T>().write(partial.cast::<T>().read()));
     }
     Some(result)

@@ -1,6 +1,7 @@
 //! Running a schedule on one tile after another.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use ndium_core::plan::Cursor;
 use ndium_core::{Address, MAX_INPUTS, MAX_STEPS, Step};
@@ -113,13 +114,38 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Computes `len` elements of one line of the loaded tile, from number `first`, and returns where they are: at `out`,
-    /// unless there was nothing to compute.
+    /// Where the results for the loaded tile are, if there are no calls because they are an input as it is.
+    #[inline]
+    pub fn input(&self) -> *const u8 {
+        let last = self.schedule.program.steps().len() - 1;
+        self.feeds
+            .iter()
+            .find(|feed| usize::from(feed.step) == last)
+            .expect("the last step is an input")
+            .start
+    }
+
+    /// Writes a part of one line of the loaded tile, a register's worth at a time. `flag` is for the last kernel.
     ///
     /// # Safety
-    /// The tile has such a line, and `out` has room for it.
+    /// The tile has such a line, and `out` is where the results of all of it go.
     #[inline]
-    pub unsafe fn run(&mut self, line: usize, first: usize, len: usize, out: *mut u8) -> *const u8 {
+    pub unsafe fn store(&mut self, line: usize, part: Range<usize>, out: *mut u8, flag: u8) {
+        let (size, mut first) = (self.schedule.program.result().size(), part.start);
+        while first < part.end {
+            let len = self.schedule.piece.min(part.end - first);
+            // SAFETY: the caller's conditions.
+            unsafe { self.run(line, first, len, out.add(first * size), flag) };
+            first += len;
+        }
+    }
+
+    /// Computes `len` elements of one line of the loaded tile, from number `first`.
+    ///
+    /// # Safety
+    /// The tile has such a line, and `out` and the registers have room for the elements.
+    #[inline]
+    unsafe fn run(&mut self, line: usize, first: usize, len: usize, out: *mut u8, flag: u8) {
         for feed in &*self.feeds {
             self.values[usize::from(feed.step)].write(
                 feed.start
@@ -130,17 +156,14 @@ impl<'a> Evaluator<'a> {
         // SAFETY: a step's place is set by `new` or just above, and its values by an earlier call.
         unsafe {
             let value = |step: u8| self.values[usize::from(step) % MAX_STEPS].assume_init();
-            let Some((last, earlier)) = self.schedule.calls.split_last() else {
-                return value(self.schedule.program.steps().len() as u8 - 1);
-            };
+            let Some((last, earlier)) = self.schedule.calls.split_last() else { return };
             for call in earlier {
                 let ([a, b, c], len) = (call.arguments, if call.uniform { 1 } else { len });
                 (call.kernel)(value(call.result), value(a), value(b), value(c), len, call.repeated);
             }
             let [a, b, c] = last.arguments;
-            (last.kernel)(out, value(a), value(b), value(c), len, last.repeated);
+            (last.kernel)(out, value(a), value(b), value(c), len, last.repeated | flag);
         }
-        out
     }
 }
 

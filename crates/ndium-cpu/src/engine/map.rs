@@ -10,13 +10,13 @@ use smallvec::SmallVec;
 use super::evaluator::{self, Evaluator, Places};
 use super::schedule::{self, Schedule};
 use super::scratch::with_scratch;
-use super::streaming::{self, Stream};
+use super::streaming;
 use crate::kernels::strided::{self, Side};
 
 /// # Safety
 /// The conditions of `Backend::map`.
 pub unsafe fn map(program: &Program, plan: &Plan) {
-    let tiling = schedule::tile(program, plan, 1, Tiling::for_map);
+    let tiling = schedule::tile_map(program, plan);
     let schedule = Schedule::new(program, &tiling, true);
     let is_copy = matches!(program.steps(), [(Step::Input(0), _)]) && schedule.staged != 0;
     // SAFETY: the caller's conditions. Tiles do not share output elements.
@@ -32,17 +32,11 @@ unsafe fn run_tiles(schedule: &Schedule<'_>, tiles: Range<usize>) {
     let staged = schedule.staged >> OUTPUT & 1 != 0;
     let packed_bytes = if staged { evaluator::packed_bytes(schedule, OUTPUT) } else { 0 };
     let line_stride = evaluator::line_stride(schedule, OUTPUT);
-    let (plan, size) = (schedule.tiling.plan, usize::from(schedule.tiling.plan.sizes[OUTPUT]));
-    let read = plan.sizes[..plan.inputs].iter().map(|&size| usize::from(size)).sum();
-    let is_streamed = !staged
-        && streaming::suits(plan.turns(), [read, size], schedule.program.cost())
-        && schedule.tiling.run * size >= streaming::PIECE_BYTES
-        && !plan.addresses[..plan.inputs].contains(&plan.addresses[OUTPUT]);
+    let size = usize::from(schedule.tiling.plan.sizes[OUTPUT]);
     with_scratch(packed_bytes + Evaluator::scratch_bytes(schedule), |packed| {
         let mut places = Places::UNSET;
         let mut evaluator = Evaluator::new(schedule, &mut places, packed.wrapping_add(packed_bytes));
         let mut cursor = schedule.tiling.cursor(tiles.start);
-        let mut stream = is_streamed.then(Stream::new);
         for _ in tiles {
             let (lines, len) = cursor.lines_and_run();
             let output = cursor.address(OUTPUT).0;
@@ -52,21 +46,25 @@ unsafe fn run_tiles(schedule: &Schedule<'_>, tiles: Range<usize>) {
                 evaluator.load(&cursor, (lines, len));
                 for line in 0..lines {
                     let to = first.offset(line as isize * line_stride);
-                    match &mut stream {
-                        Some(stream) => stream
-                            .write(to, len, size, |first, len, to| _ = evaluator.run(line, first, len, to)),
-                        None => _ = evaluator.run(line, 0, len, to),
+                    if schedule.is_streamed {
+                        streaming::parts(to, len, size)
+                            .for_each(|(part, flag)| evaluator.store(line, part, to, flag));
+                    } else {
+                        evaluator.store(line, 0..len, to, 0);
                     }
                 }
                 if staged {
                     let mut sides = evaluator::packing(schedule, &cursor, OUTPUT);
                     sides.iter_mut().for_each(|side| std::mem::swap(&mut side.to, &mut side.from));
-                    strided::copy(schedule.tiling.plan.sizes[OUTPUT].into(), output, packed, &mut sides);
+                    strided::copy(size, output, packed, &mut sides);
                 }
             }
             cursor.advance();
         }
     });
+    if schedule.is_streamed {
+        streaming::finish();
+    }
 }
 
 /// A plain copy goes straight from the input to the output, with no packed form between.

@@ -18,8 +18,8 @@ pub use reduce::reduce;
 /// The size of a register. Smaller ones spend more on calls, and larger ones leave the first cache.
 const REGISTER_BYTES: usize = 4096;
 
-/// The size of a block that goes from memory to memory and needs no register.
-const STREAMED_BYTES: usize = 8 * REGISTER_BYTES;
+/// The size of a tile that is read where it lies.
+const TILE_BYTES: usize = 8 * REGISTER_BYTES;
 
 /// The fewest elements worth a task of their own, when each costs `cost` additions on `size` bytes.
 ///

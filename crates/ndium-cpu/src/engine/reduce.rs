@@ -7,15 +7,15 @@
 
 use std::ops::Range;
 
-use ndium_core::plan::{Cursor, OUTPUT, Plan, Tiling};
+use ndium_core::plan::{Cursor, OUTPUT, Plan};
 use ndium_core::{Program, Reduction, Result};
 use ndium_host::threads;
 use smallvec::SmallVec;
 
-use super::evaluator::{Evaluator, Places};
+use super::evaluator::{self, Evaluator, Places};
 use super::schedule::{self, Schedule};
 use super::scratch::with_scratch;
-use crate::kernels::fold::Folder;
+use crate::kernels::fold::{Folder, Matrix};
 use crate::kernels::strided::{self, Side};
 use crate::{kernels, memory};
 
@@ -33,13 +33,15 @@ struct Job<'a> {
     slot: usize,
     /// Whether a tile's partials are one leaf, and look just like its outputs, and so can be them.
     in_output: bool,
+    /// The room in which a tile of short rows is turned, to be folded across. It is 0 if none is.
+    turned: usize,
 }
 
 /// # Safety
 /// The conditions of `Backend::reduce`.
 pub unsafe fn reduce(reduction: Reduction, program: &Program, plan: &Plan) -> Result<()> {
     let folder = kernels::folder(reduction, program.result()).expect("the reduction is defined for the type");
-    let tiling = schedule::tile(program, plan, 0, Tiling::for_reduction);
+    let tiling = schedule::tile_reduction(program, plan);
     let schedule = Schedule::new(program, &tiling, false);
     let (outputs, depth) = (tiling.count(0..plan.kept), tiling.count(plan.kept..plan.axes.len()));
     // A tile adds one rounding if it is folded along its rows, and one for every four if across them.
@@ -51,7 +53,10 @@ pub unsafe fn reduce(reduction: Reduction, program: &Program, plan: &Plan) -> Re
         tiling.axes[axis].tile == 1 || plan.axes[axis].strides[OUTPUT] == pitch as isize
     };
     let in_output = depth <= leaf && !reduction.is_positional() && (0..plan.kept).all(dense);
-    let job = Job { schedule: &schedule, folder, depth, leaf, slot, in_output };
+    let (rows, len) = (tiling.len(0..plan.kept), tiling.len(plan.kept..plan.axes.len()));
+    let turns = !plan.kept_is_fastest && rows >= 8 && (folder.turned[0]..folder.turned[1]).contains(&len);
+    let turned = if turns { (rows * len * program.result().size()).next_multiple_of(64) } else { 0 };
+    let job = Job { schedule: &schedule, folder, depth, leaf, slot, in_output, turned };
 
     let grain = if outputs * depth > 1 { schedule::tiles_per_task(&schedule) } else { 1 };
     let threads = if depth > leaf && outputs * depth >= 2 * grain { threads::count() } else { 1 };
@@ -117,15 +122,18 @@ impl Job<'_> {
     fn with_worker(&self, first_tile: usize, work: impl FnOnce(&mut Worker<'_>)) {
         let levels = self.depth.div_ceil(self.leaf).ilog2() as usize + 1;
         let stack = levels * self.slot + if levels > 1 { self.slot } else { 0 };
-        let results = if self.schedule.calls.is_empty() { 0 } else { self.schedule.register_bytes() };
-        with_scratch(stack + results + Evaluator::scratch_bytes(self.schedule), |scratch| {
+        let run = (self.schedule.tiling.run * self.schedule.program.result().size()).next_multiple_of(64);
+        let results = if self.schedule.calls.is_empty() { 0 } else { run };
+        let own = stack + results + self.turned;
+        with_scratch(own + Evaluator::scratch_bytes(self.schedule), |scratch| {
             let mut places = Places::UNSET;
             work(&mut Worker {
                 job: self,
-                evaluator: Evaluator::new(self.schedule, &mut places, scratch.wrapping_add(stack + results)),
+                evaluator: Evaluator::new(self.schedule, &mut places, scratch.wrapping_add(own)),
                 cursor: self.schedule.tiling.cursor(first_tile),
                 stack: scratch,
                 results: scratch.wrapping_add(stack),
+                turned: scratch.wrapping_add(stack + results),
             });
         });
     }
@@ -142,14 +150,14 @@ impl Job<'_> {
         let side = |axis: usize| Side {
             extent: cursor.extent(axis),
             to: plan.axes[axis].strides[OUTPUT],
-            from: (cursor.len(axis + 1..plan.kept) * self.folder.size) as isize,
+            from: (cursor.len(axis + 1..plan.kept) * usize::from(plan.sizes[OUTPUT])) as isize,
         };
         (cursor.address(OUTPUT).0, (0..plan.kept).map(side).collect())
     }
 
     #[inline]
     unsafe fn store(&self, (output, mut sides): (*mut u8, SmallVec<[Side; 4]>), partials: *const u8) {
-        // SAFETY: there is a partial for each output of the tile, and it starts with the result.
+        // SAFETY: the partials start with a result for each output of the tile.
         unsafe {
             strided::copy(self.schedule.tiling.plan.sizes[OUTPUT].into(), output, partials, &mut sides)
         };
@@ -163,6 +171,7 @@ struct Worker<'a> {
     cursor: Cursor<'a>,
     stack: *mut u8,
     results: *mut u8,
+    turned: *mut u8,
 }
 
 impl Worker<'_> {
@@ -171,6 +180,7 @@ impl Worker<'_> {
     unsafe fn fold(&mut self, tiles: usize) -> *const u8 {
         let (plan, folder) = (self.job.schedule.tiling.plan, &self.job.folder);
         let reduced = plan.kept..plan.axes.len();
+        let fold = if plan.kept_is_fastest || self.job.turned > 0 { folder.across } else { folder.along };
         let mut tree = self.job.tree(self.stack, &self.cursor);
         // SAFETY: `with_worker` made room for the tallest tree, one run of results and the evaluator.
         unsafe {
@@ -179,18 +189,43 @@ impl Worker<'_> {
                 for tile in first..tiles.min(first + self.job.leaf) {
                     let (count, position) =
                         (self.cursor.len(reduced.clone()), self.cursor.position(reduced.clone()));
-                    self.evaluator.load(&self.cursor, (tree.len, count));
-                    let matrix = self.evaluator.run(0, 0, tree.len * count, self.results);
-                    if plan.kept_is_fastest {
-                        (folder.across)(leaf, matrix, count, tree.len, position, tile == first);
-                    } else {
-                        (folder.along)(leaf, matrix, tree.len, count, position, tile == first);
-                    }
+                    fold(leaf, &self.matrix(tree.len, count), position, tile == first);
                     self.cursor.advance();
                 }
                 tree.push();
             }
             tree.finish()
+        }
+    }
+
+    /// The values of the cursor's tile, which has `count` for each of its `outputs`.
+    #[inline]
+    unsafe fn matrix(&mut self, outputs: usize, count: usize) -> Matrix {
+        let schedule = self.job.schedule;
+        let size = schedule.program.result().size();
+        let (rows, len) =
+            if schedule.tiling.plan.kept_is_fastest { (count, outputs) } else { (outputs, count) };
+        // SAFETY: as in `fold`.
+        unsafe {
+            self.evaluator.load(&self.cursor, (rows, len));
+            let start = if schedule.calls.is_empty() {
+                self.evaluator.input()
+            } else {
+                self.evaluator.store(0, 0..rows * len, self.results, 0);
+                self.results
+            };
+            let mut matrix = Matrix::dense(start, rows, len, size);
+            if schedule.tiling.lines.is_some() {
+                matrix.pitch = evaluator::line_stride(schedule, 0);
+            }
+            if self.job.turned == 0 {
+                return matrix;
+            }
+            let turned = Matrix::dense(self.turned, len, rows, size);
+            let down = Side { extent: len, to: turned.pitch, from: size as isize };
+            let across = Side { extent: rows, to: size as isize, from: matrix.pitch };
+            strided::copy(size, self.turned, matrix.start, &mut [down, across]);
+            turned
         }
     }
 }

@@ -1,10 +1,10 @@
 //! From a program's steps to kernel calls and registers.
 
 use ndium_core::plan::{OUTPUT, Plan, Tiling};
-use ndium_core::{MAX_STEPS, Program, Step};
+use ndium_core::{MAX_STEPS, Op, Program, Step};
 use smallvec::SmallVec;
 
-use super::{REGISTER_BYTES, STREAMED_BYTES};
+use super::{REGISTER_BYTES, TILE_BYTES, streaming};
 use crate::kernels::{self, Kernel};
 
 /// One call of a kernel. Its arguments and result are named by their steps.
@@ -28,6 +28,10 @@ pub struct Schedule<'a> {
     /// None, if the result is an input as it is.
     pub calls: SmallVec<[Call; 8]>,
     pub registers: usize,
+    /// The most elements that go through the calls at once.
+    pub piece: usize,
+    /// Whether the results are stored past the caches.
+    pub is_streamed: bool,
     /// Bit `i` is set if operand `i` is not contiguous in a run, and must go through a packed copy.
     pub staged: u16,
     /// Bit `i` is set if input `i` is one value for a whole run.
@@ -39,26 +43,52 @@ fn widest(program: &Program) -> usize {
     program.steps().iter().map(|(_, dtype)| dtype.size()).max().unwrap_or(1)
 }
 
-/// Cuts the plan into the longest runs that the program's registers and packed copies allow.
-///
-/// `in_place` is how many steps can work from memory to memory: 1 for a map, and 0 for a reduction.
+/// Whether a map's output is large, in long runs, and no input.
 #[inline]
-pub fn tile<'p>(
-    program: &Program,
-    plan: &'p Plan,
-    in_place: usize,
-    cut: fn(&'p Plan, usize) -> Tiling<'p>,
-) -> Tiling<'p> {
-    let computed = program.steps().iter().filter(|(step, _)| !step.arguments().is_empty()).count();
+fn suits_streaming(tiling: &Tiling<'_>) -> bool {
+    let (plan, written) = (tiling.plan, usize::from(tiling.plan.sizes[OUTPUT]));
+    let whole = (0..plan.inputs).filter(|&input| plan.axes.iter().all(|axis| axis.strides[input] != 0));
+    tiling.run * written >= 1 << 10
+        && streaming::suits(plan.turns(), [whole.map(|input| usize::from(plan.sizes[input])).sum(), written])
+        && !plan.addresses[..plan.inputs].contains(&plan.addresses[OUTPUT])
+}
+
+/// The most elements in a tile: as many as a task has, within bounds.
+#[inline]
+fn capacity(program: &Program) -> usize {
     let size = widest(program);
-    if computed <= in_place && plan.turns() * size > REGISTER_BYTES {
-        let tiling = cut(plan, STREAMED_BYTES / size);
-        let operands = (0..plan.inputs).chain((in_place > 0).then_some(OUTPUT));
-        if !operands.into_iter().any(|operand| needs_staging(&tiling, operand)) {
+    super::grain(program.cost(), size).clamp(REGISTER_BYTES / size, TILE_BYTES / size)
+}
+
+/// Cuts a map into the longest runs that its packed copies allow.
+#[inline]
+pub fn tile_map<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
+    let (size, cost) = (widest(program), program.cost());
+    // A costly function loses more on the ragged end of each row than packing the rows takes.
+    let long_row = if cost >= 4 * plan.inputs { 256 } else { 48 };
+    if plan.turns() * size > REGISTER_BYTES {
+        let tiling = Tiling::for_map(plan, capacity(program), long_row);
+        let mut staged = plan.operands().filter(|&operand| needs_staging(&tiling, operand));
+        // A packed copy of a repeated row is made once, so its size hardly matters.
+        let is_constant = |operand: usize| plan.axes[0].strides[operand] == 0 && plan.axes.len() == 2;
+        if staged.all(is_constant) {
             return tiling;
         }
     }
-    cut(plan, REGISTER_BYTES / size)
+    Tiling::for_map(plan, REGISTER_BYTES / size, long_row)
+}
+
+/// Cuts a reduction into the largest tiles that its registers and packed copies allow.
+#[inline]
+pub fn tile_reduction<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
+    let size = widest(program);
+    if !matches!(program.steps(), [(Step::Input(0), _)]) {
+        return Tiling::for_reduction(plan, capacity(program).min(TILE_BYTES / 2 / size));
+    }
+    Tiling::for_reduction_in_place(plan, TILE_BYTES / size).unwrap_or_else(|| {
+        let tiling = Tiling::for_reduction(plan, TILE_BYTES / size);
+        if needs_staging(&tiling, 0) { Tiling::for_reduction(plan, TILE_BYTES / 2 / size) } else { tiling }
+    })
 }
 
 /// The fewest tiles worth a task of their own.
@@ -81,16 +111,30 @@ impl<'a> Schedule<'a> {
         let staged = operands.map(|operand| u16::from(needs_staging(tiling, operand)) << operand).sum();
         let repeated =
             (0..tiling.plan.inputs).map(|input| u16::from(tiling.is_evenly_spaced(input, 0)) << input).sum();
-        let mut schedule =
-            Schedule { program, tiling, calls: SmallVec::new(), registers: 0, staged, repeated };
+        let is_streamed = stored && staged >> OUTPUT & 1 == 0 && suits_streaming(tiling);
+        let mut schedule = Schedule {
+            program,
+            tiling,
+            calls: SmallVec::new(),
+            registers: 0,
+            piece: tiling.run,
+            is_streamed,
+            staged,
+            repeated,
+        };
         schedule.choose_kernels(stored);
         schedule.assign_registers();
+        if schedule.registers > 0 {
+            // Short pieces keep the fetching of every input going at once.
+            let bytes = if is_streamed { REGISTER_BYTES / 4 } else { REGISTER_BYTES };
+            schedule.piece = tiling.run.min(bytes / widest(program));
+        }
         schedule
     }
 
     /// The size of each register.
     pub fn register_bytes(&self) -> usize {
-        (self.tiling.run * widest(self.program)).next_multiple_of(64)
+        (self.piece * widest(self.program)).next_multiple_of(64)
     }
 
     #[inline]
@@ -114,10 +158,12 @@ impl<'a> Schedule<'a> {
                 Step::Unary(op, x) => (kernels::op(op, type_of(x)), [x; 3]),
                 Step::Ternary(op, arguments) => (kernels::op(op, type_of(arguments[0])), arguments),
                 Step::Select(arguments) => (Some(kernels::select(dtype)), arguments),
-                Step::Binary(op, [a, b]) => match self.join(op, [a, b], &uses) {
-                    Some((kernel, arguments)) => (Some(kernel), arguments),
-                    None => (kernels::op(op, type_of(a)), [a, b, b]),
-                },
+                Step::Binary(op, [a, b]) => {
+                    match self.join(op, [a, b], &uses).or_else(|| self.join_deviation(op, [a, b], &uses)) {
+                        Some((kernel, arguments)) => (Some(kernel), arguments),
+                        None => (kernels::op(op, type_of(a)), [a, b, b]),
+                    }
+                }
             };
             let kernel = kernel.expect("a program's builder admits only steps that are defined");
             self.push(kernel, arguments, index, is_uniform, uniform);
@@ -145,7 +191,7 @@ impl<'a> Schedule<'a> {
     /// Takes back the call that gives one of `op`'s arguments, if nothing else needs that argument
     /// and one kernel can do both steps.
     #[inline]
-    fn join(&mut self, op: ndium_core::Op, [a, b]: [u8; 2], uses: &[u8]) -> Option<(Kernel, [u8; 3])> {
+    fn join(&mut self, op: Op, [a, b]: [u8; 2], uses: &[u8]) -> Option<(Kernel, [u8; 3])> {
         [(a, b, false), (b, a, true)].into_iter().find_map(|(inner, other, swapped)| {
             let (Step::Binary(first, [x, y]), dtype) = self.program.steps()[usize::from(inner)] else {
                 return None;
@@ -156,6 +202,22 @@ impl<'a> Schedule<'a> {
             self.calls.remove(call);
             Some((kernel, [x, y, other]))
         })
+    }
+
+    /// The same for the last two calls, if they give a difference and its square, which `op` composes.
+    #[inline]
+    fn join_deviation(&mut self, op: Op, [a, b]: [u8; 2], uses: &[u8]) -> Option<(Kernel, [u8; 3])> {
+        let [square, difference] = [a, b].map(|step| self.program.steps()[usize::from(step)]);
+        let ([.., first, second], Step::Binary(Op::Subtract, [x, y])) = (&self.calls[..], difference.0)
+        else {
+            return None;
+        };
+        let are_last = (first.result, first.arguments, second.result) == (b, [x, y, y], a) && !first.uniform;
+        let are_needless = [uses[usize::from(a)], uses[usize::from(b)]] == [1, 2];
+        let matches = op == Op::Compose && square.0 == Step::Unary(Op::Square, b) && are_last && are_needless;
+        let kernel = kernels::deviation(difference.1).filter(|_| matches)?;
+        self.calls.truncate(self.calls.len() - 2);
+        Some((kernel, [x, y, y]))
     }
 
     /// Gives each result the lowest register that holds nothing needed by this call or a later one.

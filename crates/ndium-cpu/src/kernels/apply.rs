@@ -2,9 +2,15 @@
 
 use std::mem::MaybeUninit;
 
-use ndium_host::multiversion;
 use ndium_host::simd::Isa;
+use ndium_host::{multiversion, streaming};
 pub use ndium_math::Kernel;
+
+use super::Turns;
+
+/// Set beside a [`Kernel`]'s `repeated` bits, this lets it store past the caches. The caller must then
+/// [finish](streaming::finish) before anything uses the results.
+pub const STREAM: u8 = 1 << 7;
 
 /// A function of three arguments, of which those it does not need are `()`.
 pub trait Function {
@@ -29,6 +35,9 @@ pub trait Function {
 
 /// A value that kernels read from memory.
 pub trait Lane: Copy + 'static {
+    /// Whether it is so often a scalar second argument that this repays a loop of its own.
+    const OFTEN_SCALAR: bool = false;
+
     /// # Safety
     /// `from` is aligned, and readable for one value.
     #[inline(always)]
@@ -52,23 +61,58 @@ impl Lane for () {
     unsafe fn load(_: *const ()) {}
 }
 
+impl Lane for f32 {
+    const OFTEN_SCALAR: bool = true;
+}
+
+impl Lane for f64 {
+    const OFTEN_SCALAR: bool = true;
+}
+
 macro_rules! plain_lanes {
     ($($type:ty),+) => { $(impl Lane for $type {})+ };
 }
 
-plain_lanes!(i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, ndium_core::f16, ndium_core::bf16);
+plain_lanes!(i8, i16, i32, i64, u8, u16, u32, u64, ndium_core::f16, ndium_core::bf16);
 plain_lanes!(ndium_core::Complex<f32>, ndium_core::Complex<f64>, [u32; 2], [u64; 2]);
 
 /// Room for the elements that the loop takes in one turn.
-type Chunk<T> = [MaybeUninit<T>; 64];
+#[repr(align(64))]
+struct Chunk<T>([MaybeUninit<T>; 64]);
+
+impl<T> Chunk<T> {
+    const UNSET: Self = Chunk([const { MaybeUninit::uninit() }; _]);
+}
 
 /// An argument being read chunk by chunk.
+trait Argument<T>: Copy {
+    /// Element `i` of the chunk that starts with element `at`.
+    ///
+    /// # Safety
+    /// `i` is within the chunk, and both are within the argument.
+    unsafe fn get(self, at: usize, i: usize) -> T;
+}
+
+/// A repeated value, which stays in a register.
+#[derive(Clone, Copy)]
+struct Held<T>(T);
+
+impl<T: Lane> Argument<T> for Held<T> {
+    #[inline(always)]
+    unsafe fn get(self, _: usize, _: usize) -> T {
+        self.0
+    }
+}
+
+/// Consecutive elements, or a repeated one.
 ///
 /// A repeated value is spread over one chunk, which the reader never leaves. That costs a load from
 /// the first cache, and lets one compiled loop serve every mix of arrays and scalars.
+#[derive(Clone, Copy)]
 struct Reader<T> {
-    at: *const T,
-    step: usize,
+    start: *const T,
+    /// The bits of an index that move the reader: all or none.
+    mask: usize,
 }
 
 impl<T: Lane> Reader<T> {
@@ -77,26 +121,21 @@ impl<T: Lane> Reader<T> {
         if repeated {
             // SAFETY: a repeated argument is one element.
             spread.fill(MaybeUninit::new(unsafe { T::load(from.cast()) }));
-            Reader { at: spread.as_ptr().cast(), step: 0 }
+            Reader { start: spread.as_ptr().cast(), mask: 0 }
         } else {
-            Reader { at: from.cast(), step: spread.len() }
+            Reader { start: from.cast(), mask: usize::MAX }
         }
-    }
-
-    #[inline(always)]
-    unsafe fn get(&self, i: usize) -> T {
-        // SAFETY: the caller keeps `i` within the chunk and the argument.
-        unsafe { T::load(self.at.wrapping_add(i)) }
-    }
-
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.at = self.at.wrapping_add(self.step);
     }
 }
 
-/// A chunk's results are all computed before any is stored. The compiler would otherwise guard the
-/// vector loop with a test for overlap, and an operation in place would fail it.
+impl<T: Lane> Argument<T> for Reader<T> {
+    #[inline(always)]
+    unsafe fn get(self, at: usize, i: usize) -> T {
+        // SAFETY: the caller's conditions.
+        unsafe { T::load(self.start.wrapping_add(at & self.mask).wrapping_add(i)) }
+    }
+}
+
 #[inline(always)]
 unsafe fn apply<I: Isa, F: Function>(
     out: *mut u8,
@@ -106,60 +145,93 @@ unsafe fn apply<I: Isa, F: Function>(
     len: usize,
     repeated: u8,
 ) {
-    // At least one whole AVX-512 register, and at least 16 elements.
-    let width = const {
-        match size_of::<F::A>() | size_of::<F::B>() | size_of::<F::Out>() {
-            1 => 64,
-            2 | 3 => 32,
-            _ => 16,
-        }
-    };
-    let mut spread_a: Chunk<F::A> = [MaybeUninit::uninit(); _];
-    let mut spread_b: Chunk<F::B> = [MaybeUninit::uninit(); _];
-    let mut spread_c: Chunk<F::C> = [MaybeUninit::uninit(); _];
-    let mut out = out.cast::<F::Out>();
-    // SAFETY: the conditions of `Kernel`. The turns together take `len` elements of each argument.
+    let width = const { width::<F>() };
+    // The last chunk may overlap the one before it, unless that has changed an argument.
+    let overlaps = len >= width && ![a, b, c].contains(&out.cast_const());
+    let chunks = if overlaps { len.div_ceil(width) } else { len / width };
+    let output = Output { start: out.cast(), len, chunks, streams: repeated & STREAM != 0 };
+    let mut spread = (Chunk::<F::A>::UNSET, Chunk::<F::B>::UNSET, Chunk::<F::C>::UNSET);
+    // SAFETY: the conditions of `Kernel` and `STREAM`.
     unsafe {
-        let mut a = Reader::new(a, repeated & 1 != 0, &mut spread_a[..width]);
-        let mut b = Reader::new(b, repeated & 2 != 0, &mut spread_b[..width]);
-        let mut c = Reader::new(c, repeated & 4 != 0, &mut spread_c[..width]);
-        for _ in 0..len / width {
-            let mut results: Chunk<F::Out> = [MaybeUninit::uninit(); _];
+        let a = Reader::new(a, repeated & 1 != 0, &mut spread.0.0[..width]);
+        let c = Reader::new(c, repeated & 4 != 0, &mut spread.2.0[..width]);
+        if const { F::B::OFTEN_SCALAR && size_of::<F::C>() == 0 } && repeated & 2 != 0 {
+            fill::<I, F>(output, a, Held(F::B::load(b.cast())), c);
+        } else {
+            fill::<I, F>(output, a, Reader::new(b, repeated & 2 != 0, &mut spread.1.0[..width]), c);
+        }
+    }
+}
+
+/// Room for `len` results, of which so many `chunks` are computed together and the rest one by one.
+struct Output<T> {
+    start: *mut T,
+    len: usize,
+    chunks: usize,
+    streams: bool,
+}
+
+/// A chunk's results are all computed before any is stored. The compiler would otherwise guard the
+/// vector loop with a test for overlap, and an operation in place would fail it.
+#[inline(always)]
+unsafe fn fill<I: Isa, F: Function>(
+    Output { start, len, chunks, streams }: Output<F::Out>,
+    a: Reader<F::A>,
+    b: impl Argument<F::B>,
+    c: Reader<F::C>,
+) {
+    let width = const { width::<F>() };
+    // A chunk is streamed if its address has none of these bits.
+    let forbidden = if streams { streaming::LINE - 1 } else { usize::MAX };
+    let mut turns = Turns::new(chunks, width, size_of::<F::A>().max(size_of::<F::Out>()));
+    // SAFETY: the chunks and the rest cover `len` elements of each argument.
+    unsafe {
+        for _ in 0..chunks {
+            let at = turns.next().min(len - width);
+            let mut results = Chunk::<F::Out>::UNSET.0;
             let mut any_rare = false;
             for (i, result) in results[..width].iter_mut().enumerate() {
-                result.write(F::apply::<I>(a.get(i), b.get(i), c.get(i)));
-                any_rare |= F::is_rare(a.get(i), b.get(i));
+                result.write(F::apply::<I>(a.get(at, i), b.get(at, i), c.get(at, i)));
+                any_rare |= F::is_rare(a.get(at, i), b.get(at, i));
             }
+            let (to, bytes) = (start.add(at), width * size_of::<F::Out>());
             if any_rare {
-                one_by_one::<I, F>(out, &a, &b, &c, width);
+                one_by_one::<I, F>(start, a, b, c, at, at + width);
+            } else if streaming::EXISTS && bytes >= streaming::LINE && to.addr() & forbidden == 0 {
+                streaming::copy::<I>(results.as_ptr().cast(), to.cast(), bytes);
             } else {
-                out.copy_from_nonoverlapping(results.as_ptr().cast(), width);
+                to.copy_from_nonoverlapping(results.as_ptr().cast(), width);
             }
-            out = out.add(width);
-            a.advance();
-            b.advance();
-            c.advance();
         }
-        one_by_one::<I, F>(out, &a, &b, &c, len % width);
+        one_by_one::<I, F>(start, a, b, c, chunks * width, len);
+    }
+}
+
+/// The elements in a chunk: at least one AVX-512 register's worth.
+const fn width<F: Function>() -> usize {
+    match size_of::<F::A>() | size_of::<F::B>() | size_of::<F::Out>() {
+        1 => 64,
+        2..8 => 32,
+        _ => 16,
     }
 }
 
 #[inline(always)]
 unsafe fn one_by_one<I: Isa, F: Function>(
     out: *mut F::Out,
-    a: &Reader<F::A>,
-    b: &Reader<F::B>,
-    c: &Reader<F::C>,
-    len: usize,
+    a: Reader<F::A>,
+    b: impl Argument<F::B>,
+    c: Reader<F::C>,
+    mut at: usize,
+    end: usize,
 ) {
-    let mut i = 0;
-    while i < len {
-        // SAFETY: the caller has `len` elements of each.
+    while at < end {
+        // SAFETY: the caller has `end` elements of each.
         unsafe {
-            let (a, b, c) = (a.get(i), b.get(i), c.get(i));
-            out.add(i).write(if F::is_rare(a, b) { F::apply_rare(a, b) } else { F::apply::<I>(a, b, c) });
+            let (a, b, c) = (a.get(at, 0), b.get(at, 0), c.get(at, 0));
+            out.add(at).write(if F::is_rare(a, b) { F::apply_rare(a, b) } else { F::apply::<I>(a, b, c) });
         }
-        i = opaque(i + 1);
+        at = opaque(at + 1);
     }
 }
 

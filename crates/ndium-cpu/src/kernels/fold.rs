@@ -1,58 +1,80 @@
-//! The loops of a reduction, over a dense matrix of elements.
+//! The loops of a reduction, over a matrix of elements.
 //!
 //! The numbers of lanes are fixed, not a register's width, so a result is the same at every SIMD level.
 
 #![expect(clippy::extra_unused_type_parameters, reason = "the SIMD level only guides the vectoriser")]
 
 use std::mem::MaybeUninit;
+use std::slice;
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
 
+use super::Turns;
 use super::apply::Lane;
 
-/// A way to combine elements.
+/// A way to combine elements, whose positions do not matter.
 pub trait Reducer: Sized {
-    type In: Lane;
-    /// What is kept of the elements so far. It starts with the bytes of the result.
-    type Partial: Copy;
+    type T: Lane;
 
-    /// What is kept of no elements.
-    const START: Self::Partial;
-    /// Whether an element's position matters.
-    const POSITIONAL: bool = false;
+    /// The result for no elements.
+    const START: Self::T;
     /// Whether the compiler knows that the order does not matter, and so vectorises a plain loop.
     const ASSOCIATIVE: bool;
+    /// Whether taking an element twice changes nothing.
+    const IDEMPOTENT: bool;
 
-    fn lift(value: Self::In, position: usize) -> Self::Partial;
-    fn merge(a: Self::Partial, b: Self::Partial) -> Self::Partial;
+    fn merge(a: Self::T, b: Self::T) -> Self::T;
+}
 
-    /// Takes in a row, all of whose positions come after those in `partial`.
-    ///
-    /// # Safety
-    /// `row` has `len` elements.
+/// Rows of `len` consecutive elements, which start `pitch` bytes apart.
+#[derive(Clone, Copy)]
+pub struct Matrix {
+    pub start: *const u8,
+    pub rows: usize,
+    pub len: usize,
+    pub pitch: isize,
+}
+
+impl Matrix {
     #[inline(always)]
-    unsafe fn absorb(
-        partial: Self::Partial,
-        row: *const Self::In,
-        len: usize,
-        _position: usize,
-    ) -> Self::Partial {
-        // SAFETY: the caller's condition.
-        Self::merge(partial, unsafe { total::<Self>(row, len) })
+    pub fn dense(start: *const u8, rows: usize, len: usize, size: usize) -> Matrix {
+        Matrix { start, rows, len, pitch: (len * size) as isize }
+    }
+
+    #[inline(always)]
+    pub fn is_dense<T>(&self) -> bool {
+        self.pitch == (self.len * size_of::<T>()) as isize
+    }
+
+    #[inline(always)]
+    pub fn row<T>(&self, index: usize) -> *const T {
+        self.start.wrapping_offset(index as isize * self.pitch).cast()
+    }
+
+    /// As many rows as can be, taken `group` at a time as one, and the rest. With no `group`, all are the rest.
+    #[inline(always)]
+    pub fn grouped(&self, group: Option<usize>) -> [Matrix; 2] {
+        let (rows, group) = group.map_or((0, 0), |group| (self.rows / group, group));
+        let groups = Matrix { rows, len: self.len * group, pitch: self.pitch * group as isize, ..*self };
+        [groups, Matrix { start: self.row(rows * group), rows: self.rows - rows * group, ..*self }]
     }
 }
 
-/// `fold(partials, matrix, rows, columns, position, fresh)` merges a dense matrix into one partial per
-/// row, or per column. `position` is that of the first element along the direction that is folded.
+/// `fold(partials, matrix, position, fresh)` merges a matrix into one partial per row, or per column.
+/// `position` is that of the first element along the direction that is folded.
 /// With `fresh`, the partials are uninitialised and stand for no elements.
-pub type Fold = unsafe fn(*mut u8, *const u8, usize, usize, usize, bool);
+pub type Fold = unsafe fn(*mut u8, &Matrix, usize, bool);
 
-/// The loops of one [`Reducer`], with its types erased.
+/// The loops of one reduction, with its types erased.
+///
+/// A *partial* is what is kept of the elements so far. Some partials start with the results of them all.
 #[derive(Clone, Copy)]
 pub struct Folder {
     /// The size of a partial.
     pub size: usize,
+    /// From and below which length it is faster to transpose rows, and fold across, than to fold along them.
+    pub turned: [usize; 2],
     /// Gives one partial per row.
     pub along: Fold,
     /// Gives one partial per column.
@@ -65,7 +87,8 @@ impl Folder {
     #[inline]
     pub fn of<R: Reducer>() -> Folder {
         Folder {
-            size: size_of::<R::Partial>(),
+            size: size_of::<R::T>(),
+            turned: [5, if R::IDEMPOTENT { WIDE } else { 0 }],
             along: along_kernel::<R>(),
             across: across_kernel::<R>(),
             merge: merge_kernel::<R>(),
@@ -76,118 +99,99 @@ impl Folder {
 /// Independent accumulators for a long row, enough to hide an addition's latency, and for its rest.
 const WIDE: usize = 32;
 const NARROW: usize = 8;
-/// The elements that go through those accumulators before they are emptied: 16 roundings in sequence.
-const STRETCH: usize = 16 * WIDE;
+/// The sets that go through those accumulators before they are emptied: so many roundings in sequence.
+const STRETCH: usize = 16;
 
+/// The same lanes. Seeing them merged would tempt the compiler to vectorise their loop two lanes wide.
 #[inline(always)]
-unsafe fn lift<R: Reducer>(from: *const R::In, index: usize, position: usize) -> R::Partial {
-    // SAFETY: the caller has an element at `index`.
-    R::lift(unsafe { R::In::load(from.add(index)) }, position)
+fn hidden<Lanes>(lanes: Lanes) -> Lanes {
+    /// Reading part of a store that is not aligned stalls.
+    #[repr(align(64))]
+    struct Aligned<T>(T);
+    std::hint::black_box(Aligned(lanes)).0
 }
 
 /// Merges the upper half of the first `len` lanes into the lower.
 #[inline(always)]
-fn halve<R: Reducer>(lanes: &mut [R::Partial], len: usize) {
+fn halve<R: Reducer>(lanes: &mut [R::T], len: usize) {
     for i in 0..len / 2 {
         lanes[i] = R::merge(lanes[i], lanes[i + len / 2]);
     }
 }
 
-/// Merges `N` elements at a time into as many lanes, from `*next` for as long as whole sets remain.
+/// Merges an element into each lane.
 #[inline(always)]
-unsafe fn sweep<R: Reducer, const N: usize>(
-    lanes: &mut [R::Partial; N],
-    row: *const R::In,
-    next: &mut usize,
-    len: usize,
-) {
-    while len - *next >= N {
-        for (i, lane) in lanes.iter_mut().enumerate() {
-            // SAFETY: the index is below `len`.
-            *lane = R::merge(*lane, unsafe { lift::<R>(row, *next + i, 0) });
-        }
-        *next += N;
+unsafe fn take<R: Reducer>(lanes: &mut [R::T], from: *const R::T) {
+    for (i, lane) in lanes.iter_mut().enumerate() {
+        // SAFETY: the caller has as many elements as lanes.
+        *lane = R::merge(*lane, unsafe { R::T::load(from.add(i)) });
     }
 }
 
-/// Combines a row, for a reducer that ignores positions.
+/// Combines a row.
 ///
 /// # Safety
 /// `row` has `len` elements.
 #[inline(always)]
-pub unsafe fn total<R: Reducer>(row: *const R::In, len: usize) -> R::Partial {
+pub unsafe fn total<R: Reducer>(row: *const R::T, len: usize) -> R::T {
     let (mut partial, mut next) = (R::START, 0);
     // SAFETY: every index is below `len`.
     unsafe {
         if !R::ASSOCIATIVE && len >= NARROW {
             let mut lanes = [R::START; NARROW];
             if len >= WIDE {
-                let mut wide = [R::START; WIDE];
-                while len - next >= WIDE {
-                    let (mut stretch, end) = ([R::START; WIDE], len.min(next + STRETCH));
-                    sweep::<R, WIDE>(&mut stretch, row, &mut next, end);
-                    for (lane, more) in wide.iter_mut().zip(stretch) {
-                        *lane = R::merge(*lane, more);
+                let (mut wide, mut sets) = ([R::START; WIDE], len / WIDE);
+                let mut turns = Turns::new(2 * sets, WIDE / 2, size_of::<R::T>());
+                next = sets * WIDE;
+                while sets > 0 {
+                    let mut stretch = [R::START; WIDE];
+                    for _ in 0..sets.min(STRETCH) {
+                        take::<R>(&mut stretch[..WIDE / 2], row.add(turns.next()));
+                        take::<R>(&mut stretch[WIDE / 2..], row.add(turns.next()));
                     }
+                    take::<R>(&mut wide, stretch.as_ptr());
+                    sets = sets.saturating_sub(STRETCH);
                 }
-                // Seeing the lanes merged tempts the compiler to vectorise the loop two lanes wide.
-                let mut wide = std::hint::black_box(wide);
+                let mut wide = hidden(wide);
                 halve::<R>(&mut wide, WIDE);
                 halve::<R>(&mut wide, WIDE / 2);
                 lanes.copy_from_slice(&wide[..NARROW]);
             }
-            sweep::<R, NARROW>(&mut lanes, row, &mut next, len);
-            let mut lanes = std::hint::black_box(lanes);
+            while len - next >= if R::IDEMPOTENT { 1 } else { NARROW } {
+                next = len.min(next + NARROW);
+                take::<R>(&mut lanes, row.add(next - NARROW));
+            }
+            let mut lanes = hidden(lanes);
             halve::<R>(&mut lanes, NARROW);
             halve::<R>(&mut lanes, NARROW / 2);
             partial = R::merge(lanes[0], lanes[1]);
         }
         for i in next..len {
-            partial = R::merge(partial, lift::<R>(row, i, 0));
+            partial = R::merge(partial, R::T::load(row.add(i)));
         }
     }
     partial
 }
 
 #[inline(always)]
-unsafe fn start<R: Reducer>(partials: *mut u8, len: usize) {
-    for i in 0..len {
-        // SAFETY: there is room for `len`.
-        unsafe { partials.cast::<R::Partial>().add(i).write(R::START) };
-    }
-}
-
-#[inline(always)]
 unsafe fn merge<I: Isa, R: Reducer>(partials: *mut u8, later: *const u8, len: usize) {
     // SAFETY: both are `len` partials, and apart.
-    let (partials, later) = unsafe {
-        (std::slice::from_raw_parts_mut(partials.cast(), len), std::slice::from_raw_parts(later.cast(), len))
-    };
-    for (partial, &later) in partials.iter_mut().zip(later) {
-        *partial = R::merge(*partial, later);
-    }
+    unsafe { take::<R>(slice::from_raw_parts_mut(partials.cast(), len), later.cast()) }
 }
 
 #[inline(always)]
-unsafe fn along<I: Isa, R: Reducer>(
-    partials: *mut u8,
-    matrix: *const u8,
-    rows: usize,
-    len: usize,
-    position: usize,
-    fresh: bool,
-) {
+unsafe fn along<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
     // SAFETY: the conditions of `Fold`.
     unsafe {
-        let (partials, matrix) = (std::slice::from_raw_parts_mut(partials.cast(), rows), matrix.cast());
-        match len {
-            2 if fresh => along_short::<R, 2>(partials, matrix, position),
-            3 if fresh => along_short::<R, 3>(partials, matrix, position),
-            4 if fresh => along_short::<R, 4>(partials, matrix, position),
+        let (matrix, partials) = (*matrix, slice::from_raw_parts_mut(partials.cast(), matrix.rows));
+        match matrix.len * usize::from(fresh && matrix.is_dense::<R::T>()) {
+            2 => along_short::<R, 2>(partials, matrix.row(0)),
+            3 => along_short::<R, 3>(partials, matrix.row(0)),
+            4 => along_short::<R, 4>(partials, matrix.row(0)),
             _ => {
                 for (row, partial) in partials.iter_mut().enumerate() {
                     let earlier = if fresh { R::START } else { partial.assume_init() };
-                    partial.write(R::absorb(earlier, matrix.add(row * len), len, position));
+                    partial.write(R::merge(earlier, total::<R>(matrix.row(row), matrix.len)));
                 }
             }
         }
@@ -196,51 +200,38 @@ unsafe fn along<I: Isa, R: Reducer>(
 
 /// With the length known, the compiler vectorises across the rows.
 #[inline(always)]
-unsafe fn along_short<R: Reducer, const N: usize>(
-    partials: &mut [MaybeUninit<R::Partial>],
-    matrix: *const R::In,
-    position: usize,
-) {
+unsafe fn along_short<R: Reducer, const N: usize>(partials: &mut [MaybeUninit<R::T>], matrix: *const R::T) {
     for (row, partial) in partials.iter_mut().enumerate() {
         let mut own = R::START;
         for i in 0..N {
             // SAFETY: there is a row of `N` for each partial.
-            own = R::merge(own, unsafe { lift::<R>(matrix, row * N + i, position + i) });
+            own = R::merge(own, unsafe { R::T::load(matrix.add(row * N + i)) });
         }
         partial.write(own);
     }
 }
 
 #[inline(always)]
-unsafe fn across<I: Isa, R: Reducer>(
-    partials: *mut u8,
-    matrix: *const u8,
-    rows: usize,
-    len: usize,
-    position: usize,
-    fresh: bool,
-) {
-    /// Rows shorter than `SHORT` are taken `GROUP` at a time, as one row of whole vectors.
-    const SHORT: usize = 32;
+unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
+    /// Rows shorter than [`WIDE`] are taken so many at a time, as one row of whole vectors.
     const GROUP: usize = 16;
 
-    let mut grouped = [MaybeUninit::<R::Partial>::uninit(); SHORT * GROUP];
-    let grouped = grouped.as_mut_ptr().cast::<u8>();
-    let groups = if !R::POSITIONAL && len < SHORT { rows / GROUP } else { 0 };
+    let mut grouped = [MaybeUninit::<R::T>::uninit(); WIDE * GROUP];
+    let (grouped, len) = (grouped.as_mut_ptr().cast::<u8>(), matrix.len);
+    let [groups, rest] = matrix.grouped((len < WIDE && matrix.is_dense::<R::T>()).then_some(GROUP));
     // SAFETY: the conditions of `Fold`, and `grouped` is started before it is read.
     unsafe {
-        let rest = matrix.cast::<R::In>().add(groups * GROUP * len);
-        start::<R>(partials, if fresh { len } else { 0 });
-        start::<R>(grouped, groups.min(1) * GROUP * len);
-        let passes =
-            [(grouped, matrix.cast(), groups, GROUP * len), (partials, rest, rows - groups * GROUP, len)];
-        for (partials, matrix, rows, len) in passes.into_iter().filter(|pass| pass.2 > 0) {
-            accumulate::<R>(std::slice::from_raw_parts_mut(partials.cast(), len), matrix, rows, position);
+        for (partials, matrix, fresh) in [(grouped, groups, groups.rows > 0), (partials, rest, fresh)] {
+            let partials = slice::from_raw_parts_mut(partials.cast(), matrix.len);
+            if fresh {
+                partials.fill(MaybeUninit::new(R::START));
+            }
+            accumulate::<R>(partials, matrix);
         }
-        if groups > 0 {
+        if groups.rows > 0 {
             let merge = merge_kernel::<R>();
             for half in [8, 4, 2, 1] {
-                merge(grouped, grouped.add(half * len * size_of::<R::Partial>()), half * len);
+                merge(grouped, grouped.add(half * len * size_of::<R::T>()), half * len);
             }
             merge(partials, grouped, len);
         }
@@ -249,42 +240,35 @@ unsafe fn across<I: Isa, R: Reducer>(
 
 /// Merges rows into `partials`, four at a time so that those are loaded and stored less often.
 #[inline(always)]
-unsafe fn accumulate<R: Reducer>(
-    partials: &mut [R::Partial],
-    matrix: *const R::In,
-    rows: usize,
-    position: usize,
-) {
-    let len = partials.len();
-    // SAFETY: the matrix has `rows` rows of `len`.
+unsafe fn accumulate<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix: Matrix) {
+    // The four are far apart, for the reason that `Turns` gives.
+    let quarter = if R::IDEMPOTENT { matrix.rows.div_ceil(4) } else { matrix.rows / 4 };
+    // SAFETY: each row has an element for each partial, and those are set if there is a row.
     unsafe {
-        for row in (0..rows / 4 * 4).step_by(4) {
+        for row in 0..quarter {
+            let rows = [0, 1, 2, 3].map(|i| matrix.row::<R::T>((row + i * quarter).min(matrix.rows - 1)));
             for (column, partial) in partials.iter_mut().enumerate() {
-                let (index, position) = (row * len + column, position + row);
-                let upper = R::merge(
-                    lift::<R>(matrix, index, position),
-                    lift::<R>(matrix, index + len, position + 1),
-                );
-                let (index, position) = (index + 2 * len, position + 2);
-                let lower = R::merge(
-                    lift::<R>(matrix, index, position),
-                    lift::<R>(matrix, index + len, position + 1),
-                );
-                *partial = R::merge(*partial, R::merge(upper, lower));
+                let at = |i: usize| R::T::load(rows[i].add(column));
+                let (earlier, upper, lower) =
+                    (partial.assume_init(), R::merge(at(0), at(1)), R::merge(at(2), at(3)));
+                // A last choice between the old value and a new one would become a masked store, which is slow.
+                partial.write(match R::IDEMPOTENT {
+                    true => R::merge(R::merge(earlier, upper), lower),
+                    false => R::merge(earlier, R::merge(upper, lower)),
+                });
             }
         }
-        for row in rows / 4 * 4..rows {
-            for (column, partial) in partials.iter_mut().enumerate() {
-                *partial = R::merge(*partial, lift::<R>(matrix, row * len + column, position + row));
-            }
+        for row in (4 * quarter..matrix.rows).filter(|_| !R::IDEMPOTENT) {
+            take::<R>(
+                slice::from_raw_parts_mut(partials.as_mut_ptr().cast(), partials.len()),
+                matrix.row(row),
+            );
         }
     }
 }
 
 multiversion! {
-    fn along_kernel[R][R: Reducer] =
-        along(partials: *mut u8, matrix: *const u8, rows: usize, len: usize, position: usize, fresh: bool);
-    fn across_kernel[R][R: Reducer] =
-        across(partials: *mut u8, matrix: *const u8, rows: usize, len: usize, position: usize, fresh: bool);
+    fn along_kernel[R][R: Reducer] = along(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
+    fn across_kernel[R][R: Reducer] = across(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
     fn merge_kernel[R][R: Reducer] = merge(partials: *mut u8, later: *const u8, len: usize);
 }

@@ -96,7 +96,7 @@ mod f16c {
     #[target_feature(enable = "avx2,f16c")]
     pub unsafe fn widen(out: *mut u8, from: *const u8, _: *const u8, _: *const u8, len: usize, repeated: u8) {
         let (out, from) = (out.cast::<f32>(), from.cast::<f16>());
-        let (step, whole) = if repeated == 0 { (1, len / 8 * 8) } else { (0, 0) };
+        let (step, whole) = if repeated & 1 == 0 { (1, len / 8 * 8) } else { (0, 0) };
         // SAFETY: the conditions of `Kernel`.
         unsafe {
             for i in (0..whole).step_by(8) {
@@ -119,7 +119,7 @@ mod f16c {
         repeated: u8,
     ) {
         let (out, from) = (out.cast::<f16>(), from.cast::<f32>());
-        let (step, whole) = if repeated == 0 { (1, len / 8 * 8) } else { (0, 0) };
+        let (step, whole) = if repeated & 1 == 0 { (1, len / 8 * 8) } else { (0, 0) };
         // SAFETY: the conditions of `Kernel`.
         unsafe {
             for i in (0..whole).step_by(8) {

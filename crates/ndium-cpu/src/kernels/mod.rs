@@ -6,12 +6,15 @@ pub mod fold;
 mod half_precision;
 mod reducers;
 pub mod running;
+mod search;
 pub mod strided;
 mod table;
 mod transpose;
+mod turns;
 
-pub use apply::Kernel;
+pub use apply::{Kernel, STREAM};
 pub use cast::cast;
 pub use reducers::folder;
 pub(crate) use table::with_word;
-pub use table::{copy, op, pair, select};
+pub use table::{copy, deviation, op, pair, select};
+use turns::Turns;

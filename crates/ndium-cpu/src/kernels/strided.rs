@@ -57,7 +57,13 @@ unsafe fn plane<I: Isa, T: Copy>(to: *mut u8, from: *const u8, outer: Side, inne
     let size = size_of::<T>() as isize;
     // SAFETY: each call covers the same plane.
     unsafe {
-        if inner.extent < SHORT && outer.extent > inner.extent {
+        if (outer.from, outer.to, inner.to) == (0, inner.extent as isize * size, size)
+            && inner.extent < 8 * SHORT
+        {
+            repeated::<T>(to, from, outer.extent, inner);
+        } else if (inner.to, inner.from) == (size, size) && inner.extent * size_of::<T>() <= 256 {
+            short_rows(to, from, outer, inner.extent * size_of::<T>());
+        } else if inner.extent < SHORT && outer.extent > inner.extent {
             rows::<T>(to, from, inner, outer);
         } else if (inner.to, outer.from) == (size, size) && inner.from != size {
             transposed::<I, T>(to, from, outer, inner);
@@ -73,32 +79,67 @@ unsafe fn plane<I: Isa, T: Copy>(to: *mut u8, from: *const u8, outer: Side, inne
 #[inline(always)]
 unsafe fn transposed<I: Isa, T: Copy>(to: *mut u8, from: *const u8, down: Side, across: Side) {
     let edge = transpose::edge::<I, T>();
-    let (height, width) = (down.extent / edge * edge, across.extent / edge * edge);
-    let at = |i: usize, j: usize| {
-        let (i, j) = (i as isize, j as isize);
-        (
-            to.wrapping_offset(i * down.to + j * across.to),
-            from.wrapping_offset(i * down.from + j * across.from),
-        )
-    };
-    // SAFETY: the squares and the two margins make up the plane.
+    // SAFETY: the squares make up the plane. The last along each side may overlap the one before.
     unsafe {
-        for j in (0..width).step_by(edge) {
-            for i in (0..height).step_by(edge) {
-                let (to, from) = at(i, j);
+        if across.extent < edge {
+            return rows::<T>(to, from, across, down);
+        }
+        if down.extent < edge {
+            return rows::<T>(to, from, down, across);
+        }
+        for j in (0..across.extent).step_by(edge).map(|j| j.min(across.extent - edge) as isize) {
+            for i in (0..down.extent).step_by(edge).map(|i| i.min(down.extent - edge) as isize) {
+                let (to, from) =
+                    (to.offset(i * down.to + j * across.to), from.offset(i * down.from + j * across.from));
                 transpose::square::<I, T>(to, down.to, from, across.from);
             }
         }
-        let (to, from) = at(0, width);
-        rows::<T>(
-            to,
-            from,
-            Side { extent: across.extent - width, ..across },
-            Side { extent: height, ..down },
-        );
-        let (to, from) = at(height, 0);
-        rows::<T>(to, from, Side { extent: down.extent - height, ..down }, across);
     }
+}
+
+/// Fills consecutive rows with one that is repeated, by copying ever more of those that are done.
+#[inline(always)]
+unsafe fn repeated<T: Copy>(to: *mut u8, from: *const u8, count: usize, inner: Side) {
+    let (mut done, bytes) = (inner.extent * size_of::<T>(), count * inner.extent * size_of::<T>());
+    // SAFETY: the caller's plane, whose rows at `to` have no gaps.
+    unsafe {
+        row::<T>(to, inner.to, from, inner.from, inner.extent);
+        while done < bytes {
+            let more = done.min(bytes - done);
+            to.add(done).copy_from_nonoverlapping(to, more);
+            done += more;
+        }
+    }
+}
+
+/// Copies rows of so few consecutive `bytes` that a call of `memcpy` for each would be most of the work.
+#[inline(never)]
+unsafe fn short_rows(to: *mut u8, from: *const u8, outer: Side, bytes: usize) {
+    /// Each row is two pieces of `N`, which may overlap.
+    unsafe fn in_pieces<const N: usize>(to: *mut u8, from: *const u8, outer: Side, bytes: usize) {
+        for i in 0..outer.extent as isize {
+            // SAFETY: each piece is within its row.
+            let copy = |at: usize| unsafe {
+                to.offset(i * outer.to)
+                    .add(at)
+                    .copy_from_nonoverlapping(from.offset(i * outer.from).add(at), N);
+            };
+            copy(0);
+            copy(bytes - N);
+        }
+    }
+    let copy = match bytes {
+        128.. => in_pieces::<128>,
+        64.. => in_pieces::<64>,
+        32.. => in_pieces::<32>,
+        16.. => in_pieces::<16>,
+        8.. => in_pieces::<8>,
+        4.. => in_pieces::<4>,
+        2.. => in_pieces::<2>,
+        _ => in_pieces::<1>,
+    };
+    // SAFETY: the caller's rows, of 1 to 256 bytes.
+    unsafe { copy(to, from, outer, bytes) }
 }
 
 #[inline(always)]

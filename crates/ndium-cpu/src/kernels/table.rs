@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use ndium_core::{DType, Op, op_table, with_type};
+use ndium_core::{Complex, DType, Op, op_table, with_type};
 use ndium_host::simd::Isa;
 use ndium_math::Loops;
 
@@ -20,7 +20,7 @@ macro_rules! parts {
 
 parts!(i8, i16, i32, i64, u8, u16, u32, u64, f32, f64);
 
-impl<T> Parts for ndium_core::Complex<T> {
+impl<T> Parts for Complex<T> {
     type Real = T;
 }
 
@@ -29,7 +29,7 @@ macro_rules! output {
     (Same) => { T };
     (Bool) => { bool };
     (Real) => { <T as Parts>::Real };
-    (Complex) => { ndium_core::Complex<T> };
+    (Complex) => { Complex<T> };
 }
 
 /// The loop for one expression of the op table, where `T` is the element type.
@@ -200,4 +200,26 @@ pub fn pair(first: Op, second: Op, swapped: bool, dtype: DType) -> Option<Kernel
         Op::Multiply => then::<T, MULTIPLY>(second, swapped),
         _ => None,
     })?
+}
+
+struct Deviation<T>(PhantomData<T>);
+
+impl<T: Real + Lane> Function for Deviation<T>
+where
+    Complex<T>: Lane,
+{
+    type A = T;
+    type B = T;
+    type C = ();
+    type Out = Complex<T>;
+
+    #[inline(always)]
+    fn apply<I: Isa>(a: T, b: T, _: ()) -> Complex<T> {
+        Complex::new((a - b) * (a - b), a - b)
+    }
+}
+
+/// One loop for the three steps that give a variance its terms: `(a - b)^2` and `a - b`, as a complex number.
+pub fn deviation(dtype: DType) -> Option<Kernel> {
+    with_type!(real, dtype, T => kernel::<Deviation<T>>())
 }

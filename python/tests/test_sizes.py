@@ -1,0 +1,73 @@
+"""Work at the sizes where the processor's loops change their way of going through memory."""
+
+import ndium as xp
+import numpy as np
+import pytest
+from support import assert_close, assert_same, host_only, ours, sample
+
+pytestmark = [host_only, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float16", "float32", "float64", "complex128"])
+def test_a_ragged_end_is_computed_once_in_place(dtype):
+    rng = np.random.default_rng(0)
+    for n in [*range(1, 131), 2047, 2048, 2049, 4127, 16383, 16449, 70_001]:
+        a, b = (sample(rng, n, dtype, edges=False) for _ in range(2))
+        x = ours(a)
+        assert_same(x + ours(b), a + b)
+        x += ours(b)
+        x *= 3
+        assert_same(x, (a + b) * 3)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "complex128"])
+def test_results_too_large_for_the_caches(dtype):
+    columns = 4099
+    rows = (32 << 20) // columns // np.dtype(dtype).itemsize + 3
+    a = np.resize(np.arange(97).astype(dtype), (rows, columns))
+    x = ours(a)
+    assert_same(x + 1, a + 1)
+    assert_same(
+        xp.fuse(lambda p, q: (p + q + p) * 2 - q)(x[1:, 1:], x[:-1, :-1]),
+        (a[1:, 1:] + a[:-1, :-1] + a[1:, 1:]) * 2 - a[:-1, :-1],
+    )
+    target = xp.zeros((rows, columns + 2), dtype=dtype)
+    target[:, 1:-1] = x
+    assert_same(target, np.pad(a, ((0, 0), (1, 1))))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "float64"])
+def test_short_rows_are_joined_repeated_and_transposed(dtype):
+    for width in [*range(1, 41), 63, 64, 65, 129, 256, 257]:
+        a = np.arange(301 * width).astype(dtype).reshape(301, width)
+        x = ours(a)
+        assert_same(xp.concat((x, x[:, :1], x), axis=1), np.concatenate((a, a[:, :1], a), axis=1))
+        assert_same(x + x[7, ::-1], a + a[7, ::-1])
+        assert_same(xp.reshape(x.T, (-1,)), a.T.reshape(-1))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_many_points_times_a_tiny_matrix(dtype):
+    rng = np.random.default_rng(0)
+    for count, k, n in np.ndindex(3, 9, 9):
+        a, b = (
+            sample(rng, shape, dtype, edges=False)
+            for shape in [((63, 64, 9001)[count], k + 1), (k + 1, n + 1)]
+        )
+        assert_same(ours(a) @ ours(b), a @ b)
+        assert_same(ours(b).T @ ours(a).T, b.T @ a.T)
+        assert_same(ours(a) @ ours(b)[:, 0], a @ b[:, 0])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("exponent", [0.5, 2, 3, 4])
+def test_common_powers_are_the_same_from_either_loop(exponent, dtype):
+    info = np.finfo(dtype)
+    edges = [0.0, -0.0, np.inf, -np.inf, np.nan, -2.0, info.max, info.smallest_subnormal, info.tiny**0.34]
+    a = np.concatenate([edges, np.exp(np.random.default_rng(0).uniform(-20, 20, 3000))]).astype(dtype)
+    exponents = np.full_like(a, exponent)
+    short, general = (np.asarray(ours(a) ** y) for y in (exponent, ours(exponents)))
+    expected = (a.astype(np.longdouble) ** exponents).astype(dtype)
+    assert_same(ours(short), general)
+    assert_close(ours(short), expected, ulps=2)
+    assert (np.signbit(short) == np.signbit(expected))[~np.isnan(expected)].all()
