@@ -32,11 +32,14 @@ def busy_processes(count: int) -> Iterator[None]:
             process.wait()
 
 
-def slowdown(threaded: Remote, single: Remote, callers: int, rounds: int) -> float:
+def slowdown(threaded: Remote, single: Remote, busy: int, callers: int, rounds: int) -> float:
     """The median over rounds. One that is over the mark gets more of them."""
     ratios = []
     while len(ratios) < rounds or (len(ratios) < 4 * rounds and statistics.median(ratios) > SLOWEST_ALLOWED):
-        ours, alone = (remote.ask("mean_seconds", callers, ROUND_SECONDS) for remote in (threaded, single))
+        with busy_processes(busy):
+            ours, alone = (
+                remote.ask("mean_seconds", callers, ROUND_SECONDS) for remote in (threaded, single)
+            )
         ratios.append(ours / alone)
     return float(statistics.median(ratios))
 
@@ -57,9 +60,8 @@ def main() -> int:
             for remote in (threaded, single):
                 if isinstance(error := remote.ask("prepare", index), Exception):
                     sys.exit(f"{case.name}: {error}")
-            with busy_processes(options.busy):
-                busy = slowdown(threaded, single, 1, options.rounds)
-            crowded = slowdown(threaded, single, CALLERS, options.rounds)
+            busy = slowdown(threaded, single, options.busy, 1, options.rounds)
+            crowded = slowdown(threaded, single, 0, CALLERS, options.rounds)
             worst.append(max(busy, crowded))
             print(f"{case.name:46} {busy:6.2f} {crowded:6.2f}", flush=True)
         if not worst:

@@ -28,6 +28,8 @@ def _reduction(function: Callable[..., Array]) -> None:
     name = function.__name__
 
     def method(self: Array, axis: Integers | None = None, **options: Any) -> Array:
+        if not options:
+            return _core.reduce(name, self, axis, False)
         # Code that was written for NumPy may spell out its defaults.
         if options.pop("out", None) is not None:
             raise TypeError(f"{name}: there is no `out`; assign the result instead")

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndium_host::threads;
-use ndium_host::vector::{Lane, Vector};
+use ndium_host::vector::{Lane, Vector, prefetch};
 use ndium_math::Real;
 
 use crate::Pointer;
@@ -85,6 +85,10 @@ pub(crate) unsafe fn moments<V: Vector<Lane: Float>>(
             let (mut sums, mut squares) = ([zero; WAYS], [zero; WAYS]);
             let end = len.min(at + TERMS * WAYS * V::LANES);
             while at + WAYS * V::LANES <= end {
+                // What follows is likely to be wanted next, and the memory is idle during a second pass.
+                for line in (0..WAYS * size_of::<V>()).step_by(64) {
+                    prefetch(x.wrapping_add(len + at).wrapping_byte_add(line));
+                }
                 for way in 0..WAYS {
                     let term = V::load(x.add(at)) - shift;
                     (sums[way], squares[way]) = (sums[way] + term, term.mul_add(term, squares[way]));

@@ -4,6 +4,7 @@ use ndium_core::backend::{Sequence, Triangle};
 use ndium_core::layout::MAX_ELEMENTS;
 use ndium_core::{Complex, DType, Device, Error, Kind, Layout, Op, Order, Result, Scalar, with_type};
 
+pub use crate::launch::scalar;
 use crate::{Arg, DynArray, DynRef, Formula, elementwise, groups, launch};
 
 /// `value` everywhere.

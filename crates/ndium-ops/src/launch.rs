@@ -135,6 +135,17 @@ pub(crate) fn generate(
     }
 }
 
+/// A host array with no axes, which holds `value`.
+#[inline]
+pub fn scalar(value: Scalar) -> Result<DynArray> {
+    // SAFETY: the array has room for one element, which the value starts with.
+    unsafe {
+        let output = DynArray::uninit(CPU, value.dtype(), Layout::SCALAR)?;
+        output.address().0.copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
+        Ok(output)
+    }
+}
+
 /// `x` as an argument of a loop over `model`, if it is on the host and contiguous in the same way.
 #[inline(always)]
 fn consecutive(x: &DynRef, model: &DynRef) -> Option<Source> {

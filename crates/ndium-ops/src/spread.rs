@@ -11,6 +11,9 @@ use crate::{DynArray, DynRef, launch};
 /// Shorter rows leave a register half empty, and the engine packs several into one.
 const SHORTEST: usize = 32;
 
+/// With no more rows than this, starting the engine costs more than it saves.
+const FEW: usize = 128;
+
 /// The sum of squared deviations over `axes`, which are kept, if those make consecutive rows and every sum is finite.
 pub(crate) fn on_host(x: &DynRef, axes: AxisSet) -> Result<Option<DynArray>> {
     const OP: &str = "var";
@@ -18,7 +21,8 @@ pub(crate) fn on_host(x: &DynRef, axes: AxisSet) -> Result<Option<DynArray>> {
     let are_last = (0..layout.rank()).is_sorted_by_key(|axis| axes.contains(axis));
     let are_rows =
         if len == layout.len() { layout.is_flat() } else { are_last && layout.is_contiguous(Order::C) };
-    let suits = x.device() == CPU && are_rows && len >= SHORTEST && !layout.is_empty();
+    let suits =
+        x.device() == CPU && are_rows && !layout.is_empty() && (len >= SHORTEST || layout.len() / len <= FEW);
     let Some(precision) = launch::precision(x.dtype()).filter(|_| suits) else { return Ok(None) };
     let kept = |(axis, &extent): (usize, &usize)| if axes.contains(axis) { 1 } else { extent };
     let shape: PerAxis<_> = x.shape().iter().enumerate().map(kept).collect();

@@ -1,6 +1,6 @@
 //! Reductions and scans.
 
-use ndium_core::{Order, Reduction};
+use ndium_core::Reduction;
 use ndium_ops::devices::CPU;
 use ndium_ops::reduce::{self as ops, Statistic};
 use ndium_ops::{create, elementwise, scan};
@@ -50,7 +50,7 @@ fn reduce<'py>(
     let (op, x) = (statistic.name(), Operand::new(name, x)?);
     let result = match x.array() {
         Some(x) if axes.is_none() && !keep && dtype.is_none() && x.device() == CPU => {
-            compute(py, gil::size_of(x), || create::full(op, CPU, &[], Order::C, ops::whole(statistic, x)?))?
+            create::scalar(compute(py, gil::size_of(x), || ops::whole(statistic, x))?)?
         }
         _ => {
             let (own, dtype) = (common([&x]), dtype.map(|dtype| dtype.0));
