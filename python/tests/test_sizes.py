@@ -43,6 +43,7 @@ def test_short_rows_are_joined_repeated_and_transposed(dtype):
         x = ours(a)
         assert_same(xp.concat((x, x[:, :1], x), axis=1), np.concatenate((a, a[:, :1], a), axis=1))
         assert_same(x + x[7, ::-1], a + a[7, ::-1])
+        assert_same(x + x[:, :1], a + a[:, :1])
         assert_same(xp.reshape(x.T, (-1,)), a.T.reshape(-1))
 
 
@@ -71,3 +72,29 @@ def test_common_powers_are_the_same_from_either_loop(exponent, dtype):
     assert_same(ours(short), general)
     assert_close(ours(short), expected, ulps=2)
     assert (np.signbit(short) == np.signbit(expected))[~np.isnan(expected)].all()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("shape", [(64, 2), (4099, 3), (1000, 54), (129, 257), (300, 5, 60), (7, 300, 50)])
+def test_reductions_over_any_one_axis(shape, dtype):
+    """The mean is so large that a variance must be found with care."""
+    a = (np.random.default_rng(0).integers(0, 50, shape) + 2**13).astype(dtype)
+    a[(-1,) * a.ndim] = 0
+    for x, twin in [(a, ours(a)), (a.transpose(), ours(a).transpose(tuple(range(a.ndim))[::-1]))]:
+        for axis in range(a.ndim):
+            assert_close(xp.var(twin, axis=axis), np.var(x.astype(np.longdouble), axis).astype(dtype), ulps=8)
+            assert_close(xp.sum(twin, axis=axis), np.sum(x, axis, "float64").astype(dtype))
+            assert_same(xp.argmax(twin, axis=axis), np.argmax(x, axis))
+
+
+def test_a_column_that_is_not_finite_spoils_no_other():
+    a = np.arange(900.0).reshape(300, 3)
+    a[299, 0], a[5, 2] = np.nan, 1e200
+    assert_close(xp.var(ours(a), axis=0), np.var(a, axis=0))
+
+
+def test_a_sparse_product_of_each_width():
+    a = np.triu(np.arange(1.0, 26).reshape(5, 5))
+    for width in range(1, 70):
+        b = np.arange(5.0 * width).reshape(5, width)
+        assert_same(xp.sparse.csr_array(ours(a)) @ ours(b), a @ b)

@@ -48,8 +48,28 @@ fn note(least: &mut Option<i64>, index: i64) {
     *least = Some(least.map_or(index, |least| least.min(index)));
 }
 
-/// Each index is checked on the load that uses it, since foreign code may be changing it.
 unsafe fn copy_row<T, const SCATTER: bool>(
+    job: &Gather<'_>,
+    starts: [*mut u8; 3],
+    steps: [isize; 3],
+    len: usize,
+    bad: &mut Option<i64>,
+) {
+    // The fewer instructions an element takes, the more of its loads are under way at once.
+    let plain = const { [0, size_of::<i64>() as isize, size_of::<T>() as isize] };
+    // SAFETY: the caller's conditions.
+    unsafe {
+        if !SCATTER && steps == plain {
+            copy_with::<T, SCATTER>(job, starts, plain, len, bad);
+        } else {
+            copy_with::<T, SCATTER>(job, starts, steps, len, bad);
+        }
+    }
+}
+
+/// Each index is checked on the load that uses it, since foreign code may be changing it.
+#[inline(always)]
+unsafe fn copy_with<T, const SCATTER: bool>(
     job: &Gather<'_>,
     [from, indices, to]: [*mut u8; 3],
     [from_step, index_step, to_step]: [isize; 3],
@@ -68,11 +88,14 @@ unsafe fn copy_row<T, const SCATTER: bool>(
     for i in 0..turns as isize {
         // SAFETY: `i` is within the row, and the indexed operand has every index below `extent`.
         unsafe {
-            let index = indices.offset(i * index_step).cast::<i64>().read_volatile();
-            let place = if index < 0 { index + wrap } else { index };
+            let mut place = indices.offset(i * index_step).cast::<i64>().read_volatile();
             if place as u64 >= extent {
-                note(bad, index);
-                continue;
+                let index = place;
+                place = if index < 0 { index + wrap } else { index };
+                if place as u64 >= extent {
+                    note(bad, index);
+                    continue;
+                }
             }
             let (read, written) =
                 if SCATTER { (0, place as isize * stride) } else { (place as isize * stride, 0) };

@@ -6,6 +6,8 @@
 //! This crate is internal to ndium and has no stable interface.
 
 #[allow(unsafe_code)]
+mod columns;
+#[allow(unsafe_code)]
 mod distance;
 #[allow(unsafe_code)]
 mod group;
@@ -20,6 +22,7 @@ mod spread;
 #[allow(unsafe_code)]
 mod taps;
 
+pub use columns::{FEWEST_ROWS, squared_deviations_of_columns};
 pub use distance::{Distance, PANEL_BYTES, Pairs, distances};
 pub use group::{Combine, Groups, Value, combine_groups};
 pub use norm::{Norm, normalise};

@@ -18,16 +18,25 @@ const MOST_PARTS: usize = 256;
 
 /// What is known of some elements. Their mean is `centre + drift`, which keeps its digits when it is large.
 #[derive(Clone, Copy)]
-struct Spread {
+pub(crate) struct Spread {
     count: f64,
     centre: f64,
     drift: f64,
-    squares: f64,
+    pub squares: f64,
 }
 
 impl Spread {
+    /// From the sums of `count` deviations from `centre`, and of their squares.
+    #[inline(always)]
+    pub fn new(count: f64, centre: f64, [sum, squares]: [f64; 2]) -> Spread {
+        let drift = sum / count;
+        // NaN must pass.
+        let squares = if squares < sum * drift { 0.0 } else { squares - sum * drift };
+        Spread { count, centre, drift, squares }
+    }
+
     /// The merger of `len` pieces from number `first`.
-    fn of_all(first: usize, len: usize, piece: &impl Fn(usize) -> Spread) -> Spread {
+    pub fn of_all(first: usize, len: usize, piece: &impl Fn(usize) -> Spread) -> Spread {
         if len == 1 {
             return piece(first);
         }
@@ -99,10 +108,6 @@ unsafe fn of_block<I: Registers, T: Float>(x: *const T, len: usize) -> Spread {
     // SAFETY: the elements are readable.
     unsafe {
         let centre = T::of(moments::<Simd<T, I>>(x, len, T::of(0.0))[0] / count);
-        let [sum, squares] = moments::<Simd<T, I>>(x, len, centre);
-        let drift = sum / count;
-        // NaN must pass.
-        let squares = if squares < sum * drift { 0.0 } else { squares - sum * drift };
-        Spread { count, centre: centre.widen(), drift, squares }
+        Spread::new(count, centre.widen(), moments::<Simd<T, I>>(x, len, centre))
     }
 }

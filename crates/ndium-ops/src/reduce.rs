@@ -120,10 +120,13 @@ fn primitive(statistic: Statistic, x: Formula<'_>, axes: AxisSet) -> Result<DynA
     if axes.len_in(x.shape()) == 0 && statistic.identity().is_none() {
         return Err(Error::shape(op, "there are no elements to choose from", &[x.shape()]));
     }
-    let extent = |(axis, &extent): (usize, &usize)| if axes.contains(axis) { 1 } else { extent };
-    let shape: PerAxis<_> = x.shape().iter().enumerate().map(extent).collect();
     let value = Scalar::from_f64(reduction.result(dtype.working()), statistic.identity().unwrap_or(0.0));
-    create::full(op, x.device(), &shape, Order::C, value)
+    create::full(op, x.device(), &kept_shape(x.shape(), axes), Order::C, value)
+}
+
+/// `shape`, with extent 1 along `axes`.
+pub(crate) fn kept_shape(shape: &[usize], axes: AxisSet) -> PerAxis<usize> {
+    shape.iter().enumerate().map(|(axis, &extent)| if axes.contains(axis) { 1 } else { extent }).collect()
 }
 
 fn mean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {

@@ -70,6 +70,7 @@ pub(super) fn staged<T: Float, R>(x: Strided<'_, T>, kernel: impl FnOnce(*const 
     kernel(buffer.as_ptr().cast())
 }
 
+/// `T` is what is read for each term.
 fn sum_of<T, S: Scalar>(len: usize, direct: bool, leaf: &(dyn Fn(Range<usize>) -> S + Sync)) -> S {
     let tree = Tree { run: if direct { RUN } else { STAGE }, leaf, join: |a, b| a + b };
     tree.reduce(len, BYTES_PER_THREAD / size_of::<T>())
@@ -176,7 +177,7 @@ pub(crate) fn dot<T: Float>(x: Strided<'_, T>, conj: bool, y: Strided<'_, T>) ->
         if x.stride() < 0 && y.stride() < 0 {
             (x, y) = (x.reversed(), y.reversed());
         }
-        sum_of::<T, _>(x.len(), is_direct(x) && is_direct(y), &|range| {
+        sum_of::<[T; 2], _>(x.len(), is_direct(x) && is_direct(y), &|range| {
             let (len, x, y) = (range.len(), x.part(range.clone()), y.part(range));
             // SAFETY: `staged` gives `len` contiguous elements.
             staged(x, |x| staged(y, |y| unsafe { dot_kernel::<T::Wide>()(x, conj, y, len) }))
@@ -196,7 +197,7 @@ pub(crate) fn dot<T: Float>(x: Strided<'_, T>, conj: bool, y: Strided<'_, T>) ->
 /// If the lengths differ.
 pub fn dsdot(x: Strided<'_, f32>, y: Strided<'_, f32>) -> f64 {
     same_length("dsdot", x.len(), y.len());
-    sum_of::<f32, _>(x.len(), is_direct(x) && is_direct(y), &|range| {
+    sum_of::<[f32; 2], _>(x.len(), is_direct(x) && is_direct(y), &|range| {
         let (len, x, y) = (range.len(), x.part(range.clone()), y.part(range));
         // SAFETY: `staged` gives `len` contiguous elements.
         staged(x, |x| staged(y, |y| unsafe { double_dot_kernel()(x, y, len) }))

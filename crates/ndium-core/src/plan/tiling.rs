@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{OUTPUT, PerOperand, Plan};
+use super::{Axis, OUTPUT, PerOperand, Plan};
 use crate::Address;
 
 /// In a reduction, a row of this many elements repays a tile of its own.
@@ -73,16 +73,14 @@ impl<'p> Tiling<'p> {
     /// Tiles for a reduction: single runs, which hold a kept-by-reduced matrix or its transpose.
     #[inline]
     pub fn for_reduction(plan: &'p Plan, capacity: usize) -> Tiling<'p> {
-        let (kept, reduced) = (0..plan.kept, plan.kept..plan.axes.len());
-        let (outer, inner) = if plan.kept_is_fastest { (reduced, kept) } else { (kept, reduced) };
+        let (outer, inner) = matrix_axes(plan);
         Tiling::pack(plan, outer.chain(inner).rev(), capacity, LONG_ROW, 0)
     }
 
     /// Such tiles for one input, if the rows of that matrix are its own. They are lines, and need no packing.
     #[inline]
     pub fn for_reduction_in_place(plan: &'p Plan, capacity: usize) -> Option<Tiling<'p>> {
-        let (kept, reduced) = (0..plan.kept, plan.kept..plan.axes.len());
-        let (outer, inner) = if plan.kept_is_fastest { (reduced, kept) } else { (kept, reduced) };
+        let (outer, inner) = matrix_axes(plan);
         let ([row], Some(lines)) = (&plan.axes[inner.clone()], outer.last()) else { return None };
         if row.extent < SHORTEST_IN_PLACE || row.strides[0] != plan.sizes[0].into() {
             return None;
@@ -186,6 +184,21 @@ impl<'p> Tiling<'p> {
             index /= steps;
         }
         cursor
+    }
+}
+
+/// The axes along which a reduction's tile may have its rows, and its columns.
+#[inline]
+fn matrix_axes(plan: &Plan) -> (Range<usize>, Range<usize>) {
+    let (kept, reduced) = (0..plan.kept, plan.kept..plan.axes.len());
+    let (outer, inner) = if plan.kept_is_fastest { (reduced, kept) } else { (kept, reduced) };
+    let pace = |axis: &Axis| axis.strides[0].unsigned_abs();
+    match (&plan.axes[outer.clone()], &plan.axes[inner.clone()]) {
+        // The rows lie between the two in memory, as in a sum over the middle axis.
+        ([.., rows], [.., next, row]) if pace(rows) < pace(next) && rows.extent * row.extent >= LONG_ROW => {
+            (outer, inner.end - 1..inner.end)
+        }
+        _ => (outer, inner),
     }
 }
 

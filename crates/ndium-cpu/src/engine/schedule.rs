@@ -68,11 +68,13 @@ pub fn tile_map<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
     let long_row = if cost >= 4 * plan.inputs { 256 } else { 48 };
     if plan.turns() * size > REGISTER_BYTES {
         let tiling = Tiling::for_map(plan, capacity(program), long_row);
-        let mut staged = plan.operands().filter(|&operand| needs_staging(&tiling, operand));
+        let staged = plan.operands().filter(|&operand| needs_staging(&tiling, operand));
         // A packed copy of a repeated row is made once, so its size hardly matters.
         let is_constant = |operand: usize| plan.axes[0].strides[operand] == 0 && plan.axes.len() == 2;
-        if staged.all(is_constant) {
-            return tiling;
+        match staged.filter(|&operand| !is_constant(operand)).count() {
+            0 => return tiling,
+            1 => return Tiling::for_map(plan, capacity(program).min(2 * REGISTER_BYTES / size), long_row),
+            _ => {}
         }
     }
     Tiling::for_map(plan, REGISTER_BYTES / size, long_row)

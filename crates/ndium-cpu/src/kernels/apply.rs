@@ -238,7 +238,7 @@ unsafe fn one_by_one<I: Isa, F: Function>(
 /// Hides a loop's counter from the optimiser, at no cost. Unrolling and vectorising a few leftover
 /// elements in each of a thousand kernels would double the build time and gain nothing.
 #[inline(always)]
-fn opaque(#[allow(unused_mut)] mut counter: usize) -> usize {
+pub(super) fn opaque(#[allow(unused_mut)] mut counter: usize) -> usize {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     // SAFETY: there is no instruction.
     unsafe {

@@ -11,7 +11,7 @@ use ndium_host::multiversion;
 use ndium_host::simd::Isa;
 
 use super::Turns;
-use super::apply::Lane;
+use super::apply::{Lane, opaque};
 
 /// A way to combine elements, whose positions do not matter.
 pub trait Reducer: Sized {
@@ -88,7 +88,7 @@ impl Folder {
     pub fn of<R: Reducer>() -> Folder {
         Folder {
             size: size_of::<R::T>(),
-            turned: [5, if R::IDEMPOTENT { WIDE } else { 0 }],
+            turned: [5, if R::IDEMPOTENT && R::ASSOCIATIVE { WIDE } else { 0 }],
             along: along_kernel::<R>(),
             across: across_kernel::<R>(),
             merge: merge_kernel::<R>(),
@@ -184,10 +184,12 @@ unsafe fn along<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _positio
     // SAFETY: the conditions of `Fold`.
     unsafe {
         let (matrix, partials) = (*matrix, slice::from_raw_parts_mut(partials.cast(), matrix.rows));
-        match matrix.len * usize::from(fresh && matrix.is_dense::<R::T>()) {
-            2 => along_short::<R, 2>(partials, matrix.row(0)),
-            3 => along_short::<R, 3>(partials, matrix.row(0)),
-            4 => along_short::<R, 4>(partials, matrix.row(0)),
+        let is_plain = fresh && matrix.is_dense::<R::T>();
+        match matrix.len {
+            2 if is_plain => along_short::<R, 2>(partials, matrix.row(0)),
+            3 if is_plain => along_short::<R, 3>(partials, matrix.row(0)),
+            4 if is_plain => along_short::<R, 4>(partials, matrix.row(0)),
+            5..64 if fresh && R::IDEMPOTENT && !R::ASSOCIATIVE => along_middling::<R>(partials, matrix),
             _ => {
                 for (row, partial) in partials.iter_mut().enumerate() {
                     let earlier = if fresh { R::START } else { partial.assume_init() };
@@ -208,6 +210,30 @@ unsafe fn along_short<R: Reducer, const N: usize>(partials: &mut [MaybeUninit<R:
             own = R::merge(own, unsafe { R::T::load(matrix.add(row * N + i)) });
         }
         partial.write(own);
+    }
+}
+
+/// Merges each row into four lanes, taking some elements twice, and then the lanes of many rows at once.
+#[inline(always)]
+unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix: Matrix) {
+    const BATCH: usize = 128;
+    let mut rows = [MaybeUninit::<[R::T; 4]>::uninit(); BATCH];
+    for (batch, partials) in partials.chunks_mut(BATCH).enumerate() {
+        // SAFETY: each row has at least four elements, and the buffer is read only as far as it is filled.
+        unsafe {
+            for (i, lanes) in rows[..partials.len()].iter_mut().enumerate() {
+                let row = matrix.row::<R::T>(batch * BATCH + i);
+                let mut own = row.cast::<[R::T; 4]>().read();
+                take::<R>(&mut own, row.add(matrix.len - 4));
+                let mut next = 4;
+                while next + 4 < matrix.len {
+                    take::<R>(&mut own, row.add(next));
+                    next = opaque(next + 4);
+                }
+                lanes.write(own);
+            }
+            along_short::<R, 4>(partials, rows.as_ptr().cast());
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
 
+use super::apply::opaque;
 use super::table::with_word;
 use super::transpose;
 
@@ -63,6 +64,12 @@ unsafe fn plane<I: Isa, T: Copy>(to: *mut u8, from: *const u8, outer: Side, inne
             repeated::<T>(to, from, outer.extent, inner);
         } else if (inner.to, inner.from) == (size, size) && inner.extent * size_of::<T>() <= 256 {
             short_rows(to, from, outer, inner.extent * size_of::<T>());
+        } else if (inner.to, inner.from) == (size, 0) && inner.extent * size_of::<T>() >= 16 {
+            if inner.extent * size_of::<T>() >= 32 {
+                splat_rows::<T, 32>(to, from, outer, inner.extent)
+            } else {
+                splat_rows::<T, 16>(to, from, outer, inner.extent)
+            }
         } else if inner.extent < SHORT && outer.extent > inner.extent {
             rows::<T>(to, from, inner, outer);
         } else if (inner.to, outer.from) == (size, size) && inner.from != size {
@@ -108,6 +115,27 @@ unsafe fn repeated<T: Copy>(to: *mut u8, from: *const u8, count: usize, inner: S
             let more = done.min(bytes - done);
             to.add(done).copy_from_nonoverlapping(to, more);
             done += more;
+        }
+    }
+}
+
+/// Fills each row with one value, in pieces of `BYTES`, of which the last may overlap the one before.
+#[inline(always)]
+unsafe fn splat_rows<T: Copy, const BYTES: usize>(to: *mut u8, from: *const u8, outer: Side, len: usize) {
+    let last = len * size_of::<T>() - BYTES;
+    for i in 0..outer.extent as isize {
+        // SAFETY: each piece is within its row.
+        unsafe {
+            let piece = [from.offset(i * outer.from).cast::<T>().read_unaligned(); BYTES];
+            let put = |at: usize| {
+                to.offset(i * outer.to).add(at).copy_from_nonoverlapping(piece.as_ptr().cast(), BYTES)
+            };
+            let mut at = 0;
+            while at < last {
+                put(at);
+                at = opaque(at + BYTES);
+            }
+            put(last);
         }
     }
 }

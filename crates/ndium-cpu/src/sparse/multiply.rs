@@ -297,10 +297,13 @@ unsafe fn one_row<I: Isa, T: Value, X: Index>(
 ) {
     let width = job.b.shape[1];
     let mut done = 0;
-    /// Takes blocks of this many columns while they last, with their sums in registers.
+    /// Takes blocks of this many columns while they last, with their sums in registers. The last may overlap
+    /// the one before, if the output is not read.
     macro_rules! blocks {
         ($($columns:literal),+) => {$(
-            while width - done >= $columns && $columns * size_of::<T>() <= 256 {
+            let least = if output.beta.is_zero() && width >= $columns { $columns - $columns / 4 } else { $columns };
+            while width - done >= least && $columns * size_of::<T>() <= 256 {
+                done = done.min(width - $columns);
                 let mut sums = [T::zero(); $columns];
                 // SAFETY: the block is within the rows of `b` and of the output.
                 unsafe {
