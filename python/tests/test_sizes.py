@@ -98,3 +98,10 @@ def test_a_sparse_product_of_each_width():
     for width in range(1, 70):
         b = np.arange(5.0 * width).reshape(5, width)
         assert_same(xp.sparse.csr_array(ours(a)) @ ours(b), a @ b)
+
+
+def test_narrow_parts_of_a_tall_array():
+    a = np.arange(200_003 * 5.0).reshape(-1, 5)
+    x = ours(a)
+    assert_same(xp.concat((x[:, :2], x[::-1], x[:, :0]), axis=1), np.hstack((a[:, :2], a[::-1])))
+    assert_same(xp.stack((x, -x), axis=-1), np.stack((a, -a), axis=-1))

@@ -104,15 +104,16 @@ unsafe fn moments<V: Vector<Lane: Float>>(
     pitch: usize,
     shifts: &[V::Lane; WIDTH],
 ) -> [[V::Lane; WIDTH]; 2] {
-    /// The rows that are added in registers.
+    /// The rows that are added in registers. They are far apart, so that each is part of a long run of memory.
     const TOGETHER: usize = 8;
 
     let mut totals = [[V::Lane::of(0.0); WIDTH]; 2];
-    for top in (0..height).step_by(TOGETHER) {
+    let apart = height.div_ceil(TOGETHER);
+    for top in 0..apart {
         // SAFETY: only the block's own lanes are read from it, and the other arrays are whole registers.
         for_each_register!(V, width, |at, count| unsafe {
             let (shift, mut sum, mut squares) = (V::load(shifts.as_ptr().add(at)), V::zero(), V::zero());
-            for row in (top..height).take(TOGETHER) {
+            for row in (0..TOGETHER).map(|i| top + i * apart).take_while(|&row| row < height) {
                 let term = V::load_partial(x.add(row * pitch + at), count) - shift;
                 (sum, squares) = (sum + term, term.mul_add(term, squares));
             }

@@ -225,7 +225,8 @@ unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix:
                 let row = matrix.row::<R::T>(batch * BATCH + i);
                 let mut own = row.cast::<[R::T; 4]>().read();
                 take::<R>(&mut own, row.add(matrix.len - 4));
-                let mut next = 4;
+                take::<R>(&mut own, row.add(4.min(matrix.len - 4)));
+                let mut next = 8;
                 while next + 4 < matrix.len {
                     take::<R>(&mut own, row.add(next));
                     next = opaque(next + 4);
