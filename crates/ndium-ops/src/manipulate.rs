@@ -2,7 +2,6 @@
 
 use ndium_core::layout::{AxisSet, INFER, Index, MAX_ELEMENTS, PerAxis, resolve_axis};
 use ndium_core::{DType, Error, Layout, Op, Order, Reduction, Result};
-use ndium_host::threads;
 
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
@@ -25,36 +24,14 @@ pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType)
     }
     // SAFETY: the parts cover the array, and on failure it is dropped.
     let mut whole = unsafe { DynArray::uninit(first.device(), dtype, Layout::dense(op, &shape, Order::C)?)? };
-    let height = band_height(&whole, axis, parts.len());
-    for top in (0..shape[0]).step_by(height) {
-        let (band, mut start) = (Index::between(top, shape[0].min(top + height)), 0);
-        for part in parts {
-            let end = start + part.shape()[axis];
-            let mut place = whole.view_mut().slice_axis(op, axis as i128, Index::between(start, end))?;
-            if height >= shape[0] {
-                elementwise::assign_cast(place.target(), Arg::Array(part))?;
-            } else {
-                let piece = part.view().slice_axis(op, 0, band)?;
-                elementwise::assign_cast(place.slice_axis(op, 0, band)?.target(), Arg::Array(&piece))?;
-            }
-            start = end;
-        }
+    let mut start = 0;
+    for part in parts {
+        let end = start + part.shape()[axis];
+        let mut place = whole.view_mut().slice_axis(op, axis as i128, Index::between(start, end))?;
+        elementwise::assign_cast(place.target(), Arg::Array(part))?;
+        start = end;
     }
     Ok(whole)
-}
-
-/// How much of the first axis of `whole` to fill at a time, from so many `parts`.
-///
-/// Narrow parts share cache lines. So on the host, each band is finished while it is still in the caches.
-fn band_height(whole: &DynRef, axis: usize, parts: usize) -> usize {
-    const BAND_BYTES: usize = 256 << 10;
-    let (rows, size) = (whole.shape()[0].max(1), whole.dtype().size());
-    let are_narrow = whole.shape()[axis..].iter().product::<usize>() * size < 256 * parts;
-    if whole.device() != devices::CPU || axis == 0 || !are_narrow || whole.layout().is_empty() {
-        return rows;
-    }
-    // A copy must outweigh the cost of starting it.
-    (BAND_BYTES * threads::count() * parts.div_ceil(4)).div_ceil(whole.layout().len() / rows * size)
 }
 
 /// The `parts` side by side along a new `axis`, converted to `dtype`.

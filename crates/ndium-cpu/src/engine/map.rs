@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use ndium_core::Program;
 use ndium_core::plan::{OUTPUT, Plan, Tiling};
-use ndium_core::{Program, Step};
 use ndium_host::threads;
 use smallvec::SmallVec;
 
@@ -18,7 +18,7 @@ use crate::kernels::strided::{self, Side};
 pub unsafe fn map(program: &Program, plan: &Plan) {
     let tiling = schedule::tile_map(program, plan);
     let schedule = Schedule::new(program, &tiling, true);
-    let is_copy = matches!(program.steps(), [(Step::Input(0), _)]) && schedule.staged != 0;
+    let is_copy = schedule::is_plain(program) && schedule.staged != 0;
     // SAFETY: the caller's conditions. Tiles do not share output elements.
     let task =
         |tiles| unsafe { if is_copy { copy_tiles(&tiling, tiles) } else { run_tiles(&schedule, tiles) } };

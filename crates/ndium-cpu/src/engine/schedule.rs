@@ -53,6 +53,12 @@ fn suits_streaming(tiling: &Tiling<'_>) -> bool {
         && !plan.addresses[..plan.inputs].contains(&plan.addresses[OUTPUT])
 }
 
+/// Whether the program gives its one input as it is. Storing that needs no packed copy.
+#[inline]
+pub fn is_plain(program: &Program) -> bool {
+    matches!(program.steps(), [(Step::Input(0), _)])
+}
+
 /// The most elements in a tile: as many as a task has, within bounds.
 #[inline]
 fn capacity(program: &Program) -> usize {
@@ -73,6 +79,7 @@ pub fn tile_map<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
         let is_constant = |operand: usize| plan.axes[0].strides[operand] == 0 && plan.axes.len() == 2;
         match staged.filter(|&operand| !is_constant(operand)).count() {
             0 => return tiling,
+            _ if is_plain(program) => return tiling,
             1 => return Tiling::for_map(plan, capacity(program).min(2 * REGISTER_BYTES / size), long_row),
             _ => {}
         }
@@ -84,7 +91,7 @@ pub fn tile_map<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
 #[inline]
 pub fn tile_reduction<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
     let size = widest(program);
-    if !matches!(program.steps(), [(Step::Input(0), _)]) {
+    if !is_plain(program) {
         return Tiling::for_reduction(plan, capacity(program).min(TILE_BYTES / 2 / size));
     }
     Tiling::for_reduction_in_place(plan, TILE_BYTES / size).unwrap_or_else(|| {

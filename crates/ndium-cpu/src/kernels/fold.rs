@@ -9,6 +9,7 @@ use std::slice;
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
+use ndium_host::vector::prefetch;
 
 use super::Turns;
 use super::apply::{Lane, opaque};
@@ -223,6 +224,7 @@ unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix:
         unsafe {
             for (i, lanes) in rows[..partials.len()].iter_mut().enumerate() {
                 let row = matrix.row::<R::T>(batch * BATCH + i);
+                prefetch(matrix.row::<R::T>((batch + 1) * BATCH + i));
                 let mut own = row.cast::<[R::T; 4]>().read();
                 take::<R>(&mut own, row.add(matrix.len - 4));
                 take::<R>(&mut own, row.add(4.min(matrix.len - 4)));

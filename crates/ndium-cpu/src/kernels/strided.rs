@@ -2,6 +2,7 @@
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
+use ndium_host::vector::prefetch;
 
 use super::apply::opaque;
 use super::table::with_word;
@@ -143,6 +144,9 @@ unsafe fn splat_rows<T: Copy, const BYTES: usize>(to: *mut u8, from: *const u8, 
 /// Copies rows of so few consecutive `bytes` that a call of `memcpy` for each would be most of the work.
 #[inline(never)]
 unsafe fn short_rows(to: *mut u8, from: *const u8, outer: Side, bytes: usize) {
+    /// How many rows ahead to fetch. Short rows keep too few lines on their way by themselves.
+    const AHEAD: isize = 24;
+
     /// Each row is two pieces of `N`, which may overlap.
     unsafe fn in_pieces<const N: usize>(to: *mut u8, from: *const u8, outer: Side, bytes: usize) {
         for i in 0..outer.extent as isize {
@@ -152,6 +156,10 @@ unsafe fn short_rows(to: *mut u8, from: *const u8, outer: Side, bytes: usize) {
                     .add(at)
                     .copy_from_nonoverlapping(from.offset(i * outer.from).add(at), N);
             };
+            for line in (0..N).step_by(64) {
+                prefetch(from.wrapping_offset((i + AHEAD).wrapping_mul(outer.from)).wrapping_add(line));
+                prefetch(to.wrapping_offset((i + AHEAD).wrapping_mul(outer.to)).wrapping_add(line));
+            }
             copy(0);
             copy(bytes - N);
         }
