@@ -309,7 +309,7 @@ def test_what_cannot_be_written_is_named_and_the_old_file_stays(tmp_path):
 
 def run(code, *arguments):
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
 
@@ -327,8 +327,12 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
             try:
                 ndium.save(path, ndium.random.default_rng(0).random(20_000))
             except OSError as error:
-                print(error)"""
-    assert run(code, *paths).count("too large") == len(paths)
+                print(error)
+        try:
+            ndium.save(sys.argv[2], ndium.random.default_rng(0).random(20_000), compressed=True)
+        except OSError as error:
+            print(error)"""
+    assert run(code, *paths).count("too large") == len(paths) + 1
     assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(paths, "old")
 
 
@@ -384,6 +388,15 @@ def test_lies_and_truncation_are_refused_within_a_second_and_100_mb(tmp_path):
                 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
                 assert (seconds := time.process_time() - start) < 1 and peak < 97_000, (path, seconds, peak)"""
     run(code, *tmp_path.iterdir())
+
+
+def test_zeros_may_follow_gzip_but_not_stand_within_it(file):
+    first, second = gzip.compress(b"1,2\n"), gzip.compress(b"3,4\n")
+    for count in (0, 1, 20_000):
+        assert load(file(first + second + bytes(count))).tolist() == [[1, 2], [3, 4]]
+    for damaged in (first + bytes(20_000) + second, first + b"junk", first[:-8] + bytes(512)):
+        with pytest.raises(ValueError, match="damaged or cut short"):
+            load(file(damaged))
 
 
 def test_the_limit_on_unpacking(file):

@@ -1,12 +1,12 @@
 //! One layer of gzip around a file of any format.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use ndium_core::{DType, Result};
 
-use crate::Input;
-use crate::source::{Source, unreadable};
+use crate::input::{Input, unreadable};
+use crate::source::Source;
 
 const MAGIC: &[u8] = &[0x1f, 0x8b, 8];
 /// This much is unpacked on trust. A gzip file does not say how long it is or whether it is whole, so a
@@ -20,7 +20,7 @@ pub(crate) fn unpacked(input: Input, limit: u64) -> Result<Input> {
     }
     let (path, mut head) = (input.path(), Vec::new());
     let failed = |cause| unreadable(path, input.len(), cause);
-    let mut stream = MultiGzDecoder::new(input.reader()).take(limit.saturating_add(1));
+    let mut stream = Members::new(input.reader()).take(limit.saturating_add(1));
     (&mut stream).take(TRUSTED).read_to_end(&mut head).map_err(failed)?;
     if head.starts_with(MAGIC) {
         return Err(input.refuse(0, "the file is packed with gzip twice; unpack it once"));
@@ -34,10 +34,48 @@ pub(crate) fn unpacked(input: Input, limit: u64) -> Result<Input> {
         return Input::from_bytes(path, head);
     }
     drop(head);
-    let mut again = MultiGzDecoder::new(input.reader());
+    let mut again = Members::new(input.reader());
     Ok(Input::from_array(path, Source::stream(path, &mut again, len).vector(DType::U8, len, false)?))
 }
 
 pub(crate) fn over_limit(limit: u64) -> String {
     format!("the file unpacks to more than the limit of {limit} bytes; if you trust it, raise `max_unpacked`")
+}
+
+/// The members of a gzip file as one stream. Zeros may follow the last, as they do on a tape or a block device.
+struct Members<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Members<R> {
+    fn new(packed: R) -> Self {
+        Members(Some(GzDecoder::new(packed)))
+    }
+}
+
+impl<R: BufRead> Read for Members<R> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(bytes)?;
+            if count > 0 || bytes.is_empty() {
+                return Ok(count);
+            }
+            let has_more = has_member(member.get_mut())?;
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// Whether anything but padding is left. Zeros with more after them may stand where a member was lost.
+fn has_member(rest: &mut impl BufRead) -> io::Result<bool> {
+    if rest.fill_buf()?.first().is_some_and(|&byte| byte != 0) {
+        return Ok(true);
+    }
+    loop {
+        let len = match rest.fill_buf()? {
+            [] => return Ok(false),
+            padding if padding.iter().all(|&byte| byte == 0) => padding.len(),
+            _ => return Err(io::Error::other("there are zeros between two parts of it")),
+        };
+        rest.consume(len);
+    }
 }

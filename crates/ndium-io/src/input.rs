@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use ndium_core::{DType, Error, Place, Result};
+use ndium_core::{DType, Error, Layout, Order, Place, Result};
 use ndium_ops::DynArray;
 
-use crate::memory;
-use crate::source::Source;
+use crate::memory::{self, Filler};
 
 /// Bytes of a known length that can be read in any order, and the name that errors give them.
 pub struct Input {
@@ -20,6 +19,14 @@ pub struct Input {
 enum Store {
     File(File),
     Memory(DynArray),
+}
+
+/// The error for a failed read. What the system did not report, a decompressor did.
+pub(crate) fn unreadable(path: &Path, at: u64, cause: io::Error) -> Error {
+    if cause.raw_os_error().is_some() {
+        return Error::io(path, cause);
+    }
+    Error::format(path, Place::Byte(at), format!("the data is damaged or cut short: {cause}"))
 }
 
 impl Input {
@@ -77,15 +84,27 @@ impl Input {
     /// As many as there are of the `most` bytes from `at`.
     pub(crate) fn peek(&self, at: u64, most: usize) -> Result<Vec<u8>> {
         let at = at.min(self.len);
-        Source::at(self, at).take((self.len - at).min(most as u64) as usize, "itself")
+        let mut bytes = vec![0; (self.len - at).min(most as u64) as usize];
+        self.read_at(at, &mut bytes).map_err(|cause| unreadable(&self.path, at, cause))?;
+        Ok(bytes)
     }
 
     /// All the bytes, in memory.
     pub(crate) fn into_array(self) -> Result<DynArray> {
-        match self.store {
-            Store::Memory(bytes) => Ok(bytes),
-            Store::File(_) => Source::at(&self, 0).vector(DType::U8, self.len, false),
+        if let Store::Memory(bytes) = self.store {
+            return Ok(bytes);
         }
+        let layout = Layout::dense("load", &[self.len.try_into().unwrap_or(usize::MAX)], Order::C)?;
+        self.array_at(0, DType::U8, layout, false)
+    }
+
+    /// The array whose elements start at `at`. They must lie within the length.
+    pub(crate) fn array_at(&self, at: u64, dtype: DType, layout: Layout, swapped: bool) -> Result<DynArray> {
+        let read = |offset: usize, piece: &mut [u8]| {
+            let at = at + offset as u64;
+            self.read_at(at, piece).map_err(|cause| unreadable(&self.path, at, cause))
+        };
+        memory::filled(dtype, layout, swapped, Filler::AnyOrder(&read))
     }
 
     pub(crate) fn reader(&self) -> io::BufReader<Reader<'_>> {
@@ -129,12 +148,17 @@ impl Read for Reader<'_> {
 
 impl Seek for Reader<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let at = match to {
-            SeekFrom::Start(at) => Some(at),
-            SeekFrom::End(step) => self.input.len.checked_add_signed(step),
-            SeekFrom::Current(step) => self.at.checked_add_signed(step),
-        };
-        self.at = at.ok_or(io::ErrorKind::InvalidInput)?;
+        self.at = place(to, self.at, self.input.len)?;
         Ok(self.at)
     }
+}
+
+/// Where a seek from `at` leads, in a file of `len` bytes.
+pub(crate) fn place(to: SeekFrom, at: u64, len: u64) -> io::Result<u64> {
+    let place = match to {
+        SeekFrom::Start(place) => Some(place),
+        SeekFrom::End(step) => len.checked_add_signed(step),
+        SeekFrom::Current(step) => at.checked_add_signed(step),
+    };
+    Ok(place.ok_or(io::ErrorKind::InvalidInput)?)
 }

@@ -6,6 +6,7 @@
 //! This crate is internal to ndium and has no stable interface.
 
 mod archive;
+mod format;
 mod gzip;
 mod input;
 pub mod load;
@@ -14,6 +15,7 @@ pub mod map;
 pub mod market;
 #[allow(unsafe_code)]
 mod memory;
+mod name;
 mod nd4j;
 pub mod npy;
 mod npz;
@@ -23,6 +25,7 @@ pub mod save;
 mod source;
 pub mod sparse_npz;
 pub mod text;
+mod zip_sink;
 mod zipped;
 
 pub use archive::{Archive, Member, Metadata, no_such};

@@ -9,7 +9,7 @@ use ndium_ops::DynView;
 use ndium_ops::devices::CPU;
 
 use crate::archive::{self, Member, Metadata};
-use crate::load::Format;
+use crate::format::Format;
 use crate::source::{Source, Stored};
 use crate::{Input, npy, safetensors};
 

@@ -1,5 +1,6 @@
 //! Zip archives of arrays: NumPy's .npz, and DL4J's models, whose members are in ND4J's format.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -9,8 +10,8 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use crate::archive::{self, Archive};
-use crate::load::Options;
 use crate::replace::replace;
+use crate::zip_sink::ZipSink;
 use crate::zipped::Zipped;
 use crate::{nd4j, npy, quoted};
 
@@ -18,7 +19,7 @@ use crate::{nd4j, npy, quoted};
 const CONFIGURATION: &str = "configuration.json";
 const LONGEST_CONFIGURATION: u64 = 16 << 20;
 
-pub(crate) fn read(zip: &mut Zipped<'_>, options: &Options) -> Result<Archive> {
+pub(crate) fn read(zip: &mut Zipped<'_>, wanted: Option<&[String]>, max_unpacked: u64) -> Result<Archive> {
     let path = zip.path();
     let refuse = |problem: String| Error::format(path, ndium_core::Place::Byte(0), problem);
     let is_model = zip.find("coefficients.bin").is_some();
@@ -40,8 +41,8 @@ pub(crate) fn read(zip: &mut Zipped<'_>, options: &Options) -> Result<Archive> {
     if let Some(name) = archive::repeated(files.iter().map(|file| &*file.0)) {
         return Err(refuse(format!("the archive has two members called {}", quoted(name))));
     }
-    let files = archive::choose(files, options.members.as_deref(), |file| &file.0)?;
-    zip.expect_within(files.iter().map(|file| file.1), options.max_unpacked)?;
+    let files = archive::choose(files, wanted, |file| &file.0)?;
+    zip.expect_within(files.iter().map(|file| file.1), max_unpacked)?;
     let mut strangers = 0;
     for (name, index) in files {
         let member = zip.read(index, |head, source| {
@@ -93,14 +94,18 @@ pub(crate) fn write(path: &Path, members: &[(&str, Part<'_>)], compressed: bool)
     let options = SimpleFileOptions::default().compression_method(method).large_file(true);
     let failed = |cause| Error::io(path, io::Error::from(cause));
     replace(path, |file| {
-        let mut zip = ZipWriter::new(file);
+        let failure = Cell::new(None);
+        let check = || failure.take().map_or(Ok(()), |cause| Err(Error::io(path, cause)));
+        let mut zip = ZipWriter::new(ZipSink::new(file, &failure));
         for (name, part) in members {
             zip.start_file(format!("{name}.npy"), options).map_err(failed)?;
             match part {
                 Part::Array(x) => npy::write_to(path, &mut zip, x)?,
                 Part::Bytes(bytes) => zip.write_all(bytes).map_err(|cause| Error::io(path, cause))?,
             }
+            check()?;
         }
-        zip.finish().map(drop).map_err(failed)
+        zip.finish().map_err(failed)?;
+        check()
     })
 }

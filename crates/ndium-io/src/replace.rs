@@ -11,6 +11,7 @@ use ndium_core::{Error, Result};
 use ndium_ops::{DynRef, transfer};
 
 use crate::memory;
+use crate::name::is_packed;
 
 const BUFFER: usize = 1 << 16;
 
@@ -42,10 +43,6 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> 
         let _ = fs::remove_file(&temporary);
     }
     outcome
-}
-
-pub(crate) fn is_packed(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 /// [`replace`], packed with gzip if the name ends in `.gz`.

@@ -1,6 +1,5 @@
 //! Writing any file, in the format that its extension names.
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use ndium_core::{Error, Result};
@@ -8,8 +7,9 @@ use ndium_ops::DynRef;
 use ndium_ops::sparse::SparseMatrix;
 
 use crate::archive::{self, Metadata};
+use crate::name::{extension, is_packed};
 use crate::npz::Part;
-use crate::replace::{is_packed, replace_packing};
+use crate::replace::replace_packing;
 use crate::{market, nd4j, npy, npz, quoted, safetensors, sparse_npz, text};
 
 /// What is to be written.
@@ -25,12 +25,6 @@ pub enum Content<'a> {
 
 /// The name that one array gets in an archive. It is NumPy's.
 const UNNAMED: &str = "arr_0";
-
-/// The extension in lower case, leaving out a last `.gz`.
-pub(crate) fn extension(path: &Path) -> String {
-    let inner = if is_packed(path) { Path::new(path.file_stem().unwrap_or_default()) } else { path };
-    inner.extension().and_then(OsStr::to_str).unwrap_or_default().to_ascii_lowercase()
-}
 
 /// Writes `content`. Only safetensors takes `metadata`, and only .npz can be `compressed`.
 pub fn save(path: &Path, content: Content<'_>, metadata: &Metadata, compressed: bool) -> Result<()> {

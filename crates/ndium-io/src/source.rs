@@ -1,12 +1,12 @@
 //! Reading a binary format from start to end, with every length checked before it is believed.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use ndium_core::{DType, Error, Layout, Order, Place, Result};
 use ndium_ops::DynArray;
 
-use crate::Input;
+use crate::input::{Input, unreadable};
 use crate::memory::{self, Filler};
 
 pub(crate) struct Source<'a> {
@@ -38,16 +38,8 @@ impl Stored {
     }
 
     pub fn read(&self, input: &Input) -> Result<DynArray> {
-        Source::at(input, self.at).array(self)
+        input.array_at(self.at, self.dtype, self.layout.clone(), self.swapped)
     }
-}
-
-/// The error for a failed read. What the system did not report, a decompressor did.
-pub(crate) fn unreadable(path: &Path, at: u64, cause: io::Error) -> Error {
-    if cause.raw_os_error().is_some() {
-        return Error::io(path, cause);
-    }
-    Error::format(path, Place::Byte(at), format!("the data is damaged or cut short: {cause}"))
 }
 
 impl<'a> Source<'a> {
@@ -118,17 +110,20 @@ impl<'a> Source<'a> {
     /// Reads the array that was located here.
     pub fn array(&mut self, stored: &Stored) -> Result<DynArray> {
         let (path, start) = (self.path, self.at);
-        let failed = |offset: usize, cause| unreadable(path, start + offset as u64, cause);
-        let fill =
-            |filler: Filler<'_>| memory::filled(stored.dtype, stored.layout.clone(), stored.swapped, filler);
         self.at += stored.bytes() as u64;
         match &mut self.bytes {
-            Bytes::Whole(input) => fill(Filler::AnyOrder(&|offset, piece| {
-                input.read_at(start + offset as u64, piece).map_err(|cause| failed(offset, cause))
-            })),
-            Bytes::Stream(stream) => fill(Filler::InOrder(&mut |offset, piece| {
-                stream.read_exact(piece).map_err(|cause| failed(offset, cause))
-            })),
+            Bytes::Whole(input) => stored.read(input),
+            Bytes::Stream(stream) => {
+                let mut read = |offset: usize, piece: &mut [u8]| {
+                    stream.read_exact(piece).map_err(|cause| unreadable(path, start + offset as u64, cause))
+                };
+                memory::filled(
+                    stored.dtype,
+                    stored.layout.clone(),
+                    stored.swapped,
+                    Filler::InOrder(&mut read),
+                )
+            }
         }
     }
 

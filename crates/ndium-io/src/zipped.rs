@@ -8,8 +8,8 @@ use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::archive::Member;
-use crate::input::{Input, Reader};
-use crate::source::{Source, unreadable};
+use crate::input::{Input, Reader, unreadable};
+use crate::source::Source;
 use crate::{gzip, quoted};
 
 /// What a zip archive's last record starts with. At most a comment of 64 KiB comes after that record.

@@ -22,7 +22,8 @@ pub enum Content {
 }
 
 /// How the upper triangle of a square matrix follows from the lower one, which alone is then stored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Symmetry {
     /// It does not.
     #[default]
@@ -37,6 +38,7 @@ pub enum Symmetry {
 
 impl Symmetry {
     /// Each with its word in a banner.
+    #[doc(hidden)]
     pub const NAMED: [(&str, Symmetry); 4] = [
         ("general", Symmetry::General),
         ("symmetric", Symmetry::Symmetric),

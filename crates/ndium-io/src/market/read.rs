@@ -11,7 +11,7 @@ use ndium_ops::subscripts::{self, Subscript};
 use ndium_ops::{DynArray, DynRef, Formula, create, elementwise};
 
 use super::{Content, Symmetry};
-use crate::{Input, MAX_UNPACKED, gzip, memory};
+use crate::{Input, MAX_UNPACKED, gzip, memory, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -67,10 +67,6 @@ pub(crate) fn parse(input: Input, dtype: Option<DType>) -> Result<Content> {
     Err(Error::format(path, Place::Byte(0), format!("the file is {foreign}")))
 }
 
-fn shown(word: &[u8]) -> String {
-    format!("{:?}", String::from_utf8_lossy(&word[..word.len().min(40)]))
-}
-
 impl<'a> Reader<'a> {
     fn refuse<T>(&self, problem: impl Into<String>) -> Result<T> {
         Err(Error::format(self.path, Place::Line(self.line.max(1)), problem))
@@ -108,7 +104,7 @@ impl<'a> Reader<'a> {
             Some(option) => Ok(option.1),
             None => self.refuse(format!(
                 "the banner has {} where one of {:?} belongs",
-                shown(word),
+                quoted(word),
                 options.iter().map(|option| option.0).collect::<Vec<_>>()
             )),
         }
@@ -153,7 +149,7 @@ impl<'a> Reader<'a> {
                 "{what} must be a whole number from {} to {}, not {}",
                 range.start(),
                 range.end(),
-                shown(self.words[place])
+                quoted(self.words[place])
             )),
         }
     }
@@ -176,15 +172,15 @@ impl<'a> Reader<'a> {
             digits.bytes().all(|byte| byte.is_ascii_digit()) && digits != format!("{:.0}", value.abs())
         };
         match fast_float2::parse::<f64, _>(word).or_else(|_| fortran()) {
-            Err(_) => self.refuse(format!("{} is not a number", shown(word))),
+            Err(_) => self.refuse(format!("{} is not a number", quoted(word))),
             Ok(value) if value.is_infinite() && word.iter().any(u8::is_ascii_digit) => {
-                self.refuse(format!("{} is too large for f64", shown(word)))
+                self.refuse(format!("{} is too large for f64", quoted(word)))
             }
             Ok(value) if field == Field::Integer && value.fract() != 0.0 => {
-                self.refuse(format!("{} is not an integer, though the first line says so", shown(word)))
+                self.refuse(format!("{} is not an integer, though the first line says so", quoted(word)))
             }
             Ok(value) if field == Field::Integer && value.abs() >= 9e15 && is_rounded(value) => {
-                self.refuse(format!("the integer {} has too many digits for f64", shown(word)))
+                self.refuse(format!("the integer {} has too many digits for f64", quoted(word)))
             }
             Ok(value) => Ok(value),
         }

@@ -3,15 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use ndium_core::{Complex, DType, Error, Kind, Op, Result, Scalar};
 use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::sparse::{Format, SparseMatrix};
 use ndium_ops::{DynRef, Formula, elementwise, transfer};
 
 use super::Symmetry;
-use crate::replace::replace;
+use crate::replace::replace_packing;
 
 const OP: &str = "write_matrix_market";
 
@@ -102,16 +100,9 @@ impl Options {
         let lines = self.comment.lines().flat_map(|line| line.split('\r'));
         let head = format!("%%MatrixMarket matrix {layout} {field} {}\n", symmetry.name())
             + &lines.map(|line| format!("% {line}\n")).collect::<String>();
-        let failed = |cause| Error::io(path, cause);
-        let all =
-            |file: &mut dyn Write| file.write_all(head.as_bytes()).map_err(failed).and_then(|()| body(file));
-        replace(path, |file| {
-            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-                return all(file);
-            }
-            let mut packer = io::BufWriter::new(GzEncoder::new(file, Compression::default()));
-            all(&mut packer)?;
-            packer.flush().and_then(|()| packer.get_mut().try_finish()).map_err(failed)
+        replace_packing(path, |file| {
+            file.write_all(head.as_bytes()).map_err(|cause| Error::io(path, cause))?;
+            body(file)
         })
     }
 }

@@ -5,6 +5,7 @@
 
 mod cell;
 mod decode;
+mod doubts;
 mod guess;
 mod head;
 mod lines;
@@ -12,6 +13,8 @@ mod names;
 mod number;
 mod options;
 mod rows;
+mod sample;
+mod titles;
 mod write;
 
 use std::path::Path;
@@ -24,7 +27,7 @@ use self::number::Notation;
 pub use self::options::{Column, Options};
 use self::rows::Plan;
 pub use self::write::{Style, write};
-use crate::load::Format;
+use crate::format::Format;
 use crate::{Input, gzip, memory};
 
 const OP: &str = "read_table";

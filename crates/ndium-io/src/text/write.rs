@@ -10,8 +10,8 @@ use super::cell::Cell;
 use super::names::{self, FORMULA};
 use super::options::{check_marks, strings};
 use crate::memory::in_parallel;
+use crate::name::extension;
 use crate::replace::replace_packing;
-use crate::save::extension;
 
 const OP: &str = "write_table";
 /// The elements that one task spells: about a millisecond's work.
