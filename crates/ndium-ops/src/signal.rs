@@ -117,11 +117,12 @@ fn directly(signal: &DynRef, kernel: &DynRef, wanted: &[Range<i128>]) -> Result<
     if padding_vanishes && has_kernel(signal, wanted) {
         return valid_correlation(&padded, &reversed);
     }
+    let everywhere;
     let mut terms = Formula::from(windows(padded, kernel.shape())?).binary(Op::Multiply, reversed)?;
     let within = AxisSet::resolve("convolve", -(wanted.len() as i128)..0, terms.shape())?;
     if !padding_vanishes {
-        let present = create::full("convolve", signal.device(), signal.shape(), Order::C, Scalar::new(true))?;
-        let present = elementwise::copy(&*pad::region(&present, &reached, Scalar::new(false))?)?.into_view();
+        everywhere = create::full("convolve", signal.device(), signal.shape(), Order::C, Scalar::new(true))?;
+        let present = pad::region(&everywhere, &reached, Scalar::new(false))?;
         terms = Formula::from(windows(present, kernel.shape())?).select(terms, zero)?;
     }
     reduce::over(Statistic::Sum, terms, within, false)

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use ndium_ops::{DynRef, blas, compare, elementwise, transfer};
 
-use crate::{Array, Device, Element, Expr, Field, Number, OrPanic, Order, Position, Result, View, ViewMut};
+use crate::{Array, Device, Element, Expr, Field, OrPanic, Order, Position, Result, View, ViewMut};
 
 /// Elements to read, wherever they are owned. It is to [`Array`] what `[T]` is to `Vec<T>`.
 ///
@@ -168,12 +168,11 @@ impl<T: Element> ArrayRef<T> {
     pub fn cast<U: Element>(&self) -> Array<U> {
         Array::wrap(elementwise::cast(&self.raw, U::DTYPE).or_panic())
     }
-}
 
-impl<T: Number> ArrayRef<T> {
     /// The product of the matrices in the last two axes. The other axes broadcast.
     ///
     /// A vector is a row on the left and a column on the right, and the result then lacks that axis.
+    /// For `bool`, a product is `&` and a sum is `|`.
     ///
     /// ```
     /// use ndium::array;

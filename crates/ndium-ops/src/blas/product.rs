@@ -7,12 +7,12 @@ use ndium_core::{Address, DType, Error, Layout, Order, Result, Scalar};
 
 use super::vector::line;
 use super::{Input, column, expect_alike, expect_field, matrix, on_device};
-use crate::{DynArray, DynRef, Target};
+use crate::{DynArray, DynRef, Target, elementwise};
 
 /// The product of the matrices in the last two axes, with the others broadcast.
 ///
 /// An operand with one axis is a row on the left and a column on the right, and the result lacks the
-/// axis that this adds.
+/// axis that this adds. For `bool`, a product is `and` and a sum is `or`.
 #[inline(always)]
 pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     expect_alike("matmul", dtype, [a, b])?;
@@ -39,6 +39,11 @@ pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
 
 fn matmul_any_rank(a: &DynRef, b: &DynRef) -> Result<DynArray> {
     const OP: &str = "matmul";
+    if a.dtype() == DType::Bool {
+        // A count of at least 1 cannot round to zero.
+        let [a, b] = [a, b].map(|x| elementwise::cast(x, DType::F32));
+        return elementwise::cast(&*matmul_any_rank(&*a?, &*b?)?, DType::Bool);
+    }
     let refuse = |problem: String| Error::shape(OP, problem, &[a.shape(), b.shape()]);
     let row = column(a).map(|stored| Factor { stored, transposed: true, conjugated: false }.meant());
     let (Some(left), Some(right)) = (row.or_else(|| first_matrix(a)), column(b).or_else(|| first_matrix(b)))

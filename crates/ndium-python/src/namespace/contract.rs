@@ -25,14 +25,7 @@ pub fn size_of(a: &DynRef, b: &DynRef) -> usize {
 #[pyfunction]
 pub fn matmul(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
-    produce(py, size_of(&a, &b), || match a.dtype() {
-        // A count of at least 1 cannot round to zero.
-        DType::Bool => {
-            let [a, b] = [&a, &b].map(|x| elementwise::cast(x, DType::F32));
-            elementwise::cast(&*blas::matmul(DType::F32, &*a?, &*b?)?, DType::Bool)
-        }
-        dtype => blas::matmul(dtype, &a, &b),
-    })
+    produce(py, size_of(&a, &b), || blas::matmul(a.dtype(), &a, &b))
 }
 
 /// `x @= other`.

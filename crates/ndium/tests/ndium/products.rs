@@ -47,3 +47,15 @@ fn vectors_lose_their_added_axis() {
         v.try_matmul(&Array::full([], 1)).is_err() && stack.try_matmul(&Array::zeros([2, 2, 2])).is_err()
     );
 }
+
+#[test]
+fn a_product_of_bools_tells_which_paths_exist() {
+    let edges = array![[false, true, true], [false, false, true], [false, false, false]];
+    assert_eq!(
+        edges.matmul(&edges),
+        array![[false, false, true], [false, false, false], [false, false, false]]
+    );
+    // 256 paths would be none in a count of one byte.
+    assert!(Array::full(256, true).matmul(&Array::full(256, true)).item());
+    assert!(edges.try_matmul(&array![true]).is_err());
+}
