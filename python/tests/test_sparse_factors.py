@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 from pathlib import Path
 
 import ndium as xp
@@ -308,3 +309,11 @@ def test_a_matrix_that_is_singular_in_single_precision_is_refused(factor):
     chain[0, 0] += 0.01
     x = factor(sparse.csr_array(chain.astype("f4"))).solve(xp.ones(10, dtype=xp.float32))
     np.testing.assert_allclose(chain @ theirs(x), 1, rtol=1e-2)
+
+
+@host_only
+@each_kind
+def test_factors_can_be_pickled(factor):
+    a, b = laplacian(4, 2), np.arange(16.0)
+    for solve in (pickle.loads(pickle.dumps(factor(a))).solve, pickle.loads(pickle.dumps(factorized(a)))):
+        np.testing.assert_allclose(a @ theirs(solve(b)), b, atol=1e-12)

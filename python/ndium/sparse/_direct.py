@@ -1,7 +1,7 @@
 """Factorisations, and the solvers that rest on them."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 from ndium import _core
 from ndium._core import Array, DType
@@ -26,13 +26,17 @@ def _check_ordering(permc_spec: str | None) -> None:
 
 
 class Factors:
-    """A factored sparse matrix, from `splu`, `cholesky` or `qr`. It has the matrix's `shape` and `dtype`."""
+    """A factored sparse matrix, from `splu`, `cholesky` or `qr`. It has the matrix's `shape` and `dtype`.
 
-    __slots__ = ("_raw", "dtype", "shape")
+    A pickle holds the matrix, which is factored again when it is loaded.
+    """
+
+    __slots__ = ("_raw", "_source", "dtype", "shape")
 
     def __init__(self, function: str, A: Any, /) -> None:
         a = as_sparse(A)
         self._raw = _core.SparseFactors(function, a._raw)
+        self._source = function, a
         self.shape: tuple[int, int] = a.shape
         self.dtype: DType = a.dtype
 
@@ -48,6 +52,9 @@ class Factors:
         if trans == "T" and self.dtype.kind == "c":
             return self._raw.solve(b.conj(), True).conj()
         return self._raw.solve(b, trans != "N")
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, sparray]]:
+        return type(self), self._source
 
     def __repr__(self) -> str:
         return f"Factors(shape={self.shape}, dtype={self.dtype})"
