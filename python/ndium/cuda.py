@@ -1,4 +1,10 @@
-"""The settings and statistics of NVIDIA GPUs. Arrays need none of this: `device="cuda:0"` is enough."""
+"""The settings and statistics of NVIDIA GPUs. Arrays need none of this: `device="cuda:0"` is enough.
+
+>>> import ndium
+>>> for gpu in ndium.__array_namespace_info__().devices()[1:]:
+...     before = configure(gpu, execution="sequential")
+...     _ = configure(gpu, execution=before.execution)
+"""
 
 import glob
 import importlib.util

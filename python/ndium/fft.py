@@ -2,6 +2,13 @@
 
 `n` and `s` give the lengths of the transforms, to which the input is cut or padded with zeros. `norm` says
 which direction is divided by the length: "backward", "forward", or with "ortho" both by its root.
+
+>>> import ndium
+>>> spectrum = rfft(ndium.asarray([1.0, 0.0, -1.0, 0.0]))
+>>> abs(spectrum)
+Array([0., 2., 0.])
+>>> irfft(spectrum, n=4)[::2]
+Array([ 1., -1.])
 """
 
 from collections.abc import Sequence

@@ -2,6 +2,20 @@
 
 Integers are solved as float64. A matrix that holds NaN or infinity, or is singular or indefinite where
 that matters, raises LinAlgError, which names its place in the batch.
+
+>>> import ndium
+>>> a = ndium.asarray([[4.0, 2.0], [2.0, 5.0]])
+>>> solve(a, ndium.asarray([8.0, 12.0]))
+Array([1., 2.])
+>>> cholesky(a)
+Array([[2., 0.],
+       [1., 2.]])
+>>> eigh(ndium.asarray([[2.0, 1.0], [1.0, 2.0]])).eigenvalues
+Array([1., 3.])
+>>> svdvals(ndium.asarray([[0.0, 3.0], [4.0, 0.0]]))
+Array([4., 3.])
+>>> vector_norm(ndium.asarray([3.0, 4.0]))
+Array(5.)
 """
 
 from typing import Literal, NamedTuple, TypeAlias

@@ -2,6 +2,11 @@
 
 Fresh pages cost more than computing into them, so the memory of freed arrays of 32 KiB and more is kept for the next
 arrays of about their size.
+
+>>> import ndium
+>>> x = ndium.zeros(1_000_000, device="cpu")
+>>> statistics()["peak_bytes"] >= x.nbytes
+True
 """
 
 from ndium import _core

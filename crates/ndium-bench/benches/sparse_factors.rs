@@ -20,7 +20,7 @@ fn laplacian(side: usize, axes: u32) -> SparseMatrix<f64> {
     let [beside, on] = [(side - 1, -1.0), (side, 2.0)].map(|(len, value)| Array::full(len, value));
     let line = SparseMatrix::from_diagonals(Format::Csc, [side; 2], &[(-1, &beside), (0, &on), (1, &beside)])
         .unwrap();
-    let eye = |axes| SparseMatrix::identity(Format::Csc, side.pow(axes));
+    let eye = |axes| SparseMatrix::eye(Format::Csc, side.pow(axes));
     (1..axes).fold(line.clone(), |a, done| &a.kron(&eye(1)) + &eye(done).kron(&line)).to_format(Format::Csc)
 }
 

@@ -98,3 +98,19 @@ impl fmt::Debug for Device {
         fmt::Display::fmt(self, f)
     }
 }
+
+/// A device as an [`Error`](crate::Error) names it. It prints as that `Device`, compares with one, and converts to one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DeviceId(#[doc(hidden)] pub Device);
+
+impl fmt::Display for DeviceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.0, f)
+    }
+}
+
+impl fmt::Debug for DeviceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

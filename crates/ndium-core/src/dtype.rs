@@ -103,6 +103,7 @@ impl DType {
 
     /// The type that arithmetic is done in: `f32` for `f16` and `bf16`, and otherwise this one.
     #[inline]
+    #[doc(hidden)]
     pub const fn working(self) -> DType {
         match self {
             DType::F16 | DType::BF16 => DType::F32,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::layout::MAX_RANK;
-use crate::{DType, Device};
+use crate::{DType, Device, DeviceId};
 
 /// The result of anything in ndium that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -50,12 +50,12 @@ pub enum Error {
     /// Operands are on different devices.
     #[error("{op}: one operand is on {first} and another on {second}; move one with `to_device`")]
     #[non_exhaustive]
-    MixedDevices { op: &'static str, first: Device, second: Device },
+    MixedDevices { op: &'static str, first: DeviceId, second: DeviceId },
 
     /// The device cannot do this.
     #[error("{op} is not available on {device}; {remedy}")]
     #[non_exhaustive]
-    Unsupported { op: &'static str, device: Device, remedy: &'static str },
+    Unsupported { op: &'static str, device: DeviceId, remedy: &'static str },
 
     /// No such device can be used.
     #[error("cannot use device `{name}`: {reason}")]
@@ -65,12 +65,12 @@ pub enum Error {
     /// A device's driver or library reported a failure. It may come from earlier work that ran late.
     #[error("{device} failed: {problem}")]
     #[non_exhaustive]
-    DeviceFault { device: Device, problem: String },
+    DeviceFault { device: DeviceId, problem: String },
 
     /// Memory could not be had. `bytes` is 0 if a device's library asked for it, and did not say how much.
     #[error("out of memory: cannot allocate {} on {device}", match bytes { 0 => "a workspace".into(), _ => format!("{bytes} bytes") })]
     #[non_exhaustive]
-    OutOfMemory { bytes: usize, device: Device },
+    OutOfMemory { bytes: usize, device: DeviceId },
 
     /// A solver was given NaN or infinity. `matrix` is the place in the batch, empty if there is none.
     #[error("{op}: {} holds NaN or infinity", Which(matrix))]
@@ -113,7 +113,7 @@ pub enum Error {
         if op.is_empty() || op == job { String::new() } else { format!("{op}: ") }
     )]
     #[non_exhaustive]
-    Trapped { op: &'static str, job: String, made: &'static str, len: usize, dtype: DType, device: Device },
+    Trapped { op: &'static str, job: String, made: &'static str, len: usize, dtype: DType, device: DeviceId },
 
     /// The system could not read or write a file.
     #[error("{}: {cause}", path.display())]
@@ -179,12 +179,12 @@ impl Error {
 
     #[cold]
     pub fn mixed_devices(op: &'static str, first: Device, second: Device) -> Error {
-        Error::MixedDevices { op, first, second }
+        Error::MixedDevices { op, first: DeviceId(first), second: DeviceId(second) }
     }
 
     #[cold]
     pub fn unsupported(op: &'static str, device: Device, remedy: &'static str) -> Error {
-        Error::Unsupported { op, device, remedy }
+        Error::Unsupported { op, device: DeviceId(device), remedy }
     }
 
     #[cold]
@@ -194,12 +194,12 @@ impl Error {
 
     #[cold]
     pub fn device_fault(device: Device, problem: impl Into<String>) -> Error {
-        Error::DeviceFault { device, problem: problem.into() }
+        Error::DeviceFault { device: DeviceId(device), problem: problem.into() }
     }
 
     #[cold]
     pub fn out_of_memory(bytes: usize, device: Device) -> Error {
-        Error::OutOfMemory { bytes, device }
+        Error::OutOfMemory { bytes, device: DeviceId(device) }
     }
 
     #[cold]
@@ -226,7 +226,7 @@ impl Error {
 
     #[cold]
     pub fn trapped(job: String, made: &'static str, len: usize, dtype: DType, device: Device) -> Error {
-        Error::Trapped { op: "", job, made, len, dtype, device }
+        Error::Trapped { op: "", job, made, len, dtype, device: DeviceId(device) }
     }
 
     #[cold]

@@ -20,7 +20,7 @@ mod scalar;
 mod storage;
 
 pub use backend::Backend;
-pub use device::{Device, StandIn, Watch};
+pub use device::{Device, DeviceId, StandIn, Watch};
 pub use dtype::{DType, Kind};
 pub use error::{Error, Place, Result};
 pub use layout::{Layout, Order};

@@ -5,6 +5,7 @@ use ndium_host::settings::from_env;
 
 /// When a call returns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Execution {
     /// As soon as its work is queued. Reading a result waits for it.
     #[default]
@@ -15,6 +16,7 @@ pub enum Execution {
 
 /// Where a GPU's new arrays are kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Placement {
     /// In the GPU's own memory.
     #[default]

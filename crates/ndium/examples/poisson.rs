@@ -62,7 +62,7 @@ fn charges(n: usize) -> Array<f64> {
 fn laplacian(n: usize) -> ndium::Result<SparseMatrix<f64>> {
     let (centre, side) = (array![2.0], array![-1.0]);
     let line = SparseMatrix::from_diagonals(Format::Csr, [n, n], &[(-1, &side), (0, &centre), (1, &side)])?;
-    let identity = SparseMatrix::identity(Format::Csr, n);
+    let identity = SparseMatrix::eye(Format::Csr, n);
     Ok(&line.kron(&identity) + &identity.kron(&line))
 }
 

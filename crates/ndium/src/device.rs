@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use ndium_ops::devices;
 
-use crate::{Error, Result};
+use crate::{DeviceId, Error, Result};
 
 /// A processor with its memory.
 ///
@@ -79,7 +79,19 @@ impl FromStr for Device {
     }
 }
 
-/// An [`Error`] holds its devices in this form.
+impl From<DeviceId> for Device {
+    fn from(id: DeviceId) -> Device {
+        Device(id.0)
+    }
+}
+
+impl PartialEq<Device> for DeviceId {
+    fn eq(&self, device: &Device) -> bool {
+        self.0 == device.0
+    }
+}
+
+#[doc(hidden)]
 impl From<ndium_core::Device> for Device {
     #[inline]
     fn from(handle: ndium_core::Device) -> Device {

@@ -3,6 +3,7 @@
 //! Methods that consume the iterator, such as `sum` and `for_each`, run each contiguous stretch as
 //! fast as a slice.
 
+use std::fmt;
 use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -98,6 +99,12 @@ pub struct IntoIter<'a, T>(
 
 macro_rules! iterators {
     ($($name:ident gives $item:ty = |$element:ident| $get:expr;)+) => {$(
+        impl<T: Element> fmt::Debug for $name<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name)).field("len", &self.len()).finish_non_exhaustive()
+            }
+        }
+
         impl<'a, T: Element> Iterator for $name<'a, T> {
             type Item = $item;
 

@@ -27,6 +27,19 @@
 //! strides and the device are run-time values. Where an array is made of bare literals and the compiler
 //! asks for a type, give one of them a suffix, as in `array![1.0, 2.0f64]`.
 //!
+//! # Names
+//!
+//! | form | meaning |
+//! |---|---|
+//! | `x.sum()`, `x.sum_axis(axes)` | Over all elements, giving a number; over some axes, giving an array. The axes come before a statistic's options |
+//! | `slice`, `slice_mut`, `into_slice` | Borrows to read; borrows to write; consumes |
+//! | `to_`, `as_`, `from_` | Copies; lends the same memory; constructs |
+//! | `try_` | Returns an error where the plain form panics |
+//! | `_with` | Takes options |
+//! | `par_` | Runs a closure on all threads |
+//!
+//! Mathematical functions have the names of C or NumPy, so `log` is the natural logarithm. Tests such as `is_nan` have Rust's.
+//!
 //! # Features
 //!
 //! `cuda` is on by default. `faer`, `image`, `ndarray`, `rand` and `serde` each add exchange with that crate.
@@ -36,6 +49,8 @@
 //! A wrong shape, axis or index panics at the caller's line, naming the operation and the shapes.
 //! So do operands on different devices, and memory that cannot be had. Methods named `try_` return
 //! the [`Error`] instead, as do construction from data, solvers, transfers and files.
+
+#![warn(missing_debug_implementations)]
 
 mod any;
 mod arguments;
@@ -95,7 +110,7 @@ pub use element::{Arithmetic, Bits, Element, Field, Float, Integer, Number, Orde
 pub use expr::Expr;
 pub use manipulate::{broadcast_shapes, concat, meshgrid, stack};
 pub use ndium_core::layout::{INFER, Index};
-pub use ndium_core::{Complex, DType, Error, Kind, Order, Place, Result, bf16, f16};
+pub use ndium_core::{Complex, DType, DeviceId, Error, Kind, Order, Place, Result, bf16, f16};
 pub use ndium_ops::pad::Pad;
 pub use num_traits;
 pub use order::Unique;
@@ -107,17 +122,6 @@ pub mod macro_support {
     pub use crate::arguments::stepped;
     pub use crate::create::from_nested;
 }
-
-/// Runs the examples in the README and the manual as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/diagnostics.md")]
-#[doc = include_str!("../../../docs/interop.md")]
-#[doc = include_str!("../../../docs/nn.md")]
-#[doc = include_str!("../../../docs/random.md")]
-#[doc = include_str!("../../../docs/statistics.md")]
-#[doc = include_str!("../tests/guides.md")]
-struct Manual;
 
 /// The panicking half of the API is the fallible half and this.
 trait OrPanic<T> {

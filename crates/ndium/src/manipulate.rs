@@ -177,8 +177,8 @@ impl<T: Element> ArrayRef<T> {
     /// assert_eq!(ndium::array![1, 2].to_diagonal(0), ndium::array![[1, 0], [0, 2]]);
     /// ```
     #[track_caller]
-    pub fn to_diagonal(&self, offset: impl Position) -> Array<T> {
-        Array::wrap(create::diag(&self.raw, offset.widen()).or_panic())
+    pub fn to_diagonal(&self, offset: isize) -> Array<T> {
+        Array::wrap(create::diag(&self.raw, offset as i128).or_panic())
     }
 }
 

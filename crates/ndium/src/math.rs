@@ -128,14 +128,14 @@ methods! {
         #[example = "assert_eq!(array![0.0, f64::NEG_INFINITY].exp(), array![1.0, 0.0]);"]
         fn exp() -> T = Exp;
         /// `exp(x) - 1`, which stays accurate near zero. It is NumPy's `expm1`.
-        #[example = "assert_eq!(array![1e-30].exp_m1(), array![1e-30]);"]
-        fn exp_m1() -> T = Expm1;
+        #[example = "assert_eq!(array![1e-30].expm1(), array![1e-30]);"]
+        fn expm1() -> T = Expm1;
         /// The natural logarithms. The branch cut is the negative real axis.
         #[example = "assert_eq!(array![1.0, 0.0].log(), array![0.0, f64::NEG_INFINITY]);"]
         fn log() -> T = Log;
         /// `log(1 + x)`, which stays accurate near zero. It is NumPy's `log1p`.
-        #[example = "assert_eq!(array![1e-30].ln_1p(), array![1e-30]);"]
-        fn ln_1p() -> T = Log1p;
+        #[example = "assert_eq!(array![1e-30].log1p(), array![1e-30]);"]
+        fn log1p() -> T = Log1p;
         /// The logarithms to base 2.
         #[example = "assert_eq!(array![8.0, 0.5].log2(), array![3.0, -1.0]);"]
         fn log2() -> T = Log2;
@@ -222,14 +222,14 @@ methods! {
         #[example = "assert!(array![3e200].hypot(4e200).all_close(&array![5e200], 1e-15, 0.0));"]
         fn hypot(other) -> T = Hypot;
         /// `log(exp(self) + exp(other))`, which neither overflows nor underflows on the way.
-        #[example = "assert!(array![1000.0].log_add_exp(1000.0).all_close(&array![1000.0 + LN_2], 1e-15, 0.0));"]
-        fn log_add_exp(other) -> T = LogAddExp;
+        #[example = "assert!(array![1000.0].logaddexp(1000.0).all_close(&array![1000.0 + LN_2], 1e-15, 0.0));"]
+        fn logaddexp(other) -> T = LogAddExp;
         /// The magnitudes of the elements with the signs of `other`.
         #[example = "assert_eq!(array![1.0, -2.0].copysign(-0.0), array![-1.0, -2.0]);"]
         fn copysign(other) -> T = CopySign;
         /// The next values of this type in the direction of `other`, or `other` where they are equal.
-        #[example = "assert_eq!(array![1.0].next_after(2.0), array![1.0 + f64::EPSILON]);"]
-        fn next_after(other) -> T = NextAfter;
+        #[example = "assert_eq!(array![1.0].nextafter(2.0), array![1.0 + f64::EPSILON]);"]
+        fn nextafter(other) -> T = NextAfter;
         /// Where the sign bit is set, as it is in `-0.0`. It is NumPy's `signbit`.
         #[example = "assert_eq!(array![0.0, -0.0].is_sign_negative(), array![false, true]);"]
         fn is_sign_negative() -> bool = SignBit;

@@ -286,19 +286,27 @@ distributions! {
 }
 
 /// An [`Array`] or a [`ViewMut`] of any element type, for [`Generator::shuffle`].
-pub trait Shuffled {
-    #[doc(hidden)]
-    fn target(&mut self) -> Target<'_>;
-}
+pub trait Shuffled: sealed::Writable {}
 
-impl<T: Element> Shuffled for Array<T> {
-    fn target(&mut self) -> Target<'_> {
-        self.raw.target()
+impl<T: Element> Shuffled for Array<T> {}
+impl<T: Element> Shuffled for ViewMut<'_, T> {}
+
+mod sealed {
+    use super::{Array, Element, Target, ViewMut};
+
+    pub trait Writable {
+        fn target(&mut self) -> Target<'_>;
     }
-}
 
-impl<T: Element> Shuffled for ViewMut<'_, T> {
-    fn target(&mut self) -> Target<'_> {
-        self.raw.target()
+    impl<T: Element> Writable for Array<T> {
+        fn target(&mut self) -> Target<'_> {
+            self.raw.target()
+        }
+    }
+
+    impl<T: Element> Writable for ViewMut<'_, T> {
+        fn target(&mut self) -> Target<'_> {
+            self.raw.target()
+        }
     }
 }

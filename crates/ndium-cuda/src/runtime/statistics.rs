@@ -24,7 +24,8 @@ macro_rules! statistics {
 
         impl Statistics {
             /// Each figure with its name.
-            pub fn named(&self) -> Vec<(&'static str, usize)> {
+            #[doc(hidden)]
+ pub fn named(&self) -> Vec<(&'static str, usize)> {
                 vec![$((stringify!($name), self.$name),)+ ("reserved_bytes", self.reserved_bytes)]
             }
         }

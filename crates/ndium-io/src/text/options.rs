@@ -6,6 +6,7 @@ use crate::MAX_UNPACKED;
 
 /// One column of a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Column {
     /// Its place, from 0. A negative one counts from the end.
     At(i64),

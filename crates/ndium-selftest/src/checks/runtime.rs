@@ -106,7 +106,7 @@ fn running_out_of_memory(trial: &mut Trial) -> Result<()> {
     let before = trial.gpu().statistics()?.used_bytes;
     let error = create::zeros("zeros", trial.device, &[1 << 44], DType::U8).err();
     assert!(
-        matches!(error, Some(Error::OutOfMemory { bytes, device, .. }) if (bytes, device) == (1 << 44, trial.device)),
+        matches!(error, Some(Error::OutOfMemory { bytes, device, .. }) if (bytes, device.0) == (1 << 44, trial.device)),
         "{error:?}"
     );
     assert_eq!(trial.gpu().statistics()?.used_bytes, before);

@@ -1,6 +1,7 @@
 //! Views of arrays that stay in their file.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::path::Path;
 
 use ndium_io::map::Mapping;
@@ -107,5 +108,13 @@ impl MappedArchive {
             dtype if dtype != T::DTYPE => Err(Error::wrong_type("map", T::DTYPE, dtype)),
             _ => self.mapping.view(place).map(View::wrap),
         }
+    }
+}
+
+impl fmt::Debug for MappedArchive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MappedArchive")
+            .field("names", &self.names().collect::<Vec<_>>())
+            .finish_non_exhaustive()
     }
 }

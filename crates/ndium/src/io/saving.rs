@@ -43,15 +43,20 @@ use sealed::{Elements, Save};
 /// What [`save`] takes: an array or view, a sparse matrix, a [`Bundle`], or anything that was loaded.
 pub trait Savable: Save {}
 
-impl<S: Save + ?Sized> Savable for S {}
+impl<A: AsArray + ?Sized> Savable for A {}
+impl<T: Field> Savable for SparseMatrix<T> {}
+impl Savable for AnySparse {}
+impl Savable for Archive {}
+impl Savable for Loaded {}
+impl Savable for Bundle<'_> {}
 
 /// An array or view of any element type, or an [`AnyArray`].
 pub trait AsArray: Elements {}
 
-impl<A: Elements + ?Sized> AsArray for A {}
-
 macro_rules! arrays {
     ($($type:ty),+) => {$(
+        impl<T: Element> AsArray for $type {}
+
         impl<T: Element> Elements for $type {
             fn elements(&self) -> &DynRef {
                 &self.raw
@@ -61,6 +66,8 @@ macro_rules! arrays {
 }
 
 arrays!(Array<T>, ArrayRef<T>, View<'_, T>, ViewMut<'_, T>);
+
+impl AsArray for AnyArray {}
 
 impl Elements for AnyArray {
     fn elements(&self) -> &DynRef {
@@ -125,7 +132,7 @@ impl Save for Loaded {
 /// assert_eq!(io::load(&path)?.into_archive()?.take::<u8>("labels")?, labels);
 /// # Ok::<(), ndium::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Bundle<'a> {
     arrays: Vec<(String, &'a DynRef)>,
     metadata: Metadata,

@@ -59,6 +59,17 @@ pub fn write_matrix_market_dense<T: Element>(
 }
 
 /// Reads what SciPy's `save_npz` writes, converting the values to `T`. Complex ones need a complex `T`.
+///
+/// ```
+/// use ndium::io;
+/// use ndium::sparse::{Format, SparseMatrix};
+///
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("a.npz");
+/// io::write_sparse_npz(&path, &SparseMatrix::<f32>::eye(Format::Csr, 3), true)?;
+/// assert_eq!(io::read_sparse_npz::<f64>(&path)?.to_dense(), ndium::Array::eye(3));
+/// # Ok::<(), ndium::Error>(())
+/// ```
 pub fn read_sparse_npz<T: Field>(path: impl AsRef<Path>) -> Result<SparseMatrix<T>> {
     let matrix = sparse_npz::read(path.as_ref())?;
     if matrix.dtype().kind() == Kind::Complex && T::DTYPE.kind() != Kind::Complex {

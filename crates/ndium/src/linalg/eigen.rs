@@ -45,7 +45,7 @@ pub fn eigvalsh<T: Field>(a: &ArrayRef<T>) -> Result<Array<T::Real>> {
 }
 
 /// The choices of [`eigh_with`] and [`eigvalsh_with`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct EighOptions<'a, T> {
     /// The triangle that is read, of both matrices. By default it is the lower one.

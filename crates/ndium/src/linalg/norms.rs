@@ -28,12 +28,12 @@ pub fn norm<T: Field>(x: &ArrayRef<T>) -> T::Real {
 /// use ndium::{Keep, array, linalg};
 ///
 /// let x = array![[3.0, -4.0], [0.0, 2.0f64]];
-/// assert_eq!(&x / linalg::vector_norm(&x, 2, Keep(-1)), array![[0.6, -0.8], [0.0, 1.0]]);
-/// assert_eq!(linalg::vector_norm(&x, f64::INFINITY, 0), array![3.0, 4.0]);
-/// assert_eq!(linalg::vector_norm(&x, 1, ..).item(), 9.0);
+/// assert_eq!(&x / linalg::vector_norm(&x, Keep(-1), 2), array![[0.6, -0.8], [0.0, 1.0]]);
+/// assert_eq!(linalg::vector_norm(&x, 0, f64::INFINITY), array![3.0, 4.0]);
+/// assert_eq!(linalg::vector_norm(&x, .., 1).item(), 9.0);
 /// ```
 #[track_caller]
-pub fn vector_norm<T: Field, A: Axes>(x: &ArrayRef<T>, p: impl Into<f64>, axes: A) -> Array<T::Real> {
+pub fn vector_norm<T: Field, A: Axes>(x: &ArrayRef<T>, axes: A, p: impl Into<f64>) -> Array<T::Real> {
     const OP: &str = "vector_norm";
     let axes = axes.resolve(OP, x.shape()).or_panic();
     Array::wrap(ops::vector_norm(OP, &x.raw, p.into(), axes, A::KEEP).or_panic())

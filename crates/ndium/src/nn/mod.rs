@@ -11,4 +11,7 @@ pub use activation::{
 };
 pub use dropout::dropout;
 pub use normalise::{batch_norm, layer_norm, log_softmax, rms_norm, softmax};
-pub use window::{Window, avg_pool, avg_pool_inside, col2im, conv, conv_grouped, im2col, max_pool, try_conv};
+pub use window::{
+    Window, avg_pool, avg_pool_inside, col2im, conv, conv_grouped, im2col, max_pool, try_conv,
+    try_conv_grouped,
+};

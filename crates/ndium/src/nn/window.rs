@@ -78,7 +78,7 @@ pub fn conv<T: Number>(
     bias: Option<&ArrayRef<T>>,
     window: &Window,
 ) -> Array<T> {
-    conv_grouped(x, filters, bias, 1, window)
+    try_conv(x, filters, bias, window).or_panic()
 }
 
 /// [`conv`] with the channels and the filters cut into `groups`, each filter seeing only its own.
@@ -92,11 +92,21 @@ pub fn conv_grouped<T: Number>(
     groups: usize,
     window: &Window,
 ) -> Array<T> {
-    try_conv(x, filters, bias, groups, window).or_panic()
+    try_conv_grouped(x, filters, bias, groups, window).or_panic()
+}
+
+/// [`conv`], with an error in place of a panic.
+pub fn try_conv<T: Number>(
+    x: &ArrayRef<T>,
+    filters: &ArrayRef<T>,
+    bias: Option<&ArrayRef<T>>,
+    window: &Window,
+) -> Result<Array<T>> {
+    try_conv_grouped(x, filters, bias, 1, window)
 }
 
 /// [`conv_grouped`], with an error in place of a panic.
-pub fn try_conv<T: Number>(
+pub fn try_conv_grouped<T: Number>(
     x: &ArrayRef<T>,
     filters: &ArrayRef<T>,
     bias: Option<&ArrayRef<T>>,

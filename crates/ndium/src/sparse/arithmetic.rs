@@ -123,7 +123,7 @@ impl<T: Field> SparseMatrix<T> {
     /// ```
     /// # use ndium::{array, sparse::{Format, SparseMatrix}};
     /// let a = SparseMatrix::from_dense(Format::Csr, &array![[1.0, 0.0], [2.0, 3.0f64]])?;
-    /// assert_eq!(a.kron(&SparseMatrix::identity(Format::Csr, 2)).diagonal(-2), array![2.0, 2.0]);
+    /// assert_eq!(a.kron(&SparseMatrix::eye(Format::Csr, 2)).diagonal_at(-2), array![2.0, 2.0]);
     /// # Ok::<(), ndium::Error>(())
     /// ```
     #[track_caller]

@@ -1,5 +1,7 @@
 //! Solvers that need only products with their matrix.
 
+use std::fmt;
+
 use ndium_ops::DynRef;
 use ndium_ops::sparse::iterative::{self as ops, Method};
 
@@ -185,5 +187,18 @@ impl<T: Field> SparseMatrix<T> {
     /// The Jacobi preconditioner: the inverse of the diagonal. A zero there is an error. See [`cg`] for an example.
     pub fn jacobi(&self) -> Result<Self> {
         self.raw.jacobi().map(SparseMatrix::wrap)
+    }
+}
+
+impl<T> fmt::Debug for Iteration<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Iteration")
+            .field("tolerance", &self.tolerance)
+            .field("absolute_tolerance", &self.absolute_tolerance)
+            .field("max_iterations", &self.max_iterations)
+            .field("restart", &self.restart)
+            .field("strict", &self.strict)
+            .field("start", &self.start)
+            .finish_non_exhaustive()
     }
 }

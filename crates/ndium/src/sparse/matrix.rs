@@ -121,7 +121,7 @@ impl<T: Field> SparseMatrix<T> {
 
     /// The identity matrix of order `n`.
     #[track_caller]
-    pub fn identity(format: Format, n: usize) -> Self {
+    pub fn eye(format: Format, n: usize) -> Self {
         Self::wrap(ops::SparseMatrix::identity(format, devices::current(), T::DTYPE, n).or_panic())
     }
 
@@ -228,16 +228,22 @@ impl<T: Field> SparseMatrix<T> {
         Self::wrap(self.raw.pruned().or_panic())
     }
 
+    /// The main diagonal.
+    #[track_caller]
+    pub fn diagonal(&self) -> Array<T> {
+        self.diagonal_at(0)
+    }
+
     /// The diagonal that lies `offset` above the main one.
     ///
     /// ```
     /// # use ndium::{array, sparse::{Format, SparseMatrix}};
     /// let a = SparseMatrix::from_dense(Format::Csr, &array![[1.0, 0.0], [2.0, 3.0f64]])?;
-    /// assert_eq!((a.diagonal(0), a.diagonal(-1)), (array![1.0, 3.0], array![2.0]));
+    /// assert_eq!((a.diagonal(), a.diagonal_at(-1)), (array![1.0, 3.0], array![2.0]));
     /// # Ok::<(), ndium::Error>(())
     /// ```
     #[track_caller]
-    pub fn diagonal(&self, offset: isize) -> Array<T> {
+    pub fn diagonal_at(&self, offset: isize) -> Array<T> {
         Array::wrap(self.raw.diagonal(offset as i128).or_panic())
     }
 

@@ -118,6 +118,16 @@ impl<T: Field> SparseVec<T> {
     }
 
     /// Takes the values from the stored places of `dense`: `gthr`.
+    ///
+    /// ```
+    /// use ndium::{array, sparse::SparseVec};
+    ///
+    /// let (mut x, mut dense) = (SparseVec::new(3, array![0, 2], array![0.0, 0.0])?, array![9.0, 9.0, 9.0]);
+    /// x.gather(&array![1.0, 2.0, 3.0]);
+    /// x.scatter(&mut dense);
+    /// assert_eq!(dense, array![1.0, 9.0, 3.0]);
+    /// # Ok::<(), ndium::Error>(())
+    /// ```
     #[track_caller]
     pub fn gather(&mut self, dense: &ArrayRef<T>) {
         self.raw.gather(&dense.raw).or_panic()

@@ -8,7 +8,7 @@ use crate::{Array, ArrayRef, Axes, Element, Field, OrPanic, Ordered};
 /// An array whose reductions leave NaN out, from [`skip_nan`](ArrayRef::skip_nan).
 ///
 /// Where nothing is left, a sum is 0, a product is 1, a position panics, and the rest are NaN.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[must_use = "it computes nothing until it is reduced"]
 pub struct SkipNan<'a, T>(pub(super) &'a ArrayRef<T>);
 

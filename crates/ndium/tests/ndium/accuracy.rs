@@ -46,9 +46,9 @@ fn error<T: Float + Sample>(got: T, exact: f64, at: &dyn Fn() -> String) -> f64 
 fn functions<T: Float>() -> [(&'static str, fn(&ArrayRef<T>) -> Array<T>, fn(f64) -> f64, f64); 19] {
     [
         ("exp", ArrayRef::exp, f64::exp, 2.0),
-        ("expm1", ArrayRef::exp_m1, f64::exp_m1, 2.0),
+        ("expm1", ArrayRef::expm1, f64::exp_m1, 2.0),
         ("log", ArrayRef::log, f64::ln, 2.0),
-        ("log1p", ArrayRef::ln_1p, f64::ln_1p, 2.0),
+        ("log1p", ArrayRef::log1p, f64::ln_1p, 2.0),
         ("log2", ArrayRef::log2, f64::log2, 2.0),
         ("log10", ArrayRef::log10, libm::log10, 2.0),
         ("sin", ArrayRef::sin, f64::sin, 2.0),
@@ -116,7 +116,7 @@ fn check_pairs<T: Float + Sample>(x: &Array<T>) {
         println!("{name} {}: {worst:.2} ulp", T::DTYPE);
         assert!(worst <= bound, "{name} of {} is off by {worst} ulp", T::DTYPE);
     }
-    for (&(a, b), &got) in pairs.iter().zip(&a.log_add_exp(&b)) {
+    for (&(a, b), &got) in pairs.iter().zip(&a.logaddexp(&b)) {
         let (a, b) = (wide(a), wide(b));
         let term = if a == b { 2f64.ln() } else { (-(a - b).abs()).exp().ln_1p() };
         let (exact, size) = (a.max(b) + term, a.max(b).abs() + term * (1.0 + (a - b).abs().min(800.0)));
@@ -157,8 +157,8 @@ fn every_half_precision_value_has_its_neighbours() {
         let sizes: Array<T> = (0..=T::INFINITY.to_bits()).map(T::from_bits).collect();
         for (x, far) in [(sizes.clone(), T::INFINITY), (-&sizes, T::NEG_INFINITY)] {
             let (inner, outer) = (x.slice(s![..-1]), x.slice(s![1..]));
-            assert_same(&inner.next_after(far), inner.shape(), &outer.to_vec(), &String::new);
-            assert_same(&outer.lazy().next_after(-far).eval(), inner.shape(), &inner.to_vec(), &String::new);
+            assert_same(&inner.nextafter(far), inner.shape(), &outer.to_vec(), &String::new);
+            assert_same(&outer.lazy().nextafter(-far).eval(), inner.shape(), &inner.to_vec(), &String::new);
         }
     });
 }

@@ -278,7 +278,7 @@ fn mixing_devices_and_host_access_are_refused() {
     refused!(here *= &there => mixed("multiply"));
     refused!(here.assign(there.lazy()) => mixed("assign"));
     refused!((here.lazy() - &there).eval() => mixed("subtract"));
-    assert!(matches!(here.try_matmul(&there), Err(Error::MixedDevices { second, .. }) if Device::from(second) == remote()));
+    assert!(matches!(here.try_matmul(&there), Err(Error::MixedDevices { first, second, .. }) if first == Device::cpu() && Device::from(second) == remote()));
 
     let absent = |op| format!("{op} is not available on remote; copy the array to the CPU with `to_device`");
     refused!(there[0] => absent("indexing"));

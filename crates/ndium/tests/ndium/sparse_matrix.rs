@@ -92,7 +92,7 @@ fn laplacian(side: usize) -> SparseMatrix<f64> {
     let [beside, on] = [(side - 1, -1.0), (side, 2.0)].map(|(len, value)| Array::full(len, value));
     let line = SparseMatrix::from_diagonals(Format::Csr, [side; 2], &[(-1, &beside), (0, &on), (1, &beside)])
         .unwrap();
-    let eye = |n| SparseMatrix::identity(Format::Csr, n);
+    let eye = |n| SparseMatrix::eye(Format::Csr, n);
     &(&line.kron(&eye(side * side)) + &eye(side).kron(&line).kron(&eye(side))) + &eye(side * side).kron(&line)
 }
 

@@ -149,7 +149,7 @@ fn composed_operations_give_the_same_results_there_with_few_transfers() {
         (0, |a| linalg::matrix_power(a, -5)),
         (0, |a| Ok(linalg::matrix_rank(a)?.cast())),
         (0, |a| Ok(linalg::cond(a, Norm::Two)? + linalg::cond(a, Norm::Frobenius)?)),
-        (0, |a| Ok(linalg::vector_norm(a, 2, -1) + linalg::vector_norm(a, 3, -1))),
+        (0, |a| Ok(linalg::vector_norm(a, -1, 2) + linalg::vector_norm(a, -1, 3))),
         (1, |a| linalg::pinv(a)),
         (1, |a| linalg::qr(a)?.solve(a)),
         (2, |a| Ok(linalg::lu(a)?.permutation().cast())),

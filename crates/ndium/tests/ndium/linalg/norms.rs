@@ -26,7 +26,7 @@ fn vector_norms_neither_overflow_nor_underflow() {
         let phase = if T::DTYPE == T::Real::DTYPE { -C::ONE } else { C::new(0.6, -0.8) };
         let x = (array![3.0 * phase, C::from(4.0)] * &scales).cast::<T>();
         for (p, expected) in known {
-            let norms = wide(&linalg::vector_norm(&x, p, Keep(-1)));
+            let norms = wide(&linalg::vector_norm(&x, Keep(-1), p));
             assert_close(&norms, &(&scales * C::from(expected)), 4.0 * epsilon(T::DTYPE));
         }
         assert_eq!(linalg::vector_norm(&x, 0, 0).cast::<i64>(), array![3, 3]);
@@ -46,12 +46,12 @@ fn vector_norms_neither_overflow_nor_underflow() {
 fn vector_norms_of_special_values() {
     let x = array![[0.0, 0.0], [0.0, 2.0], [INFINITY, 2.0], [INFINITY, INFINITY]];
     for p in [0.5, 1.0, 2.0, 3.0, INFINITY] {
-        assert_close(&linalg::vector_norm(&x, p, 1), &array![0.0, 2.0, INFINITY, INFINITY], 1e-15);
-        assert_close(&linalg::vector_norm(&x, -p, 1), &array![0.0, 0.0, 2.0, INFINITY], 1e-15);
-        assert!([p, -p].iter().all(|&p| linalg::vector_norm(&array![1.0, f64::NAN], p, 0).item().is_nan()));
-        assert_eq!(linalg::vector_norm(&Array::<f64>::zeros([1, 0]), p, 1), array![0.0]);
-        assert_eq!(linalg::vector_norm(&Array::<f64>::zeros([1, 0]), -p, 1), array![INFINITY]);
-        assert_eq!(linalg::vector_norm(&Array::<f64>::zeros([0, 2]), p, 1).shape(), [0]);
+        assert_close(&linalg::vector_norm(&x, 1, p), &array![0.0, 2.0, INFINITY, INFINITY], 1e-15);
+        assert_close(&linalg::vector_norm(&x, 1, -p), &array![0.0, 0.0, 2.0, INFINITY], 1e-15);
+        assert!([p, -p].iter().all(|&p| linalg::vector_norm(&array![1.0, f64::NAN], 0, p).item().is_nan()));
+        assert_eq!(linalg::vector_norm(&Array::<f64>::zeros([1, 0]), 1, p), array![0.0]);
+        assert_eq!(linalg::vector_norm(&Array::<f64>::zeros([1, 0]), 1, -p), array![INFINITY]);
+        assert_eq!(linalg::vector_norm(&Array::<f64>::zeros([0, 2]), 1, p).shape(), [0]);
     }
 }
 
