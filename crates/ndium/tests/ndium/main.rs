@@ -24,7 +24,8 @@ mod elementwise;
 mod files;
 mod fourier;
 mod fusion;
-mod guides;
+// `ndium-manual` turns these on whenever the whole workspace is tested.
+#[cfg(all(feature = "faer", feature = "image", feature = "ndarray", feature = "rand", feature = "serde"))]
 #[allow(unsafe_code)]
 mod interop;
 mod known_faults;

@@ -1,4 +1,4 @@
-//! The tables in the guides for newcomers. rustdoc cannot run a cell, so `guides.md` repeats them as doc tests.
+//! The tables in the guides for newcomers. rustdoc cannot run a cell, so `tables.md` repeats them as doc tests.
 
 use std::fs;
 use std::path::Path;
@@ -21,7 +21,7 @@ fn every_cell_is_a_doc_test() {
     let programs = ["nd4j", "numpy"]
         .map(|from| program(&fs::read_to_string(here.join(format!("../../docs/from-{from}.md"))).unwrap()));
     let (path, text) =
-        (here.join("tests/guides.md"), format!("Written by `ndium/guides.rs`.\n{}", programs.concat()));
+        (here.join("tests/tables.md"), format!("Written by `tables.rs`.\n{}", programs.concat()));
     if std::env::var_os("NDIUM_TEST_UPDATE").is_some() {
         fs::write(&path, &text).unwrap();
     }
