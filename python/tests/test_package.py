@@ -44,7 +44,8 @@ def test_the_examples_in_docstrings_and_docs():
         *(importlib.import_module(found.name) for found in pkgutil.walk_packages(xp.__path__, "ndium.")),
     ]
     results = [doctest.testmod(module) for module in modules]
-    results.append(doctest.testfile(str(Path(__file__).parents[2] / "docs/python.md"), module_relative=False))
+    for page in ("README.md", "docs/python.md"):
+        results.append(doctest.testfile(str(Path(__file__).parents[2] / page), module_relative=False))
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) > 15
 
