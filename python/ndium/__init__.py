@@ -5,6 +5,30 @@
 >>> x @ x.T
 Array([[ 5., 14.],
        [14., 50.]])
+
+Element-wise functions broadcast, and a Python number takes the type of the array beside it.
+
+>>> ndium.maximum(ndium.sqrt(ndium.asarray([1, 4, 9], dtype=ndium.float32)), 2)
+Array([2., 2., 3.], dtype=float32)
+>>> ndium.where(x > 3, x, -1)
+Array([[-1., -1., -1.],
+       [-1.,  4.,  5.]])
+
+Reductions are over all axes unless some are named. Those whose names start with `nan` leave NaN out.
+
+>>> ndium.sum(x), ndium.mean(x, axis=1), ndium.cumulative_sum(x[1])
+(Array(15.), Array([1., 4.]), Array([ 3.,  7., 12.]))
+>>> ndium.nanmax(ndium.asarray([1.0, ndium.nan]))
+Array(1.)
+
+Slices and changes of shape are views that write through. Joining copies.
+
+>>> ndium.flip(x, axis=1)[0, 0] = 9
+>>> ndium.concat([x[0], x[1, :1]])
+Array([0., 1., 9., 3.])
+
+The submodules `linalg`, `fft`, `sparse`, `random`, `blas`, `nn` and `signal` have examples of their own, as do
+`fuse`, `einsum`, `load` and `loadtxt`.
 """
 
 from math import e, inf, nan, pi

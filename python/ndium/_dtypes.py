@@ -132,5 +132,9 @@ def isdtype(dtype: DTypeLike, kind: DType | str | tuple[DType | str, ...]) -> bu
 
 
 def result_type(*arrays_and_dtypes: Operand | DTypeLike) -> DType:
-    """The type in which the arguments are combined. A Python number counts for its kind alone."""
+    """The type in which the arguments are combined. A Python number counts for its kind alone.
+
+    >>> result_type(int8, uint8) == int16, result_type(float32, 1.5) == float32
+    (True, True)
+    """
     return _core.result_type(arrays_and_dtypes)

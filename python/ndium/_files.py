@@ -71,6 +71,12 @@ def load(
     With `mmap_mode="r"`, the arrays of a .npy or safetensors file are read-only views of it. No process may write
     to the file or shorten it while they live, or this one may crash; `save` to the same path is safe. Unaligned or
     byte-swapped elements are copied instead, with a warning.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save(f"{folder}/model.safetensors", {"bias": asarray([1.0, 2.0])})
+    ...     load(f"{folder}/model.safetensors")["bias"]
+    Array([1., 2.])
     """
     names = None if members is None else _listed("load", "members", members)
     if mmap_mode is None:
@@ -179,6 +185,12 @@ def loadtxt(
     ValueError that names the option to settle it.
 
     As in NumPy, a single row or column loses its other axis unless `ndmin` is 2, and `unpack` transposes.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     savetxt(f"{folder}/plots.csv", [[1, 2.5], [2, 4]], names=["plot", "area"])
+    ...     loadtxt(f"{folder}/plots.csv", usecols="area")
+    Array([2.5, 4. ])
     """
     op = "loadtxt"
     if operator.index(ndmin) not in (0, 1, 2):

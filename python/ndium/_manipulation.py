@@ -133,7 +133,12 @@ def take(x: Array, indices: Array, /, *, axis: int | None = None) -> Array:
 
 
 def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
-    """From each lane along `axis`, the positions that the matching lane of `indices` holds."""
+    """From each lane along `axis`, the positions that the matching lane of `indices` holds.
+
+    >>> take_along_axis(asarray([[10, 20], [30, 40]]), asarray([[1], [0]]))
+    Array([[20],
+           [30]])
+    """
     return _core.take_along_axis(x, indices, axis)
 
 

@@ -51,7 +51,11 @@ def nonzero(x: Array, /) -> tuple[Array, ...]:
 
 
 def sort(x: Array, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
-    """A copy that is sorted along `axis`. It is always stable, and NaN counts as the greatest value."""
+    """A copy that is sorted along `axis`. It is always stable, and NaN counts as the greatest value.
+
+    >>> sort(asarray([2.0, float("nan"), 1.0]))
+    Array([ 1.,  2., nan])
+    """
     return _core.sort(x, axis, bool(descending))
 
 
@@ -81,6 +85,9 @@ def searchsorted(
     """Where in the sorted vector `x1` each of `x2` would go: before its equals, or with "right" after them.
 
     If `x1` is not sorted, `sorter` must hold the positions that sort it.
+
+    >>> searchsorted(asarray([10, 20, 30]), asarray([5, 20]), side="right")
+    Array([0, 2])
     """
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side must be 'left' or 'right', not {side!r}")
@@ -130,7 +137,11 @@ def unique_values(x: Array, /) -> Array:
 
 
 def unique_counts(x: Array, /) -> UniqueCountsResult:
-    """`unique_values`, and how often each occurs."""
+    """`unique_values`, and how often each occurs.
+
+    >>> unique_counts(asarray([7, 3, 7]))
+    UniqueCountsResult(values=Array([3, 7]), counts=Array([1, 2]))
+    """
     return UniqueCountsResult(*_core.unique(x, False, False, True))
 
 

@@ -97,6 +97,14 @@ def test_scipys_matrices_are_taken_as_they_are(format):
     assert_holds(sparse.csr_array(a, device=DEVICE), a.toarray())
 
 
+@host_only
+def test_scipys_matrix_on_the_left_is_refused_with_a_remedy():
+    left, a = scipy.sparse.csr_array([[1.0, 2.0]]), sparse.csr_array([[3.0], [4.0]])
+    with pytest.raises(TypeError, match="to_scipy"):
+        left @ a
+    assert (left @ a.to_scipy()).toarray() == 11
+
+
 def test_compressed_rows_may_be_unsorted_and_repeat_a_column():
     parts = ours([1.0, 2.0, 4.0, 8.0]), ours([2, 0, 2, 1]), ours([0, 3, 3, 4])
     assert_holds(sparse.csr_array(parts), np.array([[2.0, 0, 5], [0, 0, 0], [0, 8, 0]]))

@@ -116,5 +116,12 @@ def gerc(alpha: complex, x: Array, y: Array, a: Array, /) -> None:
 
 
 def gemm(alpha: complex, a: Factor, b: Factor, beta: complex, c: Array, /) -> None:
-    """`c = alpha * a @ b + beta * c`, for each matrix of `c`."""
+    """`c = alpha * a @ b + beta * c`, for each matrix of `c`.
+
+    >>> import ndium
+    >>> c = ndium.ones((1, 1))
+    >>> gemm(2.0, ndium.ones((1, 3)), ndium.ones((3, 1)), -1.0, c)
+    >>> c
+    Array([[5.]])
+    """
     _core.gemm(alpha, a, b, beta, c)

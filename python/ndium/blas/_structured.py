@@ -167,5 +167,12 @@ def trmm(side: Side, triangle: Triangle, diagonal: Diagonal, alpha: complex, a: 
 
 
 def trsm(side: Side, triangle: Triangle, diagonal: Diagonal, alpha: complex, a: Factor, b: Array, /) -> None:
-    """Multiplies `b` by `alpha`, and on that `side` by the inverse of a triangular `a`."""
+    """Multiplies `b` by `alpha`, and on that `side` by the inverse of a triangular `a`.
+
+    >>> import ndium
+    >>> b = ndium.asarray([[2.0], [9.0]])
+    >>> trsm("left", "lower", "stored", 1.0, ndium.asarray([[2.0, 0.0], [1.0, 4.0]]), b)
+    >>> b.T
+    Array([[1., 2.]])
+    """
     _run("trsm", (alpha, 0), (a, None, b), triangle, side, diagonal)

@@ -326,7 +326,13 @@ class sparray:
     def _refuse(self, *_: Any, **__: Any) -> Any:
         raise TypeError("a sparse matrix is not converted or compared by itself; use `toarray`")
 
-    __array__ = __bool__ = __eq__ = __ne__ = __iter__ = _refuse
+    def __array__(self, *_: Any, **__: Any) -> Any:
+        # SciPy's operators convert what they do not know, so its matrix on the left of ours ends here too.
+        raise TypeError(
+            "a sparse matrix is not converted by itself; use `toarray`, or beside SciPy's matrices `to_scipy`"
+        )
+
+    __bool__ = __eq__ = __ne__ = __iter__ = _refuse
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         return type(self), (self._parts(), self.shape)
