@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 # These come and go with the version of Python, or are on every class.
 INCIDENTAL = {
@@ -18,7 +18,7 @@ INCIDENTAL = {
 }  # fmt: skip
 
 
-def is_ours(kind: object) -> bool:
+def is_ours(kind: object) -> TypeGuard[type]:
     return isinstance(kind, type) and kind.__module__.partition(".")[0] == "ndium"
 
 

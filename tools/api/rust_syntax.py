@@ -35,7 +35,9 @@ class Syntax:
 
     def constraint(self, constraint: Json) -> str:
         kind, inner = tagged(constraint["binding"])
-        return constraint["name"] + (f" = {self.term(inner)}" if kind == "equality" else self.bounded(inner))
+        return str(constraint["name"]) + (
+            f" = {self.term(inner)}" if kind == "equality" else self.bounded(inner)
+        )
 
     def term(self, term: Json) -> str:
         match tagged(term):
@@ -84,7 +86,7 @@ class Syntax:
                 binder = angled(parameter["name"] for parameter in inner["generic_params"])
                 return (
                     (binder and f"for{binder} ")
-                    + "?" * (inner["modifier"] == "maybe")
+                    + ("?" if inner["modifier"] == "maybe" else "")
                     + self.path(inner["trait"])
                 )
             case "outlives", lifetime:

@@ -7,7 +7,9 @@ use ndium_core::layout::AxisSet;
 use super::Sealed;
 use crate::Result;
 
+#[derive(Debug)]
 pub enum AsPosition {}
+#[derive(Debug)]
 pub enum AsAxes {}
 
 /// One axis, or a position along one: an integer that counts from the end if it is negative.

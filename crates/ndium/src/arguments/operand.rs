@@ -26,6 +26,7 @@ pub trait Operand<T>: Sized + Sealed<T> {
 }
 
 /// An operand with its type erased.
+#[expect(missing_debug_implementations, reason = "users cannot name it")]
 pub enum Part<'a> {
     Borrowed(Arg<'a>),
     View(DynView<'a>),

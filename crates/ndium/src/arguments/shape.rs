@@ -2,6 +2,7 @@
 
 use super::Sealed;
 
+#[derive(Debug)]
 pub enum AsList {}
 
 /// The extent of each axis: an array, slice or vector of `usize`, or a single one for one axis.

@@ -48,6 +48,7 @@ pub struct NewAxis;
 #[derive(Clone, Copy, Debug)]
 pub struct Ellipsis;
 
+#[derive(Debug)]
 pub enum AsIndex {}
 
 /// An item of [`s!`].

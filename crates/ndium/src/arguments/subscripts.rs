@@ -6,6 +6,7 @@ use ndium_ops::subscripts::Subscript;
 use super::{IntoIndex, Sealed};
 use crate::{Array, ArrayRef, Bits, View, ViewMut};
 
+#[derive(Debug)]
 pub enum AsSubscripts {}
 
 /// What [`pick`](ArrayRef::pick) and [`put`](Array::put) choose: one item, or a tuple of them.

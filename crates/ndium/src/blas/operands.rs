@@ -6,7 +6,9 @@ use ndium_ops::blas::Input;
 use crate::arguments::Sealed;
 use crate::{Array, ArrayRef, Element, View, ViewMut};
 
+#[derive(Debug)]
 pub enum AsFactor {}
+#[derive(Debug)]
 pub enum AsOutput {}
 
 /// Elements to write: a [`ViewMut`], or `&mut` of one or of an [`Array`].

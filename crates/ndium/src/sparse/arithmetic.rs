@@ -11,6 +11,7 @@ use crate::blas::{Adjoint, Conj, Output, Transpose};
 use crate::linalg::Norm;
 use crate::{Array, ArrayRef, Field, OrPanic, Position, Result};
 
+#[derive(Debug)]
 pub enum AsSparseFactor {}
 
 /// The sparse factor of [`gemm`]: `&` a matrix, by itself or in [`Transpose`], [`Conj`] or [`Adjoint`].
