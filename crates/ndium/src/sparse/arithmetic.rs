@@ -11,6 +11,7 @@ use crate::blas::{Adjoint, Conj, Output, Transpose};
 use crate::linalg::Norm;
 use crate::{Array, ArrayRef, Field, OrPanic, Position, Result};
 
+#[derive(Debug)]
 pub enum AsSparseFactor {}
 
 /// The sparse factor of [`gemm`]: `&` a matrix, by itself or in [`Transpose`], [`Conj`] or [`Adjoint`].
@@ -123,7 +124,7 @@ impl<T: Field> SparseMatrix<T> {
     /// ```
     /// # use ndium::{array, sparse::{Format, SparseMatrix}};
     /// let a = SparseMatrix::from_dense(Format::Csr, &array![[1.0, 0.0], [2.0, 3.0f64]])?;
-    /// assert_eq!(a.kron(&SparseMatrix::identity(Format::Csr, 2)).diagonal(-2), array![2.0, 2.0]);
+    /// assert_eq!(a.kron(&SparseMatrix::eye(Format::Csr, 2)).diagonal_at(-2), array![2.0, 2.0]);
     /// # Ok::<(), ndium::Error>(())
     /// ```
     #[track_caller]
