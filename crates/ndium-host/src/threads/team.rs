@@ -63,7 +63,8 @@ struct Job<'a> {
     task: &'a (dyn Fn(usize) + Sync),
     tasks: usize,
     threads: usize,
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    /// None is dropped while helpers are inside, since a payload's destructor may panic in turn.
+    panics: Mutex<Vec<Box<dyn Any + Send>>>,
 }
 
 impl Job<'_> {
@@ -77,12 +78,13 @@ pub(super) fn run(threads: usize, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
         // The thread is exiting, and this is a destructor's work.
         return (0..tasks).for_each(task);
     };
-    let job = Job { task, tasks, threads, panic: Mutex::new(None) };
+    let job = Job { task, tasks, threads, panics: Mutex::default() };
     team.open(&job);
     team.recruit(threads - 1);
     team.work(&job, 0);
     team.close();
-    if let Some(payload) = job.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+    let first = job.panics.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().next();
+    if let Some(payload) = first {
         panic::resume_unwind(payload);
     }
 }
@@ -153,7 +155,7 @@ impl Team {
         INSIDE_TASK.set(outer);
         if let Err(payload) = outcome {
             self.cursors.iter().for_each(|cursor| cursor.0.store(usize::MAX, Ordering::Relaxed));
-            job.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(payload);
+            job.panics.lock().unwrap_or_else(PoisonError::into_inner).push(payload);
         }
     }
 
@@ -216,5 +218,41 @@ impl Team {
         }
         self.state.0.fetch_sub(1, Ordering::Release);
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+    use std::sync::atomic::AtomicBool;
+
+    use super::*;
+
+    #[test]
+    fn a_payload_that_panics_when_dropped_does_not_end_the_job_early() {
+        struct Explosive;
+        impl Drop for Explosive {
+            fn drop(&mut self) {
+                panic::resume_unwind(Box::new(()));
+            }
+        }
+        let (start, helpers, is_finished) = (Barrier::new(3), AtomicUsize::new(0), AtomicBool::new(false));
+        rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+            let caller = thread::current().id();
+            // One helper panics, and then the caller does, while the other helper is still at work.
+            let task = |_| {
+                start.wait();
+                if thread::current().id() == caller {
+                    thread::sleep(Duration::from_millis(100));
+                    panic::resume_unwind(Box::new(Explosive));
+                } else if helpers.fetch_add(1, Ordering::Relaxed) == 0 {
+                    panic::resume_unwind(Box::new(()));
+                }
+                thread::sleep(Duration::from_millis(300));
+                is_finished.store(true, Ordering::Relaxed);
+            };
+            std::mem::forget(panic::catch_unwind(|| run(3, 3, &task)).unwrap_err());
+            assert!(is_finished.load(Ordering::Relaxed));
+        });
     }
 }
