@@ -103,7 +103,7 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
 ///
 /// # Safety
 /// Each unsafe function needs a processor with the register's level. Those that take a pointer also
-/// need the lanes they touch to be valid there. No alignment is needed beyond that of a lane.
+/// need the lanes they touch to be valid there. They need no alignment, so a `Complex<f32>` can pass for an `f64`.
 #[allow(clippy::missing_safety_doc)]
 pub trait Vector:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
@@ -244,7 +244,7 @@ pub trait Vector:
 #[inline(always)]
 unsafe fn lane_or_zero<T: Lane>(from: *const T, bits: u32, i: usize) -> T {
     // SAFETY: the caller vouches for the lanes whose bits are set.
-    if bits >> i & 1 == 1 { unsafe { *from.wrapping_add(i) } } else { T::default() }
+    if bits >> i & 1 == 1 { unsafe { from.wrapping_add(i).read_unaligned() } } else { T::default() }
 }
 
 /// Writes the lanes whose bits are set, for registers without a masked store.
@@ -256,7 +256,7 @@ unsafe fn store_lanes<V: Vector>(register: V, to: *mut V::Lane, bits: u32) {
         register.store(lanes.as_mut_ptr());
         for (i, &lane) in lanes[..V::LANES].iter().enumerate() {
             if bits >> i & 1 == 1 {
-                to.wrapping_add(i).write(lane);
+                to.wrapping_add(i).write_unaligned(lane);
             }
         }
     }

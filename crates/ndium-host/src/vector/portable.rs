@@ -87,13 +87,13 @@ macro_rules! register {
             #[inline(always)]
             unsafe fn load(from: *const $lane) -> Self {
                 // SAFETY: the caller vouches for every lane.
-                Self(unsafe { from.cast::<[$lane; $lanes]>().read() })
+                Self(unsafe { from.cast::<[$lane; $lanes]>().read_unaligned() })
             }
 
             #[inline(always)]
             unsafe fn store(self, to: *mut $lane) {
                 // SAFETY: the caller vouches for every lane.
-                unsafe { to.cast::<[$lane; $lanes]>().write(self.0) }
+                unsafe { to.cast::<[$lane; $lanes]>().write_unaligned(self.0) }
             }
 
             #[inline(always)]

@@ -39,12 +39,14 @@ unsafe fn check<V: Vector<Lane: From<i16> + Into<f64>>>() {
 
     for (start, end) in (0..=n).flat_map(|start| (0..=n).map(move |end| (start, end))) {
         let inside = |i: i16| (start..end).contains(&(i as usize));
-        let mut memory = vec![V::Lane::from(-7); n];
-        // SAFETY: `memory` holds a whole register.
+        let mut memory = vec![V::Lane::default(); n + 1];
+        let unaligned = memory.as_mut_ptr().wrapping_byte_add(size_of::<V::Lane>() / 2);
+        // SAFETY: `memory` holds a whole register from there.
         unsafe {
-            same(V::load_masked(memory.as_ptr(), V::span(start..end)), &|i| -7 * i16::from(inside(i)));
-            x.store_masked(memory.as_mut_ptr(), V::span(start..end));
-            same(V::load(memory.as_ptr()), &|i| if inside(i) { i + 1 } else { -7 });
+            make(&|_| -7).store(unaligned);
+            same(V::load_masked(unaligned, V::span(start..end)), &|i| -7 * i16::from(inside(i)));
+            x.store_masked(unaligned, V::span(start..end));
+            same(V::load(unaligned), &|i| if inside(i) { i + 1 } else { -7 });
         }
     }
 }
