@@ -7,12 +7,14 @@ use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
+use std::process;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 use ndium_core::{Address, Buffer, Error, Result};
-use ndium_host::settings;
+use ndium_host::{settings, shortage};
 
 use crate::CPU;
 
@@ -25,6 +27,10 @@ const HUGE_PAGE: usize = 2 << 20;
 /// Bounds the time spent searching the cache.
 const MOST_CACHED: usize = 256;
 
+/// A build for a memory checker asks for exactly each buffer's bytes and keeps none, since padding would hide an
+/// overrun from it, and reuse a dangling view.
+const EXACT: bool = option_env!("NDIUM_EXACT_BUFFERS").is_some();
+
 /// Uninitialised memory, aligned for every element type.
 #[inline]
 pub fn allocate(bytes: usize) -> Result<Buffer> {
@@ -34,7 +40,7 @@ pub fn allocate(bytes: usize) -> Result<Buffer> {
 /// [`allocate`], without the cost of an error that is not wanted.
 #[inline]
 pub fn try_allocate(bytes: usize) -> Option<Buffer> {
-    if bytes < ALIGNED_FROM {
+    if bytes < ALIGNED_FROM || EXACT {
         return Buffer::on_heap(bytes, align_of::<u64>());
     }
     let (start, size) = allocate_aligned(bytes)?;
@@ -157,9 +163,14 @@ struct Cache {
 }
 
 impl Cache {
-    /// The cache, unless it stays locked. It does for ever in a child forked at the wrong moment.
+    /// The cache. A forked child goes without if it stays locked, since the holder may not have been forked too.
     fn lock() -> Option<MutexGuard<'static, Cache>> {
         static CACHE: Mutex<Cache> = Mutex::new(Cache { blocks: VecDeque::new(), bytes: 0, limit: None });
+        /// The process that first came here.
+        static HOME: AtomicU32 = AtomicU32::new(0);
+        if HOME.load(SeqCst) == 0 {
+            HOME.store(process::id(), SeqCst);
+        }
         for _ in 0..1000 {
             match CACHE.try_lock() {
                 Ok(cache) => return Some(cache),
@@ -167,7 +178,7 @@ impl Cache {
                 Err(TryLockError::WouldBlock) => std::thread::yield_now(),
             }
         }
-        None
+        (HOME.load(SeqCst) == process::id()).then(|| CACHE.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn limit(&mut self) -> usize {
@@ -187,6 +198,7 @@ impl Cache {
     fn keep(&mut self, block: Block) {
         let limit = self.limit();
         if block.size <= limit {
+            shortage::relieve_by(clear_cache);
             self.bytes += block.size;
             self.blocks.push_back(block);
             self.shrink_to(limit);

@@ -28,12 +28,8 @@ fn elements(dtype: DType, start: Address, len: usize) -> Elements {
     Elements { element, start: start.0, len }
 }
 
-/// Runs `work`, and if it lacks memory runs it again with the buffer cache emptied.
-fn with_memory<T>(work: impl Fn() -> Result<T, NoMemory>) -> Result<T> {
-    work().or_else(|_| {
-        memory::clear_cache();
-        work().map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
-    })
+fn lacking(lack: NoMemory) -> Error {
+    Error::out_of_memory(lack.bytes, CPU)
 }
 
 /// # Safety
@@ -41,13 +37,14 @@ fn with_memory<T>(work: impl Fn() -> Result<T, NoMemory>) -> Result<T> {
 pub unsafe fn sort(job: &Sort<'_>) -> Result<()> {
     let x = elements(job.dtype, job.from, job.rows * job.len);
     // SAFETY: the caller's conditions. A buffer starts on a multiple of 8 bytes.
-    with_memory(|| unsafe {
+    let sorted = unsafe {
         if job.places {
             ndium_sort::argsort(x, job.len, job.descending, job.ranks, job.to.0.cast())
         } else {
             ndium_sort::sort(x, job.len, job.descending, job.ranks, job.to.0)
         }
-    })
+    };
+    sorted.map_err(lacking)
 }
 
 /// # Safety
@@ -68,7 +65,7 @@ pub unsafe fn search(job: &Search) {
 pub unsafe fn compress(job: &Compress) -> Result<(Buffer, usize)> {
     // SAFETY: the mask is that many bytes.
     let mask = unsafe { std::slice::from_raw_parts(job.mask.0, job.len) };
-    let marks = with_memory(|| Marks::new(mask))?;
+    let marks = Marks::new(mask).map_err(lacking)?;
     let size = job.source.map_or(DType::I64, |(_, dtype)| dtype).size();
     let buffer = memory::allocate(marks.count() * size)?;
     // SAFETY: the source is as long as the mask, and the buffer has room for what is marked.

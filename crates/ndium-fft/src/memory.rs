@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{ops::Range, slice};
 
-use ndium_host::threads;
+use ndium_host::{shortage, threads};
 use num_complex::Complex;
 
 use crate::Real;
@@ -30,8 +30,7 @@ pub fn line<E>(allocate: Allocate, len: usize) -> Result<(Lines<E>, Box<dyn Any>
 
 /// `entry(0)` to `entry(len - 1)`.
 pub fn table<E>(len: usize, entry: impl FnMut(usize) -> E) -> Result<Vec<E>> {
-    let mut table = Vec::new();
-    table.try_reserve_exact(len).map_err(|_| OutOfMemory(len.saturating_mul(size_of::<E>())))?;
+    let mut table = shortage::room(len).map_err(OutOfMemory)?;
     table.extend((0..len).map(entry));
     Ok(table)
 }

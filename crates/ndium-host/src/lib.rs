@@ -3,6 +3,7 @@
 //! This crate is internal to ndium and has no stable interface.
 
 pub mod settings;
+pub mod shortage;
 #[allow(unsafe_code)]
 pub mod simd;
 #[allow(unsafe_code)]

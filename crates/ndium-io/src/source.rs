@@ -4,7 +4,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use ndium_core::{DType, Error, Layout, Order, Place, Result};
+use ndium_host::shortage;
 use ndium_ops::DynArray;
+use ndium_ops::devices::CPU;
 
 use crate::Input;
 use crate::memory::{self, Filler};
@@ -86,7 +88,8 @@ impl<'a> Source<'a> {
 
     pub fn take(&mut self, len: usize, what: &str) -> Result<Vec<u8>> {
         self.expect(len as u128, what)?;
-        let mut bytes = vec![0; len];
+        let mut bytes = shortage::room(len).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
+        bytes.resize(len, 0);
         match &mut self.bytes {
             Bytes::Whole(input) => input.read_at(self.at, &mut bytes),
             Bytes::Stream(stream) => stream.read_exact(&mut bytes),

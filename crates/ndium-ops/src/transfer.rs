@@ -3,6 +3,7 @@
 use ndium_core::layout::{Index, MAX_RANK};
 use ndium_core::{DType, Device, Error, Native, Order, Result, Scalar};
 use ndium_cpu::CPU;
+use ndium_host::shortage;
 
 use crate::{DynArray, DynRef, DynView, elementwise};
 
@@ -58,13 +59,8 @@ pub fn to_vec<T: Native>(x: &DynRef) -> Result<Vec<T>> {
     if x.dtype() != T::TYPE {
         return Err(Error::wrong_type("to_vec", T::TYPE, x.dtype()));
     }
-    let (len, mut values) = (x.layout().len(), Vec::<T>::new());
-    let bytes = len * size_of::<T>();
-    let reserved = values.try_reserve_exact(len).or_else(|_| {
-        ndium_cpu::memory::clear_cache();
-        values.try_reserve_exact(len)
-    });
-    reserved.map_err(|_| Error::out_of_memory(bytes, CPU))?;
+    let len = x.layout().len();
+    let mut values = shortage::room::<T>(len).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
     // SAFETY: the vector has room for the elements, and gets them all before its length is set.
     unsafe {
         download(x, values.as_mut_ptr().cast())?;

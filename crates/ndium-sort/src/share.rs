@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::slice;
 use std::sync::{Mutex, OnceLock};
 
-use ndium_host::threads;
+use ndium_host::{shortage, threads};
 
 use crate::NoMemory;
 
@@ -79,9 +79,7 @@ pub fn piece_len(len: usize) -> usize {
 
 /// An empty vector with room for `len` items.
 pub fn room<T>(len: usize) -> Result<Vec<T>, NoMemory> {
-    let mut items = Vec::new();
-    items.try_reserve_exact(len).map_err(|_| NoMemory { bytes: len.saturating_mul(size_of::<T>()) })?;
-    Ok(items)
+    shortage::room(len).map_err(|bytes| NoMemory { bytes })
 }
 
 /// # Safety

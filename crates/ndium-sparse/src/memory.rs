@@ -2,11 +2,12 @@
 
 use faer::dyn_stack::{MemBuffer, StackReq};
 use faer::sparse::FaerError;
+use ndium_host::shortage;
 
 use crate::{Fault, Result};
 
 pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
-    list.try_reserve(more).map_err(|_| Fault::OutOfMemory(more.saturating_mul(size_of::<T>())))
+    shortage::reserve(list, more).map_err(Fault::OutOfMemory)
 }
 
 pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
@@ -20,8 +21,14 @@ pub fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
     Ok(list)
 }
 
+/// Checks that `len` items can be had, unless another thread takes the memory first.
+pub fn expect_room<T>(len: usize) -> Result<()> {
+    // The optimiser may take an allocation that is never used to have succeeded.
+    std::hint::black_box(shortage::room::<T>(len)).map(drop).map_err(Fault::OutOfMemory)
+}
+
 pub fn workspace(request: StackReq) -> Result<MemBuffer> {
-    MemBuffer::try_new(request).map_err(|_| Fault::OutOfMemory(request.size_bytes()))
+    shortage::retrying(|| MemBuffer::try_new(request)).map_err(|_| Fault::OutOfMemory(request.size_bytes()))
 }
 
 /// faer's other error is a size beyond `usize`, which is no different.

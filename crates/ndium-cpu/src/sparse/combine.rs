@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 use ndium_core::backend::Compressed;
 use ndium_core::{Buffer, DType, Error, Result};
+use ndium_host::shortage;
 
 use super::{Index, Rows, Value, for_each_share, with_types};
 use crate::{CPU, memory};
@@ -209,8 +210,7 @@ pub unsafe fn product(dtype: DType, a: &Compressed, b: &Compressed) -> Result<Co
         // SAFETY: the caller's conditions.
         let (a, b) = unsafe { (Rows::<T, X>::new(a), Rows::<T, X>::new(b)) };
         build(a.len(), &|row| a.starts[row].get(), &|| {
-            let mut slots = Vec::new();
-            slots.try_reserve_exact(width).map_err(|_| Error::out_of_memory(width.saturating_mul(size_of::<(usize, T)>()), CPU))?;
+            let mut slots = shortage::room(width).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
             slots.resize(width, (0, T::default()));
             Ok(Multiplier { a, b, slots, turn: 0 })
         })

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
+use ndium_host::shortage;
 use num_complex::Complex;
 
 use crate::error::{Fault, Outcome};
@@ -96,7 +97,8 @@ fn take(bytes: usize) -> Outcome<Allocation> {
         pool.bytes -= capacity;
         Some(allocation)
     });
-    kept.ok().flatten().or_else(|| Allocation::new(capacity)).ok_or(Fault::OutOfMemory { bytes })
+    let fresh = || Allocation::new(capacity).ok_or(Fault::OutOfMemory { bytes });
+    kept.ok().flatten().map_or_else(|| shortage::retrying(fresh), Ok)
 }
 
 fn give_back(allocation: Allocation) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use ndium_core::layout::MAX_ELEMENTS;
 use ndium_core::{Complex, DType, Error, Kind, Op, Place, Result};
+use ndium_host::shortage;
 use ndium_ops::devices::CPU;
 use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::sparse::{Format, SparseMatrix};
@@ -303,7 +304,7 @@ impl<'a> Reader<'a> {
 }
 
 fn push<T>(list: &mut Vec<T>, value: T) -> Result<()> {
-    list.try_reserve(1).map_err(|_| Error::out_of_memory(2 * size_of_val(&list[..]), CPU))?;
+    shortage::reserve(list, 1).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
     list.push(value);
     Ok(())
 }

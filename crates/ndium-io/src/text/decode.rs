@@ -5,6 +5,7 @@ use std::path::Path;
 
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use ndium_core::{Error, Place, Result};
+use ndium_host::shortage;
 use ndium_ops::devices::CPU;
 
 use crate::memory::in_parallel;
@@ -54,7 +55,8 @@ pub(super) fn decode<'a>(
     let (mut decoder, mut text, mut done) = (encoding.new_decoder_without_bom_handling(), String::new(), 0);
     loop {
         let room = (bytes.len() - done) / 2 + 16;
-        text.try_reserve_exact(room).map_err(|_| Error::out_of_memory(text.len() + room, CPU))?;
+        shortage::retrying(|| text.try_reserve_exact(room))
+            .map_err(|_| Error::out_of_memory(text.len() + room, CPU))?;
         let (outcome, read) = decoder.decode_to_string_without_replacement(&bytes[done..], &mut text, true);
         done += read;
         match outcome {

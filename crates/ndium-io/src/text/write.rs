@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use ndium_core::{DType, Error, Result, Scalar, with_type};
-use ndium_host::threads;
+use ndium_host::{shortage, threads};
+use ndium_ops::devices::CPU;
 use ndium_ops::{DynRef, transfer};
 
 use super::cell::Cell;
@@ -115,17 +116,26 @@ pub fn write(path: &Path, x: &DynRef, style: &Style) -> Result<()> {
                 let parts = round.chunks(PART * dtype.size()).enumerate().collect();
                 let texts = in_parallel(parts, |(i, part)| spell(dtype, part, done + i * PART, width, marks));
                 done += round.len() / dtype.size();
-                texts.iter().try_for_each(|text| put(text))
+                texts.into_iter().try_for_each(|text| put(&text?))
             })
         })
     })
 }
 
 /// The text of the elements in `bytes`, which start with number `first` of the table.
-fn spell(dtype: DType, bytes: &[u8], first: usize, width: usize, [delimiter, decimal]: [u8; 2]) -> Vec<u8> {
+fn spell(
+    dtype: DType,
+    bytes: &[u8],
+    first: usize,
+    width: usize,
+    [delimiter, decimal]: [u8; 2],
+) -> Result<Vec<u8>> {
+    /// More than any element takes, with its quotes and delimiter.
+    const CELL_BYTES: usize = 128;
     // Alone on its line, a decimal comma would pass for a delimiter.
     let (mut text, quote) = (Vec::new(), (width == 1 && decimal == b',').then_some(b'"'));
     for (count, element) in (first + 1..).zip(bytes.chunks_exact(dtype.size())) {
+        shortage::reserve(&mut text, CELL_BYTES).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
         text.extend(quote);
         with_type!(dtype, T => Scalar::from_bytes(dtype, element).get::<T>().spell(&mut text));
         text.extend(quote);
@@ -134,5 +144,5 @@ fn spell(dtype: DType, bytes: &[u8], first: usize, width: usize, [delimiter, dec
     if decimal != b'.' {
         text.iter_mut().filter(|byte| **byte == b'.').for_each(|byte| *byte = decimal);
     }
-    text
+    Ok(text)
 }

@@ -7,6 +7,7 @@ use ndium_core::backend::{Law, Sequence};
 use ndium_core::layout::{Index, PerAxis, resolve_axis};
 use ndium_core::{DType, Device, Error, Layout, Op, Order, Reduction, Result, Scalar};
 use ndium_cpu::CPU;
+use ndium_host::shortage;
 
 use super::distributions::{POSITIVE, SIZE, exponential, trials};
 use super::parameter::{Parameter, expect_to_suit};
@@ -127,7 +128,8 @@ impl Generator {
             }
         } else {
             let mut moved = HashMap::new();
-            moved.try_reserve(count).map_err(|_| Error::out_of_memory(16 * count, CPU))?;
+            shortage::retrying(|| moved.try_reserve(count))
+                .map_err(|_| Error::out_of_memory(16 * count, CPU))?;
             for (i, pick) in (0..).zip(&mut chosen) {
                 let displaced = moved.remove(&i).unwrap_or(i);
                 *pick = if *pick == 0 {

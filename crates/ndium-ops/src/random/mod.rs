@@ -13,6 +13,7 @@ pub use integers::Limit;
 use ndium_core::backend::{self, Law, Sequence, Stream};
 use ndium_core::{DType, Device, Error, Result, Scalar};
 use ndium_cpu::CPU;
+use ndium_host::shortage;
 
 use crate::{Arg, DynArray, launch};
 
@@ -47,9 +48,7 @@ impl Generator {
 
     /// Generators that are independent of this one and of each other. Each takes a block as its key and number.
     pub fn spawn(&mut self, count: usize) -> Result<Vec<Generator>> {
-        let mut children = Vec::new();
-        let bytes = count.saturating_mul(size_of::<Generator>());
-        children.try_reserve_exact(count).map_err(|_| Error::out_of_memory(bytes, CPU))?;
+        let mut children = shortage::room(count).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
         let words = self.blocks("spawn", count)?;
         children.extend(words.chunks(2).map(|block| Generator::from_state([block[0], block[1], 0])));
         Ok(children)

@@ -2,7 +2,7 @@
 
 use ndium_core::backend::{Breakdown, Triangle, Triangular};
 use ndium_core::{Complex, DType, Error, Native, Op, Order, Result};
-use ndium_cpu::CPU;
+use ndium_cpu::{CPU, memory};
 use ndium_sparse::{Fault, Matrix, Method, Solve};
 
 use super::entries::Entries;
@@ -136,7 +136,7 @@ impl SparseMatrix {
         }
         let entries = tall.along(1)?;
         let epsilon = if dtype.real() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() };
-        let run = || {
+        let attempt = || {
             match is_complex {
                 true => ndium_sparse::factor_complex(method, self::columns(entries)?, epsilon)
                     .map(Solver::Complex),
@@ -145,6 +145,14 @@ impl SparseMatrix {
                 }
             }
             .map_err(refusal)
+        };
+        // faer allocates by itself, and knows nothing of the cache.
+        let run = || match attempt() {
+            Err(Error::OutOfMemory { .. }) if memory::cached_bytes() > 0 => {
+                memory::clear_cache();
+                attempt()
+            }
+            outcome => outcome,
         };
         // SAFETY: the input is a borrowed array.
         let solver =

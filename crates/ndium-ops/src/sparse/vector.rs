@@ -4,10 +4,10 @@
 //! those, and scatters them back if they changed. So it runs wherever those do.
 
 use ndium_core::layout::MAX_ELEMENTS;
-use ndium_core::{DType, Error, Op, Order, Result, Scalar};
+use ndium_core::{DType, Error, Order, Result, Scalar};
 
 use crate::take::{Chosen, take};
-use crate::{DynArray, DynRef, Formula, Target, blas, create, devices, elementwise, transfer};
+use crate::{DynArray, DynRef, Target, blas, create, devices, elementwise, mask, transfer};
 
 /// A vector that is zero except at some places.
 pub struct SparseVector {
@@ -44,7 +44,7 @@ impl SparseVector {
             return Err(Error::index(OP, index, 0, &[len]));
         }
         if !places.is_sorted() {
-            let mut order: Vec<i64> = (0..places.len() as i64).collect();
+            let mut order = create::numbers(OP, devices::CPU, &[places.len()])?.into_vec::<i64>()?;
             order.sort_unstable_by_key(|&entry| places[entry as usize]);
             places.sort_unstable();
             values = take(&values, &*beside(order, &values)?, 0)?;
@@ -61,10 +61,7 @@ impl SparseVector {
         let &[len] = dense.shape() else {
             return Err(Error::shape("SparseVec::from_dense", "a vector has one axis", &[dense.shape()]));
         };
-        let stored =
-            Formula::from(dense.view()).with_constant(Op::NotEqual, 0.0)?.evaluate()?.into_vec::<bool>()?;
-        let indices =
-            beside((0..).zip(stored).filter_map(|(place, stored)| stored.then_some(place)).collect(), dense)?;
+        let indices = mask::positions(dense)?;
         SparseVector::new(len, &indices, take(dense, &indices, 0)?)
     }
 

@@ -9,7 +9,7 @@ use faer::sparse::linalg::{colamd, qr};
 
 use crate::Result;
 use crate::matrix::Matrix;
-use crate::memory::{filled, workspace};
+use crate::memory::{expect_room, filled, workspace};
 
 /// A permutation, and its inverse.
 pub struct Order {
@@ -64,6 +64,8 @@ pub fn analyse<R>(
     let [dense_row, dense_col] = [m, n].map(|lines| dense_limit(entries, lines, n) as f64 / n as f64);
     let mut order = Order::blank(n)?;
     let control = colamd::Control { dense_row, dense_col, aggressive: true };
+    // It makes two lists of its own, and aborts if it cannot.
+    expect_room::<usize>(2 * n)?;
     colamd::order(&mut order.items, &mut order.places, pattern, control, stack)?;
 
     let (mut parents, mut postorder, mut counts, mut leads) =

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use ndium_host::shortage;
+
 use crate::matrix::Matrix;
-use crate::memory::{collected, filled};
+use crate::memory::{collected, filled, reserve};
 use crate::{Fault, Result};
 
 /// Columns matched to rows. No entry costs less than the prices of its row and column, and a matched one costs
@@ -27,6 +29,10 @@ impl Assignment<'_> {
         let (mut queue, mut reached, mut passed) = (BinaryHeap::new(), Vec::new(), Vec::new());
         let (mut column, mut distance) = (first, 0.0);
         let free = loop {
+            let entries = self.costs.starts[column + 1] - self.costs.starts[column];
+            reserve(&mut passed, 1)?;
+            reserve(&mut reached, entries)?;
+            shortage::retrying(|| queue.try_reserve(entries)).map_err(|_| Fault::OutOfMemory(0))?;
             passed.push((column, distance));
             for (row, cost) in self.costs.column(column) {
                 let further = distance + (cost - self.row_prices[row] - self.column_prices[column]).max(0.0);

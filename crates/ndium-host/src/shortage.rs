@@ -1,0 +1,46 @@
+//! What to do when the system has no memory to give.
+//!
+//! A higher crate keeps freed arrays for reuse. Whatever allocates in proportion to its operands comes through
+//! here, so that it neither aborts the process nor fails while that cache holds memory.
+
+use std::sync::OnceLock;
+
+static RELIEF: OnceLock<fn()> = OnceLock::new();
+
+/// Names the function that frees what is kept for reuse. Only the first call counts.
+pub fn relieve_by(free: fn()) {
+    RELIEF.get_or_init(|| free);
+}
+
+/// The result of `allocate`, which has a second chance once what is kept for reuse has been freed.
+#[inline]
+pub fn retrying<T, E>(mut allocate: impl FnMut() -> Result<T, E>) -> Result<T, E> {
+    allocate().or_else(|_| {
+        RELIEF.get().inspect(|free| free());
+        allocate()
+    })
+}
+
+/// Makes room for `more` items in a list that may grow again, or gives the bytes that all would have taken.
+#[inline]
+pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), usize> {
+    retrying(|| list.try_reserve(more))
+        .map_err(|_| list.len().saturating_add(more).saturating_mul(size_of::<T>()))
+}
+
+/// An empty list with room for just `len` items, or the bytes that they would have taken.
+#[inline]
+pub fn room<T>(len: usize) -> Result<Vec<T>, usize> {
+    let mut list = Vec::new();
+    retrying(|| list.try_reserve_exact(len)).map_err(|_| len.saturating_mul(size_of::<T>()))?;
+    Ok(list)
+}
+
+/// [`room`] for a kernel's workspace, which has no way to return an error.
+///
+/// # Panics
+/// If the memory cannot be had.
+#[cold]
+pub fn workspace<T>(len: usize) -> Vec<T> {
+    room(len).unwrap_or_else(|bytes| panic!("out of memory: no {bytes} bytes for a kernel's workspace"))
+}
