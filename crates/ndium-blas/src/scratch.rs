@@ -6,6 +6,8 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
+use ndium_host::shortage;
+
 use crate::{Element, MatMut};
 
 /// A cache line.
@@ -60,8 +62,7 @@ impl<T: Element> Scratch<T> {
 #[cold]
 fn grow(lines: &mut Vec<Line>, needed: usize) {
     *lines = Vec::new();
-    let bytes = needed * size_of::<Line>();
-    assert!(lines.try_reserve_exact(needed).is_ok(), "out of memory: no {bytes} bytes for BLAS workspace");
+    *lines = shortage::workspace(needed);
     lines.resize(needed, Line([0; 64]));
 }
 

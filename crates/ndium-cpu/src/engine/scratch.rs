@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 
+use ndium_host::shortage;
+
 #[repr(align(64))]
 struct CacheLine(#[allow(dead_code, reason = "only its size is used")] [u8; 64]);
 
@@ -22,7 +24,9 @@ pub fn with_scratch(bytes: usize, work: impl FnOnce(*mut u8)) {
     let mut heap = Vec::new();
     if lines > STACK_LINES {
         heap = SPARE.try_with(Cell::take).unwrap_or_default();
-        heap.reserve_exact(lines);
+        if heap.capacity() < lines {
+            heap = shortage::workspace(lines);
+        }
     }
     work(if lines > STACK_LINES { heap.as_mut_ptr().cast() } else { stack.as_mut_ptr().cast() });
     if lines > STACK_LINES {
