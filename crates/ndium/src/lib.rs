@@ -75,6 +75,8 @@ mod pick;
 pub mod random;
 mod rearrange;
 mod reduce;
+#[cfg(doctest)]
+mod refusals;
 mod scan;
 mod select;
 pub mod signal;
