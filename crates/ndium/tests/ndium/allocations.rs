@@ -1,52 +1,12 @@
 //! What operations allocate.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 use ndium::random::Generator;
 use ndium::{Array, Device, blas, memory, nn, s};
 
+use crate::heap::{CAP, COUNT, LARGE, LIVE, TOTAL};
 use crate::support::{isolated, with_threads};
-
-struct Counting;
-
-thread_local! {
-    static COUNT: Cell<usize> = const { Cell::new(0) };
-}
-/// Over all threads: the bytes ever asked for, those in use, and the most that may be.
-static TOTAL: AtomicUsize = AtomicUsize::new(0);
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-static CAP: AtomicUsize = AtomicUsize::new(usize::MAX);
-/// How many requests were for 32 KiB or more.
-static LARGE: AtomicUsize = AtomicUsize::new(0);
-
-// SAFETY: it is the system's allocator, which may refuse.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        COUNT.set(COUNT.get() + 1);
-        if LIVE.load(Ordering::Relaxed).saturating_add(layout.size()) > CAP.load(Ordering::Relaxed) {
-            return std::ptr::null_mut();
-        }
-        // SAFETY: the caller's conditions.
-        let start = unsafe { System.alloc(layout) };
-        if !start.is_null() {
-            LARGE.fetch_add((layout.size() >= 32 << 10).into(), Ordering::Relaxed);
-            TOTAL.fetch_add(layout.size(), Ordering::Relaxed);
-            LIVE.fetch_add(layout.size(), Ordering::Relaxed);
-        }
-        start
-    }
-
-    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        LIVE.fetch_sub(layout.size(), Ordering::Relaxed);
-        // SAFETY: the caller's conditions.
-        unsafe { System.dealloc(start, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// The allocations of a second call. The first may read the settings.
 fn count<R>(mut work: impl FnMut() -> R) -> usize {

@@ -9,7 +9,6 @@
 )]
 
 mod accuracy;
-#[allow(unsafe_code)]
 mod allocations;
 mod blas;
 mod casts;
@@ -25,6 +24,8 @@ mod files;
 mod fourier;
 mod fusion;
 mod guides;
+#[allow(unsafe_code)]
+mod heap;
 #[allow(unsafe_code)]
 mod interop;
 mod known_faults;
@@ -44,6 +45,7 @@ mod settings;
 mod shapes;
 mod sparse;
 mod sparse_matrix;
+mod stress;
 mod support;
 #[allow(unsafe_code)]
 mod threads;

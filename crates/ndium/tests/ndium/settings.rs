@@ -52,6 +52,8 @@ fn every_simd_level_passes_and_gives_the_same_bits() {
                 "--skip",
                 "threads::",
                 "--skip",
+                "stress::",
+                "--skip",
                 "csv::",
                 "--skip",
                 "npy::",

@@ -237,7 +237,11 @@ pub fn with_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) ->
 
 /// Runs the tests that match `filters` in a new process with these variables, and returns what it printed.
 pub fn rerun(filters: &[&str], variables: &[(&str, &str)]) -> String {
-    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    // An emulator, where the system cannot start this program by itself.
+    let runner = std::env::var_os("NDIUM_TEST_RUNNER");
+    let mut words = runner.into_iter().chain([std::env::current_exe().unwrap().into()]);
+    let mut command = std::process::Command::new(words.next().unwrap());
+    command.args(words);
     let output = command.args(filters).arg("--nocapture").envs(variables.iter().copied()).output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(output.status.success() && !text.contains("running 0 tests"), "with {variables:?}:\n{text}");
