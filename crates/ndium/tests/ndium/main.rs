@@ -9,7 +9,6 @@
 )]
 
 mod accuracy;
-#[allow(unsafe_code)]
 mod allocations;
 mod blas;
 mod casts;
@@ -26,6 +25,8 @@ mod fourier;
 mod fusion;
 // `ndium-manual` turns these on whenever the whole workspace is tested.
 #[cfg(all(feature = "faer", feature = "image", feature = "ndarray", feature = "rand", feature = "serde"))]
+#[allow(unsafe_code)]
+mod heap;
 #[allow(unsafe_code)]
 mod interop;
 mod known_faults;
@@ -45,6 +46,7 @@ mod settings;
 mod shapes;
 mod sparse;
 mod sparse_matrix;
+mod stress;
 mod support;
 #[allow(unsafe_code)]
 mod threads;
