@@ -5,7 +5,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ndium_host::vector::{Registers, Simd, Vector};
-use ndium_host::{multiversion, threads};
+use ndium_host::{multiversion, shortage, threads};
 use ndium_math::Real;
 
 use crate::Pointer;
@@ -19,7 +19,7 @@ pub const FEWEST_ROWS: usize = 64;
 const HEIGHT: usize = 128;
 const WIDTH: usize = 256;
 
-/// Writes one sum for each column, and tells whether all are finite. If not, the output is of no use.
+/// Writes one sum for each column, and tells whether all are finite. If not, or if memory is short, the output is of no use.
 ///
 /// # Safety
 /// The input is readable, and nothing else uses the output.
@@ -35,10 +35,7 @@ unsafe fn of_columns<T: Float>(rows: &Rows) -> bool {
     let group = (WIDTH / rows.len).min(rows.count / FEWEST_ROWS).max(1);
     let (height, width) = (rows.count / group, rows.len * group);
     let (bands, strips) = (height.div_ceil(HEIGHT), width.div_ceil(WIDTH));
-    let mut spreads = Vec::<Spread>::new();
-    if spreads.try_reserve_exact(bands * width).is_err() {
-        return false;
-    }
+    let Ok(mut spreads) = shortage::room::<Spread>(bands * width) else { return false };
     let (kernel, spreads) = (kernel::<T>(), Pointer(spreads.as_mut_ptr().cast()));
     threads::for_each_range(bands * strips, 1, &|blocks| {
         for (band, left) in blocks.map(|block| (block / strips, block % strips * WIDTH)) {
