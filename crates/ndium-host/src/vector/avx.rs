@@ -73,7 +73,7 @@ impl Vector for F32x8 {
                 (rest, to) = (_mm_movehl_ps(rest, rest), to.add(2));
             }
             if count & 1 != 0 {
-                _mm_store_ss(to, rest);
+                to.write_unaligned(_mm_cvtss_f32(rest));
             }
         };
         fn mul_add(self, y: Self, z: Self) -> Self = Self(_mm256_fmadd_ps(self.0, y.0, z.0));
@@ -153,7 +153,7 @@ impl Vector for F64x4 {
                 (rest, to) = (_mm256_extractf128_pd::<1>(self.0), to.add(2));
             }
             if count & 1 != 0 {
-                _mm_store_sd(to, rest);
+                to.write_unaligned(_mm_cvtsd_f64(rest));
             }
         };
         fn mul_add(self, y: Self, z: Self) -> Self = Self(_mm256_fmadd_pd(self.0, y.0, z.0));

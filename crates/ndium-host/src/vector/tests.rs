@@ -47,6 +47,9 @@ unsafe fn check<V: Vector<Lane: From<i16> + Into<f64>>>() {
             same(V::load_masked(unaligned, V::span(start..end)), &|i| -7 * i16::from(inside(i)));
             x.store_masked(unaligned, V::span(start..end));
             same(V::load(unaligned), &|i| if inside(i) { i + 1 } else { -7 });
+            make(&|_| -7).store(unaligned);
+            x.store_partial(unaligned, end);
+            same(V::load(unaligned), &|i| if (i as usize) < end { i + 1 } else { -7 });
         }
     }
 }
