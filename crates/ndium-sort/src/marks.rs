@@ -18,6 +18,7 @@ const WORD: usize = u64::BITS as usize;
 const BLOCK: usize = PASS_GRAIN / WORD;
 
 /// With fewer marks than this in a word, it is quicker to visit them than to compress all its elements.
+#[cfg(target_arch = "x86_64")]
 const DENSE: usize = 10;
 
 /// A mask as one bit for each element.
