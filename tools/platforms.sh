@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks the other platforms from x86-64 Linux, with the oldest Rust that ndium supports.
 #
-#   tools/platforms.sh check               type-checks for Linux, macOS and Windows
+#   tools/platforms.sh check               type-checks for Linux on both processors, macOS and Windows
 #   tools/platforms.sh aarch64 [ARGUMENT]  runs tests for aarch64 Linux under QEMU; arguments go to each test binary
 #
 # It needs micromamba, which fetches that toolchain from conda-forge. `aarch64` also needs Debian's qemu-user,
@@ -25,7 +25,7 @@ use_oldest_rust() {
 case ${1:-} in
 check)
   use_oldest_rust
-  for target in "${checked[@]}"; do
+  for target in "${checked[@]}" "$emulated"; do
     PYO3_NO_PYTHON=1 PYO3_BUILD_EXTENSION_MODULE=1 RUSTFLAGS="-D warnings" cargo check --locked --target "$target" \
       --all-features -p ndium -p ndium-cblas -p ndium-python --lib
   done
@@ -35,8 +35,10 @@ aarch64)
   export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
   export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64 NDIUM_TEST_RUNNER=qemu-aarch64
   export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
+  # Those that are skipped compare x86's SIMD levels in new processes, or are too heavy for an emulator.
   cargo test --locked --no-fail-fast --target "$emulated" --config tools/checked.toml --profile checked \
-    -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort --tests -- "${@:2}"
+    -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort --tests \
+    -- --skip settings:: --skip stress:: "${@:2}"
   ;;
 *)
   echo "usage: tools/platforms.sh check | aarch64 [ARGUMENT...]" >&2

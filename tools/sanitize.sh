@@ -10,8 +10,7 @@ export NDIUM_EXACT_BUFFERS=1
 # Tests ask for absurd sizes, and expect an error.
 export ASAN_OPTIONS=allocator_may_return_null=1
 
-test=(cargo test --locked --no-fail-fast --target x86_64-unknown-linux-gnu --config tools/checked.toml --profile checked)
-packages=(-p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort)
-
-# These count the reuse of buffers, which this build turns off.
-"${test[@]}" "${packages[@]}" --tests -- --skip allocations:: --skip stress:: "$@"
+# The tests that are skipped count the reuse of buffers, which this build turns off.
+cargo test --locked --no-fail-fast --target x86_64-unknown-linux-gnu --config tools/checked.toml --profile checked \
+  -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort --tests \
+  -- --skip allocations:: --skip stress:: "$@"
