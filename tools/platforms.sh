@@ -37,7 +37,7 @@ aarch64)
   export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
   # Those that are skipped compare x86's SIMD levels in new processes, or are too heavy for an emulator.
   cargo test --locked --no-fail-fast --target "$emulated" --config tools/checked.toml --profile checked \
-    -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort --tests \
+    --all-features -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort --tests \
     -- --skip settings:: --skip stress:: "${@:2}"
   ;;
 *)
