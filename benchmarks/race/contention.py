@@ -5,7 +5,6 @@ The rounds are interleaved, and stalls count, since the figure is the time over 
 """
 
 import argparse
-import os
 import re
 import statistics
 import subprocess
@@ -13,12 +12,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from contestant import Remote, load_cases
+from contestant import CORES, Remote, load_cases
 
 SLOWEST_ALLOWED = 1.2
 BUSIEST_ALLOWED = 0.002
 ROUND_SECONDS = 0.1
-CALLERS = 4 * (os.cpu_count() or 1)
+CALLERS = 4 * CORES
 
 
 @contextmanager
@@ -51,9 +50,14 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
 
+    if CORES < 2:
+        sys.exit("there are no threads to compare on one core")
     worst = []
     print(f"{'time over that of one thread':46} {'busy':>6} {CALLERS:>3} callers")
-    with Remote("ndium", "cases") as threaded, Remote("ndium", "cases", NDIUM_NUM_THREADS="1") as single:
+    with (
+        Remote("ndium", "cases", NDIUM_NUM_THREADS=str(CORES)) as threaded,
+        Remote("ndium", "cases", NDIUM_NUM_THREADS="1") as single,
+    ):
         for index, case in enumerate(load_cases("cases")):
             if not re.search(options.pattern, case.name):
                 continue

@@ -17,6 +17,8 @@ from typing import Any
 import numpy as np
 from case import Case
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
 # A result's shape, and some of its elements.
 Sample = tuple[tuple[int, ...], list[complex]]
 

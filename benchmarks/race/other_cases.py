@@ -1,4 +1,4 @@
-"""The same kinds of work in other shapes, types and layouts. The kernels were tuned before these were chosen."""
+"""The same kinds of work in other shapes, types and layouts."""
 
 from functools import partial
 from typing import Any

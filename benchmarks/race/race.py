@@ -18,7 +18,7 @@ from typing import Any
 import limits
 import numpy as np
 from case import Case
-from contestant import Remote, Sample, load_cases
+from contestant import CORES, Remote, Sample, load_cases
 from report import duration, processor
 
 PEERS = ("numpy", "torch", "jax", "numexpr", "polars")
@@ -98,10 +98,9 @@ def main() -> int:
     if not cases:
         sys.exit("no case matches")
     pythons = dict(pair.split("=", 1) for pair in options.python)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    os.environ.update({f"{name}_NUM_THREADS": str(cores) for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")})
-    for slows_numpy in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(slows_numpy, None)
+    os.environ.update({f"{name}_NUM_THREADS": str(CORES) for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")})
+    for handicap in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "NDIUM_NUM_THREADS", "NDIUM_SIMD"):
+        os.environ.pop(handicap, None)
 
     rows = []
     with ExitStack() as stack:
@@ -116,7 +115,7 @@ def main() -> int:
     if options.json:
         machine = {
             "processor": processor(),
-            "cores": cores,
+            "cores": CORES,
             "limits": options.limits and limits.ask(options.limits),
         }
         options.json.write_text(json.dumps(machine | {"versions": versions, "rows": rows}, indent=1))

@@ -15,7 +15,8 @@ use crate::Real;
 /// `kernel(out, a, b, c, len, repeated)` writes `len` results from up to three arguments.
 ///
 /// Each argument is `len` consecutive elements, or a single one if its bit in `repeated` is set.
-/// Unused arguments may be any pointer. `out` may be exactly one of the arguments of its own size.
+/// Unused arguments may be any pointer. `out` may be exactly one of the arguments of its own size, and
+/// otherwise overlaps none. The other bits of `repeated` are hints about `out`, which the loops here ignore.
 pub type Kernel = unsafe fn(*mut u8, *const u8, *const u8, *const u8, usize, u8);
 
 /// Four AVX-512 registers of `f64`.
@@ -247,7 +248,7 @@ unsafe fn run_widened(kernel: Kernel, out: *mut u8, arguments: &[*const u8], len
                 b.as_ptr().cast(),
                 ptr::null(),
                 count,
-                repeated,
+                repeated & 0b111,
             );
             for (j, part) in results[..2 * count].iter().enumerate() {
                 out.cast::<f32>().add(2 * start + j).write(part.assume_init() as f32);

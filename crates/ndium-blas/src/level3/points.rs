@@ -11,10 +11,10 @@ use crate::{Mat, MatMut, Real, Scalar};
 /// The most coordinates in a point, before and after.
 const MOST: usize = 4;
 
-/// Fewer points are done sooner by the general kernels.
+/// Fewer points are left to the kernels of small products, which take less to start.
 const FEWEST: usize = 64;
 
-/// Points that are worth a thread.
+/// Points that are worth a thread: 2 to 7 us on a Zen 3.
 const GRAIN: usize = 4096;
 
 /// The tiny matrix, in the top left corner.

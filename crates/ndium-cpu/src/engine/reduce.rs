@@ -33,8 +33,8 @@ struct Job<'a> {
     slot: usize,
     /// Whether a tile's partials are one leaf, and look just like its outputs, and so can be them.
     in_output: bool,
-    /// The room in which a tile of short rows is turned, to be folded across. It is 0 if none is.
-    turned: usize,
+    /// Whether each tile is transposed, so that its short rows can be folded across.
+    transposes: bool,
 }
 
 /// # Safety
@@ -54,9 +54,9 @@ pub unsafe fn reduce(reduction: Reduction, program: &Program, plan: &Plan) -> Re
     };
     let in_output = depth <= leaf && !reduction.is_positional() && (0..plan.kept).all(dense);
     let (rows, len) = (tiling.len(0..plan.kept), tiling.len(plan.kept..plan.axes.len()));
-    let turns = !plan.kept_is_fastest && rows >= 8 && (folder.turned[0]..folder.turned[1]).contains(&len);
-    let turned = if turns { (rows * len * program.result().size()).next_multiple_of(64) } else { 0 };
-    let job = Job { schedule: &schedule, folder, depth, leaf, slot, in_output, turned };
+    let is_short = folder.transposed.as_ref().is_some_and(|lengths| lengths.contains(&len));
+    let transposes = !plan.kept_is_fastest && rows >= 8 && is_short;
+    let job = Job { schedule: &schedule, folder, depth, leaf, slot, in_output, transposes };
 
     let grain = if outputs * depth > 1 { schedule::tiles_per_task(&schedule) } else { 1 };
     let threads = if depth > leaf && outputs * depth >= 2 * grain { threads::count() } else { 1 };
@@ -124,7 +124,7 @@ impl Job<'_> {
         let stack = levels * self.slot + if levels > 1 { self.slot } else { 0 };
         let run = (self.schedule.tiling.run * self.schedule.program.result().size()).next_multiple_of(64);
         let results = if self.schedule.calls.is_empty() { 0 } else { run };
-        let own = stack + results + self.turned;
+        let own = stack + results + if self.transposes { run } else { 0 };
         with_scratch(own + Evaluator::scratch_bytes(self.schedule), |scratch| {
             let mut places = Places::UNSET;
             work(&mut Worker {
@@ -133,7 +133,7 @@ impl Job<'_> {
                 cursor: self.schedule.tiling.cursor(first_tile),
                 stack: scratch,
                 results: scratch.wrapping_add(stack),
-                turned: scratch.wrapping_add(stack + results),
+                transposed: scratch.wrapping_add(stack + results),
             });
         });
     }
@@ -171,7 +171,7 @@ struct Worker<'a> {
     cursor: Cursor<'a>,
     stack: *mut u8,
     results: *mut u8,
-    turned: *mut u8,
+    transposed: *mut u8,
 }
 
 impl Worker<'_> {
@@ -180,7 +180,7 @@ impl Worker<'_> {
     unsafe fn fold(&mut self, tiles: usize) -> *const u8 {
         let (plan, folder) = (self.job.schedule.tiling.plan, &self.job.folder);
         let reduced = plan.kept..plan.axes.len();
-        let fold = if plan.kept_is_fastest || self.job.turned > 0 { folder.across } else { folder.along };
+        let fold = if plan.kept_is_fastest || self.job.transposes { folder.across } else { folder.along };
         let mut tree = self.job.tree(self.stack, &self.cursor);
         // SAFETY: `with_worker` made room for the tallest tree, one run of results and the evaluator.
         unsafe {
@@ -215,16 +215,17 @@ impl Worker<'_> {
                 self.results
             };
             let mut matrix = Matrix::dense(start, rows, len, size);
+            // Only a plain input, read where it lies, is cut into lines.
             if schedule.tiling.lines.is_some() {
                 matrix.pitch = evaluator::line_stride(schedule, 0);
             }
-            if self.job.turned == 0 {
+            if !self.job.transposes {
                 return matrix;
             }
-            let turned = Matrix::dense(self.turned, len, rows, size);
+            let turned = Matrix::dense(self.transposed, len, rows, size);
             let down = Side { extent: len, to: turned.pitch, from: size as isize };
             let across = Side { extent: rows, to: size as isize, from: matrix.pitch };
-            strided::copy(size, self.turned, matrix.start, &mut [down, across]);
+            strided::copy(size, self.transposed, matrix.start, &mut [down, across]);
             turned
         }
     }

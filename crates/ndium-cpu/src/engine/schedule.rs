@@ -1,4 +1,4 @@
-//! From a program's steps to kernel calls and registers.
+//! From a program's steps to kernel calls and registers. The sizes that are chosen here were measured on a Zen 3.
 
 use ndium_core::plan::{OUTPUT, Plan, Tiling};
 use ndium_core::{MAX_STEPS, Op, Program, Step};

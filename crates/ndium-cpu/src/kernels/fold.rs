@@ -1,10 +1,12 @@
 //! The loops of a reduction, over a matrix of elements.
 //!
 //! The numbers of lanes are fixed, not a register's width, so a result is the same at every SIMD level.
+//! The lengths at which one loop gives way to another were measured on a Zen 3.
 
 #![expect(clippy::extra_unused_type_parameters, reason = "the SIMD level only guides the vectoriser")]
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::slice;
 
 use ndium_host::multiversion;
@@ -70,12 +72,11 @@ pub type Fold = unsafe fn(*mut u8, &Matrix, usize, bool);
 /// The loops of one reduction, with its types erased.
 ///
 /// A *partial* is what is kept of the elements so far. Some partials start with the results of them all.
-#[derive(Clone, Copy)]
 pub struct Folder {
     /// The size of a partial.
     pub size: usize,
-    /// From and below which length it is faster to transpose rows, and fold across, than to fold along them.
-    pub turned: [usize; 2],
+    /// The lengths at which it is faster to transpose rows, and fold across, than to fold along them.
+    pub transposed: Option<Range<usize>>,
     /// Gives one partial per row.
     pub along: Fold,
     /// Gives one partial per column.
@@ -89,7 +90,7 @@ impl Folder {
     pub fn of<R: Reducer>() -> Folder {
         Folder {
             size: size_of::<R::T>(),
-            turned: [5, if R::IDEMPOTENT && R::ASSOCIATIVE { WIDE } else { 0 }],
+            transposed: (R::IDEMPOTENT && R::ASSOCIATIVE).then_some(5..WIDE),
             along: along_kernel::<R>(),
             across: across_kernel::<R>(),
             merge: merge_kernel::<R>(),

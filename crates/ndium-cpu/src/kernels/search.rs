@@ -17,7 +17,7 @@ use crate::math::order::is_nan;
 pub(super) fn folder<T: Bounded, const MAX: bool>() -> Folder {
     Folder {
         size: size_of::<u64>() + size_of::<T>(),
-        turned: [2, 64],
+        transposed: Some(2..64),
         along: along_kernel::<T, MAX>(),
         across: across::<T, MAX>,
         merge: merge_kernel::<T, MAX>(),
@@ -55,12 +55,15 @@ impl<T: Bounded, const MAX: bool> Leaders<'_, T, MAX> {
 #[inline(always)]
 unsafe fn merge<I: Isa, T: Bounded, const MAX: bool>(partials: *mut u8, later: *const u8, len: usize) {
     // SAFETY: both are `len` partials, and apart.
-    let [own, later] =
-        [partials, later.cast_mut()].map(|at| unsafe { Leaders::<T, MAX>::new(at, len, false) });
+    let (own, positions, values) = unsafe {
+        let positions = slice::from_raw_parts(later.cast::<u64>(), len);
+        let values = slice::from_raw_parts(later.cast::<u64>().add(len).cast::<T>(), len);
+        (Leaders::<T, MAX>::new(partials, len, false), positions, values)
+    };
     for i in 0..len {
-        let wins = Extreme::<T, MAX>::beats(later.values[i], own.values[i]);
-        own.positions[i] = select_unpredictable(wins, later.positions[i], own.positions[i]);
-        own.values[i] = select_unpredictable(wins, later.values[i], own.values[i]);
+        let wins = Extreme::<T, MAX>::beats(values[i], own.values[i]);
+        own.positions[i] = select_unpredictable(wins, positions[i], own.positions[i]);
+        own.values[i] = select_unpredictable(wins, values[i], own.values[i]);
     }
 }
 

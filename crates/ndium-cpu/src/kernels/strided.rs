@@ -1,4 +1,4 @@
-//! Copying a box of elements from one set of strides to another.
+//! Copying a box of elements from one set of strides to another. The lengths that choose a loop were measured on a Zen 3.
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
