@@ -12,9 +12,6 @@ use crate::{DynArray, DynRef, launch};
 /// Shorter rows leave a register half empty, and the engine packs several into one.
 const SHORTEST: usize = 32;
 
-/// With no more rows than this, starting the engine costs more than it saves.
-const FEW: usize = 128;
-
 /// The sum of squared deviations over `axes`, which are kept, if those run along the rows or down the columns of a
 /// dense matrix, and every sum is finite.
 pub(crate) fn on_host(x: &DynRef, axes: AxisSet) -> Result<Option<DynArray>> {
@@ -33,7 +30,7 @@ pub(crate) fn on_host(x: &DynRef, axes: AxisSet) -> Result<Option<DynArray>> {
         Order::F => (are_first, are_last),
     };
     let (kernel, count, len): (unsafe fn(&Rows) -> bool, _, _) =
-        if are_rows && (len >= SHORTEST || outputs <= FEW) {
+        if are_rows && (len >= SHORTEST || outputs == 1) {
             (ndium_fused::squared_deviations, outputs, len)
         } else if are_columns && len >= FEWEST_ROWS {
             (ndium_fused::squared_deviations_of_columns, len, outputs)
