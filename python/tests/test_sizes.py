@@ -105,3 +105,18 @@ def test_narrow_parts_of_a_tall_array():
     x = ours(a)
     assert_same(xp.concat((x[:, :2], x[::-1], x[:, :0]), axis=1), np.hstack((a[:, :2], a[::-1])))
     assert_same(xp.stack((x, -x), axis=-1), np.stack((a, -a), axis=-1))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float16", "float32", "int64", "float64"])
+def test_reductions_of_whole_tiles_at_every_row_length(dtype):
+    """A tile is up to 32 KB, and each kernel lays out its working memory by the length of a row."""
+    rng = np.random.default_rng(0)
+    for width in [*range(1, 71), 127, 128, 129, 255, 256, 257]:
+        rows = 70_000 // np.dtype(dtype).itemsize // width + 1
+        whole = rng.integers(0, 100, (rows, width + 1)).astype(dtype)
+        dense = whole[:, 1:].copy()
+        for a, x in (dense, ours(dense)), (dense, ours(whole)[:, 1:]), (dense.T, ours(dense).T):
+            for axis in 0, 1:
+                for name in "argmin", "argmax", "max", "all":
+                    assert_same(getattr(xp, name)(x, axis=axis), getattr(np, name)(a, axis=axis))
+                assert_same(xp.sum(x, axis=axis, dtype="float64"), a.sum(axis, dtype="float64"))

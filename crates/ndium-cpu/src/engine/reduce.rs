@@ -122,9 +122,10 @@ impl Job<'_> {
     fn with_worker(&self, first_tile: usize, work: impl FnOnce(&mut Worker<'_>)) {
         let levels = self.depth.div_ceil(self.leaf).ilog2() as usize + 1;
         let stack = levels * self.slot + if levels > 1 { self.slot } else { 0 };
-        let run = (self.schedule.tiling.run * self.schedule.program.result().size()).next_multiple_of(64);
-        let results = if self.schedule.calls.is_empty() { 0 } else { run };
-        let own = stack + results + if self.transposes { run } else { 0 };
+        let tile = self.schedule.tiling.packed_len() * self.schedule.program.result().size();
+        let tile = tile.next_multiple_of(64);
+        let results = if self.schedule.calls.is_empty() { 0 } else { tile };
+        let own = stack + results + if self.transposes { tile } else { 0 };
         with_scratch(own + Evaluator::scratch_bytes(self.schedule), |scratch| {
             let mut places = Places::UNSET;
             work(&mut Worker {
@@ -182,7 +183,7 @@ impl Worker<'_> {
         let reduced = plan.kept..plan.axes.len();
         let fold = if plan.kept_is_fastest || self.job.transposes { folder.across } else { folder.along };
         let mut tree = self.job.tree(self.stack, &self.cursor);
-        // SAFETY: `with_worker` made room for the tallest tree, one run of results and the evaluator.
+        // SAFETY: `with_worker` made room for the tallest tree, a tile's results and the evaluator.
         unsafe {
             for first in (0..tiles).step_by(self.job.leaf) {
                 let leaf = tree.next();

@@ -153,6 +153,17 @@ fn extremes_and_their_places() {
     assert_eq!((lowest.argmax(), lowest.argmax_axis(0).max()), (0, 0));
 }
 
+/// Short rows are turned a whole tile at a time, which takes the most working memory.
+#[test]
+fn places_of_extremes_in_whole_tiles_of_short_rows() {
+    for len in 1..=70 {
+        let x = Generator::new(len as u64).normal([9000 / len, len], 0.0, 1f64);
+        let expected: Vec<_> =
+            elements(&x).chunks(len).map(|row| first_extreme(row, f64::lt) as i64).collect();
+        assert_eq!(elements(&x.argmin_axis(1)), expected, "rows of {len}");
+    }
+}
+
 #[test]
 fn any_and_all() {
     for_types!([all], T => {
