@@ -122,3 +122,20 @@ def test_a_conversion_that_changes_nothing_is_no_copy():
 def test_a_stand_in_knows_its_shape():
     seen = xp.fuse(lambda x: (len(x), repr(x)))(ours([1.0, 2.0]))
     assert seen == (2, "<stand-in from `fuse`, shape=(2,), dtype=float64>")
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.gt, operator.ge, operator.ne])
+def test_a_choice_of_one_side_of_its_own_comparison(compare, dtype):
+    values = np.array([-np.inf, -1, -0.0, 0, 1, np.nan], dtype)
+    arrays = [grid.ravel() for grid in np.meshgrid(values, values, values)]
+    for yes, no in np.ndindex(4, 4):
+        for left, right in (0, 1), (0, 3), (3, 1):
+
+            def formula(*arrays, where=xp.where, places=(left, right, yes, no)):
+                x, y, p, q = ((*arrays, 0.0)[place] for place in places)
+                return where(compare(x, y), p, q)
+
+            if (yes, no) != (3, 3):
+                got = np.asarray(theirs(xp.fuse(formula)(*map(ours, arrays))))
+                assert got.tobytes() == formula(*arrays, where=np.where).tobytes()

@@ -120,3 +120,10 @@ def test_reductions_of_whole_tiles_at_every_row_length(dtype):
                 for name in "argmin", "argmax", "max", "all":
                     assert_same(getattr(xp, name)(x, axis=axis), getattr(np, name)(a, axis=axis))
                 assert_same(xp.sum(x, axis=axis, dtype="float64"), a.sum(axis, dtype="float64"))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int16", "float64", "complex128"])
+def test_a_join_too_large_for_the_caches(dtype):
+    rows = (32 << 20) // 13 // np.dtype(dtype).itemsize + 7
+    parts = [np.resize(np.arange(97 - n).astype(dtype), (rows, n)) for n in (9, 0, 1, 3)]
+    assert_same(xp.concat([ours(part) for part in parts], axis=1), np.concatenate(parts, axis=1))

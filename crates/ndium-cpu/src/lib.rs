@@ -36,5 +36,5 @@ pub mod sparse;
 mod structured;
 
 pub use backend::{CPU, Cpu};
-pub use engine::direct;
+pub use engine::{direct, join};
 pub use ndium_blas::{rotg, rotmg};

@@ -2,7 +2,9 @@
 
 use ndium_core::layout::{AxisSet, INFER, Index, MAX_ELEMENTS, PerAxis, resolve_axis};
 use ndium_core::{DType, Error, Layout, Op, Order, Reduction, Result};
+use ndium_cpu::{CPU, join};
 
+use crate::diagnostics::observe_arrays;
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
 use crate::{Arg, DynArray, DynRef, DynView, DynViewMut, Formula, create, devices, elementwise, order, scan};
@@ -24,6 +26,9 @@ pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType)
     }
     // SAFETY: the parts cover the array, and on failure it is dropped.
     let mut whole = unsafe { DynArray::uninit(first.device(), dtype, Layout::dense(op, &shape, Order::C)?)? };
+    if join_short_rows(op, parts, axis, &mut whole)? {
+        return Ok(whole);
+    }
     let mut start = 0;
     for part in parts {
         let end = start + part.shape()[axis];
@@ -32,6 +37,30 @@ pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType)
         start = end;
     }
     Ok(whole)
+}
+
+/// The host's one pass for [`concat()`], if the parts are dense and short rows of them alternate in `whole`.
+fn join_short_rows(
+    op: &'static str,
+    parts: &[DynView<'_>],
+    axis: usize,
+    whole: &mut DynArray,
+) -> Result<bool> {
+    let (dtype, rows) = (whole.dtype(), whole.shape()[..axis].iter().product::<usize>());
+    let is_plain = |part: &DynView<'_>| part.dtype() == dtype && part.layout().is_contiguous(Order::C);
+    let is_short = || (1..=join::LONGEST_ROW / dtype.size()).contains(&(whole.layout().len() / rows));
+    if whole.device() != CPU || rows < 2 || !is_short() || !parts.iter().all(is_plain) {
+        return Ok(false);
+    }
+    let sources: PerAxis<_> = parts.iter().map(|part| (part.address(), part.layout().len() / rows)).collect();
+    let inputs: PerAxis<_> = parts.iter().map(|part| Some(&**part)).collect();
+    // SAFETY: the conditions were checked above, `whole` is new, and the parts cover it.
+    unsafe {
+        observe_arrays(op, &inputs, whole, || {
+            join::side_by_side(dtype, whole.address(), rows, &sources);
+            Ok(true)
+        })
+    }
 }
 
 /// The `parts` side by side along a new `axis`, converted to `dtype`.

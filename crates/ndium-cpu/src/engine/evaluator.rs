@@ -8,7 +8,11 @@ use ndium_core::{Address, MAX_INPUTS, MAX_STEPS, Step};
 use smallvec::SmallVec;
 
 use super::schedule::Schedule;
+use super::streaming;
 use crate::kernels::strided::{self, Side};
+
+/// How many bytes ahead of a stencil's leading view its memory is fetched.
+const AHEAD: usize = 8 << 10;
 
 /// Where one input's elements are for the current tile.
 #[derive(Clone, Copy)]
@@ -160,6 +164,10 @@ impl<'a> Evaluator<'a> {
             for call in earlier {
                 let ([a, b, c], len) = (call.arguments, if call.uniform { 1 } else { len });
                 (call.kernel)(value(call.result), value(a), value(b), value(c), len, call.repeated);
+            }
+            if let Some(step) = self.schedule.leader {
+                let size = self.schedule.program.steps()[usize::from(step)].1.size();
+                streaming::fetch(value(step).wrapping_add(AHEAD), len * size);
             }
             let [a, b, c] = last.arguments;
             (last.kernel)(out, value(a), value(b), value(c), len, last.repeated | flag);

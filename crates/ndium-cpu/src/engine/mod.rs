@@ -6,6 +6,7 @@
 
 pub mod direct;
 mod evaluator;
+pub mod join;
 mod map;
 mod reduce;
 mod schedule;

@@ -1,10 +1,11 @@
-//! From a program's steps to kernel calls and registers. The sizes that are chosen here were measured on a Zen 3.
+//! From a program's steps to kernel calls and registers. The sizes here were measured on a Zen 3 and a Zen 5.
 
 use ndium_core::plan::{OUTPUT, Plan, Tiling};
 use ndium_core::{MAX_STEPS, Op, Program, Step};
 use smallvec::SmallVec;
 
 use super::{REGISTER_BYTES, TILE_BYTES, streaming};
+use crate::kernels::fold::GROUPED;
 use crate::kernels::{self, Kernel};
 
 /// One call of a kernel. Its arguments and result are named by their steps.
@@ -32,6 +33,8 @@ pub struct Schedule<'a> {
     pub piece: usize,
     /// Whether the results are stored past the caches.
     pub is_streamed: bool,
+    /// The step that reads the foremost of several shifted views of one array, if that is to be fetched ahead.
+    pub leader: Option<u8>,
     /// Bit `i` is set if operand `i` is not contiguous in a run, and must go through a packed copy.
     pub staged: u16,
     /// Bit `i` is set if input `i` is one value for a whole run.
@@ -51,6 +54,21 @@ fn suits_streaming(tiling: &Tiling<'_>) -> bool {
     tiling.run * written >= 1 << 10
         && streaming::suits(plan.turns(), [whole.map(|input| usize::from(plan.sizes[input])).sum(), written])
         && !plan.addresses[..plan.inputs].contains(&plan.addresses[OUTPUT])
+}
+
+/// In a stencil one view meets new memory and the rest follow, which the processor's own prefetching takes badly.
+///
+/// Bit `i` of `excluded` is set if input `i` is not read where it lies.
+fn leader(program: &Program, plan: &Plan, excluded: u16) -> Option<u8> {
+    /// Views that are further apart than this do not share the second cache.
+    const NEAR: usize = 256 << 10;
+
+    let start = |input: usize| plan.addresses[input].0.addr();
+    let inputs = || (0..plan.inputs).filter(|input| excluded >> input & 1 == 0);
+    let is_followed =
+        |&input: &usize| inputs().any(|other| (1..NEAR).contains(&start(input).wrapping_sub(start(other))));
+    let input = inputs().filter(is_followed).max_by_key(|&input| start(input))?;
+    program.steps().iter().position(|(step, _)| *step == Step::Input(input as u8)).map(|step| step as u8)
 }
 
 /// Whether the program gives its one input as it is. Storing that needs no packed copy.
@@ -94,7 +112,12 @@ pub fn tile_reduction<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
     if !is_plain(program) {
         return Tiling::for_reduction(plan, capacity(program).min(TILE_BYTES / 2 / size));
     }
-    Tiling::for_reduction_in_place(plan, TILE_BYTES / size).unwrap_or_else(|| {
+    // Rows that are folded in groups add fewer roundings, and each tile ends by merging its groups.
+    let is_grouped = plan.kept_is_fastest
+        && matches!((plan.axes[..plan.kept].last(), plan.axes.last()), (Some(row), Some(down))
+            if row.extent < GROUPED / 4 && down.strides[0] == (row.extent * size) as isize);
+    let bytes = if is_grouped { 4 * TILE_BYTES } else { TILE_BYTES };
+    Tiling::for_reduction_in_place(plan, bytes / size).unwrap_or_else(|| {
         let tiling = Tiling::for_reduction(plan, TILE_BYTES / size);
         if needs_staging(&tiling, 0) { Tiling::for_reduction(plan, TILE_BYTES / 2 / size) } else { tiling }
     })
@@ -117,8 +140,8 @@ impl<'a> Schedule<'a> {
     #[inline]
     pub fn new(program: &'a Program, tiling: &'a Tiling<'a>, stored: bool) -> Schedule<'a> {
         let operands = (0..tiling.plan.inputs).chain(stored.then_some(OUTPUT));
-        let staged = operands.map(|operand| u16::from(needs_staging(tiling, operand)) << operand).sum();
-        let repeated =
+        let staged: u16 = operands.map(|operand| u16::from(needs_staging(tiling, operand)) << operand).sum();
+        let repeated: u16 =
             (0..tiling.plan.inputs).map(|input| u16::from(tiling.is_evenly_spaced(input, 0)) << input).sum();
         let is_streamed = stored && staged >> OUTPUT & 1 == 0 && suits_streaming(tiling);
         let mut schedule = Schedule {
@@ -128,6 +151,7 @@ impl<'a> Schedule<'a> {
             registers: 0,
             piece: tiling.run,
             is_streamed,
+            leader: if is_streamed { leader(program, tiling.plan, staged | repeated) } else { None },
             staged,
             repeated,
         };
@@ -135,7 +159,11 @@ impl<'a> Schedule<'a> {
         schedule.assign_registers();
         if schedule.registers > 0 {
             // Short pieces keep the fetching of every input going at once.
-            let bytes = if is_streamed { REGISTER_BYTES / 4 } else { REGISTER_BYTES };
+            let bytes = match (is_streamed, schedule.leader) {
+                (false, _) => REGISTER_BYTES,
+                (true, Some(_)) => REGISTER_BYTES / 2,
+                (true, None) => REGISTER_BYTES / 4,
+            };
             schedule.piece = tiling.run.min(bytes / widest(program));
         }
         schedule
@@ -166,7 +194,10 @@ impl<'a> Schedule<'a> {
                 Step::Cast(x) => (kernels::cast(type_of(x), dtype), [x; 3]),
                 Step::Unary(op, x) => (kernels::op(op, type_of(x)), [x; 3]),
                 Step::Ternary(op, arguments) => (kernels::op(op, type_of(arguments[0])), arguments),
-                Step::Select(arguments) => (Some(kernels::select(dtype)), arguments),
+                Step::Select(arguments) => match self.join_comparison(arguments, &uses) {
+                    Some((kernel, arguments)) => (Some(kernel), arguments),
+                    None => (Some(kernels::select(dtype)), arguments),
+                },
                 Step::Binary(op, [a, b]) => {
                     match self.join(op, [a, b], &uses).or_else(|| self.join_deviation(op, [a, b], &uses)) {
                         Some((kernel, arguments)) => (Some(kernel), arguments),
@@ -197,20 +228,38 @@ impl<'a> Schedule<'a> {
         self.calls.push(Call { kernel, arguments, repeated, uniform, result: result as u8, register: 0 });
     }
 
-    /// Takes back the call that gives one of `op`'s arguments, if nothing else needs that argument
-    /// and one kernel can do both steps.
+    /// The call that does just this binary step, if only one other step needs its result.
+    #[inline]
+    fn needless_call(&self, step: u8, [x, y]: [u8; 2], uses: &[u8]) -> Option<usize> {
+        let is_plain = |call: &Call| call.result == step && !call.uniform && call.arguments == [x, y, y];
+        self.calls.iter().rposition(is_plain).filter(|_| uses[usize::from(step)] == 1)
+    }
+
+    /// Takes back the call that gives one of `op`'s arguments, if one kernel can do both steps.
     #[inline]
     fn join(&mut self, op: Op, [a, b]: [u8; 2], uses: &[u8]) -> Option<(Kernel, [u8; 3])> {
         [(a, b, false), (b, a, true)].into_iter().find_map(|(inner, other, swapped)| {
             let (Step::Binary(first, [x, y]), dtype) = self.program.steps()[usize::from(inner)] else {
                 return None;
             };
-            let is_plain = |call: &Call| call.result == inner && !call.uniform && call.arguments == [x, y, y];
-            let call = self.calls.iter().rposition(is_plain).filter(|_| uses[usize::from(inner)] == 1)?;
+            let call = self.needless_call(inner, [x, y], uses)?;
             let kernel = kernels::pair(first, op, swapped, dtype)?;
             self.calls.remove(call);
             Some((kernel, [x, y, other]))
         })
+    }
+
+    /// The same for a selection's comparison, if one of the two choices is one of the two sides.
+    #[inline]
+    fn join_comparison(&mut self, [test, yes, no]: [u8; 3], uses: &[u8]) -> Option<(Kernel, [u8; 3])> {
+        let steps = self.program.steps();
+        let Step::Binary(comparison, [x, y]) = steps[usize::from(test)].0 else { return None };
+        let call = self.needless_call(test, [x, y], uses)?;
+        let choices = [(yes, no, true), (no, yes, false)];
+        let (kept, other, when) = choices.into_iter().find(|&(kept, ..)| kept == x || kept == y)?;
+        let kernel = kernels::keep(comparison, kept != x, when, steps[usize::from(kept)].1)?;
+        self.calls.remove(call);
+        Some((kernel, [kept, if kept == x { y } else { x }, other]))
     }
 
     /// The same for the last two calls, if they give a difference and its square, which `op` composes.

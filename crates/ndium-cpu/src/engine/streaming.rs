@@ -2,17 +2,21 @@
 
 use std::ops::Range;
 
+use ndium_host::simd::Level;
 pub use ndium_host::streaming::finish;
 use ndium_host::streaming::{EXISTS, LINE};
+use ndium_host::vector::prefetch;
 
 use crate::kernels::STREAM;
 
 /// Whether to stream `len` results, which must not also be an input. The sizes are per result.
 ///
-/// On a Zen 3, it begins to pay when the operands together are twice the last cache.
+/// It begins to pay when the operands together are twice the last cache on a Zen 3, and a little more than that cache
+/// on a Zen 5.
 #[inline]
 pub fn suits(len: usize, [read, written]: [usize; 2]) -> bool {
-    EXISTS && len * written >= 16 << 20 && len * (read + written) >= 60 << 20
+    let least = || if Level::active() == Level::Avx512 { 40 << 20 } else { 60 << 20 };
+    EXISTS && len * written >= 16 << 20 && len * (read + written) >= least()
 }
 
 /// Cuts `len` results of `size` bytes, which go to `to`, into parts, each with the flag for its kernel.
@@ -23,4 +27,10 @@ pub fn parts(to: *mut u8, len: usize, size: usize) -> impl Iterator<Item = (Rang
     let head = (to.addr().wrapping_neg() % LINE / size).min(len);
     let tail = len - (len - head) % (4 * LINE / size);
     [(0..head, 0), (head..tail, STREAM), (tail..len, 0)].into_iter().filter(|(part, _)| !part.is_empty())
+}
+
+/// Asks for `bytes` that will soon be read. Any address is allowed.
+#[inline]
+pub fn fetch(from: *const u8, bytes: usize) {
+    (0..bytes).step_by(LINE).for_each(|at| prefetch(from.wrapping_add(at)));
 }

@@ -186,8 +186,9 @@ unsafe fn fill<I: Isa, F: Function>(
     let mut turns = Turns::new(chunks, width, size_of::<F::A>().max(size_of::<F::Out>()));
     // SAFETY: the chunks and the rest cover `len` elements of each argument.
     unsafe {
-        for _ in 0..chunks {
-            let at = turns.next().min(len - width);
+        for chunk in 0..chunks {
+            // A Zen 5 fetches far enough ahead by itself, and a store at one place stalls loads at the other.
+            let at = if I::VECTOR_BYTES < 64 { turns.next() } else { chunk * width }.min(len - width);
             let mut results = Chunk::<F::Out>::UNSET.0;
             let mut any_rare = false;
             for (i, result) in results[..width].iter_mut().enumerate() {

@@ -104,12 +104,16 @@ const NARROW: usize = 8;
 /// The sets that go through those accumulators before they are emptied: so many roundings in sequence.
 const STRETCH: usize = 16;
 
+/// Short dense rows are folded across at least four at a time, as one row that is shorter than this.
+pub const GROUPED: usize = 512;
+
+/// Reading part of a store that is not aligned stalls.
+#[repr(align(64))]
+struct Aligned<T>(T);
+
 /// The same lanes. Seeing them merged would tempt the compiler to vectorise their loop two lanes wide.
 #[inline(always)]
 fn hidden<Lanes>(lanes: Lanes) -> Lanes {
-    /// Reading part of a store that is not aligned stalls.
-    #[repr(align(64))]
-    struct Aligned<T>(T);
     std::hint::black_box(Aligned(lanes)).0
 }
 
@@ -143,7 +147,11 @@ pub unsafe fn total<R: Reducer>(row: *const R::T, len: usize) -> R::T {
             let mut lanes = [R::START; NARROW];
             if len >= WIDE {
                 let (mut wide, mut sets) = ([R::START; WIDE], len / WIDE);
-                let mut turns = Turns::new(2 * sets, WIDE / 2, size_of::<R::T>());
+                let mut turns = match R::IDEMPOTENT {
+                    // On a Zen 5, two places cost a search for an extreme a third of its speed.
+                    true => Turns::in_order(WIDE / 2),
+                    false => Turns::new(2 * sets, WIDE / 2, size_of::<R::T>()),
+                };
                 next = sets * WIDE;
                 while sets > 0 {
                     let mut stretch = [R::START; WIDE];
@@ -243,12 +251,10 @@ unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix:
 
 #[inline(always)]
 unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
-    /// Rows shorter than [`WIDE`] are taken so many at a time, as one row of whole vectors.
-    const GROUP: usize = 16;
-
-    let mut grouped = [MaybeUninit::<R::T>::uninit(); WIDE * GROUP];
+    let mut grouped = MaybeUninit::<Aligned<[R::T; GROUPED]>>::uninit();
     let (grouped, len) = (grouped.as_mut_ptr().cast::<u8>(), matrix.len);
-    let [groups, rest] = matrix.grouped((len < WIDE && matrix.is_dense::<R::T>()).then_some(GROUP));
+    let group = [16, 8, 4].into_iter().find(|group| group * len < GROUPED && 4 * group <= matrix.rows);
+    let [groups, rest] = matrix.grouped(group.filter(|_| matrix.is_dense::<R::T>()));
     // SAFETY: the conditions of `Fold`, and `grouped` is started before it is read.
     unsafe {
         for (partials, matrix, fresh) in [(grouped, groups, groups.rows > 0), (partials, rest, fresh)] {
@@ -260,8 +266,10 @@ unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _positi
         }
         if groups.rows > 0 {
             let merge = merge_kernel::<R>();
-            for half in [8, 4, 2, 1] {
-                merge(grouped, grouped.add(half * len * size_of::<R::T>()), half * len);
+            let mut left = groups.len;
+            while left > len {
+                left /= 2;
+                merge(grouped, grouped.add(left * size_of::<R::T>()), left);
             }
             merge(partials, grouped, len);
         }

@@ -4,6 +4,7 @@ mod apply;
 mod cast;
 pub mod fold;
 mod half_precision;
+mod joined;
 mod reducers;
 pub mod running;
 mod search;
@@ -14,7 +15,8 @@ mod turns;
 
 pub use apply::{Kernel, STREAM};
 pub use cast::cast;
+pub use joined::{deviation, keep, pair};
 pub use reducers::folder;
 pub(crate) use table::with_word;
-pub use table::{copy, deviation, op, pair, select};
+pub use table::{copy, op, select};
 use turns::Turns;

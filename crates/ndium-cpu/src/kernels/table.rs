@@ -7,7 +7,7 @@ use ndium_host::simd::Isa;
 use ndium_math::Loops;
 
 use super::apply::{Function, Kernel, Lane, kernel};
-use crate::math::{Real, complex, division, integer, neighbour, order};
+use crate::math::{complex, division, integer, neighbour, order};
 
 /// The type of a complex number's parts, and for another type itself.
 trait Parts {
@@ -149,77 +149,4 @@ pub fn select(dtype: DType) -> Kernel {
         DType::ComplexF32 => kernel::<Select<[u32; 2]>>(),
         _ => with_word!(dtype.size(), T => kernel::<Select<T>>()),
     }
-}
-
-const ADD: u8 = 0;
-const SUBTRACT: u8 = 1;
-const SUBTRACT_FROM: u8 = 2;
-const MULTIPLY: u8 = 3;
-
-/// `(a FIRST b) SECOND c`, rounded twice as two separate steps would be.
-struct Pair<T, const FIRST: u8, const SECOND: u8>(PhantomData<T>);
-
-#[inline(always)]
-fn arithmetic<T: Real, const OP: u8>(a: T, b: T) -> T {
-    match OP {
-        ADD => a + b,
-        SUBTRACT => a - b,
-        SUBTRACT_FROM => b - a,
-        _ => a * b,
-    }
-}
-
-impl<T: Real + Lane, const FIRST: u8, const SECOND: u8> Function for Pair<T, FIRST, SECOND> {
-    type A = T;
-    type B = T;
-    type C = T;
-    type Out = T;
-
-    #[inline(always)]
-    fn apply<I: Isa>(a: T, b: T, c: T) -> T {
-        arithmetic::<T, SECOND>(arithmetic::<T, FIRST>(a, b), c)
-    }
-}
-
-/// One loop for `(a first b) second c`, or if `swapped` for `c second (a first b)`, where there is one.
-///
-/// Cheap steps are bound by their loads and stores, and joining two halves those.
-pub fn pair(first: Op, second: Op, swapped: bool, dtype: DType) -> Option<Kernel> {
-    fn then<T: Real + Lane, const FIRST: u8>(second: Op, swapped: bool) -> Option<Kernel> {
-        match second {
-            Op::Add => Some(kernel::<Pair<T, FIRST, ADD>>()),
-            Op::Subtract if swapped => Some(kernel::<Pair<T, FIRST, SUBTRACT_FROM>>()),
-            Op::Subtract => Some(kernel::<Pair<T, FIRST, SUBTRACT>>()),
-            Op::Multiply => Some(kernel::<Pair<T, FIRST, MULTIPLY>>()),
-            _ => None,
-        }
-    }
-    with_type!(real, dtype, T => match first {
-        Op::Add => then::<T, ADD>(second, swapped),
-        Op::Subtract => then::<T, SUBTRACT>(second, swapped),
-        Op::Multiply => then::<T, MULTIPLY>(second, swapped),
-        _ => None,
-    })?
-}
-
-struct Deviation<T>(PhantomData<T>);
-
-impl<T: Real + Lane> Function for Deviation<T>
-where
-    Complex<T>: Lane,
-{
-    type A = T;
-    type B = T;
-    type C = ();
-    type Out = Complex<T>;
-
-    #[inline(always)]
-    fn apply<I: Isa>(a: T, b: T, _: ()) -> Complex<T> {
-        Complex::new((a - b) * (a - b), a - b)
-    }
-}
-
-/// One loop for the three steps that give a variance its terms: `(a - b)^2` and `a - b`, as a complex number.
-pub fn deviation(dtype: DType) -> Option<Kernel> {
-    with_type!(real, dtype, T => kernel::<Deviation<T>>())
 }

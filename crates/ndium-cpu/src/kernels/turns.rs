@@ -19,8 +19,13 @@ impl Turns {
         if chunks * width * size >= LONG_BYTES {
             Turns { next: [0, chunks.div_ceil(2) * width], step: width }
         } else {
-            Turns { next: [0, width], step: 2 * width }
+            Turns::in_order(width)
         }
+    }
+
+    #[inline(always)]
+    pub fn in_order(width: usize) -> Turns {
+        Turns { next: [0, width], step: 2 * width }
     }
 
     #[inline(always)]
