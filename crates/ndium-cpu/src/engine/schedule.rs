@@ -118,7 +118,7 @@ pub fn tile_reduction<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
             if row.extent < GROUPED / 4 && down.strides[0] == (row.extent * size) as isize);
     let bytes = if is_grouped { 4 * TILE_BYTES } else { TILE_BYTES };
     Tiling::for_reduction_in_place(plan, bytes / size).unwrap_or_else(|| {
-        let tiling = Tiling::for_reduction(plan, TILE_BYTES / size);
+        let tiling = Tiling::for_reduction(plan, bytes / size);
         if needs_staging(&tiling, 0) { Tiling::for_reduction(plan, TILE_BYTES / 2 / size) } else { tiling }
     })
 }

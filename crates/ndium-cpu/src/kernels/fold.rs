@@ -253,7 +253,9 @@ unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix:
 unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
     let mut grouped = MaybeUninit::<Aligned<[R::T; GROUPED]>>::uninit();
     let (grouped, len) = (grouped.as_mut_ptr().cast::<u8>(), matrix.len);
-    let group = [16, 8, 4].into_iter().find(|group| group * len < GROUPED && 4 * group <= matrix.rows);
+    // The groups are merged at the end, so large ones must have many rows to repay that.
+    let repays = |group: usize| matrix.rows >= group * if group > 16 { 16 } else { 4 };
+    let group = [128, 64, 32, 16, 8, 4].into_iter().find(|&group| group * len < GROUPED && repays(group));
     let [groups, rest] = matrix.grouped(group.filter(|_| matrix.is_dense::<R::T>()));
     // SAFETY: the conditions of `Fold`, and `grouped` is started before it is read.
     unsafe {
