@@ -109,10 +109,10 @@ def test_narrow_parts_of_a_tall_array():
 
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float16", "float32", "int64", "float64"])
 def test_reductions_of_whole_tiles_at_every_row_length(dtype):
-    """A tile is up to 32 KB, and each kernel lays out its working memory by the length of a row."""
+    """A tile is up to 128 KB, and each kernel lays out its working memory by the length of a row."""
     rng = np.random.default_rng(0)
     for width in [*range(1, 71), 127, 128, 129, 255, 256, 257]:
-        rows = 70_000 // np.dtype(dtype).itemsize // width + 1
+        rows = 300_000 // np.dtype(dtype).itemsize // width + 1
         whole = rng.integers(0, 100, (rows, width + 1)).astype(dtype)
         dense = whole[:, 1:].copy()
         for a, x in (dense, ours(dense)), (dense, ours(whole)[:, 1:]), (dense.T, ours(dense).T):

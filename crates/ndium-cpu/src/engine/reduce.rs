@@ -44,7 +44,7 @@ pub unsafe fn reduce(reduction: Reduction, program: &Program, plan: &Plan) -> Re
     let tiling = schedule::tile_reduction(program, plan);
     let schedule = Schedule::new(program, &tiling, false);
     let (outputs, depth) = (tiling.count(0..plan.kept), tiling.count(plan.kept..plan.axes.len()));
-    // A tile adds one rounding if it is folded along its rows, and one for every four if across them.
+    // A tile adds one rounding if it is folded along its rows, and at most one for every four if across them.
     let per_tile = if plan.kept_is_fastest { tiling.len(plan.kept..plan.axes.len()).div_ceil(4) } else { 1 };
     let leaf = (ROUNDINGS / per_tile).max(1);
     let slot = (tiling.len(0..plan.kept) * folder.size).next_multiple_of(64);

@@ -8,7 +8,7 @@ use ndium_host::shortage;
 #[repr(align(64))]
 struct CacheLine(#[allow(dead_code, reason = "only its size is used")] [u8; 64]);
 
-/// Enough for all but the transposed tiles of maps, and wide reductions.
+/// Enough for all but the largest transposed tiles, and wide reductions.
 const STACK_LINES: usize = 640;
 
 thread_local! {

@@ -1,7 +1,7 @@
 //! The loops of a reduction, over a matrix of elements.
 //!
 //! The numbers of lanes are fixed, not a register's width, so a result is the same at every SIMD level.
-//! The lengths at which one loop gives way to another were measured on a Zen 3.
+//! The lengths at which one loop gives way to another were measured on a Zen 3 and a Zen 5.
 
 #![expect(clippy::extra_unused_type_parameters, reason = "the SIMD level only guides the vectoriser")]
 
