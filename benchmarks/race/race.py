@@ -19,10 +19,9 @@ import limits
 import numpy as np
 from case import Case
 from contestant import CORES, Remote, Sample, load_cases
-from report import duration, processor
+from report import SLOWEST_ALLOWED, duration, processor
 
 PEERS = ("numpy", "torch", "jax", "numexpr", "polars")
-SLOWEST_ALLOWED = 0.9
 
 
 def fault(ours: Sample | Exception | None, reference: Sample, tolerance: float) -> str | None:

@@ -15,6 +15,7 @@ from typing import Any
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 NAMES = {"numpy": "NumPy", "torch": "PyTorch", "jax": "JAX", "numexpr": "numexpr", "polars": "Polars"}
+SLOWEST_ALLOWED = 0.9
 
 Row = dict[str, Any]
 
@@ -53,9 +54,11 @@ def table(rows: list[Row]) -> str:
 
 def summary(rows: list[Row]) -> str:
     least = min(rows, key=lambda row: row["ratio"])
+    behind = sum(row["ratio"] < SLOWEST_ALLOWED for row in rows)
+    missed = f" The aim of none under {SLOWEST_ALLOWED} is **missed**, by {behind}." if behind else ""
     return (
         f"The geometric mean of the {len(rows)} cases is **{mean(rows):.2f}**."
-        f" The lowest is {least['ratio']:.2f}, for `{least['case']}`."
+        f" The lowest is {least['ratio']:.2f}, for `{least['case']}`.{missed}"
     )
 
 
