@@ -22,6 +22,12 @@ const GRAIN: usize = 1 << 14;
 /// Zen 5 that takes 0.7 of the time of adding in fours.
 const FEW: usize = 8;
 
+/// Consecutive rows whose lengths are compared at once. On Zen 5, 8 is a little faster than 16.
+const GROUP: usize = 8;
+
+/// The most rows between two looks for a group of one length.
+const RAGGED: usize = 256;
+
 /// A longer row's product with a vector is added pairwise.
 const LEAF: usize = 256;
 
@@ -184,11 +190,80 @@ unsafe fn times_vector<T: Value, X: Index>(
     unsafe {
         if job.b.strides[0] == 1 && !job.conjugated && output.is_plain() {
             let job = Job { b: Matrices { strides: [1, 1], ..job.b }, conjugated: false, ..*job };
-            dots(&job, rows, Output { alpha: T::one(), beta: T::zero(), ..output })
+            grouped_dots(&job, rows, Output { alpha: T::one(), beta: T::zero(), ..output })
         } else {
             dots(job, rows, output)
         }
     }
+}
+
+/// [`dots`], with the same bits, but faster on stretches of short rows of one length, as grids and graphs of nearest
+/// neighbours have. It looks for them more rarely while it finds none, so ragged rows pay little.
+#[inline(always)]
+unsafe fn grouped_dots<T: Value, X: Index>(
+    job: &Job<'_, T, X>,
+    mut rows: Range<usize>,
+    output: Output<T>,
+) -> Option<usize> {
+    let mut ragged = GROUP;
+    while !rows.is_empty() {
+        macro_rules! even_among {
+            ($($len:literal)+) => {
+                match job.a.entries(rows.start).len() {
+                    // SAFETY: the caller's conditions.
+                    $($len => unsafe { even_dots::<T, X, $len>(job, rows.clone(), output) },)+
+                    _ => 0,
+                }
+            };
+        }
+        let even = even_among!(2 3 4 5 6 7 8);
+        ragged = if even > 0 { GROUP } else { RAGGED.min(2 * ragged) };
+        let end = rows.end.min(rows.start + even + ragged);
+        // SAFETY: the caller's conditions.
+        if let Some(long) = unsafe { dots(job, rows.start + even..end, output) } {
+            return Some(long);
+        }
+        rows.start = end;
+    }
+    None
+}
+
+/// Computes groups while all their rows have `LEN` entries, and returns how many rows that was. With no branch on a
+/// length, and two rows side by side, it takes 0.8 of the time of [`dots`] on Zen 5.
+#[inline(always)]
+unsafe fn even_dots<T: Value, X: Index, const LEN: usize>(
+    job: &Job<'_, T, X>,
+    rows: Range<usize>,
+    output: Output<T>,
+) -> usize {
+    // `dots` adds a longer row in another order, and which of the two takes a row depends on the threads.
+    const { assert!(LEN <= FEW && GROUP.is_multiple_of(2)) };
+    let mut row = rows.start;
+    while row + GROUP <= rows.end {
+        let starts = &job.a.starts[row..=row + GROUP];
+        let first = starts[0].get();
+        // Every start is compared, since the last alone would pass rows that only average `LEN`.
+        if (1..=GROUP).any(|k| starts[k].get() != first + k * LEN) {
+            break;
+        }
+        for pair in (0..GROUP).step_by(2) {
+            let entry = first + pair * LEN;
+            for ahead in (0..2 * LEN).step_by(streaming::LINE / size_of::<T>()) {
+                prefetch(job.a.values.as_ptr().wrapping_add(entry + AHEAD + ahead));
+            }
+            prefetch(job.a.columns.as_ptr().wrapping_add(entry + AHEAD));
+            // SAFETY: the caller's conditions, and these rows have just been seen to hold these entries.
+            unsafe {
+                let sums = (0..LEN).fold([T::zero(); 2], |[upper, lower], k| {
+                    [upper + job.term(entry + k), lower + job.term(entry + LEN + k)]
+                });
+                output.store(row + pair, 0, sums[0]);
+                output.store(row + pair + 1, 0, sums[1]);
+            }
+        }
+        row += GROUP;
+    }
+    row - rows.start
 }
 
 #[inline(always)]

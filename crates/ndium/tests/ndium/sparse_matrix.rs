@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use ndium::linalg::{self, Norm, Triangle};
 use ndium::sparse::{self, Format, Iteration, SparseMatrix};
-use ndium::{Array, ArrayRef, Complex, Error, Field, array, f16};
+use ndium::{Array, ArrayRef, Complex, Error, Field, array, f16, s};
 
 use crate::support::{self, Sample, with_threads};
 
@@ -49,6 +49,48 @@ fn arithmetic_agrees_with_dense() {
         check_arithmetic::<f16>(&mut rng);
         check_arithmetic::<f64>(&mut rng);
         check_arithmetic::<Complex<f32>>(&mut rng);
+    }
+}
+
+/// Stretches of rows of one length have a loop of their own, which a stepped vector does not take.
+fn check_even_rows<T: Field + Sample>(rng: &mut Rng, len: usize) {
+    let (width, mut lengths) = (9000, Vec::new());
+    while lengths.len() < 12_000 {
+        lengths.extend(vec![len; rng.usize(20..90)]);
+        // These two only average `len`.
+        lengths.extend([len + 1, len - 1]);
+    }
+    lengths.insert(lengths.len() / 2, width);
+    let (mut starts, mut columns) = (vec![0], Vec::new());
+    for &len in &lengths {
+        let first = rng.usize(..=width - len);
+        columns.extend((first..first + len).map(|column| column as i32));
+        starts.push(columns.len() as i32);
+    }
+    let (values, x) =
+        (support::array(rng, &[columns.len()], T::small), support::array(rng, &[width], T::small));
+    let term = |k: i32| values[[k as usize]] * x[[columns[k as usize] as usize]];
+    let sums =
+        starts.windows(2).map(|row| (row[0]..row[1]).map(term).reduce(|sum, t| sum + t).unwrap_or_default());
+    let expected = Array::from_vec(sums.collect(), [lengths.len()]).unwrap();
+
+    let [starts, columns] =
+        [&starts, &columns].map(|list| Array::from_vec(list.clone(), [list.len()]).unwrap());
+    let a = SparseMatrix::from_csr([lengths.len(), width], &starts, &columns, &values).unwrap();
+    assert!(a.matmul(&x.to_owned()) == expected, "rows of {len}");
+
+    let rounded = support::array(rng, &[2 * width], T::small).sin();
+    let stepped = rounded.slice(s![..;2]);
+    assert!(with_threads(3, || a.matmul(&stepped.to_owned())) == a.matmul(&stepped), "rows of {len}");
+}
+
+#[test]
+fn rows_of_one_length_multiply_as_others_do() {
+    let mut rng = Rng::with_seed(5);
+    for len in 1..=9 {
+        check_even_rows::<f32>(&mut rng, len);
+        check_even_rows::<f64>(&mut rng, len);
+        check_even_rows::<Complex<f64>>(&mut rng, len);
     }
 }
 
