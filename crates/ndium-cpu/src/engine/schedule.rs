@@ -92,14 +92,15 @@ pub fn tile_map<'p>(program: &Program, plan: &'p Plan) -> Tiling<'p> {
     let long_row = if cost >= 4 * plan.inputs { 256 } else { 48 };
     if plan.turns() * size > REGISTER_BYTES {
         let tiling = Tiling::for_map(plan, capacity(program), long_row);
-        let staged = plan.operands().filter(|&operand| needs_staging(&tiling, operand));
-        // A packed copy of a repeated row is made once, so its size hardly matters.
+        let staged = || plan.operands().filter(|&operand| needs_staging(&tiling, operand));
+        if is_plain(program) || staged().next().is_none() {
+            return tiling;
+        }
+        // Packed copies must stay in the first cache. That of a repeated row is made only once, so it limits the
+        // tile but is not counted. On Zen 5, tiles of 8 KB take 0.8 of the time of those of 32.
         let is_constant = |operand: usize| plan.axes[0].strides[operand] == 0 && plan.axes.len() == 2;
-        match staged.filter(|&operand| !is_constant(operand)).count() {
-            0 => return tiling,
-            _ if is_plain(program) => return tiling,
-            1 => return Tiling::for_map(plan, capacity(program).min(2 * REGISTER_BYTES / size), long_row),
-            _ => {}
+        if staged().filter(|&operand| !is_constant(operand)).count() <= 1 {
+            return Tiling::for_map(plan, capacity(program).min(2 * REGISTER_BYTES / size), long_row);
         }
     }
     Tiling::for_map(plan, REGISTER_BYTES / size, long_row)
