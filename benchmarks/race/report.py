@@ -55,7 +55,7 @@ def table(rows: list[Row]) -> str:
 def summary(rows: list[Row]) -> str:
     least = min(rows, key=lambda row: row["ratio"])
     behind = sum(row["ratio"] < SLOWEST_ALLOWED for row in rows)
-    missed = f" The aim of none under {SLOWEST_ALLOWED} is **missed**, by {behind}." if behind else ""
+    missed = f" The aim of none under {SLOWEST_ALLOWED} is **missed**, in {behind} of them." if behind else ""
     return (
         f"The geometric mean of the {len(rows)} cases is **{mean(rows):.2f}**."
         f" The lowest is {least['ratio']:.2f}, for `{least['case']}`.{missed}"
