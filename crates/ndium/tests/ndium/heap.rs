@@ -14,6 +14,8 @@ thread_local! {
 pub static TOTAL: AtomicUsize = AtomicUsize::new(0);
 pub static LIVE: AtomicUsize = AtomicUsize::new(0);
 pub static CAP: AtomicUsize = AtomicUsize::new(usize::MAX);
+/// The cap spares smaller requests. They abort if refused, and whether one meets it depends on other threads' timing.
+const CAPPED_FROM: usize = 4 << 10;
 /// How many requests were for 32 KiB or more.
 pub static LARGE: AtomicUsize = AtomicUsize::new(0);
 /// How many more requests for [`RATIONED_FROM`] bytes or more will be granted.
@@ -29,7 +31,7 @@ unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         COUNT.set(COUNT.get() + 1);
         let wanted = LIVE.load(Ordering::Relaxed).saturating_add(layout.size());
-        if wanted > CAP.load(Ordering::Relaxed) {
+        if layout.size() >= CAPPED_FROM && wanted > CAP.load(Ordering::Relaxed) {
             return std::ptr::null_mut();
         }
         let draw = || RATION.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1));
