@@ -32,7 +32,11 @@ pub unsafe fn sort_rows<V: Vector>(mut keys: &mut [V::Key], len: usize) {
             _ => keys,
         };
     }
-    while let Some((row, rest)) = keys.split_at_mut_checked(len) {
+    // A masked store stalls a load of anything that it spans, so no row directly follows its neighbour.
+    let rows = keys.len() / len;
+    for turn in 0..rows {
+        let index = if 2 * turn < rows { 2 * turn } else { 2 * (turn - rows.div_ceil(2)) + 1 };
+        let row = &mut keys[index * len..][..len];
         match len.div_ceil(V::LANES) {
             1 => sort::<V, 1>(row),
             2 => sort::<V, 2>(row),
@@ -40,7 +44,6 @@ pub unsafe fn sort_rows<V: Vector>(mut keys: &mut [V::Key], len: usize) {
             5..=8 => sort::<V, 8>(row),
             _ => sort::<V, MOST_REGISTERS>(row),
         }
-        keys = rest;
     }
 }
 
