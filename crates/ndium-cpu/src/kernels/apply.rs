@@ -121,7 +121,8 @@ impl<T: Lane> Reader<T> {
         if repeated {
             // SAFETY: a repeated argument is one element.
             spread.fill(MaybeUninit::new(unsafe { T::load(from.cast()) }));
-            Reader { start: spread.as_ptr().cast(), mask: 0 }
+            // Seeing the zero, the compiler makes a second loop, which for complex products is far slower.
+            Reader { start: spread.as_ptr().cast(), mask: opaque(0) }
         } else {
             Reader { start: from.cast(), mask: usize::MAX }
         }
