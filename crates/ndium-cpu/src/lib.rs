@@ -37,4 +37,5 @@ mod structured;
 
 pub use backend::{CPU, Cpu};
 pub use engine::{direct, join};
+pub use kernels::{cast as cast_kernel, op as op_kernel};
 pub use ndium_blas::{rotg, rotmg};

@@ -28,7 +28,7 @@ pub use group::{Combine, Groups, Value, combine_groups};
 pub use norm::{Norm, normalise};
 pub use rows::{Precision, Rows};
 pub use softmax::softmax;
-pub use spread::squared_deviations;
+pub use spread::{Conversion, squared_deviations};
 pub use taps::{Taps, sum_taps};
 
 /// An address that tasks on other threads may use, each for a part of its own.

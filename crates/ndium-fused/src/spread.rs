@@ -3,11 +3,13 @@
 //! A block is read twice while it is in the first cache, for its mean and then for its deviations. Blocks are
 //! merged pairwise by Chan's formula, in an order that depends on the row's length alone.
 
+use std::mem::MaybeUninit;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ndium_host::vector::{Registers, Simd};
 use ndium_host::{multiversion, threads};
+use ndium_math::Kernel;
 
 use crate::rows::{Float, Precision, Rows, moments};
 
@@ -53,21 +55,40 @@ impl Spread {
     }
 }
 
+/// How an input's elements become the values whose spread is wanted.
+#[derive(Clone, Copy, Debug)]
+pub struct Conversion {
+    /// The size of an element of the input.
+    pub size: usize,
+    /// A loop of one argument, whose results have the rows' precision.
+    pub kernel: Kernel,
+}
+
 /// Writes one sum for each row, and tells whether all are finite. If not, the output is of no use.
 ///
 /// # Safety
-/// The input is readable, and nothing else uses the output.
-pub unsafe fn squared_deviations(rows: &Rows) -> bool {
+/// The input is readable, as elements that suit the `conversion` if there is one. Nothing else uses the output.
+pub unsafe fn squared_deviations(rows: &Rows, conversion: Option<Conversion>) -> bool {
     // SAFETY: the caller's conditions.
-    unsafe { if rows.precision == Precision::Single { of_rows::<f32>(rows) } else { of_rows::<f64>(rows) } }
+    unsafe {
+        match rows.precision {
+            Precision::Single => of_rows::<f32>(rows, conversion),
+            Precision::Double => of_rows::<f64>(rows, conversion),
+        }
+    }
 }
 
-unsafe fn of_rows<T: Float>(rows: &Rows) -> bool {
+unsafe fn of_rows<T: Float>(rows: &Rows, conversion: Option<Conversion>) -> bool {
     let (kernel, all_finite) = (kernel::<T>(), AtomicBool::new(true));
+    // SAFETY: the blocks lie within their stretch, which lies within a row.
+    let block = |start: usize, len: usize| unsafe {
+        match conversion {
+            None => kernel(rows.from.at(start), len),
+            Some(conversion) => of_converted::<T>(conversion, rows.from.at(start * conversion.size), len),
+        }
+    };
     let stretch = |start: usize, len: usize| {
-        // SAFETY: the blocks lie within the stretch, which lies within a row.
-        let block = |i: usize| unsafe { kernel(rows.from.at(start + i * BLOCK), BLOCK.min(len - i * BLOCK)) };
-        Spread::of_all(0, len.div_ceil(BLOCK), &block)
+        Spread::of_all(0, len.div_ceil(BLOCK), &|i| block(start + i * BLOCK, BLOCK.min(len - i * BLOCK)))
     };
     let size = rows.len.div_ceil(MOST_PARTS).next_multiple_of(PART);
     let of_row = |start: usize| match rows.len.div_ceil(size) {
@@ -96,6 +117,20 @@ unsafe fn of_rows<T: Float>(rows: &Rows) -> bool {
         rows.share(&store)
     }
     all_finite.into_inner()
+}
+
+/// The spread of a block of `len` elements, after their conversion. Inlined, its buffer would slow other blocks.
+#[inline(never)]
+unsafe fn of_converted<T: Float>(conversion: Conversion, from: *const u8, len: usize) -> Spread {
+    #[repr(C, align(64))]
+    struct Buffer<T>([T; BLOCK]);
+
+    let mut buffer = MaybeUninit::<Buffer<T>>::uninit();
+    // SAFETY: the block is readable, and its values fit in the buffer.
+    unsafe {
+        (conversion.kernel)(buffer.as_mut_ptr().cast(), from, from, from, len, 0);
+        kernel::<T>()(buffer.as_ptr().cast(), len)
+    }
 }
 
 multiversion! {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use ndium_core::layout::{AxisSet, PerAxis, broadcast_shapes};
-use ndium_core::{DType, Device, MAX_INPUTS, MAX_STEPS, Op, Program, Reduction, Result, Scalar, Value};
+use ndium_core::{DType, Device, MAX_INPUTS, MAX_STEPS, Op, Program, Reduction, Result, Scalar, Step, Value};
 use smallvec::SmallVec;
 
 use crate::launch::{self, Work};
@@ -108,12 +108,14 @@ impl<'a> Formula<'a> {
         })
     }
 
-    /// The array that this is, if nothing has been done to it.
-    pub(crate) fn as_array(&self) -> Option<&DynRef> {
-        match (&self.0.inputs[..], self.0.program.steps()) {
-            ([x], [_]) if x.dtype() == self.dtype() && x.shape() == self.shape() => Some(x),
-            _ => None,
-        }
+    /// The array that this is, or else the array and the single step that make it.
+    pub(crate) fn as_one_step(&self) -> Option<(&DynRef, Option<Step>)> {
+        let (x, step, dtype) = match (&self.0.inputs[..], self.0.program.steps()) {
+            ([x], [_]) => (x, None, x.dtype()),
+            ([x], &[(Step::Input(_), _), (step, dtype)]) => (x, Some(step), dtype),
+            _ => return None,
+        };
+        (dtype == self.dtype() && x.shape() == self.shape()).then_some((x, step))
     }
 
     /// The result converted to `dtype`.

@@ -181,7 +181,7 @@ fn variance(statistic: Statistic, x: Formula<'_>, axes: AxisSet, correction: f64
 /// `m` makes the second term tiny, so nothing cancels, and it removes that mean's rounding error.
 /// Both sums are taken in one pass, as the parts of a complex number.
 fn squared_deviations(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'static>> {
-    if let Some(sums) = x.as_array().map(|x| spread::on_host(x, axes)).transpose()?.flatten() {
+    if let Some(sums) = spread::on_host(&x, axes)? {
         return Ok(sums.into());
     }
     let (count, dtype) = (axes.len_in(x.shape()) as f64, x.dtype());

@@ -28,6 +28,17 @@ pub trait Reducer: Sized {
     const IDEMPOTENT: bool;
 
     fn merge(a: Self::T, b: Self::T) -> Self::T;
+
+    /// Combines most of a row, unless it is too short for vectors, and tells how many elements that was.
+    ///
+    /// # Safety
+    /// `row` has `len` elements.
+    #[inline(always)]
+    unsafe fn bulk(row: *const Self::T, len: usize) -> Option<(Self::T, usize)> {
+        // SAFETY: the caller's conditions.
+        let ([even, odd], taken) = unsafe { in_lanes::<Self>(row, len) }?;
+        Some((Self::merge(even, odd), taken))
+    }
 }
 
 /// Rows of `len` consecutive elements, which start `pitch` bytes apart.
@@ -90,7 +101,7 @@ impl Folder {
     pub fn of<R: Reducer>() -> Folder {
         Folder {
             size: size_of::<R::T>(),
-            transposed: (R::IDEMPOTENT && R::ASSOCIATIVE).then_some(5..WIDE),
+            transposed: (R::IDEMPOTENT && R::ASSOCIATIVE).then_some(5..WIDE.max(64 / size_of::<R::T>())),
             along: along_kernel::<R>(),
             across: across_kernel::<R>(),
             merge: merge_kernel::<R>(),
@@ -140,47 +151,62 @@ unsafe fn take<R: Reducer>(lanes: &mut [R::T], from: *const R::T) {
 /// `row` has `len` elements.
 #[inline(always)]
 pub unsafe fn total<R: Reducer>(row: *const R::T, len: usize) -> R::T {
-    let (mut partial, mut next) = (R::START, 0);
     // SAFETY: every index is below `len`.
     unsafe {
-        if !R::ASSOCIATIVE && len >= NARROW {
-            let mut lanes = [R::START; NARROW];
-            if len >= WIDE {
-                let (mut wide, mut sets) = ([R::START; WIDE], len / WIDE);
-                let mut turns = match R::IDEMPOTENT {
-                    // On a Zen 5, two places cost a search for an extreme a third of its speed.
-                    true => Turns::in_order(WIDE / 2),
-                    false => Turns::new(2 * sets, WIDE / 2, size_of::<R::T>()),
-                };
-                next = sets * WIDE;
-                while sets > 0 {
-                    let mut stretch = [R::START; WIDE];
-                    for _ in 0..sets.min(STRETCH) {
-                        take::<R>(&mut stretch[..WIDE / 2], row.add(turns.next()));
-                        take::<R>(&mut stretch[WIDE / 2..], row.add(turns.next()));
-                    }
-                    take::<R>(&mut wide, stretch.as_ptr());
-                    sets = sets.saturating_sub(STRETCH);
-                }
-                let mut wide = hidden(wide);
-                halve::<R>(&mut wide, WIDE);
-                halve::<R>(&mut wide, WIDE / 2);
-                lanes.copy_from_slice(&wide[..NARROW]);
-            }
-            while len - next >= if R::IDEMPOTENT { 1 } else { NARROW } {
-                next = len.min(next + NARROW);
-                take::<R>(&mut lanes, row.add(next - NARROW));
-            }
-            let mut lanes = hidden(lanes);
-            halve::<R>(&mut lanes, NARROW);
-            halve::<R>(&mut lanes, NARROW / 2);
-            partial = R::merge(lanes[0], lanes[1]);
-        }
+        let (mut partial, next) =
+            if R::ASSOCIATIVE { None } else { R::bulk(row, len) }.unwrap_or((R::START, 0));
         for i in next..len {
             partial = R::merge(partial, R::T::load(row.add(i)));
         }
+        partial
     }
-    partial
+}
+
+/// Combines most of a row in vectors, unless it is too short. It gives two partials, and the number of elements taken.
+///
+/// Unless the reducer is idempotent, that number is even, and the partials are of the even places and of the odd.
+///
+/// # Safety
+/// `row` has `len` elements.
+#[inline(always)]
+pub unsafe fn in_lanes<R: Reducer>(row: *const R::T, len: usize) -> Option<([R::T; 2], usize)> {
+    if len < NARROW {
+        return None;
+    }
+    let (mut lanes, mut next) = ([R::START; NARROW], 0);
+    // SAFETY: every index is below `len`.
+    unsafe {
+        if len >= WIDE {
+            let (mut wide, mut sets) = ([R::START; WIDE], len / WIDE);
+            let mut turns = match R::IDEMPOTENT {
+                // On a Zen 5, two places cost a search for an extreme a third of its speed.
+                true => Turns::in_order(WIDE / 2),
+                false => Turns::new(2 * sets, WIDE / 2, size_of::<R::T>()),
+            };
+            next = sets * WIDE;
+            while sets > 0 {
+                let mut stretch = [R::START; WIDE];
+                for _ in 0..sets.min(STRETCH) {
+                    take::<R>(&mut stretch[..WIDE / 2], row.add(turns.next()));
+                    take::<R>(&mut stretch[WIDE / 2..], row.add(turns.next()));
+                }
+                take::<R>(&mut wide, stretch.as_ptr());
+                sets = sets.saturating_sub(STRETCH);
+            }
+            let mut wide = hidden(wide);
+            halve::<R>(&mut wide, WIDE);
+            halve::<R>(&mut wide, WIDE / 2);
+            lanes.copy_from_slice(&wide[..NARROW]);
+        }
+        while len - next >= if R::IDEMPOTENT { 1 } else { NARROW } {
+            next = len.min(next + NARROW);
+            take::<R>(&mut lanes, row.add(next - NARROW));
+        }
+    }
+    let mut lanes = hidden(lanes);
+    halve::<R>(&mut lanes, NARROW);
+    halve::<R>(&mut lanes, NARROW / 2);
+    Some(([lanes[0], lanes[1]], next))
 }
 
 #[inline(always)]

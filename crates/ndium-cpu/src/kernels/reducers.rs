@@ -8,7 +8,7 @@ use std::ops::{Add, Mul};
 use ndium_core::{Complex, DType, Reduction, with_type};
 
 use super::apply::Lane;
-use super::fold::{Folder, Reducer};
+use super::fold::{Folder, Reducer, in_lanes};
 use super::search;
 use crate::math::order::is_nan;
 
@@ -52,6 +52,31 @@ impl<T: Ring, const PRODUCT: bool> Reducer for Total<T, PRODUCT> {
     #[inline(always)]
     fn merge(a: T, b: T) -> T {
         if PRODUCT { a * b } else { a + b }
+    }
+}
+
+/// The compiler adds complex numbers one at a time, so a row is summed as a run of their parts.
+struct ComplexSum<T>(PhantomData<T>);
+
+impl<T: Ring> Reducer for ComplexSum<T>
+where
+    Complex<T>: Ring,
+{
+    type T = Complex<T>;
+    const START: Complex<T> = Ring::ZERO;
+    const ASSOCIATIVE: bool = false;
+    const IDEMPOTENT: bool = false;
+
+    #[inline(always)]
+    fn merge(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+        a + b
+    }
+
+    #[inline(always)]
+    unsafe fn bulk(row: *const Complex<T>, len: usize) -> Option<(Complex<T>, usize)> {
+        // SAFETY: the caller's conditions, and an element is its two parts.
+        let ([re, im], parts) = unsafe { in_lanes::<Total<T, false>>(row.cast(), 2 * len) }?;
+        Some((Complex::new(re, im), parts / 2))
     }
 }
 
@@ -104,12 +129,6 @@ impl<T: Bounded, const MAX: bool> Reducer for Extreme<T, MAX> {
 
 /// The loops for `reduction` over `dtype`, if it is defined on it. Half precision has none.
 pub fn folder(reduction: Reduction, dtype: DType) -> Option<Folder> {
-    fn total<const PRODUCT: bool>(dtype: DType) -> Option<Folder> {
-        match dtype {
-            DType::I64 | DType::U64 => Some(Folder::of::<Total<Wrapping<u64>, PRODUCT>>()),
-            _ => with_type!(lapack, dtype, T => Folder::of::<Total<T, PRODUCT>>()),
-        }
-    }
     macro_rules! ordered {
         ($T:ident => $folder:expr) => {
             with_type!(boolean, dtype, $T => $folder)
@@ -118,8 +137,16 @@ pub fn folder(reduction: Reduction, dtype: DType) -> Option<Folder> {
         };
     }
     match reduction {
-        Reduction::Sum => total::<false>(dtype),
-        Reduction::Product => total::<true>(dtype),
+        Reduction::Sum => match dtype {
+            DType::I64 | DType::U64 => Some(Folder::of::<Total<Wrapping<u64>, false>>()),
+            DType::ComplexF32 => Some(Folder::of::<ComplexSum<f32>>()),
+            DType::ComplexF64 => Some(Folder::of::<ComplexSum<f64>>()),
+            _ => with_type!(real, dtype, T => Folder::of::<Total<T, false>>()),
+        },
+        Reduction::Product => match dtype {
+            DType::I64 | DType::U64 => Some(Folder::of::<Total<Wrapping<u64>, true>>()),
+            _ => with_type!(lapack, dtype, T => Folder::of::<Total<T, true>>()),
+        },
         Reduction::Min => ordered!(T => Folder::of::<Extreme<T, false>>()),
         Reduction::Max => ordered!(T => Folder::of::<Extreme<T, true>>()),
         Reduction::ArgMin => ordered!(T => search::folder::<T, false>()),

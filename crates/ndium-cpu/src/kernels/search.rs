@@ -113,10 +113,10 @@ unsafe fn across<T: Bounded, const MAX: bool>(
     fresh: bool,
 ) {
     /// Many short rows are taken several at a time, as one row of whole vectors that is at most this long.
-    const GROUPED: usize = 256;
+    const GROUPED: usize = 512;
 
     let (len, mut room) = (matrix.len, [MaybeUninit::<u64>::uninit(); 2 * GROUPED]);
-    let group = (GROUPED / 2 / len).max(1).next_multiple_of(8);
+    let group = (GROUPED / 4 / len).max(1).next_multiple_of(8);
     let is_grouped = len < GROUPED / 8 && matrix.is_dense::<T>() && matrix.rows >= 4 * group;
     let [groups, rest] = matrix.grouped(is_grouped.then_some(group));
     // SAFETY: the conditions of `Fold`.

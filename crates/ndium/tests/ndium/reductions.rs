@@ -115,6 +115,34 @@ fn moments() {
     });
 }
 
+/// On the host, a long row is converted a block at a time, and a very long one is shared among threads.
+#[test]
+fn variances_of_converted_rows_are_those_of_converted_copies() {
+    let mut rng = Rng::with_seed(2);
+    for shape in [[5, 32], [3, 1024], [3, 1025], [2, 5000], [1, 300_001]] {
+        for_types!([boolean, integer], T => {
+            let x = Array::from_fn(shape, |_| T::any(&mut rng));
+            assert_eq!(x.var_axis(1, 1), x.cast::<f64>().var_axis(1, 1));
+            assert_eq!(x.t().var(0), x.cast::<f64>().t().var(0));
+        });
+        let x = Generator::new(3).normal(shape, 40.0, 3f32).cast::<f16>();
+        assert_eq!(x.var_axis(1, 0), x.cast::<f32>().var_axis(1, 0).cast::<f16>());
+        let z = Array::from_fn(shape, |_| Complex::new(rng.f64() + 1e6, rng.f64() * 3.0));
+        let (re, im) = (z.map(|z| z.re), z.map(|z| z.im));
+        assert!(z.var_axis(1, 0).all_close(&(re.var_axis(1, 0) + im.var_axis(1, 0)), 1e-15, 0.0));
+        assert_eq!(im.lazy().exp().var_axis(1, 0), im.exp().var_axis(1, 0));
+    }
+}
+
+#[test]
+fn complex_sums_keep_their_parts_apart_at_every_length() {
+    for len in (0..=70).chain([1023, 1024, 4099]) {
+        let z = Array::from_fn([3, len], |at| Complex::new(at[1] as f32, -(at[0] as f32)));
+        let expected = |row: usize| Complex::new((0..len).sum::<usize>() as f32, -((row * len) as f32));
+        assert_eq!(elements(&z.sum_axis(1)), [0, 1, 2].map(expected), "rows of {len}");
+    }
+}
+
 /// The first NaN, or else the first element that none is beyond.
 fn first_extreme<T: Ordered>(group: &[T], beyond: fn(&T, &T) -> bool) -> usize {
     let nan = group.iter().position(|x| x.partial_cmp(x).is_none());
@@ -161,6 +189,22 @@ fn places_of_extremes_in_whole_tiles_of_short_rows() {
         let expected: Vec<_> =
             elements(&x).chunks(len).map(|row| first_extreme(row, f64::lt) as i64).collect();
         assert_eq!(elements(&x.argmin_axis(1)), expected, "rows of {len}");
+    }
+}
+
+/// Short rows are taken several at a time, by rules that depend on their length. Bytes have many ties.
+#[test]
+fn extremes_of_many_short_rows_of_bytes() {
+    let mut rng = Rng::with_seed(3);
+    for len in 1..=70 {
+        let x = Array::from_fn([80_000 / len, len], |_| rng.u8(..));
+        let rows: Vec<_> = elements(&x).chunks(len).map(|row| *row.iter().max().unwrap()).collect();
+        assert_eq!(elements(&x.max_axis(1)), rows, "rows of {len}");
+        let columns: Vec<_> = elements(&x.t())
+            .chunks(x.shape()[0])
+            .map(|column| first_extreme(column, u8::gt) as i64)
+            .collect();
+        assert_eq!(elements(&x.argmax_axis(0)), columns, "rows of {len}");
     }
 }
 
