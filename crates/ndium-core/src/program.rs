@@ -70,6 +70,12 @@ impl Value {
     pub fn dtype(self) -> DType {
         self.dtype
     }
+
+    /// The number of the step that holds it.
+    #[inline]
+    pub fn step(self) -> usize {
+        self.step.into()
+    }
 }
 
 /// A list of typed steps, run once per element. The last step is the result.

@@ -25,7 +25,7 @@ impl Float for f64 {}
 /// Rows that follow each other with no gaps, and room for their results. There is at least one element.
 #[derive(Clone, Copy, Debug)]
 pub struct Rows {
-    /// The type of the elements.
+    /// The type of the results, and of the elements unless a kernel is told to convert them.
     pub precision: Precision,
     /// The number of rows.
     pub count: usize,

@@ -112,7 +112,9 @@ impl<'a> Formula<'a> {
     pub(crate) fn as_one_step(&self) -> Option<(&DynRef, Option<Step>)> {
         let (x, step, dtype) = match (&self.0.inputs[..], self.0.program.steps()) {
             ([x], [_]) => (x, None, x.dtype()),
-            ([x], &[(Step::Input(_), _), (step, dtype)]) => (x, Some(step), dtype),
+            ([x], &[(Step::Input(_), _), (step, dtype)]) if self.0.value.step() == 1 => {
+                (x, Some(step), dtype)
+            }
             _ => return None,
         };
         (dtype == self.dtype() && x.shape() == self.shape()).then_some((x, step))

@@ -35,13 +35,17 @@ pub(crate) fn on_host(formula: &Formula<'_>, axes: AxisSet) -> Result<Option<Dyn
         Some(Step::Unary(op, 0)) => ndium_cpu::op_kernel(op, x.dtype()),
         _ => None,
     };
+    if step.is_some() && kernel.is_none() {
+        return Ok(None);
+    }
     let conversion = kernel.map(|kernel| Conversion { size: x.dtype().size(), kernel });
-    let by_rows = are_rows && (len >= SHORTEST || outputs == 1) && step.is_some() == conversion.is_some();
+    let by_rows = are_rows && (len >= SHORTEST || outputs == 1);
     let by_columns = are_columns && len >= FEWEST_ROWS && step.is_none();
     if !by_rows && !by_columns {
         return Ok(None);
     }
-    // SAFETY: the rows are the host array's elements. A kernel that reports success has filled the output.
+    // SAFETY: the rows are the host array's elements, which a conversion takes to `dtype`. A kernel that reports
+    // success has filled the output.
     unsafe {
         let sums = DynArray::uninit(CPU, dtype, Layout::dense(OP, &kept_shape(x.shape(), axes), order)?)?;
         let [from, to] = [x, &sums].map(|x| Pointer(x.address().0));

@@ -237,16 +237,16 @@ unsafe fn one_by_one<I: Isa, F: Function>(
     }
 }
 
-/// Hides a loop's counter from the optimiser, at no cost. Unrolling and vectorising a few leftover
-/// elements in each of a thousand kernels would double the build time and gain nothing.
+/// Hides a number from the optimiser, at no cost. Mostly it is a loop's counter: unrolling and vectorising a
+/// few leftover elements in each of a thousand kernels would double the build time and gain nothing.
 #[inline(always)]
-pub(super) fn opaque(#[allow(unused_mut)] mut counter: usize) -> usize {
+pub(super) fn opaque(#[allow(unused_mut)] mut number: usize) -> usize {
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     // SAFETY: there is no instruction.
     unsafe {
-        std::arch::asm!("/* {0} */", inout(reg) counter, options(pure, nomem, nostack, preserves_flags));
+        std::arch::asm!("/* {0} */", inout(reg) number, options(pure, nomem, nostack, preserves_flags));
     }
-    counter
+    number
 }
 
 multiversion! {

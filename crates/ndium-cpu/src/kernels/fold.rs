@@ -101,6 +101,7 @@ impl Folder {
     pub fn of<R: Reducer>() -> Folder {
         Folder {
             size: size_of::<R::T>(),
+            // Along a row of bytes, the compiler leaves up to half of 64 to a scalar loop.
             transposed: (R::IDEMPOTENT && R::ASSOCIATIVE).then_some(5..WIDE.max(64 / size_of::<R::T>())),
             along: along_kernel::<R>(),
             across: across_kernel::<R>(),

@@ -116,10 +116,12 @@ unsafe fn across<T: Bounded, const MAX: bool>(
     const GROUPED: usize = 512;
 
     let (len, mut room) = (matrix.len, [MaybeUninit::<u64>::uninit(); 2 * GROUPED]);
+    // Eight of the longest rows just fit. Shorter ones fill a quarter, and up to seven rows more.
     let group = (GROUPED / 4 / len).max(1).next_multiple_of(8);
     let is_grouped = len < GROUPED / 8 && matrix.is_dense::<T>() && matrix.rows >= 4 * group;
     let [groups, rest] = matrix.grouped(is_grouped.then_some(group));
-    // SAFETY: the conditions of `Fold`.
+    assert!(!is_grouped || groups.len <= GROUPED);
+    // SAFETY: the conditions of `Fold`, and a partial is at most two words.
     unsafe {
         let own = Leaders::<T, MAX>::new(partials, len, fresh);
         if is_grouped {

@@ -32,7 +32,7 @@ pub unsafe fn sort_rows<V: Vector>(mut keys: &mut [V::Key], len: usize) {
             _ => keys,
         };
     }
-    // A masked store stalls a load of anything that it spans, so no row directly follows its neighbour.
+    // A masked store stalls a load of anything that it spans, such as the next row. So even rows go first.
     let rows = keys.len() / len;
     for turn in 0..rows {
         let index = if 2 * turn < rows { 2 * turn } else { 2 * (turn - rows.div_ceil(2)) + 1 };

@@ -14,7 +14,7 @@ thread_local! {
 pub static TOTAL: AtomicUsize = AtomicUsize::new(0);
 pub static LIVE: AtomicUsize = AtomicUsize::new(0);
 pub static CAP: AtomicUsize = AtomicUsize::new(usize::MAX);
-/// The cap spares smaller requests. They abort if refused, and whether one meets it depends on other threads' timing.
+/// The cap spares smaller requests. They abort if refused, and other threads' timing decides if one would be.
 const CAPPED_FROM: usize = 4 << 10;
 /// How many requests were for 32 KiB or more.
 pub static LARGE: AtomicUsize = AtomicUsize::new(0);

@@ -208,6 +208,18 @@ fn extremes_of_many_short_rows_of_bytes() {
     }
 }
 
+/// Short rows are grouped, and the last ones may be left over.
+#[test]
+fn places_of_extremes_in_the_last_of_many_short_rows() {
+    for len in 1..=70 {
+        let rows = 700 + len;
+        let winner = |column: usize| rows - 1 - column % 11;
+        let x = Array::from_fn([rows, len], |at| f64::from(at[0] >= winner(at[1])));
+        let expected: Vec<_> = (0..len).map(|column| winner(column) as i64).collect();
+        assert_eq!(elements(&x.argmax_axis(0)), expected, "rows of {len}");
+    }
+}
+
 #[test]
 fn any_and_all() {
     for_types!([all], T => {
