@@ -1,7 +1,7 @@
 """The host's memory: what arrays hold, and the cache of freed buffers. `ndium.cuda` has the same for GPUs.
 
 Fresh pages cost more than computing into them, so the memory of freed arrays of 32 KiB and more is kept for the next
-arrays of about their size.
+arrays of about their size. What lies unused for three seconds goes back to the system.
 
 >>> import ndium
 >>> x = ndium.zeros(1_000_000, device="cpu")
@@ -29,7 +29,7 @@ def reset_peak() -> None:
 
 
 def cache_limit() -> int:
-    """The most bytes that the cache keeps."""
+    """The most bytes that the cache keeps: at first 1 GiB, or an eighth of what the process may have."""
     return _core.cache_limit()
 
 

@@ -1,27 +1,30 @@
-//! The plans that a thread used last.
+//! The plans that were used last.
 //!
-//! Each calling thread has its own, so there is no lock to wait for, and none that a fork could leave held.
+//! Each calling thread has its own small ones, so a short transform waits for no lock. Large ones are in the host's
+//! cache, which heeds the limits on memory and gives them up when they lie unused.
 
 use std::any::Any;
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
+
+use ndium_host::cache;
 
 use crate::memory::{Allocate, Result};
 use crate::plan::Plan;
 use crate::{Kind, Real};
 
 const MOST_PLANS: usize = 32;
-const MOST_BYTES: usize = 128 << 20;
+/// The bytes of the largest plan that a thread keeps for itself.
+const SMALL: usize = 128 << 10;
 
 struct Entry {
-    key: (Kind, usize),
-    bytes: usize,
-    plan: Rc<dyn Any>,
+    key: [usize; 2],
+    plan: Arc<dyn Any + Send + Sync>,
 }
 
 thread_local!(static PLANS: Cell<Vec<Entry>> = const { Cell::new(Vec::new()) });
 
-pub fn plan<T: Real>(kind: Kind, len: usize, allocate: Allocate) -> Result<Rc<Plan<T>>> {
+pub fn plan<T: Real>(kind: Kind, len: usize, allocate: Allocate) -> Result<Arc<Plan<T>>> {
     // A thread that is exiting has no cache.
     let mut plans = PLANS.try_with(Cell::take).unwrap_or_default();
     let plan = find_or_add(&mut plans, kind, len, allocate);
@@ -35,18 +38,18 @@ fn find_or_add<T: Real>(
     kind: Kind,
     len: usize,
     allocate: Allocate,
-) -> Result<Rc<Plan<T>>> {
-    let key = (kind, len);
+) -> Result<Arc<Plan<T>>> {
+    let key = [kind as usize, len];
     if let Some(place) = plans.iter().position(|entry| entry.key == key && entry.plan.is::<Plan<T>>()) {
         plans[..=place].rotate_right(1);
         return Ok(plans[0].plan.clone().downcast().expect("its type was checked"));
     }
-    let plan = Rc::new(Plan::new(kind, len, allocate).inspect_err(|_| plans.clear())?);
-    if plan.bytes() <= MOST_BYTES {
-        plans.insert(0, Entry { key, bytes: plan.bytes(), plan: plan.clone() });
-        while plans.len() > MOST_PLANS || plans.iter().map(|entry| entry.bytes).sum::<usize>() > MOST_BYTES {
-            plans.pop();
-        }
+    let plan = cache::take(key).map_or_else(|| Plan::new(kind, len, allocate).map(Arc::new), Ok)?;
+    if plan.bytes() <= SMALL {
+        plans.insert(0, Entry { key, plan: plan.clone() });
+        plans.truncate(MOST_PLANS);
+    } else {
+        cache::keep(key, plan.bytes(), plan.clone());
     }
     Ok(plan)
 }
@@ -62,8 +65,17 @@ mod tests {
         plan::<f64>(Kind::Forward, 5, |_| None).unwrap();
         for len in 10..10 + MOST_PLANS {
             get(len);
-            assert!(Rc::ptr_eq(&kept, &get(5)));
+            assert!(Arc::ptr_eq(&kept, &get(5)));
         }
-        assert_eq!(Rc::strong_count(&dropped), 1);
+        assert_eq!(Arc::strong_count(&dropped), 1);
+    }
+
+    #[test]
+    fn a_large_plan_is_shared_and_can_be_given_up() {
+        let get = || plan::<f64>(Kind::Forward, 1 << 14, |_| None).unwrap();
+        let first = get();
+        assert!(Arc::ptr_eq(&first, &std::thread::spawn(get).join().unwrap()));
+        cache::clear_cache();
+        assert_eq!(Arc::strong_count(&first), 1);
     }
 }

@@ -1,22 +1,15 @@
 //! What to do when the system has no memory to give.
 //!
-//! A higher crate keeps freed arrays for reuse. Whatever allocates in proportion to its operands comes through
-//! here, so that it neither aborts the process nor fails while that cache holds memory.
+//! Whatever allocates in proportion to its operands comes through here, so that it neither aborts the process nor
+//! fails while the [`cache`] holds memory.
 
-use std::sync::OnceLock;
-
-static RELIEF: OnceLock<fn()> = OnceLock::new();
-
-/// Names the function that frees what is kept for reuse. Only the first call counts.
-pub fn relieve_by(free: fn()) {
-    RELIEF.get_or_init(|| free);
-}
+use crate::cache;
 
 /// The result of `allocate`, which has a second chance once what is kept for reuse has been freed.
 #[inline]
 pub fn retrying<T, E>(mut allocate: impl FnMut() -> Result<T, E>) -> Result<T, E> {
     allocate().or_else(|_| {
-        RELIEF.get().inspect(|free| free());
+        cache::clear_cache();
         allocate()
     })
 }

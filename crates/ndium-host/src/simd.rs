@@ -6,7 +6,7 @@
 //! is compiled for the baseline.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering};
 
 use crate::settings;
 
@@ -53,15 +53,20 @@ impl Level {
     /// It never exceeds [`Level::detect`], which is what makes [`multiversion!`](crate::multiversion) sound.
     #[inline]
     pub fn active() -> Level {
-        static ACTIVE: OnceLock<Level> = OnceLock::new();
-        *ACTIVE.get_or_init(|| {
+        // Threads that race each work it out. A lock could be left held by a fork.
+        static ACTIVE: AtomicU8 = AtomicU8::new(u8::MAX);
+        #[cold]
+        fn choose() -> Level {
             let best = Level::detect();
             let usable = || Level::ALL.into_iter().filter(|level| *level <= best);
             let names: Vec<_> = usable().map(Level::name).collect();
             let expected = format!("a level that this processor has ({})", names.join(", "));
             let named = |text: &str| usable().find(|level| level.name().eq_ignore_ascii_case(text));
-            settings::from_env("NDIUM_SIMD", &expected, named).unwrap_or(best)
-        })
+            let level = settings::from_env("NDIUM_SIMD", &expected, named).unwrap_or(best);
+            ACTIVE.store(level as u8, Ordering::Relaxed);
+            level
+        }
+        Level::ALL.get(usize::from(ACTIVE.load(Ordering::Relaxed))).copied().unwrap_or_else(choose)
     }
 }
 

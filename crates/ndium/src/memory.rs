@@ -1,7 +1,8 @@
 //! The host's memory: what arrays hold, and the cache of freed buffers.
 //!
 //! Getting fresh pages from the system costs more than computing into them, so ndium keeps the
-//! memory of freed arrays of 32 KiB and more, and gives it to the next array of about that size.
+//! memory of freed arrays of 32 KiB and more, and gives it to the next array of about that size. What lies
+//! unused for three seconds goes back to the system.
 //!
 //! ```
 //! use ndium::{Array, memory};

@@ -4,10 +4,10 @@
 //! allocation, and gives the same bits as the long way.
 
 use std::array;
-use std::sync::LazyLock;
 
 use ndium_core::{Address, DType, Op, Reduction, Scalar};
 use ndium_host::threads;
+use once_cell::race::OnceBox;
 
 use super::{TILE_BYTES, streaming};
 use crate::kernels::fold::Matrix;
@@ -37,10 +37,14 @@ impl Loop {
     /// half precision.
     #[inline]
     pub fn find(op: Op, dtype: DType) -> Option<&'static Loop> {
-        static TABLE: LazyLock<[[Option<Loop>; DType::ALL.len()]; Op::ALL.len()]> = LazyLock::new(|| {
-            array::from_fn(|op| array::from_fn(|dtype| Loop::new(Op::ALL[op], DType::ALL[dtype])))
-        });
-        TABLE[op as usize][dtype as usize].as_ref()
+        type Table = [[Option<Loop>; DType::ALL.len()]; Op::ALL.len()];
+        // Threads that race each make one. A lock could be left held by a fork.
+        static TABLE: OnceBox<Table> = OnceBox::new();
+        #[cold]
+        fn table() -> Box<Table> {
+            Box::new(array::from_fn(|op| array::from_fn(|dtype| Loop::new(Op::ALL[op], DType::ALL[dtype]))))
+        }
+        TABLE.get_or_init(table)[op as usize][dtype as usize].as_ref()
     }
 
     /// The loop that copies its first argument.
