@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import ndium as xp
@@ -206,3 +207,16 @@ def test_libraries_are_sought_in_the_named_folders_that_suit_the_driver(tmp_path
     named = {"LD_LIBRARY_PATH": system, "NDIUM_CUDA_LIBRARIES": f"{too_new}:{suited}"}
     assert outcome(**named) == "[2.0, 2.0]"
     assert outcome(f"ctypes.CDLL('{suited}/libnvrtc.so.13')", **named) == "[2.0, 2.0]"
+
+
+@needs_gpu
+def test_an_idle_gpu_gives_its_spare_memory_back():
+    kept = xp.arange(3, device=GPUS[0])
+    xp.cuda.trim(GPUS[0])
+    before, deadline = xp.cuda.statistics(GPUS[0])["reserved_bytes"], time.monotonic() + 60
+    xp.empty(1 << 27, dtype="uint8", device=GPUS[0])
+    assert xp.cuda.statistics(GPUS[0])["reserved_bytes"] >= 1 << 27
+    while xp.cuda.statistics(GPUS[0])["reserved_bytes"] > before:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert kept.tolist() == [0, 1, 2]

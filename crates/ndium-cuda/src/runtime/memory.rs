@@ -9,11 +9,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cudarc::driver::sys::{self, CUmemPool_attribute as Attribute, CUresult};
 use ndium_core::{Address, Buffer, Error, Result};
+use ndium_host::cache::cache_limit;
 
 use super::{Failure, Gpu, driver, lock, statistics};
 use crate::Placement;
 
-/// Pinning takes about a millisecond, so this much is kept for reuse.
+/// Pinning takes about a millisecond, so this much is kept for reuse, unless the host's cache may keep less.
 const SPARE_PINNED_BYTES: usize = 1 << 28;
 
 pub(super) struct Memory {
@@ -97,6 +98,7 @@ impl Gpu {
             return Ok(Buffer::EMPTY);
         }
         let (_bound, settings) = (self.bind()?, self.settings());
+        self.note_use(0);
         let out_of_memory = || Error::out_of_memory(bytes, self.device());
         let within_cap = |used: usize| {
             used.checked_add(bytes).filter(|&used| settings.pool_cap.is_none_or(|cap| used <= cap))
@@ -157,6 +159,7 @@ impl Gpu {
         self.counters.used_bytes.fetch_sub(bytes, Relaxed);
         // A GPU that has failed takes nothing back, and reports that at its next use.
         let Ok(_bound) = self.bind() else { return };
+        self.note_use(bytes);
         let mut pinned = lock(&self.memory.pinned);
         match pinned.live.remove(&start.0.addr()) {
             // SAFETY: the caller's conditions.
@@ -164,9 +167,11 @@ impl Gpu {
             Some(size) => {
                 pinned.spare.push((start, size));
                 let is_too_much = pinned.spare.len() > 256
-                    || pinned.spare.iter().map(|block| block.1).sum::<usize>() > SPARE_PINNED_BYTES;
+                    || pinned.spare.iter().map(|block| block.1).sum::<usize>()
+                        > SPARE_PINNED_BYTES.min(cache_limit());
                 drop(pinned);
                 if is_too_much {
+                    statistics::add(&self.counters.waits, 1);
                     let _ = self.free_spare_pinned();
                 }
             }
@@ -176,7 +181,8 @@ impl Gpu {
     /// Waits for all earlier work too, since that may still be using the blocks.
     fn free_spare_pinned(&self) -> Result<()> {
         let spare = std::mem::take(&mut lock(&self.memory.pinned).spare);
-        self.wait()?;
+        // SAFETY: the stream is this context's.
+        self.drive(|| unsafe { driver!(cuStreamSynchronize(self.stream)) })?;
         spare.into_iter().try_for_each(|(start, size)| {
             self.counters.pinned_bytes.fetch_sub(size, Relaxed);
             // SAFETY: no array holds the block, and no work is left that uses it.
@@ -184,8 +190,14 @@ impl Gpu {
         })
     }
 
-    /// Gives the driver back all memory that no array holds. A failed allocation does this by itself.
+    /// Gives the driver back all memory that no array holds. A failed allocation does this by itself, and so do a few
+    /// seconds in which nothing is allocated or freed.
     pub fn trim(&self) -> Result<()> {
+        statistics::add(&self.counters.waits, 1);
+        self.give_up_spare()
+    }
+
+    pub(super) fn give_up_spare(&self) -> Result<()> {
         self.free_spare_pinned()?;
         // SAFETY: the pool is this GPU's.
         self.drive(|| unsafe { driver!(cuMemPoolTrimTo(self.memory.pool, 0)) })

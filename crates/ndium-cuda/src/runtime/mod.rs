@@ -5,6 +5,7 @@
 
 mod compiler;
 mod disk_cache;
+mod idle;
 mod launch;
 pub(crate) mod libraries;
 mod memory;
@@ -40,6 +41,7 @@ pub struct Gpu {
     settings: Mutex<Settings>,
     counters: statistics::Counters,
     memory: memory::Memory,
+    idleness: idle::Idleness,
     staging: transfer::Staging,
     kernels: launch::Loaded,
     pub(crate) cublas: crate::blas::cublas::Cublas,
@@ -195,6 +197,7 @@ impl Gpu {
                 settings: Mutex::new(*FROM_ENV),
                 counters: Default::default(),
                 memory: memory::Memory::new(ordinal)?,
+                idleness: Default::default(),
                 staging: Default::default(),
                 kernels: Default::default(),
                 cublas: Default::default(),
@@ -210,11 +213,14 @@ impl Gpu {
         opened.copied().find(|gpu| gpu.device() == device)
     }
 
+    fn leaked(&self) -> &'static Gpu {
+        // SAFETY: every `Gpu` that can be reached has been leaked.
+        unsafe { &*ptr::from_ref(self) }
+    }
+
     /// The handle that arrays hold.
     pub fn device(&self) -> Device {
-        // SAFETY: every `Gpu` that can be reached has been leaked.
-        let this: &'static Gpu = unsafe { &*ptr::from_ref(self) };
-        Device::new(this.this.get().expect("it is set when the GPU is opened"))
+        Device::new(self.leaked().this.get().expect("it is set when the GPU is opened"))
     }
 
     /// The driver's number for the GPU.

@@ -1,5 +1,6 @@
 //! Streams and events.
 
+use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -46,6 +47,18 @@ extern "C" fn cuStreamSynchronize(stream: Handle) -> Status {
 #[unsafe(no_mangle)]
 extern "C" fn cuStreamQuery(stream: Handle) -> Status {
     call(|driver| driver.stream(stream).and_then(|stream| driver.poll(driver.current()?, driver.end(stream))))
+}
+
+/// No stream is ever captured here, so the mode is only kept.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuThreadExchangeStreamCaptureMode(mode: *mut u32) -> Status {
+    thread_local!(static MODE: Cell<u32> = const { Cell::new(0) });
+    call(|_| {
+        // SAFETY: the caller gives a mode to exchange, or null.
+        let mode = unsafe { mode.as_mut() }.filter(|mode| **mode <= 2).ok_or(Error::InvalidValue)?;
+        *mode = MODE.replace(*mode);
+        Ok(())
+    })
 }
 
 #[unsafe(no_mangle)]
