@@ -19,6 +19,8 @@ mod name;
 mod nd4j;
 pub mod npy;
 mod npz;
+#[cfg(unix)]
+mod ownership;
 mod replace;
 mod safetensors;
 pub mod save;

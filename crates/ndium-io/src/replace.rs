@@ -1,4 +1,4 @@
-//! Writing a file so that a failure leaves the old one whole.
+//! Writing a file so that a failure leaves the old one whole, and success changes nothing but its content.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -12,6 +12,8 @@ use ndium_ops::{DynRef, transfer};
 
 use crate::memory;
 use crate::name::is_packed;
+#[cfg(unix)]
+use crate::ownership;
 
 const BUFFER: usize = 1 << 16;
 
@@ -23,21 +25,30 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> 
         write(&mut writer)?;
         writer.flush().map_err(failed)
     };
-    let old = fs::metadata(path).ok();
-    if let Some(old) = &old {
-        // A rename would get around the old file's permissions, and would destroy a pipe or a device.
-        let file = File::options().write(true).open(path).map_err(failed)?;
-        if !old.is_file() {
-            return fill(&file);
-        }
+    // A rename would get around the old file's permissions, and would destroy a pipe or a device.
+    let old = match File::options().write(true).open(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+        opened => Some(opened.and_then(|file| Ok((file.metadata()?, file))).map_err(failed)?),
+    };
+    if let Some((metadata, file)) = &old
+        && !metadata.is_file()
+    {
+        return fill(file);
     }
     // Through a symbolic link, it is the file at its end that is replaced.
     let destination = end_of_links(path);
-    let (temporary, file) = create_beside(&destination).map_err(failed)?;
-    let outcome = old
-        .map_or(Ok(()), |old| file.set_permissions(old.permissions()).map_err(failed))
-        .and_then(|()| fill(&file))
-        .and_then(|()| file.sync_all().and_then(|()| fs::rename(&temporary, &destination)).map_err(failed));
+    let (temporary, file) = create_beside(&destination, old.is_some()).map_err(failed)?;
+    let complete = || {
+        #[cfg(unix)]
+        if let Some((metadata, old)) = &old {
+            ownership::inherit(&file, old, metadata).map_err(failed)?;
+        }
+        fill(&file)?;
+        // The mode comes last, since writing and a change of owner clear its set-ID bits.
+        old.map_or(Ok(()), |(metadata, _)| file.set_permissions(metadata.permissions())).map_err(failed)?;
+        file.sync_all().and_then(|()| fs::rename(&temporary, &destination)).map_err(failed)
+    };
+    let outcome = complete();
     if outcome.is_err() {
         // The first error is the one worth reporting.
         let _ = fs::remove_file(&temporary);
@@ -82,12 +93,18 @@ fn end_of_links(path: &Path) -> PathBuf {
         .expect("there is a first")
 }
 
-fn create_beside(destination: &Path) -> io::Result<(PathBuf, File)> {
+fn create_beside(destination: &Path, is_private: bool) -> io::Result<(PathBuf, File)> {
     static SERIAL: AtomicU64 = AtomicU64::new(0);
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    if is_private {
+        #[cfg(unix)]
+        ownership::make_private(&mut options);
+    }
     loop {
         let name = format!(".ndium-{}-{}.tmp", std::process::id(), SERIAL.fetch_add(1, Ordering::Relaxed));
         let path = destination.with_file_name(name);
-        match File::create_new(&path) {
+        match options.open(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
             opened => return opened.map(|file| (path, file)),
         }

@@ -55,7 +55,7 @@ impl From<Error> for Raised {
             Error::Trapped { dtype, .. } => PyFloatingPointError::new_err(
                 message.replace(&format!(" {dtype} on "), &format!(" {} on ", name_of(dtype))),
             ),
-            Error::Io { cause, .. } => std::io::Error::new(cause.kind(), message).into(),
+            Error::Io { path, cause, .. } => crate::os_error::of(path, &cause),
             _ => PyRuntimeError::new_err(message),
         })
     }

@@ -21,6 +21,7 @@ mod literal;
 mod namespace;
 mod operand;
 mod operators;
+mod os_error;
 #[allow(unsafe_code)]
 mod trace;
 

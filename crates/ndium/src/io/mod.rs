@@ -4,7 +4,8 @@
 //! safetensors, ND4J's binary format, Matrix Market and delimited text.
 //!
 //! A damaged file is an error that gives the line and column, or the byte. A writer fills a temporary
-//! file and then renames it, so a failure leaves the old file whole.
+//! file and then renames it, so a failure leaves the old file whole. On Unix the new file keeps the old
+//! one's owner, group, mode and extended attributes. If it cannot, or the old one has hard links, that is an error.
 //!
 //! ```
 //! use ndium::{array, io};
