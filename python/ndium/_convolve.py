@@ -3,6 +3,7 @@
 from ndium import _core, signal
 from ndium._core import Array
 from ndium._creation import asarray, beside
+from ndium._dtypes import result_type
 
 
 def _vectors(name: str, a: Array, v: Array) -> tuple[Array, Array]:
@@ -12,15 +13,20 @@ def _vectors(name: str, a: Array, v: Array) -> tuple[Array, Array]:
     return a.reshape(-1), v.reshape(-1)
 
 
+def _method(a: Array, v: Array) -> signal.Method:
+    """Transforms would give floats other errors than NumPy's, but give integers none."""
+    return "auto" if result_type(a, v).kind in "iu" else "direct"
+
+
 def convolve(a: Array, v: Array, /, mode: signal.Mode = "full") -> Array:
-    """The convolution of two vectors, summed directly. With "same", it is as long as the longer."""
+    """The convolution of two vectors. Floats are summed directly. With "same", it is as long as the longer."""
     a, v = sorted(_vectors("convolve", a, v), key=len, reverse=True)
-    return signal.convolve(a, v, mode, "direct")
+    return signal.convolve(a, v, mode, _method(a, v))
 
 
 def correlate(a: Array, v: Array, /, mode: signal.Mode = "valid") -> Array:
-    """The cross-correlation of two vectors, summed directly. With "same", it is as long as the longer."""
+    """The cross-correlation of two vectors. Floats are summed directly. With "same", it is as long as the longer."""
     a, v = _vectors("correlate", a, v)
     if len(a) < len(v):
-        return _core.flip(signal.correlate(v, a, mode, "direct"), 0).conj()
-    return signal.correlate(a, v, mode, "direct")
+        return _core.flip(signal.correlate(v, a, mode, _method(a, v)), 0).conj()
+    return signal.correlate(a, v, mode, _method(a, v))

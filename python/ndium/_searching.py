@@ -91,16 +91,12 @@ def searchsorted(
     """
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side must be 'left' or 'right', not {side!r}")
-    if sorter is not None:
-        if asarray(sorter).shape != asarray(x1).shape:
-            raise ValueError("searchsorted: the sorter must have the shape of the array that it sorts")
-        x1 = _core.take(x1, sorter, 0)
     x1 = asarray(x1)
     x2 = _beside(x2, x1)
     if not _would_round(x1, x2):
-        return _core.searchsorted(x1, x2, side == "right")
+        return _core.searchsorted(x1, sorter, x2, side == "right")
     own = iinfo(x1)
-    places = _core.searchsorted(x1, astype(x2, x1.dtype), side == "right")
+    places = _core.searchsorted(x1, sorter, astype(x2, x1.dtype), side == "right")
     return where(x2 < own.min, 0, where(x2 > own.max, x1.size, places))
 
 

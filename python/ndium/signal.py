@@ -16,7 +16,7 @@ Method: TypeAlias = Literal["auto", "direct", "fft"]
 def convolve(in1: Array, in2: Array, /, mode: Mode = "full", method: Method = "auto") -> Array:
     """The convolution: wherever the two overlap, or its middle in the shape of `in1`, or where one is within the other.
 
-    "auto" takes the faster method, but sums directly for integers and for signals that hold NaN or infinity.
+    "auto" takes the faster method, but sums signals that hold NaN or infinity directly. Integers are exact by either.
 
     >>> convolve([1, 2, 3], [1, 10])
     Array([ 1, 12, 23, 30])

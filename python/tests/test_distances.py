@@ -85,7 +85,7 @@ def test_signals(name, data, dtype, mode, rank):
     assume(mode != "valid" or min(gaps) >= 0 or max(gaps) <= 0)
     other = b.numpy if name == "convolve" else np.flip(b.numpy).conj()
     expected = scipy.signal.convolve(a.numpy, other, mode, "direct")
-    for method in ("auto", "direct", "fft")[: 2 if dtype == "int32" else 3]:
+    for method in ("auto", "direct", "fft"):
         assert_close(
             getattr(xp.signal, name)(a.ndium, b.ndium, mode, method), expected, 16, 25 * a.numpy.size
         )
@@ -105,6 +105,30 @@ def test_long_signals_are_exact_for_integers_and_keep_nan_in_its_place():
     assert np.isnan(theirs(xp.signal.convolve(ours(a), ours(b)))).sum() == len(b)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "uint32", "int64", "uint64"])
+def test_transforms_of_integers_are_exact_and_wrap_as_sums_do(dtype):
+    rng, own = np.random.default_rng(0), np.iinfo(dtype)
+    for low, high in [(own.min, own.max), (0, 1), (own.min, own.min), (own.max, own.max), (own.min // 3, 99)]:
+        a, b = (rng.integers(low, high, n, dtype, True) for n in (700, 300))
+        for mode in ("full", "valid"):
+            assert_same(xp.signal.convolve(ours(a), ours(b), mode, "fft"), np.convolve(a, b, mode))
+        a, b = ours(a.reshape(20, 35)), ours(b.reshape(25, 12))
+        assert_same(
+            xp.signal.correlate(a, b, "same", "fft"), theirs(xp.signal.correlate(a, b, "same", "direct"))
+        )
+
+
+@host_only
+def test_integers_too_long_to_sum_directly():
+    """The 10^12 terms would take many minutes. Constant signals have the largest errors that their size allows."""
+    n, value = 1 << 20, (1 << 21) - 1
+    ramp = np.minimum(np.arange(1, 2 * n), np.arange(2 * n - 1, 0, -1))
+    assert_same(xp.convolve(xp.full(n, value), xp.full(n, -value)), ramp * -(value**2))
+    assert_same(
+        xp.correlate(xp.ones(n, dtype="int32"), xp.ones(n, dtype="int32"), "full"), ramp.astype("int32")
+    )
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
@@ -114,7 +138,6 @@ def test_long_signals_are_exact_for_integers_and_keep_nan_in_its_place():
         (lambda x: xp.signal.convolve(x, x.T, "valid"), "neither signal fits"),
         (lambda x: xp.signal.convolve(x, x[0]), "number of axes"),
         (lambda x: xp.signal.correlate(x, x[:0]), "correlate: a signal is empty"),
-        (lambda x: xp.signal.convolve(x, x, method="fft"), "not exact for integers"),
     ],
 )
 def test_a_mistake_is_named(mistake, message):

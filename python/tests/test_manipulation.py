@@ -111,6 +111,30 @@ def test_unique(x):
         assert_same(got, expected)
 
 
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("count", [0, 1, 7, 100])
+def test_a_few_searches_in_a_long_row_that_is_not_ready(side, count):
+    rng, n = np.random.default_rng(count), 100_003
+    row = np.sort(np.r_[rng.integers(0, 5000, n - 3), [np.nan] * 3])
+    values = rng.choice([*row[::997], 0.5, 2500.5, -1, 4999, 6000, np.nan], count).reshape(count, 1)
+    mixed = rng.permutation(row)
+    for x, options in [
+        (ours(np.c_[row, row])[:, 0], {}),
+        (ours(row[::-1])[::-1], {}),
+        (ours(row, "float32"), {}),
+        (ours(mixed), {"sorter": ours(np.argsort(mixed))}),
+    ]:
+        assert_same(
+            xp.searchsorted(x, ours(values), side=side, **options), np.searchsorted(row, values, side)
+        )
+
+
+def test_a_search_in_a_row_too_long_to_copy():
+    x = xp.broadcast_to(ours(3, "int8"), (2**50,))
+    assert xp.searchsorted(x, ours([2.5, 3, 3.5])).tolist() == [0, 0, 2**50]
+    assert xp.searchsorted(x, 3, side="right", sorter=xp.broadcast_to(ours(0), x.shape)) == 2**50
+
+
 def test_a_number_beyond_the_type_is_searched_for_exactly():
     x = ours([0, 255], "uint8")
     assert [xp.searchsorted(x, n).item() for n in (-1, 256)] == [0, 2]

@@ -194,3 +194,32 @@ def test_a_difference_with_a_dense_matrix_has_plain_zeros():
 def test_long_rows_are_summed_pairwise(length):
     a = xp.sparse.csr_array(xp.full((2, length), 0.1, dtype=xp.float32))
     np.testing.assert_allclose(theirs(a.sum(1)), length / 10, rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["csr", "csc", "coo"])
+def test_slices_of_every_step_along_both_axes(name):
+    rng = np.random.default_rng(0)
+    dense = rng.normal(size=(9, 7)) * (rng.random((9, 7)) < 0.3)
+    a = getattr(xp.sparse, f"{name}_array")(ours(dense))
+    keys = [slice(2, 6), slice(4, 5), slice(3, 3), slice(None, 3), slice(5, None), slice(1, None, 3)]
+    for key in [*keys, slice(6, 0, -2), slice(None, None, -1), slice(9, None)]:
+        for both in [(key, slice(None)), (slice(None), key), (key, slice(1, 4))]:
+            assert (a[both].format, a[both].toarray().tolist()) == (name, dense[both].tolist())
+
+
+@host_only
+@pytest.mark.parametrize(("name", "spacing"), [("csr", 1), ("csc", 1), ("coo", 1), ("coo", 1000)])
+def test_a_few_lines_take_no_memory_for_the_rest(name, spacing):
+    n = 10**6
+    places = xp.arange(n) * spacing
+    a = getattr(xp.sparse, f"{name}_array")((xp.arange(float(n)), (places, places)), shape=(n * spacing,) * 2)
+    pick = (lambda key, other: a[other, key]) if name == "csc" else (lambda key, other: a[key, other])
+    # COO finds where its rows start the first time, and keeps that.
+    pick(0, 0)
+    xp.memory.reset_peak()
+    assert pick(slice(5 * spacing, 8 * spacing), slice(None)).data.tolist() == [5, 6, 7]
+    assert pick(slice(None, None, 400_000 * spacing), slice(1, None)).data.tolist() == [400_000, 800_000]
+    assert pick([9 * spacing, -spacing], slice(None)).data.tolist() == [9, n - 1]
+    assert (pick(7 * spacing, 7 * spacing), pick(7 * spacing, 0)) == (7, 0)
+    used = xp.memory.statistics()
+    assert used["peak_bytes"] == used["used_bytes"]

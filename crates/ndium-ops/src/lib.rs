@@ -43,6 +43,7 @@ pub mod random;
 pub mod reduce;
 #[allow(unsafe_code)]
 pub mod scan;
+pub mod search;
 pub mod set;
 #[allow(unsafe_code)]
 pub mod signal;

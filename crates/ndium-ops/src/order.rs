@@ -84,14 +84,14 @@ pub(crate) fn along(
 
 /// For each value, the first place in the vector `sorted` where it could go, or with `right` the last.
 pub fn searchsorted(sorted: &DynRef, values: &DynRef, right: bool) -> Result<DynArray> {
-    search("searchsorted", sorted, values, if right { Answer::Right } else { Answer::Left })
+    sorted.expect_alike("searchsorted", values)?;
+    crate::search::places(sorted, None, values, right)
 }
 
+/// The primitive, for a vector with the values' type and device.
 pub(crate) fn search(op: &'static str, sorted: &DynRef, values: &DynRef, answer: Answer) -> Result<DynArray> {
     sorted.expect_alike(op, values)?;
-    let &[len] = sorted.shape() else {
-        return Err(Error::shape(op, "the sorted array must be a vector", &[sorted.shape()]));
-    };
+    let len = sorted.layout().len();
     let (sorted, values) = (contiguous(sorted)?, contiguous(values)?);
     let (device, dtype, count) = (sorted.device(), sorted.dtype(), values.layout().len());
     let result = if answer == Answer::Present { DType::Bool } else { DType::I64 };

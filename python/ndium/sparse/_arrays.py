@@ -316,7 +316,9 @@ class sparray:
             raise IndexError(
                 "a sparse matrix takes two indices, of which at most one is a list; write a[rows][:, columns]"
             )
-        chosen = self._choose(keys[0], 0)._choose(keys[1], 1)
+        # A choice along the compressed axis costs only its own entries, and leaves the other less to do.
+        first = int(self.format == "csc")
+        chosen = self._choose(keys[first], first)._choose(keys[1 - first], 1 - first)
         return (
             chosen.toarray()[tuple(0 if rank == 0 else slice(None) for rank in ranks)]
             if 0 in ranks

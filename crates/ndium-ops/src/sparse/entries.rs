@@ -6,10 +6,9 @@
 //! 2. Every line and place is within the extents.
 //! 3. The arrays are consecutive vectors on one device, and nothing ever writes them.
 
-use std::sync::OnceLock;
-
 use ndium_core::layout::Index;
 use ndium_core::{DType, Device, Op, Result, Scalar};
+use once_cell::race::OnceBox;
 
 use super::compressed;
 use crate::reduce::{self, Statistic, all};
@@ -28,11 +27,11 @@ pub struct Entries {
     /// The line of each entry. It is absent only if `starts` is there.
     lines: Option<List>,
     /// The first entry of each line, and then the number of entries.
-    starts: OnceLock<List>,
+    starts: OnceBox<List>,
     pub places: List,
     pub values: List,
     /// The same entries, sorted the other way.
-    crossed: OnceLock<Box<Entries>>,
+    crossed: OnceBox<Entries>,
 }
 
 /// Entries in any order, within their extents. For arithmetic on them, lines and places are `i64`.
@@ -67,12 +66,10 @@ pub fn run_starts(differs: &DynRef) -> Result<DynArray> {
     mask::positions(&*manipulate::concat(OP, &[edge.view(), differs.view(), edge.view()], 0, DType::Bool)?)
 }
 
-/// The value of `cell`, which `make` gives the first time. Threads that race each make one.
-fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => make().map(|value| cell.get_or_init(|| value)),
-    }
+/// The value of `cell`, which `make` gives the first time. Threads that race each make one, so there is no lock for
+/// a fork to leave held.
+fn cached<T>(cell: &OnceBox<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get_or_try_init(|| make().map(Box::new))
 }
 
 impl Triplets {
@@ -167,14 +164,14 @@ impl Entries {
     ) -> Result<Entries> {
         let (index, dtype) = (Entries::index_type(extents, values.layout().len()), values.dtype());
         let [lines, starts] = [lines, starts].map(|list| list.map(|list| listed(list, index)).transpose());
-        let starts = starts?.map_or_else(OnceLock::new, OnceLock::from);
+        let starts = starts?.map(Box::new).map_or_else(OnceBox::new, OnceBox::with_value);
         Ok(Entries {
             extents,
             lines: lines?,
             starts,
             places: listed(places, index)?,
             values: listed(values, dtype)?,
-            crossed: OnceLock::new(),
+            crossed: OnceBox::new(),
         })
     }
 
@@ -259,9 +256,30 @@ impl Entries {
                 Triplets { lines: self.lines()?, places: self.places.clone(), values: self.values.clone() };
             let crossed =
                 Entries::from_sorted([self.extents[1], self.extents[0]], own.take(&by_place)?.swapped())?;
-            Ok(Box::new(if crossed.can_compress() { crossed.stored(true)? } else { crossed }))
+            if crossed.can_compress() { crossed.stored(true) } else { Ok(crossed) }
         };
-        cached(&self.crossed, sort).map(|crossed| &**crossed)
+        cached(&self.crossed, sort)
+    }
+
+    /// A copy of `count` lines from the `first`, at the cost of their own entries.
+    pub fn between(&self, first: usize, count: usize) -> Result<Entries> {
+        let part = |x: &List, from, to| x.clone().slice(&[Index::between(from, to)]);
+        let lowered = |x: List, by: usize| -> Result<List> {
+            Ok(Formula::from(x).cast(DType::I64)?.binary(Op::Subtract, number(by))?.evaluate()?.into_view())
+        };
+        let ends = create::progression(self.device(), self.places.dtype(), first as i128, count as i128, 2)?;
+        let bounds = match &self.lines {
+            Some(lines) => order::searchsorted(lines, &ends, false)?,
+            None => take(self.starts()?, &ends, 0)?,
+        };
+        let bounds = transfer::to_vec::<i64>(&*elementwise::into_dtype(bounds, DType::I64)?)?;
+        let (from, to) = (bounds[0] as usize, bounds[1] as usize);
+        let (lines, starts) = match &self.lines {
+            Some(lines) => (Some(lowered(part(lines, from, to)?, first)?), None),
+            None => (None, Some(lowered(part(self.starts()?, first, first + count + 1)?, from)?)),
+        };
+        let copied = |x| elementwise::copy(&*part(x, from, to)?).map(DynArray::into_view);
+        Entries::new([count, self.extents[1]], lines, starts, copied(&self.places)?, copied(&self.values)?)
     }
 
     /// For each of the `chosen` lines, its first entry and its number of entries, as `i64`.
@@ -270,8 +288,8 @@ impl Entries {
             neighbours(self.starts()?)?
                 .map(|bounds| elementwise::into_dtype(take(&bounds, chosen, 0)?, DType::I64))
         } else {
-            let lines = listed(self.lines()?, DType::I64)?;
-            [false, true].map(|right| order::searchsorted(&lines, chosen, right))
+            let (lines, chosen) = (self.lines()?, elementwise::cast(chosen, self.places.dtype())?);
+            [false, true].map(|right| order::searchsorted(&lines, &chosen, right))
         };
         let first = first?;
         let counts = Formula::from(end?).binary(Op::Subtract, first.view())?.evaluate()?;

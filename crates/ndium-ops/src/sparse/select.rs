@@ -6,7 +6,7 @@ use ndium_core::{DType, Error, Layout, Op, Result};
 use super::SparseMatrix;
 use super::entries::{Entries, Triplets, number};
 use crate::take::{out_of_range, widened};
-use crate::{DynRef, Formula, devices, elementwise, mask};
+use crate::{DynRef, Formula, create, devices, elementwise, mask};
 
 impl SparseMatrix {
     /// The rows, or for `axis` 1 the columns, at `positions`. They may repeat, and count from the end if negative.
@@ -31,7 +31,9 @@ impl SparseMatrix {
         SparseMatrix::new(chosen, axis, false)?.to_format(self.format())
     }
 
-    /// The rows, or for `axis` 1 the columns, in a range. It takes one pass over the entries, however long that is.
+    /// The rows, or for `axis` 1 the columns, in a range.
+    ///
+    /// Rows of CSR and columns of CSC cost their own entries. A range across them takes one pass over all.
     pub fn slice(&self, range: Index, axis: i128) -> Result<SparseMatrix> {
         const OP: &str = "slice";
         let (mut shape, axis) = (self.shape(), resolve_axis(OP, axis, &self.shape())?);
@@ -43,7 +45,16 @@ impl SparseMatrix {
                 Error::Index { index, .. } => Error::index(OP, index, axis, &shape),
                 other => other,
             })?;
-        let (step, all) = (ndium_core::Scalar::new(layout.strides()[0] as i64), self.triplets()?);
+        let (count, step) = (layout.len(), layout.strides()[0]);
+        if axis == self.major && (step == 1 || count <= 1) {
+            let first = if count == 0 { 0 } else { first as usize };
+            return SparseMatrix::new(self.entries.between(first, count)?, axis, self.compressed);
+        } else if axis == self.major && count <= self.nnz() {
+            let positions =
+                create::progression(self.device(), DType::I64, first as i128, step as i128, count)?;
+            return self.take(&positions, axis as i128);
+        }
+        let (step, all) = (ndium_core::Scalar::new(step as i64), self.triplets()?);
         let all = if axis == 0 { all } else { all.swapped() };
         shape[axis] = layout.len();
 

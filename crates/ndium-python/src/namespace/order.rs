@@ -1,6 +1,6 @@
 //! Sorting, searching and sets.
 
-use ndium_ops::{DynRef, mask, order, set, transfer};
+use ndium_ops::{DynRef, mask, order, promotion, search, set, transfer};
 use pyo3::prelude::*;
 
 use super::{produce, promoted};
@@ -27,9 +27,16 @@ fn argsort(py: Python<'_>, x: Array, axis: Integer, descending: bool) -> Result<
 }
 
 #[pyfunction]
-fn searchsorted(py: Python<'_>, sorted: Array, values: Array, right: bool) -> Result<Array> {
-    let (sorted, values) = promoted(py, sorted, values)?;
-    produce(py, size_of(&values), || order::searchsorted(&sorted, &values, right))
+fn searchsorted(
+    py: Python<'_>,
+    x: Array,
+    sorter: Option<Array>,
+    values: Array,
+    right: bool,
+) -> Result<Array> {
+    let dtype = promotion::promote(x.dtype(), values.dtype());
+    let values = values.converted(py, dtype)?;
+    produce(py, size_of(&values), || search::places(&x, sorter.as_deref(), &values, right))
 }
 
 /// The values, and then those of the indices, the inverse and the counts that are wanted.

@@ -1,5 +1,7 @@
 //! Convolution and correlation of signals, with any number of axes.
 
+mod digits;
+
 use std::ops::Range;
 
 use ndium_core::layout::{AxisSet, Index, MAX_RANK, PerAxis};
@@ -7,6 +9,7 @@ use ndium_core::{DType, Error, Kind, Layout, Op, Order, Result, Scalar};
 use ndium_cpu::CPU;
 use ndium_fused::{Pointer, Taps};
 
+use self::digits::Digits;
 use crate::diagnostics::observe_arrays;
 use crate::fft::{self, Norm};
 use crate::reduce::{self, Statistic, is_finite};
@@ -30,12 +33,13 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// Whichever is faster. Integers, and signals that hold NaN or infinity, are always summed directly.
+    /// Whichever is faster. Signals that hold NaN or infinity are always summed directly.
     #[default]
     Auto,
     /// A sum for each result, whose error goes with its own terms.
     Direct,
-    /// Fourier transforms. Each result's error goes with the largest, and one NaN reaches them all.
+    /// Fourier transforms. Each result's error goes with the largest, and one NaN reaches them all. Integers are
+    /// transformed a few bits at a time, and so stay exact.
     Fft,
 }
 
@@ -53,11 +57,6 @@ pub fn convolve(a: &DynRef, b: &DynRef, mode: Mode, method: Method) -> Result<Dy
         return refuse("a signal is empty");
     } else if mode == Mode::Valid && axes().any(|(n, k)| n < k) && axes().any(|(n, k)| n > k) {
         return refuse("neither signal fits within the other");
-    } else if method == Method::Fft && !a.dtype().is_field() {
-        return Err(Error::argument(
-            OP,
-            "Fourier transforms are not exact for integers; convert them, or sum directly",
-        ));
     }
     let part = |(n, k): (i128, i128)| match mode {
         Mode::Full => 0..n + k - 1,
@@ -68,13 +67,20 @@ pub fn convolve(a: &DynRef, b: &DynRef, mode: Mode, method: Method) -> Result<Dy
     let lengths: PerAxis<_> = axes().map(|(n, k)| Some(fast_length((n + k - 1) as usize))).collect();
     let (long, short) = if a.layout().len() < b.layout().len() { (b, a) } else { (a, b) };
     let result = || {
-        let is_fft = match method {
-            Method::Auto => {
-                a.dtype().is_field() && fft_pays(&wanted, short, &lengths) && is_finite(a)? && is_finite(b)?
-            }
+        let is_fft = |cost| match method {
+            Method::Auto => fft_pays(&wanted, short, &lengths, cost),
             _ => method == Method::Fft && !wanted.is_empty(),
         };
-        let sums = if is_fft { by_fft(a, b, &wanted, &lengths)? } else { directly(long, short, &wanted)? };
+        let sums = if !is_fft(1.0) {
+            None
+        } else if !a.dtype().is_field() {
+            let digits = Digits::of([a, b], &lengths)?.filter(|digits| is_fft(digits.cost()));
+            digits.map(|digits| digits.convolve([a, b], &wanted, &lengths))
+        } else {
+            (method == Method::Fft || (is_finite(a)? && is_finite(b)?))
+                .then(|| by_fft(a, b, &wanted, &lengths))
+        };
+        let sums = sums.unwrap_or_else(|| directly(long, short, &wanted))?;
         elementwise::into_dtype(sums, a.dtype())
     };
     result().map_err(|error| error.during(OP))
@@ -90,12 +96,14 @@ pub fn correlate(a: &DynRef, b: &DynRef, mode: Mode, method: Method) -> Result<D
     convolve(a, &*b.flip(AxisSet::ALL)?, mode, method).map_err(|error| error.during("correlate"))
 }
 
+/// Whether transforms are faster, even if they `cost` so many times those of floats.
+///
 /// The factors were measured on a Zen 4, with signals of 300 to a million elements.
-fn fft_pays(wanted: &[Range<i128>], kernel: &DynRef, lengths: &[Option<usize>]) -> bool {
+fn fft_pays(wanted: &[Range<i128>], kernel: &DynRef, lengths: &[Option<usize>], cost: f64) -> bool {
     let terms = wanted.iter().map(|range| (range.end - range.start) as f64).product::<f64>()
         * kernel.layout().len() as f64;
     let size: f64 = lengths.iter().flatten().map(|&len| len as f64).product();
-    terms > if has_kernel(kernel, wanted) { 12.0 } else { 2.5 } * size * size.log2()
+    terms > if has_kernel(kernel, wanted) { 12.0 } else { 2.5 } * cost * size * size.log2()
 }
 
 /// The least even length from `len` that has no prime factor above 5.
@@ -175,19 +183,31 @@ fn valid_correlation(signal: &DynRef, weights: &DynRef) -> Result<DynArray> {
 }
 
 fn by_fft(a: &DynRef, b: &DynRef, wanted: &[Range<i128>], lengths: &[Option<usize>]) -> Result<DynArray> {
-    let axes: PerAxis<_> = (0..wanted.len() as i128).collect();
-    let [forward, inverse] = match a.dtype().kind() {
-        Kind::Complex => [fft::Kind::Fft, fft::Kind::Ifft],
-        _ => [fft::Kind::Rfft, fft::Kind::Irfft],
-    };
-    let transform = |kind, x: &DynRef| fft::transform(kind, x, &axes, Some(lengths), Norm::Backward);
-    let product = elementwise::binary_reusing(
-        Op::Multiply,
-        transform(forward, a)?,
-        &Arg::Array(&*transform(forward, b)?),
-        false,
-    )?;
+    let other = spectrum(b, lengths)?;
+    let product =
+        elementwise::binary_reusing(Op::Multiply, spectrum(a, lengths)?, &Arg::Array(&other), false)?;
+    drop(other);
+    elementwise::copy(&*wanted_part(&product, a.dtype(), wanted, lengths)?)
+}
+
+fn transform(kind: fft::Kind, x: &DynRef, lengths: &[Option<usize>]) -> Result<DynArray> {
+    let axes: PerAxis<_> = (0..lengths.len() as i128).collect();
+    fft::transform(kind, x, &axes, Some(lengths), Norm::Backward)
+}
+
+fn spectrum(x: &DynRef, lengths: &[Option<usize>]) -> Result<DynArray> {
+    transform(if x.dtype().kind() == Kind::Complex { fft::Kind::Fft } else { fft::Kind::Rfft }, x, lengths)
+}
+
+/// Part of the signal of `dtype` that has this `spectrum`.
+fn wanted_part(
+    spectrum: &DynRef,
+    dtype: DType,
+    wanted: &[Range<i128>],
+    lengths: &[Option<usize>],
+) -> Result<DynArray> {
+    let inverse = if dtype.kind() == Kind::Complex { fft::Kind::Ifft } else { fft::Kind::Irfft };
     let part: PerAxis<_> =
         wanted.iter().map(|range| Index::between(range.start as usize, range.end as usize)).collect();
-    elementwise::copy(&*transform(inverse, &product)?.slice(&part)?)
+    transform(inverse, spectrum, lengths)?.slice(&part)
 }
