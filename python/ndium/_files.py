@@ -64,7 +64,7 @@ def load(
 ) -> Any:
     """Reads a file in whichever format its content shows: an array, a sparse array, or an `Archive`, which is a dict.
 
-    It reads .npy, .npz, safetensors, ND4J's binary format, DL4J models, Matrix Market and delimited text, packed
+    It reads .npy, .npz, safetensors, ND4J's arrays and data sets, DL4J models, Matrix Market and delimited text, packed
     with gzip or not. `members` chooses among an archive's arrays. One that ndium cannot hold, such as pickled
     objects, gives a warning and does not block the rest. Compressed data may unpack to `max_unpacked` bytes.
 
@@ -134,7 +134,9 @@ def save(
     .nd4j, or text as .csv, .tsv or .txt. A further .gz packs any but .npz, which takes `compressed`. Only
     safetensors holds `metadata`, which is an `Archive`'s own by default.
 
-    The file is written under another name and then renamed, so a failure leaves the old one whole.
+    The file is written under another name and then renamed, so a failure leaves the old one whole. It keeps the
+    old one's owner, group, mode, ACL and extended attributes. Where it cannot, or the old one has hard links, that is
+    an OSError.
     """
     if isinstance(x, Archive):
         if lost := [name for name in x.refused if name not in x]:
@@ -168,7 +170,7 @@ def loadtxt(
     comments: str | Iterable[str] | EllipsisType | None = ...,
     quotechar: str | None = '"',
     encoding: str | None = None,
-    keep_empty_rows: bool = False,
+    keep_empty_rows: bool | None = None,
     unpack: bool = False,
     ndmin: Literal[0, 1, 2] = 0,
     device: DeviceLike | None = None,
@@ -176,13 +178,14 @@ def loadtxt(
 ) -> Any:
     """Reads delimited text, packed with gzip or not. With `return_names`, it gives the array and its columns' names.
 
-    The `delimiter`, `decimal` mark, `thousands` mark and `encoding` are detected unless given; a space as the
-    delimiter means any run of spaces and tabs. Titles, a header, blank rows and `#` comments are passed over.
-    `header` says whether the first line after `skiprows` is names or data, and `comments` gives other marks, or None.
+    The `delimiter`, `decimal` mark and `thousands` mark are detected unless given; a space as the delimiter means
+    any run of spaces and tabs. The text is UTF-8, unless it has a byte-order mark or `encoding` names another.
+    Blank lines, `#` comments, a header, and titles with no value in a chosen column are passed over. `header` says
+    whether the first line after `skiprows` is names or data, and `comments` gives other marks, or None.
 
     `usecols` chooses columns by place or name, and the others may hold any text. An empty cell, `NA` or one of
-    `missing` is NaN. A row of empty cells is a blank one, unless `keep_empty_rows`. Text with two readings raises a
-    ValueError that names the option to settle it.
+    `missing` is NaN. `keep_empty_rows` says whether a line of delimiters alone is a row of NaN or a blank line.
+    Text with two readings raises a ValueError that names the option to settle it.
 
     As in NumPy, a single row or column loses its other axis unless `ndmin` is 2, and `unpack` transposes.
 
@@ -212,12 +215,12 @@ def loadtxt(
         "max_rows": None if max_rows is None else _count(op, "max_rows", max_rows),
         "usecols": usecols,
         "missing": [str(mark) for mark in _listed(op, "missing", missing, str | int | float)],
-        "keep_empty_rows": bool(keep_empty_rows),
+        "keep_empty_rows": None if keep_empty_rows is None else bool(keep_empty_rows),
         "max_unpacked": _count(op, "max_unpacked", max_unpacked),
     }
     if not isinstance(header, bool | None):
         raise TypeError(f"{op}: header must be True, False or None, not {header!r}; `skiprows` takes a count")
-    values, names = _core.read_table(path, dtype, device, settings)
+    values, names = _core.read_table(path, dtype, device, settings, bool(return_names))
     if ndmin < 2 and 1 in values.shape:
         values = values.reshape(() if values.size == 1 and ndmin == 0 else (values.size,))
     values = values.T if unpack and values.ndim == 2 else values

@@ -1,5 +1,6 @@
 """The binary formats, against NumPy, SciPy, the safetensors package and files that ND4J wrote."""
 
+import errno
 import gzip
 import io
 import json
@@ -163,6 +164,35 @@ def test_nd4j_s_strides_decide_the_layout(file):
     assert (list(several), float(several["1"])) == (["0", "1"], 7)
     xp.save(path.with_suffix(".nd4j"), several)
     assert_same(load(path.with_suffix(".nd4j"), members="0")["0"], flat)
+
+
+def test_nd4j_is_told_that_an_array_is_empty(tmp_path):
+    xp.save(path := tmp_path / "a.bin", ours(np.zeros((0, 2), "f4")))
+    assert path.read_bytes() == nd4j([0, 2], [2, 1], np.zeros(0, "f4"), flags=8192 + 8)
+    assert load(path).shape == (0, 2)
+
+
+def test_nd4j_s_data_sets(file):
+    def vector(*values):
+        return nd4j([len(values)], [1], np.array(values, "f4"))
+
+    def read(content, **options):
+        return {name: x.tolist() for name, x in load(file(content), **options).items()}
+
+    x, y, mask = vector(1, 2), vector(3), vector(0, 1)
+    assert read(b"\x01" + x) == {"features": [1, 2]}
+    assert read(b"\x13" + x + y + mask) == {"features": [1, 2], "labels": [3], "labelsMask": [0, 1]}
+    assert read(b"\x0d" + x + mask) == {"features": [1, 2], "labels": [1, 2], "featuresMask": [0, 1]}
+    assert read(gzip.compress(b"\x03" + x + y), members="labels") == {"labels": [3]}
+    several = struct.pack(">4i", 2, 1, 2, 0) + x + y + y + vector(-1) + mask
+    expected = {"features0": [1, 2], "features1": [3], "labels0": [3], "featuresMask1": [0, 1]}
+    assert read(several) == expected
+    for content, arrays in [(b"\x21" + x, {"features": [1, 2]}), (several + struct.pack(">i", 1), expected)]:
+        with pytest.warns(UserWarning, match="Java objects"):
+            assert read(content + b"\xac\xed\0\x05") == arrays
+    for content, cause in [(b"\x03" + x, "ends"), (b"\x01" + x + y, "follow the data set")]:
+        with pytest.raises(ValueError, match=cause):
+            read(content)
 
 
 @needs_data
@@ -388,6 +418,100 @@ def test_lies_and_truncation_are_refused_within_a_second_and_100_mb(tmp_path):
                 peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
                 assert (seconds := time.process_time() - start) < 1 and peak < 97_000, (path, seconds, peak)"""
     run(code, *tmp_path.iterdir())
+
+
+@host_only
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak memory from /proc")
+def test_packed_junk_is_refused_by_its_start(tmp_path):
+    starts = [
+        b"",
+        b"a,b\n1,2\n",
+        b"%%MatrixMarket matrix array real general\n",
+        npy(np.ones(1))[:9],
+        tensors("{"),
+    ]
+    starts += [nd4j([1], [1], np.ones(1, "f4"))]
+    for i, (start, junk) in enumerate(
+        [(x, b"\0") for x in starts] + [(x, b"no table\n") for x in starts[:3]]
+    ):
+        (tmp_path / f"{i}.gz").write_bytes(
+            gzip.compress(start) + gzip.compress(junk * (2**22 // len(junk))) * 64
+        )
+    (tmp_path / "a.npz").write_bytes(zipped({"a.npy": bytes(2**28)}))
+    sparse = {"format.npy": npy(np.array("csr")), "shape.npy": npy(np.zeros(2**25, int))}
+    (tmp_path / "b.npz").write_bytes(zipped(sparse))
+    code = """if True:
+        import ndium, sys
+        for path in sys.argv[1:]:
+            for read in (ndium.load, ndium.loadtxt):
+                ndium.memory.clear_cache()
+                try:
+                    read(path)
+                    sys.exit(f"{path} was read")
+                except ValueError:
+                    peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+                    assert peak < 150_000, (path, peak)"""
+    run(code, *tmp_path.iterdir())
+
+
+@host_only
+def test_what_a_packed_file_s_start_cannot_settle_is_left_to_the_whole(file):
+    def packed(start, middle, end):
+        count = (36 << 20) // len(middle)
+        return file(gzip.compress(start + middle * count + end, 1)), count
+
+    padding = b" " * 1000
+    path, count = packed(b"", b"1.234;2" + padding + b"\n", b"0,5;3")
+    assert xp.load(path).sum(axis=0).tolist() == [1234 * count + 0.5, 2 * count + 3]
+    assert xp.loadtxt(packed(b'1,"', padding + b"\n", b'"\n2,x')[0], usecols=0).tolist() == [1, 2]
+    path, count = packed(b"", b"text" + padding + b"\n", b"7")
+    assert xp.loadtxt(path, skiprows=count) == 7
+    path, _ = packed(b"%%MatrixMarket matrix array real general\n1 1\n", padding + b"\n", b"7")
+    assert xp.load(path).tolist() == [[7]]
+    assert_same(xp.load(packed(npy(np.arange(9 << 19)), b"x", b"")[0]), np.arange(9 << 19))
+
+
+@pytest.mark.parametrize("extension", ["npy", "npz", "safetensors", "bin", "mtx", "csv", "tsv", "txt.gz"])
+def test_what_is_saved_loads_with_every_value(tmp_path, extension):
+    nan, path = np.nan, tmp_path / f"a.{extension}"
+    tables = [
+        [[2**53 + 1, -(2**63)]],
+        [[0, 1], [2**63 + 1, 2**64 - 1]],
+        [[2019, 2020], [1, 2]],
+        [[1, 234], [5, 678]],
+    ]
+    tables += [
+        [[nan, nan], [1e300, 1.2345678901234567e18], [nan, nan]],
+        [[0.0, 1], [0.5, -np.inf]],
+        [[True], [False]],
+    ]
+    tables += [[[complex(nan, nan)], [1j]]] * (extension not in ("safetensors", "bin"))
+    for table in tables:
+        values = np.array(table, "uint64" if table[-1][-1] == 2**64 - 1 else None)
+        xp.save(path, ours(values))
+        got = load(path)
+        np.testing.assert_equal((got["arr_0"] if isinstance(got, dict) else got).tolist(), table)
+
+
+def test_symmetric_integers_keep_their_digits_in_matrix_market(tmp_path):
+    for symmetry, sign in [("symmetric", 1), ("skew-symmetric", -1)]:
+        table = [[0, sign * (2**60 + 1)], [2**60 + 1, 0]]
+        xp.sparse.mmwrite(tmp_path / "a.mtx", ours(table), symmetry=symmetry)
+        assert xp.sparse.mmread(tmp_path / "a.mtx").tolist() == table
+
+
+def test_an_os_error_is_as_python_s_own(tmp_path):
+    absent = tmp_path / "no" / "a.npz"
+    calls = [xp.load, xp.loadtxt, xp.sparse.mmread, xp.sparse.load_npz, lambda path: xp.load(path, "r")]
+    for call in [*calls, lambda path: xp.save(path, [1]), lambda path: xp.savetxt(path, [1])]:
+        with pytest.raises(FileNotFoundError) as caught:
+            call(absent)
+        error = caught.value
+        assert (error.errno, error.strerror, error.filename) == (
+            errno.ENOENT,
+            os.strerror(errno.ENOENT),
+            str(absent),
+        )
 
 
 def test_zeros_may_follow_gzip_but_not_stand_within_it(file):

@@ -70,7 +70,7 @@ def test_each_kind_of_file_in_each_wrapping(tmp_path, text, expected):
         (BANNER + "coordinate real symmetric\n2 3 0\n", "cannot be 2 by 3"),
         (BANNER + "coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", "both triangles"),
         (BANNER + "coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "diagonal"),
-        (REAL.encode("utf-16"), "UTF-16"),
+        (REAL.encode("utf-16-le"), "save it as UTF-8"),
         (gzip.compress(REAL.encode(), mtime=0)[:-9], "cut short"),
     ],
 )

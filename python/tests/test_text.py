@@ -42,14 +42,15 @@ def test_every_mixture_of_ordinary_habits(read):
         lines = [
             delimiter.join(quote + cell + quote for cell in row) + tail for row in [names, *cells] if row
         ]
-        lines.insert(rng.randint(0, len(lines)), rng.choice(["", "  ", delimiter * (width - 1), "# 1, 2; 3"]))
+        lines.insert(rng.randint(0, len(lines)), rng.choice(["", "  ", "# 1, 2; 3"]))
+        lines += [delimiter * (width - 1)] * rng.randint(0, 2)
         title = rng.choice([[], ["Report"], ["Results of the run in March 2024", ""]])
         end = rng.choice(["\n", "\r\n", "\r"])
         text = end.join(title + lines) + rng.choice(["", end, end * 2])
-        content = text.encode(
-            rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-        )
-        values, found = read(gzip.compress(content) if rng.random() < 0.2 else content, return_names=True)
+        encoding = rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+        content = gzip.compress(text.encode(encoding)) if rng.random() < 0.2 else text.encode(encoding)
+        is_evident = encoding in ("utf-8", "utf-8-sig", "utf-16")
+        values, found = read(content, return_names=True, encoding=None if is_evident else encoding)
         assert (values.tolist(), found) == (rows, names), text
 
 
@@ -57,10 +58,26 @@ def test_every_mixture_of_ordinary_habits(read):
     ("text", "options", "expected", "names"),
     [
         ("sep=;\na;b\n1,5;-2\n3;4", {}, PLAIN, "a b"),
-        ("Samples,2\nRate,100\nx,y\n1.5,-2\n3,4", {}, PLAIN, "x y"),
+        ("Samples,2\nRate,100\nx,y\n1.5,-2\n3,4", {"skiprows": 2}, PLAIN, "x y"),
+        ("Berlin, Germany\n\nx,y\n1.5,-2\n3,4", {}, PLAIN, "x y"),
+        ('"x" "y"\n"1" 1.5 -2\n"2" 3 4', {"usecols": ["x", "y"]}, PLAIN, "x y"),
+        ("town,n\nAlby,4\nBeck,\nCray,NA\n12,6\nDale,9", {"usecols": 1}, [[4], [NAN], [NAN], [6], [9]], "n"),
+        ("a\tb\n1\t2 500\n3\t12 000", {}, [[1, 2500], [3, 12000]], "a b"),
+        (
+            "a,b,c\n1,9 Mill Ln #2,3\n4,# of b,6",
+            {"usecols": [0, 2], "comments": None},
+            [[1, 3], [4, 6]],
+            "a c",
+        ),
+        ("id,# of b,c\n1,9 Mill Ln #2,3", {"usecols": [0, 2]}, [[1, 3]], "id c"),
+        ("id,n,note\n\nA,,x\nB,2,y", {"usecols": 1}, [[NAN], [2]], "n"),
+        ("2m,when\n7,dawn", {"usecols": "2m"}, [[7]], "2m"),
+        ("true,guess\n1,0", {"usecols": "true"}, [[1]], "true"),
+        ("a,b\n1,2\n,\n3,4\n,", {"keep_empty_rows": False}, [[1, 2], [3, 4]], "a b"),
+        ("größe,x\n1,2".encode("cp1252"), {"usecols": 1}, [[2]], "x"),
         ("Report,\n,\nx,y\n1.5,-2\n3,4\n,\n", {}, PLAIN, "x y"),
         ("Values,\nx,y\n1.5,-2\n3,4", {}, PLAIN, "x y"),
-        ("x,y\n(m),kg\n1.5,-2\n3,4", {}, PLAIN, "x y"),
+        ("x,y\n(m),[kg]\n1.5,-2\n3,4", {}, PLAIN, "x y"),
         ("x   y\n--- ---\n1.5 -2\n3 4", {}, PLAIN, "x y"),
         ("# x y\n1.5 -2 # first\n3\t4#last", {}, PLAIN, "x y"),
         ("x,y\n1.5,-2,\n3,4,", {}, PLAIN, "x y"),
@@ -98,7 +115,7 @@ def test_every_mixture_of_ordinary_habits(read):
         ("1 1.#INF00\n-1.#INF -1.#IND", {}, [[1, np.inf], [-np.inf, NAN]], ""),
         ("x;y\n1;2\n#Error;3", {"missing": "#Error"}, [[1, 2], [NAN, 3]], "x y"),
         ("-999;1,5\n-999,00;-9.99e2", {"missing": -999.0, "usecols": 0}, [[NAN], [NAN]], ""),
-        ("Station,Berlin\ndate,rate\n2020-01-01,2", {"usecols": 1}, [[2]], "rate"),
+        ("Station,Berlin\ndate,rate\n2020-01-01,2", {"usecols": "rate"}, [[2]], "rate"),
     ],
 )
 def test_particular_files(read, text, options, expected, names):
@@ -124,9 +141,27 @@ def test_particular_files(read, text, options, expected, names):
         ("1;2\n3,4\n5,6", {}, "line 1"),
         ("about 1.5 2\n3 4\n5 6", {}, "line 1"),
         ("a,b,c\nx,2\n1,2,3\n4,5,6", {}, "3 names, but the first row has 2"),
-        ("about 1.5\n2\n3", {}, "line 1.*names or a damaged row"),
+        ("Samples,2\nx,y\n1,2", {}, "line 1.*`skiprows`"),
+        ("Samples,2\nx,y\n1,2", {"usecols": "y"}, "line 1.*above the header.*`skiprows`"),
+        ("Station,Berlin\ndate,rate\n2020-01-01,2", {"usecols": 1}, "line 2.*`skiprows`"),
+        ("x,y\nm,kg\n1,2", {}, "line 2.*`skiprows`"),
+        ("x,y\nlost,broken\n1,2", {}, "line 2"),
+        ("town,n\nAlby,4\nBeck,5\n\nleast,most\n4,5", {"usecols": 1}, "line 5.*`max_rows`"),
+        ("Alby,\nBeck,5", {"usecols": 1}, "line 1.*title or a row.*`header`"),
+        ("id,2019\n1,2", {"usecols": 1}, "line 1.*`header`"),
+        ("town,2019,2020\nAlby,1,2", {"usecols": [1, 2]}, "years.*`header`"),
+        ("a,b\n1,2\n,\n3,4", {}, "line 3.*`keep_empty_rows`"),
+        ("a,b\n1,\n3,4\n,", {}, "line 4.*`keep_empty_rows`"),
+        ("1\t2 500\n3\t4 000", {}, "`thousands` or `delimiter`"),
+        ("a,b\n1,2 500\n3,4 000", {}, "`delimiter`"),
+        ("id,n\n4,1\n#5,2", {"usecols": 1}, "line 3.*`comments`"),
+        ("id,flat,n\n1,12 #7,4\n2,9,5\n3,8,6", {"usecols": 2}, "`comments`"),
+        ("größe,x\n1,2".encode("cp1252"), {"return_names": True}, "`encoding`"),
+        ("größe,x\n1,2".encode("cp1252"), {"usecols": "größe"}, "`encoding`"),
+        ("1\xa0234;2".encode("cp1252"), {}, "`encoding`"),
+        ("1,2".encode("utf-16-le"), {}, "`encoding`"),
         ("height\nunknown\n2", {}, "line 2.*`skiprows`"),
-        ("name,a\nbob,unknown\nal,3", {"usecols": 1}, "line 2.*names or a damaged row"),
+        ("name,a\nbob,unknown\nal,3", {"usecols": 1}, "line 2, column 2.*not a number"),
         ("bob,1\nal,2,3\ncy,4,5", {"usecols": 1}, "line 1 has 2"),
         ("?,?\n1,2", {}, "line 1.*`missing`"),
         ("1.5 kg,2 kg\n3,4", {}, "line 1"),
@@ -140,9 +175,9 @@ def test_particular_files(read, text, options, expected, names):
         ("a,a\n1,2", {"usecols": "a"}, "all called"),
         ("a,b\n1,2", {"usecols": "c"}, r'no column "c" among \["a", "b"\]'),
         ("1,2", {"usecols": 2}, "no column 2"),
-        ("1,2".encode("utf-16")[:-1], {}, "cut short"),
+        ("1,2".encode("utf-16")[:-1], {}, "did not decode"),
         (gzip.compress(b"1,2\n" * 99)[:-5], {}, "cut short"),
-        ("date,rate\n2020-01-01,ND\n2020-01-02,1.88", {"usecols": 1}, "line 2.*names or a damaged row"),
+        ("date,rate\n2020-01-01,ND\n2020-01-02,1.88", {"usecols": 1}, "line 2, column 2.*not a number"),
         *[(f"age,bmi\n{row}\n1,2", {}, "line 2") for row in ["ERR,ERR", "NA,ERR", "?,?", ".,.", "<LOD,<LOD"]],
         *[
             (f"amount\n{rows}", {}, "two columns, or one")
@@ -259,3 +294,14 @@ def test_decimals_of_every_length_are_rounded_correctly(read):
     ]
     got = read("".join(f"{cell},-0.0\n" for cell in cells))
     assert np.asarray(got).tobytes() == np.array([[float(cell), -0.0] for cell in cells]).tobytes()
+
+
+def test_numbers_read_the_same_beside_text_that_does_not_decode(read):
+    text = "größe,n\nBjörn,\N{MINUS SIGN}2\n".encode() + "Åsa,3\n".encode("cp1252")
+    assert read(text, usecols=1).tolist() == [[-2], [3]]
+
+
+def test_brackets_do_not_make_a_table_complex(tmp_path):
+    (tmp_path / "a.csv").write_text("1,2\n3,(4)")
+    with pytest.raises(ValueError, match="not brackets"):
+        xp.load(tmp_path / "a.csv")

@@ -39,6 +39,19 @@ pub(crate) fn choose<E>(
     Ok(entries)
 }
 
+/// Reads the `wanted` ones of arrays that have been located, or refused.
+pub(crate) fn read<L>(
+    located: Vec<(String, Member<L>)>,
+    wanted: Option<&[String]>,
+    read: impl Fn(L) -> Result<DynArray>,
+) -> Result<Vec<(String, Member)>> {
+    let member = |(name, located)| match located {
+        Ok(located) => Ok((name, Ok(read(located)?))),
+        Err(refusal) => Ok((name, Err(refusal))),
+    };
+    choose(located, wanted, |entry| &entry.0)?.into_iter().map(member).collect()
+}
+
 /// Says that there is no `kind` of thing called `name`, and which there are.
 pub fn no_such<'a>(kind: &str, name: &str, mut names: impl Iterator<Item = &'a str>) -> String {
     let mut shown: Vec<_> = names.by_ref().take(12).map(quoted).collect();

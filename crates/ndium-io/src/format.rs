@@ -38,7 +38,7 @@ impl Format {
         Ok(match &head[..] {
             head if npy::recognises(head) => Format::Npy,
             head if head.starts_with(b"PK\x03\x04") || head.starts_with(zipped::END) => Format::Zip,
-            head if nd4j::recognises(head) => Format::Nd4j,
+            head if nd4j::files::start(head).is_some() => Format::Nd4j,
             head if safetensors::recognises(head) => Format::Safetensors,
             [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
                 Format::Foreign("packed with bzip2; unpack it first")

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use flate2::bufread::GzDecoder;
 use ndium_core::{DType, Result};
 
-use crate::input::{Input, unreadable};
+use crate::input::{Input, is_unfinished, unreadable};
 use crate::source::Source;
 
 const MAGIC: &[u8] = &[0x1f, 0x8b, 8];
@@ -13,10 +13,12 @@ const MAGIC: &[u8] = &[0x1f, 0x8b, 8];
 /// longer one is first checked and measured without being kept.
 const TRUSTED: u64 = 32 << 20;
 
-/// What `input` unpacks to, up to `limit` bytes, or itself if it is not packed.
-pub(crate) fn unpacked(input: Input, limit: u64) -> Result<Input> {
+/// What `read` makes of `input`, or of the at most `limit` bytes that it unpacks to.
+///
+/// A long file's start is tried alone first, so that one which is not in its format is refused before it is held.
+pub(crate) fn parse<T>(input: Input, limit: u64, read: impl Fn(Input) -> Result<T>) -> Result<T> {
     if input.peek(0, MAGIC.len())? != MAGIC {
-        return Ok(input);
+        return read(input);
     }
     let (path, mut head) = (input.path(), Vec::new());
     let failed = |cause| unreadable(path, input.len(), cause);
@@ -30,12 +32,12 @@ pub(crate) fn unpacked(input: Input, limit: u64) -> Result<Input> {
     if len > limit {
         return Err(input.refuse(0, over_limit(limit)));
     }
-    if rest == 0 {
-        return Input::from_bytes(path, head);
+    match read(Input::from_start(path, head, len)?) {
+        Err(error) if is_unfinished(&error) => {}
+        outcome => return outcome,
     }
-    drop(head);
     let mut again = Members::new(input.reader());
-    Ok(Input::from_array(path, Source::stream(path, &mut again, len).vector(DType::U8, len, false)?))
+    read(Input::from_array(path, Source::stream(path, &mut again, len).vector(DType::U8, len, false)?))
 }
 
 pub(crate) fn over_limit(limit: u64) -> String {

@@ -18,12 +18,21 @@ pub struct Input {
 
 enum Store {
     File(File),
+    /// All the bytes, or for a trial only the first.
     Memory(DynArray),
+}
+
+/// How a read fails that goes beyond what is held of a file.
+const UNFINISHED: io::ErrorKind = io::ErrorKind::WouldBlock;
+
+/// Whether a reader stopped only since it needs more than the start of its file.
+pub(crate) fn is_unfinished(error: &Error) -> bool {
+    matches!(error, Error::Io { cause, .. } if cause.kind() == UNFINISHED)
 }
 
 /// The error for a failed read. What the system did not report, a decompressor did.
 pub(crate) fn unreadable(path: &Path, at: u64, cause: io::Error) -> Error {
-    if cause.raw_os_error().is_some() {
+    if cause.raw_os_error().is_some() || cause.kind() == UNFINISHED {
         return Error::io(path, cause);
     }
     Error::format(path, Place::Byte(at), format!("the data is damaged or cut short: {cause}"))
@@ -54,6 +63,20 @@ impl Input {
         Input { path: path.to_owned(), len: bytes.layout().len() as u64, store: Store::Memory(bytes) }
     }
 
+    /// A file of `len` bytes, of which only the `start` is held.
+    pub(crate) fn from_start(path: &Path, start: Vec<u8>, len: u64) -> Result<Input> {
+        Ok(Input { len, ..Input::from_bytes(path, start)? })
+    }
+
+    fn holds(&self, end: u64) -> bool {
+        !matches!(&self.store, Store::Memory(held) if end > held.layout().len() as u64)
+    }
+
+    /// If only the start is held, the error that asks for the rest.
+    pub(crate) fn unfinished(&self) -> Option<Error> {
+        (!self.holds(self.len)).then(|| Error::io(&self.path, UNFINISHED.into()))
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.path
     }
@@ -74,6 +97,7 @@ impl Input {
     pub(crate) fn read_at(&self, at: u64, bytes: &mut [u8]) -> io::Result<()> {
         match &self.store {
             Store::File(file) => read_file_at(file, at, bytes),
+            _ if !self.holds(at + bytes.len() as u64) => Err(UNFINISHED.into()),
             Store::Memory(all) => {
                 bytes.copy_from_slice(&memory::elements(all)[at as usize..][..bytes.len()]);
                 Ok(())
@@ -89,7 +113,7 @@ impl Input {
         Ok(bytes)
     }
 
-    /// All the bytes, in memory.
+    /// The bytes, in memory. They are all there, unless it is [`unfinished`](Self::unfinished).
     pub(crate) fn into_array(self) -> Result<DynArray> {
         if let Store::Memory(bytes) = self.store {
             return Ok(bytes);
@@ -100,6 +124,9 @@ impl Input {
 
     /// The array whose elements start at `at`. They must lie within the length.
     pub(crate) fn array_at(&self, at: u64, dtype: DType, layout: Layout, swapped: bool) -> Result<DynArray> {
+        if !self.holds(at + (layout.len() * dtype.size()) as u64) {
+            return Err(Error::io(&self.path, UNFINISHED.into()));
+        }
         let read = |offset: usize, piece: &mut [u8]| {
             let at = at + offset as u64;
             self.read_at(at, piece).map_err(|cause| unreadable(&self.path, at, cause))

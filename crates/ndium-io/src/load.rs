@@ -58,7 +58,10 @@ pub fn load(path: &Path, options: &Options) -> Result<Content> {
 
 /// Reads `input`.
 pub fn parse(input: Input, options: &Options) -> Result<Content> {
-    let input = gzip::unpacked(input, options.max_unpacked)?;
+    gzip::parse(input, options.max_unpacked, |input| parse_unpacked(input, options))
+}
+
+fn parse_unpacked(input: Input, options: &Options) -> Result<Content> {
     let wanted = options.members.as_deref();
     Ok(match Format::of(&input)? {
         Format::Foreign(what) => return Err(input.refuse(0, format!("the file is {what}"))),
@@ -72,22 +75,18 @@ pub fn parse(input: Input, options: &Options) -> Result<Content> {
         }
         Format::Safetensors => {
             let directory = safetensors::directory(&input)?;
-            let mut members = Vec::new();
-            for (name, stored) in archive::choose(directory.tensors, wanted, |tensor| &tensor.0)? {
-                members.push(match stored {
-                    Ok(stored) => (name, Ok(stored.read(&input)?)),
-                    Err(refusal) => (name, Err(refusal)),
-                });
-            }
+            let members = archive::read(directory.tensors, wanted, |stored| stored.read(&input))?;
             Content::Archive(Archive { members, metadata: directory.metadata })
         }
-        Format::Nd4j => match &nd4j::locate_all(&input)?[..] {
-            [only] if wanted.is_none() => Content::Dense(only.read(&input)?),
-            all => {
-                let numbered = all.iter().enumerate().map(|(i, array)| (i.to_string(), array)).collect();
-                let members = archive::choose(numbered, wanted, |array| &array.0)?.into_iter();
-                let members = members.map(|(name, array)| Ok((name, Ok(array.read(&input)?))));
-                Content::Archive(Archive { members: members.collect::<Result<_>>()?, ..Archive::default() })
+        Format::Nd4j => match nd4j::files::content(&input)? {
+            nd4j::files::Content::One(only) if wanted.is_none() => Content::Dense(only.read(&input)?),
+            content => {
+                let all = match content {
+                    nd4j::files::Content::One(only) => vec![("0".into(), Ok(only))],
+                    nd4j::files::Content::Named(all) => all,
+                };
+                let members = archive::read(all, wanted, |located| located.read(&input))?;
+                Content::Archive(Archive { members, ..Archive::default() })
             }
         },
         _ if wanted.is_some() => {

@@ -61,6 +61,9 @@ pub fn save(path: &Path, content: Content<'_>, metadata: &Metadata, compressed: 
         ("safetensors", Content::Named(arrays)) => {
             replace_packing(path, |file| safetensors::write_to(path, file, arrays, metadata))
         }
+        ("bin" | "nd4j", Content::Named(arrays)) if arrays.len() > nd4j::files::MOST_ARRAYS => {
+            refuse("there are too many arrays for ND4J's format; use .npz")
+        }
         ("bin" | "nd4j", Content::Named(arrays @ [_, ..]))
             if arrays.iter().enumerate().all(|(i, named)| named.0 == i.to_string()) =>
         {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ndium_core::layout::{INFER, Index};
+use ndium_core::layout::{INFER, Index, MAX_RANK};
 use ndium_core::{DType, Error, Op, Place, Result, Scalar};
 use ndium_ops::devices::CPU;
 use ndium_ops::sparse::{Format, SparseMatrix};
@@ -52,16 +52,22 @@ impl Archive<'_> {
         self.zip.read(self.find(name)?, |_, source| npy::member(source))?
     }
 
-    fn integers(&mut self, name: &str) -> Result<Vec<i64>> {
-        match self.array(name)? {
-            array if array.dtype().is_integer() => elementwise::cast(&array, DType::I64)?.into_vec(),
-            array => Err(refuse(self.path, format!("{name}.npy holds {}, not integers", array.dtype()))),
-        }
+    fn shape(&mut self) -> Result<Vec<i64>> {
+        let array = self.zip.read(self.find("shape")?, |_, source| match npy::locate(source)?? {
+            stored if stored.dtype.is_integer() && stored.layout.len() <= MAX_RANK => {
+                source.array(&stored).map(Ok)
+            }
+            stored => {
+                let (dtype, len) = (stored.dtype, stored.layout.len());
+                Err(source.refuse(0, format!("it holds {len} of {dtype}, not integers for a matrix's shape")))
+            }
+        })??;
+        elementwise::cast(&array, DType::I64)?.into_vec()
     }
 
     fn matrix(&mut self) -> Result<SparseMatrix> {
         let index = self.find("format")?;
-        let (format, shape) = (format(&mut self.zip, index)?, self.integers("shape")?);
+        let (format, shape) = (format(&mut self.zip, index)?, self.shape()?);
         let shape = match shape[..] {
             [rows @ 0..=i64::MAX, columns @ 0..=i64::MAX] => [rows as usize, columns as usize],
             _ => return Err(refuse(self.path, format!("{shape:?} is not the shape of a matrix"))),

@@ -12,6 +12,7 @@ use ndium_ops::subscripts::{self, Subscript};
 use ndium_ops::{DynArray, DynRef, Formula, create, elementwise};
 
 use super::{Content, Symmetry};
+use crate::text::decode::decode;
 use crate::{Input, MAX_UNPACKED, gzip, memory, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,28 +45,28 @@ struct Entries {
     parts: [Vec<f64>; 2],
 }
 
-/// Reads a file, packed with gzip or not. Without a `dtype`, the values are `f64` or complex of that.
+/// Reads a file, packed with gzip or not. Without a `dtype`, the values are `f64` or complex of that, but for an
+/// array of integers that `f64` would round, which is of `i64` or else `u64`.
 pub fn read(path: &Path, dtype: Option<DType>) -> Result<Content> {
-    parse(gzip::unpacked(Input::open(path)?, MAX_UNPACKED)?, dtype)
+    gzip::parse(Input::open(path)?, MAX_UNPACKED, |input| parse(input, dtype))
 }
 
 pub(crate) fn parse(input: Input, dtype: Option<DType>) -> Result<Content> {
-    let (path, bytes) = (&input.path().to_owned(), input.into_array()?);
+    let (path, unfinished, bytes) = (&input.path().to_owned(), input.unfinished(), input.into_array()?);
     let bytes = memory::elements::<u8>(&bytes);
-    let foreign = match bytes[..] {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..] => "UTF-16 or binary; save it as UTF-8",
-        _ if bytes.get(257..262) == Some(b"ustar") => "a tar archive; unpack the .mtx file from it first",
-        _ => {
-            return Reader {
-                path,
-                rest: bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes),
-                line: 0,
-                words: Vec::new(),
-            }
-            .content(dtype);
-        }
-    };
-    Err(Error::format(path, Place::Byte(0), format!("the file is {foreign}")))
+    if bytes.get(257..262) == Some(b"ustar") {
+        return Err(Error::format(
+            path,
+            Place::Byte(0),
+            "the file is a tar archive; unpack the .mtx file from it first",
+        ));
+    }
+    let text = decode(path, bytes, None)?;
+    let mut reader = Reader { path, rest: text.as_bytes(), line: 0, words: Vec::new() };
+    let content = reader.content(dtype);
+    // Of a file's start, only the last line can have been cut, and then it is no longer than an entry.
+    let may_be_cut = reader.rest.is_empty() && reader.words.iter().all(|word| word.len() < 1 << 10);
+    unfinished.filter(|_| may_be_cut).map_or(content, Err)
 }
 
 impl<'a> Reader<'a> {
@@ -155,7 +156,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn number(&self, place: usize, field: Field) -> Result<f64> {
+    fn number(&self, place: usize, field: Field, may_round: bool) -> Result<f64> {
         let word = self.words[place];
         // Fortran writes `D` for the exponent, and no letter at all before one of three digits.
         let fortran = || {
@@ -180,7 +181,9 @@ impl<'a> Reader<'a> {
             Ok(value) if field == Field::Integer && value.fract() != 0.0 => {
                 self.refuse(format!("{} is not an integer, though the first line says so", quoted(word)))
             }
-            Ok(value) if field == Field::Integer && value.abs() >= 9e15 && is_rounded(value) => {
+            Ok(value)
+                if field == Field::Integer && !may_round && value.abs() >= 9e15 && is_rounded(value) =>
+            {
                 self.refuse(format!("the integer {} has too many digits for f64", quoted(word)))
             }
             Ok(value) => Ok(value),
@@ -218,10 +221,11 @@ impl<'a> Reader<'a> {
         Ok(([rows, columns], count))
     }
 
-    fn content(mut self, dtype: Option<DType>) -> Result<Content> {
+    fn content(&mut self, dtype: Option<DType>) -> Result<Content> {
         let banner @ Banner { is_array, field, symmetry } = self.banner()?;
         let natural = if field == Field::Complex { DType::ComplexF64 } else { DType::F64 };
-        let dtype = dtype.unwrap_or(natural);
+        let (keeps_integers, dtype) =
+            (is_array && field == Field::Integer && dtype.is_none(), dtype.unwrap_or(natural));
         if field == Field::Complex && dtype.kind() != Kind::Complex {
             return self.refuse(format!("the file holds complex numbers, which cannot be read as {dtype}"));
         }
@@ -231,6 +235,7 @@ impl<'a> Reader<'a> {
             usize::from(field != Field::Pattern) + usize::from(field == Field::Complex),
         );
         let (mut entries, mut next, mut sides) = (Entries::default(), [symmetry.first_row(0), 0], [false; 2]);
+        let mut integers = Vec::new();
         for done in 0..count {
             if !self.advance() {
                 return self.refuse(format!(
@@ -248,7 +253,9 @@ impl<'a> Reader<'a> {
             } else {
                 [symmetry.first_row(column + 1), column + 1]
             };
-            let part = |i: usize, absent| if i < parts { self.number(first + i, field) } else { Ok(absent) };
+            let part = |i: usize, absent| {
+                if i < parts { self.number(first + i, field, keeps_integers) } else { Ok(absent) }
+            };
             let value = Complex::new(part(0, 1.0)?, part(1, 0.0)?);
             if symmetry == Symmetry::Skew && row == column && value != Complex::ZERO {
                 return self.refuse("the diagonal of a skew-symmetric matrix must be zero");
@@ -259,7 +266,16 @@ impl<'a> Reader<'a> {
                 value,
                 parts,
             )?;
-            if symmetry != Symmetry::General && row != column {
+            let is_mirrored = symmetry != Symmetry::General && row != column;
+            if keeps_integers {
+                let exact = str::from_utf8(self.words[0]).ok().and_then(|word| word.parse().ok());
+                let exact: i128 = exact.unwrap_or(value.re as i128);
+                let mirrored = if symmetry == Symmetry::Skew { exact.saturating_neg() } else { exact };
+                [exact, mirrored][..1 + usize::from(is_mirrored)]
+                    .iter()
+                    .try_for_each(|&x| push(&mut integers, x))?;
+            }
+            if is_mirrored {
                 entries.push(Some([column, row]), symmetry.mirror(value), parts)?;
                 sides[usize::from(row < column)] = true;
             }
@@ -275,11 +291,20 @@ impl<'a> Reader<'a> {
             }
             return Ok(Content::Sparse(matrix.with_values(self.narrowed(&matrix.values(), dtype)?)?));
         }
-        let values = self.narrowed(&values, dtype)?;
+        let values = if integers.iter().all(|&x| x as f64 as i128 == x) {
+            self.narrowed(&values, dtype)?
+        } else if integers.iter().all(|&x| i64::try_from(x).is_ok()) {
+            converted(&integers, |x| x as i64)?
+        } else if integers.iter().all(|&x| u64::try_from(x).is_ok()) {
+            converted(&integers, |x| x as u64)?
+        } else {
+            return self
+                .refuse("the file holds integers that f64 would round, and that neither i64 nor u64 holds");
+        };
         if symmetry == Symmetry::General {
             return Ok(Content::Dense(values.reshape(&[shape[1], shape[0]])?.transposed()));
         }
-        let mut dense = create::zeros("read", CPU, &shape, dtype)?;
+        let mut dense = create::zeros("read", CPU, &shape, values.dtype())?;
         subscripts::set(dense.target(), &[Subscript::Array(&rows), Subscript::Array(&columns)], &values)?;
         Ok(Content::Dense(dense))
     }
@@ -303,6 +328,12 @@ fn push<T>(list: &mut Vec<T>, value: T) -> Result<()> {
     shortage::reserve(list, 1).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
     list.push(value);
     Ok(())
+}
+
+fn converted<T: ndium_core::Native>(integers: &[i128], convert: fn(i128) -> T) -> Result<DynArray> {
+    let mut list = shortage::room(integers.len()).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
+    list.extend(integers.iter().copied().map(convert));
+    DynArray::from_vec(list, &[integers.len()])
 }
 
 impl Entries {

@@ -24,7 +24,7 @@ const ALIGNMENT: usize = 64;
 
 /// Reads the array in a .npy file.
 pub fn read(path: &Path) -> Result<DynArray> {
-    member(&mut Source::at(&gzip::unpacked(Input::open(path)?, MAX_UNPACKED)?, 0))?
+    gzip::parse(Input::open(path)?, MAX_UNPACKED, |input| member(&mut Source::at(&input, 0))?)
 }
 
 pub(crate) fn recognises(head: &[u8]) -> bool {

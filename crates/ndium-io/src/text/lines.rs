@@ -2,13 +2,13 @@
 
 use memchr::{memchr, memchr2};
 
-use super::Fault;
 use super::number::starts_with_error_value;
+use super::{Fault, Trouble};
 
 /// The delimiter that stands for any run of spaces and tabs.
 pub(super) const SPACES: u8 = b' ';
 /// It bounds the memory that one line takes.
-const MOST_COLUMNS: usize = 1 << 24;
+pub(super) const MOST_COLUMNS: usize = 1 << 24;
 
 /// How cells are set apart.
 #[derive(Clone, Copy)]
@@ -58,6 +58,7 @@ pub(super) enum Line {
 }
 
 /// A reading position, which is always at the start of a line.
+#[derive(Clone, Copy)]
 pub(super) struct Lines<'a> {
     pub text: &'a [u8],
     pub at: usize,
@@ -97,12 +98,11 @@ impl<'a> Lines<'a> {
         let is_quoted = dialect.quote.is_some() && text.get(at).copied() == dialect.quote;
         loop {
             if cells.len() == MOST_COLUMNS {
-                return Err(Fault::line(
-                    start,
-                    format!("this line is over the limit of {MOST_COLUMNS} cells"),
-                ));
+                return Err(Fault::line(start, format!("this line has over {MOST_COLUMNS} cells")));
             }
-            let (cell, end) = self.cell(at).map_err(|problem| Fault::quote(start, cells.len(), problem))?;
+            let unclosed =
+                |problem| Fault { trouble: Trouble::Cut, ..Fault::cell(start, cells.len(), problem) };
+            let (cell, end) = self.cell(at).map_err(unclosed)?;
             cells.push(cell);
             at = self.after_blanks(end);
             match text.get(at) {
@@ -162,21 +162,21 @@ impl<'a> Lines<'a> {
         Ok((trim(cell), end))
     }
 
-    /// Whether a comment starts at `at`, in the cell from `start`. One may follow a number, or stand alone.
+    /// Whether a comment starts at `at`, in the cell from `start`. One can only follow a number, or its delimiter.
     #[inline]
     fn has_remark(&self, start: usize, at: usize) -> bool {
         let Some(mark) = self.dialect.comment(&self.text[at..]) else { return false };
         let (before, after) = (&self.text[start..at], &self.text[at + mark..]);
-        match before.trim_ascii_end() {
-            [] => after.starts_with(b" "),
-            // It is part of the cell in `1.#INF` and `12#4`.
-            bare if bare == before
-                && matches!((before, after), ([.., b'.'], [b'A'..=b'Z', ..]) | (_, [b'0'..=b'9', ..])) =>
-            {
-                false
+        let is_gap = |&&byte: &&u8| byte == self.dialect.delimiter || self.dialect.is_blank(byte);
+        let is_numeric = |byte: &u8| b"0123456789+-.,eEdDj".contains(byte);
+        match (before, after) {
+            ([], [b' ', ..]) => {
+                self.text[..start].iter().rfind(|x| !is_gap(x)).is_some_and(u8::is_ascii_digit)
             }
-            [b'0'..=b'9' | b'+' | b'-' | b'.', ..] => true,
-            before => before.eq_ignore_ascii_case(b"nan") || before.eq_ignore_ascii_case(b"inf"),
+            // It is part of the cell in `1.#INF` and `12#4`.
+            ([.., b'.'], [b'A'..=b'Z', ..]) | ([.., b'!'..=b'~'], [b'0'..=b'9', ..]) => false,
+            ([b'0'..=b'9' | b'+' | b'-' | b'.', ..], _) if before.trim_ascii().iter().all(is_numeric) => true,
+            _ => fast_float2::parse::<f64, _>(before.trim_ascii()).is_ok(),
         }
     }
 }

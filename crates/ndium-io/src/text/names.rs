@@ -26,35 +26,42 @@ pub(super) fn spell(name: &str) -> String {
     }
 }
 
-/// The name in a cell whose outer quotes are gone.
-pub(super) fn read(cell: &[u8], quote: Option<u8>) -> String {
-    let mut name = String::from_utf8_lossy(cell).into_owned();
-    if let Some(quote) = quote.map(char::from) {
-        name = name.replace(&format!("{quote}{quote}"), &quote.to_string());
-    }
-    name.strip_prefix('\'').filter(|bare| needs_apostrophe(bare)).map(str::to_owned).unwrap_or(name)
-}
-
-/// Whether the cells under a line of names look like their units.
-pub(super) fn are_units(cells: &[&[u8]]) -> bool {
-    const UNITS: &str =
-        "s ms us ns sec min m km cm mm nm g kg mg ml Hz kHz V mV mA kW Pa hPa kPa dB deg rad ppm";
-    let is_unit = |cell: &&[u8]| {
-        let text = String::from_utf8_lossy(cell);
-        let is_short = text.len() <= 8 && text.contains(['/', '%', '°', '^', 'µ', '²']);
-        is_short || text.starts_with(['(', '[', '-']) || UNITS.split(' ').any(|unit| unit == text)
+/// The names in cells whose outer quotes are gone, after an empty one if the line `omits_first`.
+pub(super) fn all<'a>(
+    cells: impl Iterator<Item = &'a [u8]>,
+    omits_first: bool,
+    quote: Option<char>,
+) -> Vec<String> {
+    let read = |cell| {
+        let mut name = String::from_utf8_lossy(cell).into_owned();
+        if let Some(quote) = quote {
+            name = name.replace(&format!("{quote}{quote}"), &quote.to_string());
+        }
+        name.strip_prefix('\'').filter(|bare| needs_apostrophe(bare)).map(str::to_owned).unwrap_or(name)
     };
-    2 * cells.iter().filter(|cell| cell.is_empty() || is_unit(cell)).count() >= cells.len()
+    omits_first.then(String::new).into_iter().chain(cells.map(read)).collect()
 }
 
-/// The place of `column` in rows of `cells` cells. Negative ones count back from `width`.
-pub(super) fn place(column: &Column, names: &[String], width: usize, cells: usize) -> Result<usize> {
+/// Refuses a name that did not decode.
+pub(super) fn expect_decoded(names: &[String]) -> Result<()> {
+    let Some(name) = names.iter().find(|name| name.contains(char::REPLACEMENT_CHARACTER)) else {
+        return Ok(());
+    };
+    Err(Error::argument(super::OP, format!("the name {} did not decode; set `encoding`", quoted(name))))
+}
+
+/// The places of `columns` in rows of `cells` cells. Negative ones count back from `width`.
+pub(super) fn places(columns: &[Column], names: &[String], width: usize, cells: usize) -> Result<Vec<usize>> {
+    columns.iter().map(|column| place(column, names, width, cells)).collect()
+}
+
+fn place(column: &Column, names: &[String], width: usize, cells: usize) -> Result<usize> {
     let refuse = |problem| Err(Error::argument(super::OP, problem));
     let name = match column {
         &Column::At(place) => {
             return match usize::try_from(if place < 0 { place + width as i64 } else { place }) {
                 Ok(found) if found < cells => Ok(found),
-                _ => refuse(format!("there is no column {place} in a table of {width}")),
+                _ => refuse(format!("there is no column {place} in a table of {width}; see `delimiter`")),
             };
         }
         Column::Named(name) => name,
@@ -70,7 +77,7 @@ pub(super) fn place(column: &Column, names: &[String], width: usize, cells: usiz
         [] if names.is_empty() => {
             refuse(format!("no names were found to look for {} among; set `header`", quoted(name)))
         }
-        [] => refuse(no_such("column", name, names.iter().map(String::as_str))),
+        [] => expect_decoded(names).and(refuse(no_such("column", name, names.iter().map(String::as_str)))),
         _ => {
             refuse(format!("the columns {found:?} are all called {}; choose one by its place", quoted(name)))
         }

@@ -38,6 +38,12 @@ pub(super) enum Sort {
     Sign,
 }
 
+impl Sort {
+    pub fn is_value(self) -> bool {
+        matches!(self, Sort::Number | Sort::Marker)
+    }
+}
+
 /// Whether `text` starts with a cell that a spreadsheet could not fill: `#N/A`, `#DIV/0!`, `#####` or the like.
 pub(super) fn starts_with_error_value(text: &[u8], delimiter: u8) -> bool {
     let len = text
@@ -153,7 +159,7 @@ impl Notation<'_> {
     }
 
     pub fn sort(&self, text: &[u8]) -> Sort {
-        let (has_digits, scratch) = (text.iter().any(u8::is_ascii_digit), &mut Vec::new());
+        let has_digits = text.iter().any(u8::is_ascii_digit);
         let is_number = |mark| self.with_decimal(mark).value::<Complex<f64>>(text, &mut Vec::new()).is_some();
         match text {
             [] => Sort::Empty,
@@ -162,7 +168,7 @@ impl Notation<'_> {
             {
                 Sort::Marker
             }
-            _ if !has_digits && self.value::<f64>(text, scratch).is_some() => Sort::Marker,
+            _ if !has_digits && is_number(b'.') => Sort::Marker,
             _ if has_digits && (is_number(b'.') || is_number(b',')) => Sort::Number,
             // This is how a spreadsheet is told that a cell is text.
             [b'\'', ..] => Sort::Word,
@@ -186,6 +192,7 @@ impl Notation<'_> {
         let (words, has) =
             (String::from_utf8_lossy(text), |marks: &[u8]| text.iter().any(|byte| marks.contains(byte)));
         let cause = match (self.sort(text), text) {
+            _ if words.contains(char::REPLACEMENT_CHARACTER) => "it did not decode; set `encoding`",
             (Sort::Number | Sort::Numeral, [b'(', .., b'0'..=b'9', b')']) => {
                 "write a negative number with a minus sign, not brackets"
             }

@@ -54,7 +54,7 @@ pub struct Options {
     pub max_rows: Option<usize>,
     pub columns: Option<Vec<Column>>,
     pub missing: Vec<String>,
-    pub keep_empty_rows: bool,
+    pub keep_empty_rows: Option<bool>,
     pub max_unpacked: u64,
 }
 
@@ -72,7 +72,7 @@ impl Default for Options {
             max_rows: None,
             columns: None,
             missing: Vec::new(),
-            keep_empty_rows: false,
+            keep_empty_rows: None,
             max_unpacked: MAX_UNPACKED,
         }
     }
@@ -126,7 +126,7 @@ impl Options {
         Options { comments: Some(strings(marks)), ..self }
     }
 
-    /// The encoding, by a name such as `utf-16le` or `windows-1251`.
+    /// The encoding, by a name such as `utf-16le` or `windows-1251`, in place of UTF-8. A byte-order mark overrides it.
     pub fn encoding(self, name: impl Into<String>) -> Options {
         Options { encoding: Some(name.into()), ..self }
     }
@@ -156,9 +156,9 @@ impl Options {
         Options { missing: strings(spellings), ..self }
     }
 
-    /// Whether a row of empty cells is one of missing values, and not a blank line.
+    /// Whether a row of empty cells is one of missing values, or else a blank line. Unset, one among the rows is an error.
     pub fn keep_empty_rows(self, keep_empty_rows: bool) -> Options {
-        Options { keep_empty_rows, ..self }
+        Options { keep_empty_rows: Some(keep_empty_rows), ..self }
     }
 
     /// The most bytes that gzip may unpack to: 16 GiB at first.

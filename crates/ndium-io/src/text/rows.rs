@@ -1,6 +1,5 @@
 //! Parsing the rows of a table on all threads, straight into the array.
 
-use ndium_core::Result;
 use ndium_core::layout::Index;
 use ndium_ops::devices::CPU;
 use ndium_ops::{DynArray, create, elementwise};
@@ -28,15 +27,15 @@ pub(super) struct Plan<'a> {
 }
 
 /// Reads the rows from `head.start`.
-pub(super) fn read<T: Cell>(text: &[u8], plan: &Plan<'_>) -> Result<Result<DynArray, Fault>> {
-    match read_in_parts::<T>(text, plan, PART)? {
+pub(super) fn read<T: Cell>(text: &[u8], plan: &Plan<'_>) -> Result<DynArray, Fault> {
+    match read_in_parts::<T>(text, plan, PART) {
         // A part may have been cut within quotes. Each before it ended outside them, so it did start aright.
-        Err(Fault { trouble: Trouble::Quote, .. }) => read_in_parts::<T>(text, plan, text.len()),
-        outcome => Ok(outcome),
+        Err(Fault { trouble: Trouble::Cut, .. }) => read_in_parts::<T>(text, plan, text.len()),
+        outcome => outcome,
     }
 }
 
-fn read_in_parts<T: Cell>(text: &[u8], plan: &Plan<'_>, size: usize) -> Result<Result<DynArray, Fault>> {
+fn read_in_parts<T: Cell>(text: &[u8], plan: &Plan<'_>, size: usize) -> Result<DynArray, Fault> {
     let (mut parts, mut start) = (Vec::new(), plan.head.start);
     while start < text.len() {
         let end = next_line(text, text.len().min(start + size));
@@ -66,15 +65,14 @@ fn read_in_parts<T: Cell>(text: &[u8], plan: &Plan<'_>, size: usize) -> Result<R
             values.copy_within(from * width..(from + found) * width, rows * width);
         }
         (rows, from) = (rows + found, from + most);
-        match outcome {
-            _ if rows >= limit => break,
-            Err(fault) => return Ok(Err(fault)),
-            Ok(()) => {}
+        if rows >= limit {
+            break;
         }
+        outcome?;
     }
     let rows = rows.min(limit);
     let array = array.slice(&[Index::between(0, rows)])?;
-    if rows < room - room / 8 { elementwise::copy(&array).map(Ok) } else { Ok(Ok(array)) }
+    Ok(if rows < room - room / 8 { elementwise::copy(&array)? } else { array })
 }
 
 impl Plan<'_> {
@@ -168,7 +166,14 @@ impl Plan<'_> {
         let start = lines.at;
         match lines.next(cells)? {
             Some(Line::Cells) => {}
-            Some(Line::Blank) if self.options.keep_empty_rows && cells.len() >= row.len() => {}
+            Some(Line::Blank) if cells.len() >= row.len() => match self.options.keep_empty_rows {
+                Some(true) => {}
+                None if cells.len() > 1 && start < self.head.end => {
+                    let problem = "this may be a blank line or missing values; set `keep_empty_rows`";
+                    return Err(Fault::line(start, problem));
+                }
+                _ => return Ok(false),
+            },
             Some(Line::Comment(at)) => return self.expect_comment(lines.text, start, at).map(|()| false),
             _ => return Ok(false),
         }
@@ -178,13 +183,9 @@ impl Plan<'_> {
         }
         for (column, value) in row.iter_mut().enumerate().filter(|(column, _)| self.wanted[*column]) {
             let Some(found) = self.notation.value(cells[column], scratch) else {
-                let is_first = start == self.head.first_row
-                    && self.options.header.is_none()
-                    && cells
-                        .iter()
-                        .any(|cell| !matches!(self.notation.sort(cell), Sort::Number | Sort::Empty));
-                let hint =
-                    if is_first { "; if this line is not data, set `header` or `skip_rows`" } else { "" };
+                let is_text = !matches!(self.notation.sort(cells[column]), Sort::Number | Sort::Empty);
+                let may_be_title = is_text && start == self.head.first_row && self.options.header.is_none();
+                let hint = if may_be_title { "; if this is no row, set `skip_rows` or `header`" } else { "" };
                 return Err(Fault::cell(start, column, self.notation.explain(cells[column], T::TYPE) + hint));
             };
             *value = found;
@@ -198,18 +199,15 @@ impl Plan<'_> {
             return Ok(());
         }
         let mut cells = Vec::new();
-        Lines { text: &text[..line_end(text, at)], at, dialect: self.dialect }.next(&mut cells).ok();
-        let is = |cell: &[u8], sort| self.notation.sort(cell) == sort;
-        let may_be_mark = self.dialect.delimiter != SPACES
-            && cells.first().is_some_and(|cell| is(cell, Sort::Word) && !cell.contains(&b' '));
-        if (self.head.is_labelled || may_be_mark)
-            && cells.len() == self.head.cells
-            && cells.iter().any(|cell| is(cell, Sort::Number))
+        Lines { text, at, dialect: self.dialect }.next(&mut cells).ok();
+        let Some((first, rest @ [_, ..])) = cells.split_first() else { return Ok(()) };
+        let is_mark = self.notation.sort(first) == Sort::Word && !first.contains(&b' ');
+        if (!self.wanted[0] || (is_mark && self.dialect.delimiter != SPACES))
+            && (self.wanted.len()..=self.head.cells + 1).contains(&cells.len())
+            && rest.iter().any(|cell| cell.is_empty() || self.notation.sort(cell).is_value())
         {
-            return Err(Fault::line(
-                start,
-                "this may be a comment, or a row that starts with #; set `comments` or `missing`",
-            ));
+            let problem = "this may be a comment, or a row that starts with #; set `comments` or `missing`";
+            return Err(Fault::line(start, problem));
         }
         Ok(())
     }
@@ -224,15 +222,16 @@ impl Plan<'_> {
             SPACES => "space-separated".into(),
             other => format!("{:?}-separated", char::from(other)),
         };
+        let line = &text[start..line_end(text, start)];
         let remedy = match self.dialect.delimiter {
+            _ if self.options.comments.is_none() && line.contains(&b'#') => "if # is text, set `comments`",
             b',' if found.max(cells) == 2 && self.options.decimal.is_none() => {
                 "for decimal commas, set `decimal`"
             }
             b'\t' => "if tabs only line the columns up, set `delimiter` to a space",
             _ => "if that is the wrong split, set `delimiter`",
         };
-        let (first, shown) =
-            (count_ends(&text[..first_row]) + 1, crate::quoted(&text[start..line_end(text, start)]));
+        let (first, shown) = (count_ends(&text[..first_row]) + 1, crate::quoted(line));
         let problem = format!(
             "this line has {found} {kind} cells, but line {first} has {cells}: {shown}; {remedy}; \
              if either is not data, set `skip_rows` or `max_rows`"

@@ -8,6 +8,7 @@ use ndium_ops::devices::CPU;
 use ndium_ops::{DynRef, transfer};
 
 use super::cell::Cell;
+use super::lines::MOST_COLUMNS;
 use super::names::{self, FORMULA};
 use super::options::{check_marks, strings};
 use crate::memory::in_parallel;
@@ -101,7 +102,8 @@ pub fn write(path: &Path, x: &DynRef, style: &Style) -> Result<()> {
     let width = match *x.shape() {
         _ if x.layout().is_empty() => return refuse("text cannot hold the shape of an empty array"),
         [] | [_] => 1,
-        [_, width] => width,
+        [_, width @ ..=MOST_COLUMNS] => width,
+        [_, _] => return refuse(&format!("a line of text holds at most {MOST_COLUMNS} cells")),
         _ => return refuse("a table has at most two axes"),
     };
     if ![0, width].contains(&style.names.len()) {

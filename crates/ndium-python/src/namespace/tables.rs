@@ -48,7 +48,7 @@ struct Settings {
     max_rows: Option<usize>,
     usecols: Option<Vec<Chosen>>,
     missing: Vec<String>,
-    keep_empty_rows: bool,
+    keep_empty_rows: Option<bool>,
     max_unpacked: u64,
 }
 
@@ -62,12 +62,12 @@ impl From<Settings> for Options {
             .quote(given.quotechar)
             .skip_rows(given.skiprows)
             .missing(given.missing)
-            .keep_empty_rows(given.keep_empty_rows)
             .max_unpacked(given.max_unpacked);
         (options.delimiter, options.decimal, options.thousands) =
             (given.delimiter, given.decimal, given.thousands);
         (options.comments, options.encoding) = (given.comments, given.encoding);
         (options.header, options.max_rows) = (given.header, given.max_rows);
+        options.keep_empty_rows = given.keep_empty_rows;
         options.columns = given.usecols.map(|columns| columns.into_iter().map(column).collect());
         options
     }
@@ -80,11 +80,13 @@ fn read_table(
     dtype: Type,
     device: Option<PyDevice>,
     settings: Settings,
+    wants_names: bool,
 ) -> Result<(Array, Vec<String>)> {
     compute(py, UNKNOWN, || {
-        let table = text::read(&path, dtype.0, &settings.into());
-        let table = table.map_err(|error| in_python_s_words(error).during("loadtxt"))?;
-        Ok((transfer::into_device(table.values, or_cpu(device))?.into(), table.names))
+        let in_python = |error| in_python_s_words(error).during("loadtxt");
+        let table = text::read(&path, dtype.0, &settings.into()).map_err(in_python)?;
+        let names = if wants_names { table.names.map_err(in_python)? } else { Vec::new() };
+        Ok((transfer::into_device(table.values, or_cpu(device))?.into(), names))
     })
 }
 

@@ -19,7 +19,7 @@ pub struct Table<T: Element> {
 
 /// Reads delimited text as a matrix, with one row for each line of data.
 ///
-/// The delimiter, decimal mark and encoding are detected, and titles, a header, comments and blank lines
+/// The delimiter and decimal mark are detected, and titles, a header, comments and blank lines
 /// are passed over. An empty cell or `NA` is NaN in a float array. Anything else that `T` cannot hold,
 /// a line of another length, and text with two readings are errors. [`read_table`] has the options.
 ///
@@ -33,10 +33,11 @@ pub struct Table<T: Element> {
 /// # Ok::<(), ndium::Error>(())
 /// ```
 pub fn read_csv<T: Element>(path: impl AsRef<Path>) -> Result<Array<T>> {
-    read_table(path, &TextOptions::default()).map(|table| table.values)
+    Array::placed(text::read(path.as_ref(), T::DTYPE, &TextOptions::default())?.values)
 }
 
-/// [`read_csv`] with the columns' names, a choice of columns, and a way to override each guess.
+/// [`read_csv`] with the columns' names, a choice of columns, and a way to override what is detected. The name of a
+/// chosen column must decode: as UTF-8, unless the file has a byte-order mark or the options name an encoding.
 ///
 /// ```
 /// use ndium::array;
@@ -52,7 +53,7 @@ pub fn read_csv<T: Element>(path: impl AsRef<Path>) -> Result<Array<T>> {
 /// ```
 pub fn read_table<T: Element>(path: impl AsRef<Path>, options: &TextOptions) -> Result<Table<T>> {
     let text::Table { values, names } = text::read(path.as_ref(), T::DTYPE, options)?;
-    Ok(Table { values: Array::placed(values)?, names })
+    Ok(Table { values: Array::placed(values)?, names: names? })
 }
 
 /// Writes a matrix, or a vector as one column, with commas and just enough digits for [`read_csv`] to read

@@ -110,3 +110,14 @@ fn a_refused_write_leaves_the_old_file() {
     assert_eq!(io::read_csv::<u8>(&path).unwrap(), array![[1], [2]]);
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
 }
+
+#[test]
+fn only_a_name_that_is_asked_for_must_decode() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, b"gr\xf6\xdfe,n\n1,2\n").unwrap();
+    let names = |options| io::read_table::<u8>(&file, &options).map(|table| table.names);
+    assert_eq!(io::read_csv::<u8>(&file).unwrap(), array![[1, 2]]);
+    assert!(names(io::TextOptions::default()).unwrap_err().to_string().contains("`encoding`"));
+    assert_eq!(names(io::TextOptions::default().columns(["n"])).unwrap(), ["n"]);
+    assert_eq!(names(io::TextOptions::default().encoding("latin-1")).unwrap(), ["größe", "n"]);
+}

@@ -4,6 +4,8 @@
 //! many elements, all big-endian. The shape record holds the rank, extents, strides, flags (an offset
 //! in old files), a stride to ignore and an order letter. Only the strides decide the layout.
 
+pub(crate) mod files;
+
 use std::io::Write;
 use std::path::Path;
 
@@ -20,6 +22,8 @@ use crate::{Input, memory, quoted};
 const MODES: [(&str, usize); 5] =
     [("DIRECT", 4), ("HEAP", 4), ("JAVACPP", 4), ("LONG_SHAPE", 8), ("MIXED_DATA_TYPES", 8)];
 const UNSIGNED: i64 = 1 << 23;
+/// The flag of an array with no elements.
+const EMPTY: i64 = 1 << 3;
 /// Each type, with its flag in a shape record.
 const TYPES: [(&str, DType, i64); 13] = [
     ("BFLOAT16", DType::BF16, 1 << 11),
@@ -38,7 +42,7 @@ const TYPES: [(&str, DType, i64); 13] = [
 ];
 const SWAPPED: bool = cfg!(target_endian = "little");
 
-/// Whether a file that starts so is in this format, which has no magic number but its mode.
+/// Whether bytes that start so are in this format, which has no magic number but its mode.
 pub(crate) fn recognises(head: &[u8]) -> bool {
     MODES.iter().any(|(mode, _)| head.starts_with(&spelled(mode)))
 }
@@ -109,6 +113,7 @@ fn layout(source: &mut Source<'_>) -> Result<Layout> {
 }
 
 /// An array whose data record starts here.
+#[derive(Clone)]
 pub(crate) struct Located {
     data: Stored,
     layout: Layout,
@@ -157,22 +162,6 @@ impl Located {
     }
 }
 
-/// The arrays that follow one another in a file. All are checked before any is read.
-pub(crate) fn locate_all(input: &Input) -> Result<Vec<Located>> {
-    const MOST_ARRAYS: usize = 1 << 16;
-    let (mut all, mut at) = (Vec::new(), 0);
-    while at < input.len() {
-        if all.len() == MOST_ARRAYS {
-            return Err(input.refuse(at, format!("the file has more than the limit of {MOST_ARRAYS} arrays")));
-        }
-        // A refused array has no known length, so nothing after it can be found.
-        let located = locate(&mut Source::at(input, at))??;
-        at = located.data.at + located.data.bytes() as u64;
-        all.push(located);
-    }
-    Ok(all)
-}
-
 /// The one array in a member of a zip archive.
 pub(crate) fn member(source: &mut Source<'_>) -> Result<Member> {
     match locate(source)? {
@@ -195,7 +184,7 @@ pub(crate) fn write_to(path: &Path, file: &mut dyn Write, x: &DynRef) -> Result<
     let mut numbers = vec![dense.rank() as i64];
     numbers.extend(dense.shape().iter().map(|&extent| extent as i64));
     numbers.extend(dense.strides().iter().map(|&stride| stride as i64));
-    numbers.extend([flag, 1, b'c'.into()]);
+    numbers.extend([if dense.is_empty() { flag | EMPTY } else { flag }, 1, b'c'.into()]);
     let shape = numbers.iter().flat_map(|number| number.to_be_bytes()).collect();
     let head = [record(numbers.len(), "LONG"), shape, record(dense.len(), name)].concat();
     file.write_all(&head).map_err(|cause| Error::io(path, cause))?;
