@@ -178,9 +178,11 @@ def assert_orders_fit(draw, chances):
 
 def test_choices_with_replacement():
     rng, weights = generator(), np.array([0, 5, 1e-3, 0, 2, 3, 0])
-    for scale in (1, 1e-320, 3e307):
-        places = theirs(rng.choice(7, DRAWS, p=weights * scale))
-        assert_counts_fit(np.bincount(places, minlength=7), weights / weights.sum())
+    places = theirs(rng.choice(7, DRAWS, p=weights / weights.sum()))
+    assert_counts_fit(np.bincount(places, minlength=7), weights / weights.sum())
+    # Each type's own rounding is allowed for.
+    for dtype in ("float16", "float32", "float64"):
+        assert rng.choice(7, p=np.full(7, 1 / 7, dtype)) < 7
     assert_fits(rng.choice(11, (DRAWS // 2, 2)), stats.randint(0, 11))
 
 
@@ -359,11 +361,13 @@ def test_children_and_lanes_are_as_promised():
         (lambda rng: rng.multinomial(-3, [1]), ValueError, "multinomial: n must be from 0"),
         (lambda rng: rng.choice(0), ValueError, "cannot take 1 from 0 choices"),
         (
-            lambda rng: rng.choice(3, 3, False, [1, 0, 1]),
+            lambda rng: rng.choice(3, 3, False, [0.5, 0, 0.5]),
             ValueError,
             "3 without replacement from 2 choices whose",
         ),
-        (lambda rng: rng.choice(3, p=[1, 1]), ValueError, "p must be a vector of 3 weights"),
+        (lambda rng: rng.choice(3, p=[0.5, 0.5]), ValueError, "p must be a vector of 3 weights"),
+        (lambda rng: rng.choice(2, p=[0.6, 0.3999]), ValueError, "p must add up to 1, not 0.9999"),
+        (lambda rng: rng.choice([4, 5], 2, False, [1, 3]), ValueError, "p must add up to 1, not 4"),
         (
             lambda rng: rng.choice(2, p=[2, -1]),
             ValueError,

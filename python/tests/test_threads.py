@@ -94,3 +94,26 @@ def test_a_child_forked_in_the_middle_of_work_computes():
     finally:
         done.set()
         other.join()
+
+
+SHARED = xp.random.default_rng(0)
+
+
+def draw():
+    return SHARED.random(3).shape
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_child_draws_from_a_generator_that_was_in_use():
+    done = threading.Event()
+    other = threading.Thread(
+        target=lambda: [SHARED.gamma(2.0, size=10**6).size for _ in iter(done.is_set, True)]
+    )
+    other.start()
+    try:
+        for _ in range(5):
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                assert pool.apply_async(draw).get(60) == (3,)
+    finally:
+        done.set()
+        other.join()

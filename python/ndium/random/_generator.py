@@ -207,11 +207,11 @@ class Generator(Source):
     ) -> Array:
         """Positions along `axis` of the array `a`, or numbers below the integer `a`.
 
-        Their chances are equal, or in proportion to the vector `p`, whose sum need not be 1. Without `replace`, each
+        Their chances are equal, or those in the vector `p`, which must add up to 1. Without `replace`, each
         is drawn from those that are left. The order is random whatever `shuffle` is.
         """
         device, (a, p_placed) = self._placed(a, 0 if p is None else p)
-        weights = None if p is None else p_placed
+        weights = None if p is None else _chances(p_placed)
         if not isinstance(a, Array) or a.ndim == 0:
             return self._stream.choice(
                 _count("choice", a), weights, replace, () if size is None else size, device
@@ -260,6 +260,15 @@ def _count(op: str, number: Any) -> SupportsIndex:
         return operator.index(number)
     except TypeError:
         raise TypeError(f"{op}: expected an integer or an array with an axis, not {number!r}") from None
+
+
+def _chances(p: Any) -> Any:
+    """`p`, if it adds up to 1 within NumPy's tolerance. Its shape and its signs are checked with the draw."""
+    if isinstance(p, Array) and p.ndim == 1 and p.dtype.kind != "c":
+        precision = finfo(p.dtype if p.dtype.kind == "f" else "float64").eps
+        if abs((total := float(p.sum(dtype="float64"))) - 1) > math.sqrt(precision):
+            raise ValueError(f"choice: p must add up to 1, not {total}; divide it by its sum")
+    return p
 
 
 def _extent(x: Array, axis: int) -> int:

@@ -1,9 +1,12 @@
 //! The random generator. Parameters come with the names that the caller knows them by.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ndium_core::layout::{PerAxis, broadcast_shapes};
 use ndium_core::{Device, Scalar};
+use ndium_host::fork;
 use ndium_ops::random::{Distribution, Generator, Limit, Request};
 use ndium_ops::{Arg, DynArray};
 use pyo3::prelude::*;
@@ -82,7 +85,13 @@ fn shape_of(op: &'static str, size: Option<Integers>, parameters: &[&[usize]]) -
 
 /// A place in a stream. Threads take turns at it, and none holds it while it waits for the GIL.
 #[pyclass(module = "ndium._core", frozen)]
-pub struct Stream(Mutex<Generator>);
+pub struct Stream {
+    /// The generator's state after the last draw that ended. A draw changes only one of the three.
+    state: [AtomicU64; 3],
+    /// The lock that a draw holds, and the generation of the process that made it. A forked child makes another,
+    /// since it lacks the thread that may hold its parent's. The outer lock is held only with the GIL, as a fork is.
+    turn: Mutex<(usize, Arc<Mutex<()>>)>,
+}
 
 impl Stream {
     /// Runs `work` of this `size` on the generator.
@@ -92,9 +101,22 @@ impl Stream {
         size: usize,
         work: impl FnOnce(&mut Generator) -> ndium_core::Result<R>,
     ) -> Result<R> {
+        let turn = {
+            let mut turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+            if turn.0 != fork::generation() {
+                *turn = (fork::generation(), Arc::default());
+            }
+            turn.1.clone()
+        };
         // Waiting for another thread's draw must not hold up the rest.
-        let size = if self.0.try_lock().is_ok() { size } else { UNKNOWN };
-        compute(py, size, || work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        let size = if turn.try_lock().is_ok() { size } else { UNKNOWN };
+        compute(py, size, || {
+            let _alone = turn.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut generator = Generator::from_state(self.state.each_ref().map(|word| word.load(Relaxed)));
+            let outcome = work(&mut generator);
+            self.state.iter().zip(generator.state()).for_each(|(word, new)| word.store(new, Relaxed));
+            outcome
+        })
     }
 
     fn fill(
@@ -114,7 +136,7 @@ impl Stream {
 impl Stream {
     #[new]
     fn new(state: [u64; 3]) -> Stream {
-        Stream(Mutex::new(Generator::from_state(state)))
+        Stream { state: state.map(AtomicU64::new), turn: Mutex::new((fork::generation(), Arc::default())) }
     }
 
     fn state(&self, py: Python<'_>) -> Result<[u64; 3]> {
@@ -124,7 +146,7 @@ impl Stream {
     fn spawn(&self, py: Python<'_>, count: Integer) -> Result<Vec<Stream>> {
         let count = count.size("spawn")?;
         let children = self.with(py, count, |rng| rng.spawn(count))?;
-        Ok(children.into_iter().map(|child| Stream(Mutex::new(child))).collect())
+        Ok(children.into_iter().map(|child| Stream::new(child.state())).collect())
     }
 
     fn sample(

@@ -106,3 +106,17 @@ fn permutations_are_equally_likely() {
     sorted.sort_unstable();
     assert_eq!((sorted, rng.permutation(0).len()), ((0..1000).collect(), 0));
 }
+
+#[test]
+fn weights_of_any_scale_give_their_shares() {
+    const DRAWS: usize = 200_000;
+    let (mut rng, shares) = (Generator::new(3), [0.0, 0.5, 0.0, 0.2, 0.3, 0.0]);
+    for scale in [1.0, 7.0, 1e-319, 1e308] {
+        let weights = Array::from(shares.map(|share| share * scale).to_vec());
+        let counts = rng.choice(DRAWS, &weights).bincount(shares.len());
+        for (count, share) in counts.into_iter().zip(shares) {
+            let (mean, variance) = (DRAWS as f64 * share, DRAWS as f64 * share * (1.0 - share));
+            assert!((count as f64 - mean).abs() <= 5.0 * variance.sqrt(), "{count} for {share} of {scale}");
+        }
+    }
+}
