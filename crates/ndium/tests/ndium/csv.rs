@@ -40,7 +40,7 @@ fn ordinary_variations() {
         "\u{feff}1.5,2\n3,4\n",
         "1.5,2\r\n3,4\r\n",
         "1.5,2\r3,4\r",
-        "\n 1.5 ,\t+2\n\n,\n3.,0.4E1\n\n",
+        "\n 1.5 ,\t+2\n\n3.,0.4E1\n,\n\n",
         "\"1.5\", \"2\"\n\"3\",4\n",
         "# made by hand, \"twice\n1.5,2\n# more\n3,4\n",
         "e,\"height, in \"\"m\"\"\nor so\"\n1.5,2\n3,4\n",
@@ -89,6 +89,7 @@ fn faults_are_placed_and_named() {
     for text in ["1.5kg,2kg\n3,4", "#SPILL!,3\n4,5", "####,3\n4,5"] {
         assert_eq!(fault::<f64>(text).0, Place::Cell(1, 1), "{text:?}");
     }
+    assert!(fault::<f64>("1,2\n,\n3,4").1.contains("`keep_empty_rows`"));
     assert!(fault::<f64>(",0,1\n0,5,6").1.contains("pandas"));
     assert_eq!(fault::<f64>("1..5\n3").0, Place::Cell(1, 1));
     assert_eq!(fault::<f64>("1,2\n#DIV/0!,4").0, Place::Cell(2, 1));
