@@ -170,8 +170,9 @@ def test_a_lazy_index_to_assign_by_needs_numpy_s_chunks():
 @pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
 @pytest.mark.parametrize(("openmp", "own", "helpers"), [("1", "", 0), ("3,1", "", 3), ("1", "2", 2)])
 def test_the_limit_on_threads_that_dask_sets_is_obeyed(openmp, own, helpers):
+    # The arrays stay alive, since freeing them would start the cache's sleeping thread, which computes nothing.
     run(
-        "import ndium, os; ndium.exp(ndium.ones(10**6))\n"
+        "import ndium, os; x = ndium.ones(10**6); y = ndium.exp(x)\n"
         f"assert len(os.listdir('/proc/self/task')) == 1 + {helpers}",
         OMP_NUM_THREADS=openmp,
         NDIUM_NUM_THREADS=own,
