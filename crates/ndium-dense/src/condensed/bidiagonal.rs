@@ -121,8 +121,8 @@ fn converge(d: &mut [f64], e: &mut [f64], u: &mut Block<f64>, v: &mut Block<f64>
                 e[first - 1] = 0.0;
             }
             let (d, e) = (&mut d[first..=last], &mut e[first..last]);
-            match shift(d, e) {
-                Some(shift) => shifted_step(d, e, shift, &mut left, &mut right),
+            match shifted_corner(d, e) {
+                Some(corner) => shifted_step(d, e, corner, &mut left, &mut right),
                 None => unshifted_step(d, e, &mut left, &mut right),
             }
             rotate_chain(u.columns(first..last + 1), &left);
@@ -132,21 +132,27 @@ fn converge(d: &mut [f64], e: &mut [f64], u: &mut Block<f64>, v: &mut Block<f64>
     Ok(())
 }
 
-/// The smaller singular value of the last two rows, unless the block is so nearly singular that a shift
-/// would be lost.
-fn shift(d: &[f64], e: &[f64]) -> Option<f64> {
+/// The first element of `B'B` less Wilkinson's shift, unless the block is so nearly singular that a shift would
+/// be lost.
+///
+/// The shift itself is never formed. Between values that are a few units in the last place apart, its rounding
+/// error is as large as their gap, and steps with it can exchange the two for ever. Their differences are exact.
+fn shifted_corner(d: &[f64], e: &[f64]) -> Option<f64> {
     let last = e.len();
-    let (f, g, h) = (d[last - 1].abs(), e[last - 1], d[last].abs());
-    let larger = 0.5 * (((f + h) * (f + h) + g * g).sqrt() + ((f - h) * (f - h) + g * g).sqrt());
-    let shift = f * h / larger;
-    let floor = f64::EPSILON * d[0].abs().max(larger);
-    (shift * shift > f64::EPSILON * d[0] * d[0] && d.iter().all(|x| x.abs() > floor)).then_some(shift)
+    let (top, f, g, h) = (d[0].abs(), d[last - 1].abs(), e[last - 1], d[last].abs());
+    // The last two rows of `B B'` end in `[f^2 + g^2, g h; g h, h^2]`, with eigenvalues `h^2 + half_gap +- root`.
+    let (half_gap, coupling) = (0.5 * ((f - h) * (f + h) + g * g), (g * h) * (g * h));
+    let root = (half_gap * half_gap + coupling).sqrt();
+    let larger = h * h + half_gap + root;
+    let floor = f64::EPSILON * f64::EPSILON * (top * top).max(larger);
+    ((f * h) * (f * h) > f64::EPSILON * top * top * larger && d.iter().all(|x| x * x > floor))
+        .then(|| (top - h) * (top + h) + coupling / (half_gap + root.copysign(half_gap)))
 }
 
-/// Golub and Kahan's implicit QR step.
-fn shifted_step(d: &mut [f64], e: &mut [f64], shift: f64, left: &mut [[f64; 2]], right: &mut [[f64; 2]]) {
+/// Golub and Kahan's implicit QR step, from the result of [`shifted_corner`].
+fn shifted_step(d: &mut [f64], e: &mut [f64], corner: f64, left: &mut [[f64; 2]], right: &mut [[f64; 2]]) {
     let last = e.len();
-    let (mut lead, mut bulge) = ((d[0].abs() - shift) * (d[0].signum() + shift / d[0]), e[0]);
+    let (mut lead, mut bulge) = (corner / d[0], e[0]);
     for i in 0..last {
         let ([c, s], r) = givens(lead, bulge);
         right[i] = [c, s];
