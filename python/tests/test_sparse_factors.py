@@ -84,7 +84,9 @@ def test_a_polynomial_fit_keeps_its_digits():
 
 
 @host_only
-@pytest.mark.parametrize(("factor", "digits"), [(splu, 5), (splu, 12), (splu, 140), (qr, 5), (qr, 12)])
+@pytest.mark.parametrize(
+    ("factor", "digits"), [(splu, 5), (splu, 12), (splu, 140), (qr, 5), (qr, 12), (qr, 140)]
+)
 def test_bad_scaling_costs_no_digits(factor, digits):
     rng = np.random.default_rng(2)
     for plain in (
@@ -128,8 +130,57 @@ def test_singular_matrices_are_refused(factor):
         *(0.1 * laplacian(side, axes, closed=True) for side, axes in [(5000, 1), (60, 2), (11, 3)]),
     ]
     for a in singular:
-        with pytest.raises(LinAlgError, match="not positive definite" if factor is cholesky else "singular"):
-            factor(a)
+        with pytest.raises(LinAlgError, match="singular|not positive definite"):
+            factors = factor(a)
+            factors.solve(rng.uniform(1, 2, factors.shape[0]))
+
+
+@host_only
+@pytest.mark.parametrize("solve", [spsolve, lambda a, b: splu(a).solve(b), lambda a, b: qr(a).solve(b)])
+def test_a_singular_system_is_solved_if_its_right_side_can_be_met(solve):
+    rng = np.random.default_rng(8)
+    incidence = scipy.sparse.triu(laplacian(30, 2), 1).tocoo()
+    weights = scipy.sparse.coo_array((rng.uniform(1, 2, incidence.nnz), incidence.coords), incidence.shape)
+    a = scipy.sparse.diags_array((weights + weights.T).sum(axis=0)) - weights - weights.T
+    sources = rng.normal(size=900)
+    sources -= sources.mean()
+    assert residual(a, solve(a, sources), sources) < 1e-10
+    with pytest.raises(LinAlgError, match="singular"):
+        solve(a, sources + 0.01)
+
+
+@host_only
+@pytest.mark.parametrize("factor", [splu, qr])
+def test_units_do_not_drift_across_a_large_grid(factor):
+    rng, plain = np.random.default_rng(9), laplacian(150, 2)
+    rows, columns = 10.0 ** rng.uniform(-40, 40, (2, plain.shape[0]))
+    factors = factor(scipy.sparse.diags_array(rows) @ plain @ scipy.sparse.diags_array(columns))
+    dense = rng.uniform(1, 2, len(rows))
+    for x in (dense, np.where(np.arange(len(rows)) == 777, dense, 0)):
+        np.testing.assert_allclose(theirs(factors.solve(rows * (plain @ x))) * columns, x, atol=1e-10)
+
+
+@host_only
+def test_zeros_in_the_solution_of_a_badly_scaled_system():
+    rng = np.random.default_rng(11)
+    for _ in range(200):
+        plain, (rows, columns) = (
+            scattered(rng, (30, 30), "float64", 2.5),
+            10.0 ** rng.uniform(-20, 20, (2, 30)),
+        )
+        inverse = theirs(splu(rows[:, None] * plain * columns).solve(np.eye(30)))
+        np.testing.assert_allclose(columns[:, None] * inverse * rows @ plain, np.eye(30), atol=1e-7)
+
+
+@host_only
+@pytest.mark.parametrize("factor", [splu, qr])
+def test_the_units_of_unknowns_do_not_make_a_matrix_singular(factor):
+    rng = np.random.default_rng(10)
+    for n in rng.integers(3, 20, 200):
+        plain, units = scattered(rng, (n, n), "float64", 1.5), 10.0 ** rng.uniform(-40, 40, n)
+        np.testing.assert_allclose(
+            theirs(factor(plain * units).solve(plain.sum(axis=1))) * units, 1, rtol=1e-6
+        )
 
 
 @host_only
@@ -305,7 +356,7 @@ def test_a_matrix_that_is_singular_in_single_precision_is_refused(factor):
     weights = np.random.default_rng(0).random(9) + 0.1
     chain = np.diag(np.r_[weights, 0] + np.r_[0, weights]) - np.diag(weights, 1) - np.diag(weights, -1)
     with pytest.raises(LinAlgError):
-        factor(sparse.csr_array(chain.astype("f4")))
+        factor(sparse.csr_array(chain.astype("f4"))).solve(xp.ones(10, dtype=xp.float32))
     chain[0, 0] += 0.01
     x = factor(sparse.csr_array(chain.astype("f4"))).solve(xp.ones(10, dtype=xp.float32))
     np.testing.assert_allclose(chain @ theirs(x), 1, rtol=1e-2)

@@ -39,3 +39,4 @@ pub use backend::{CPU, Cpu};
 pub use engine::{direct, join};
 pub use kernels::{cast as cast_kernel, op as op_kernel};
 pub use ndium_blas::{rotg, rotmg};
+pub use solvers::sqrtm;

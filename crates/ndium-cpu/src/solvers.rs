@@ -1,7 +1,7 @@
 //! Decompositions, on `ndium-dense`.
 
 use ndium_blas::{Mat, MatMut, StackMut, StridedMut};
-use ndium_core::backend::{Breakdown, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
+use ndium_core::backend::{Breakdown, Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
 use ndium_core::{Address, DType, Error, Result, with_type};
 use ndium_dense::{Diag, Fault};
 
@@ -9,10 +9,11 @@ use crate::CPU;
 use crate::backend::Cpu;
 use crate::matrices::{dense_rows, dense_stack, stack};
 
-fn outcome(result: Option<Result<(), ndium_dense::Error>>) -> Result<Outcome> {
-    let Err(ndium_dense::Error { fault, index }) = result.expect("solvers are given one of their four types")
-    else {
-        return Ok(Ok(()));
+fn outcome<T>(result: Option<Result<T, ndium_dense::Error>>) -> Result<Outcome<T>> {
+    let ndium_dense::Error { fault, index } = match result.expect("solvers are given one of their four types")
+    {
+        Ok(value) => return Ok(Ok(value)),
+        Err(error) => error,
     };
     let why = match fault {
         Fault::NonFinite => Breakdown::NotFinite,
@@ -23,6 +24,15 @@ fn outcome(result: Option<Result<(), ndium_dense::Error>>) -> Result<Outcome> {
         Fault::OutOfMemory { bytes } => return Err(Error::out_of_memory(bytes, CPU)),
     };
     Ok(Err((index, why)))
+}
+
+fn doubt(doubt: ndium_dense::Doubt) -> Doubt {
+    match doubt {
+        ndium_dense::Doubt::None => Doubt::None,
+        ndium_dense::Doubt::Scale => Doubt::Scale,
+        ndium_dense::Doubt::Pivot => Doubt::Pivot,
+        ndium_dense::Doubt::Singular => Doubt::Singular,
+    }
 }
 
 fn half(triangle: Triangle) -> ndium_dense::Triangle {
@@ -63,18 +73,30 @@ unsafe fn rows<'a, T>(x: Matrices) -> Mat<'a, T> {
     unsafe { Mat::from_raw(x.address.0.cast(), [x.count, x.shape[1]], [x.step, x.strides[1]]) }
 }
 
+/// Principal square roots, with the breakdowns of [`ndium_dense::sqrtm`]. No other back end has the Schur form that
+/// they need.
+///
+/// # Safety
+/// The conditions are those of [`Solvers::inverse`].
+pub unsafe fn sqrtm(dtype: DType, a: Matrices, epsilon: f64, root: Address) -> Result<Outcome> {
+    // SAFETY: the caller's conditions.
+    outcome(
+        with_type!(lapack, dtype, T => unsafe { ndium_dense::sqrtm::<T>(stack(a), epsilon, like(root, a)) }),
+    )
+}
+
 impl Solvers for Cpu {
-    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome> {
+    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::solve::<T>(stack(a), stack(b), like(x, b))
+            ndium_dense::solve::<T>(stack(a), stack(b), like(x, b)).map(doubt)
         }))
     }
 
-    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome> {
+    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::inverse::<T>(stack(a), like(inverse, a))
+            ndium_dense::inverse::<T>(stack(a), like(inverse, a)).map(doubt)
         }))
     }
 
@@ -84,13 +106,13 @@ impl Solvers for Cpu {
         a: Matrices,
         values: Address,
         logarithms: Option<Address>,
-    ) -> Result<Outcome> {
+    ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
             match logarithms {
              None => ndium_dense::det::<T>(stack(a), one_each(values, a)),
              Some(logarithms) => ndium_dense::slogdet::<T>(stack(a), one_each(values, a), one_each(logarithms, a)),
-            }
+            }.map(doubt)
         }))
     }
 
@@ -117,11 +139,16 @@ impl Solvers for Cpu {
         }))
     }
 
-    unsafe fn lu(&self, dtype: DType, a: Matrices, factors: Address, pivots: Address) -> Result<Outcome> {
+    unsafe fn lu(
+        &self,
+        dtype: DType,
+        a: Matrices,
+        factors: Address,
+        pivots: Address,
+    ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::lu::<T>(stack(a), like(factors, a), diagonals(pivots, a))
-            .and_then(|singular| singular.map_or(Ok(()), |index| Err(ndium_dense::Error { fault: Fault::Singular, index })))
+            ndium_dense::lu::<T>(stack(a), like(factors, a), diagonals(pivots, a)).map(doubt)
         }))
     }
 
@@ -146,10 +173,10 @@ impl Solvers for Cpu {
         a: Matrices,
         triangle: Triangle,
         factor: Address,
-    ) -> Result<Outcome> {
+    ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::cholesky::<T>(stack(a), half(triangle), like(factor, a))
+            ndium_dense::cholesky::<T>(stack(a), half(triangle), like(factor, a)).map(doubt)
         }))
     }
 

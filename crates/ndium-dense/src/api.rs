@@ -4,7 +4,7 @@ use ndium_blas::{Mat, MatMut, Scalar, Stack, StackMut, StridedMut};
 use num_complex::Complex;
 
 use crate::field::Field;
-use crate::{Diag, Error, Form, Triangle, routines};
+use crate::{Diag, Doubt, Error, Form, Triangle, routines};
 
 /// `f32`, `f64`, or a complex number of either.
 pub trait Solvable: Scalar {
@@ -51,34 +51,35 @@ macro_rules! functions {
 functions! {
     /// Solves `A X = B`.
     ///
-    /// A matrix is [singular](crate::Fault::Singular) if a pivot is no larger than its own rounding error.
-    /// Bad scaling alone never causes that, nor a needless overflow. Where partial pivoting would be unstable,
-    /// columns are exchanged too.
-    fn solve(a: Stack<T>, b: Stack<T>, x: StackMut<T>) -> ();
+    /// A pivot of zero is [singular](crate::Fault::Singular). Where partial pivoting would be unstable or overflow,
+    /// the matrix is equilibrated, and if need be its columns are exchanged too. Equilibration is
+    /// [in doubt](Doubt::Scale) if both the rows and the columns need scales that differ widely.
+    fn solve(a: Stack<T>, b: Stack<T>, x: StackMut<T>) -> Doubt;
 
-    /// Inverts, with the errors of [`solve`].
-    fn inverse(a: Stack<T>, inverse: StackMut<T>) -> ();
+    /// Inverts. No inverse survives a pivot that is no larger than its own rounding error, so that is singular too.
+    fn inverse(a: Stack<T>, inverse: StackMut<T>) -> Doubt;
 
     /// Determinants. One that is out of range rounds to zero or infinity; the others are safe from both.
-    fn det(a: Stack<T>, det: StridedMut<T>) -> ();
+    fn det(a: Stack<T>, det: StridedMut<T>) -> Doubt;
 
     /// Determinants as `sign * exp(logarithm)`. A zero has sign 0 and logarithm minus infinity.
-    fn slogdet(a: Stack<T>, sign: StridedMut<T>, logarithm: StridedMut<T::Real>) -> ();
+    fn slogdet(a: Stack<T>, sign: StridedMut<T>, logarithm: StridedMut<T::Real>) -> Doubt;
 
     /// `P A = L U` with partial pivoting, for any shape, packed as by LAPACK's `getrf`.
     ///
-    /// Step `k` exchanges row `k` with row `pivots[k]`, counted from 0. A matrix that [`solve`] would call
-    /// singular still has valid factors. The index of the first such matrix is returned, so that the caller
-    /// can refuse to solve with it. Unlike [`solve`], this neither rescales nor guards against growth in `U`.
-    fn lu(a: Stack<T>, factors: StackMut<T>, pivots: MatMut<i64>) -> Option<usize>;
+    /// Step `k` exchanges row `k` with row `pivots[k]`, counted from 0. A singular matrix has valid factors too, with
+    /// a [`Doubt::Singular`]. Unlike [`solve`], this neither rescales nor avoids growth in `U`: where that would have
+    /// been needed, it gives a [`Doubt::Scale`].
+    fn lu(a: Stack<T>, factors: StackMut<T>, pivots: MatMut<i64>) -> Doubt;
 
     /// Solves `form(A) X = B` from the results of [`lu`]. Only a pivot of exactly zero is found singular here.
     fn lu_solve(factors: Stack<T>, pivots: Mat<i64>, form: Form, b: Stack<T>, x: StackMut<T>) -> ();
 
     /// `A = L L^H` or `A = U^H U`. Only `triangle` of `a` is used, and the other one of `factor` is zeroed.
     ///
-    /// A pivot that is within two roundings of zero, relative to its diagonal element, is not positive.
-    fn cholesky(a: Stack<T>, triangle: Triangle, factor: StackMut<T>) -> ();
+    /// A pivot that is within two roundings of zero, relative to its diagonal element, is not positive. One
+    /// under `epsilon^(1/4)` of that element is a [`Doubt::Pivot`], and under that much of another a [`Doubt::Scale`].
+    fn cholesky(a: Stack<T>, triangle: Triangle, factor: StackMut<T>) -> Doubt;
 
     /// Solves `form(A) X = B`, where only `triangle` of `a` is used. A zero on the diagonal is singular.
     fn solve_triangular(a: Stack<T>, triangle: Triangle, diag: Diag, form: Form, b: Stack<T>, x: StackMut<T>) -> ();
@@ -111,4 +112,11 @@ functions! {
     /// The matrix is balanced, unless that leaves vectors whose residual cannot be made small. Then a value
     /// far below the norm of the matrix is less accurate than it is when values alone are asked for.
     fn eig(a: Stack<T>, values: MatMut<Complex<T::Real>>, vectors: Option<StackMut<Complex<T::Real>>>) -> ();
+
+    /// Principal square roots, by the Schur method, of matrices whose elements were rounded to `epsilon`.
+    ///
+    /// A real matrix with an eigenvalue that is negative beyond rounding is
+    /// [not positive definite](crate::Fault::NotPositiveDefinite). One with no root whose square is close to it, as
+    /// when a zero eigenvalue is defective, is [singular](crate::Fault::Singular).
+    fn sqrtm(a: Stack<T>, epsilon: f64, root: StackMut<T>) -> ();
 }

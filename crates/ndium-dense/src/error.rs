@@ -1,4 +1,4 @@
-//! Why a decomposition fails.
+//! Why a decomposition fails, or is in doubt.
 
 use std::fmt;
 
@@ -20,6 +20,19 @@ pub enum Fault {
         /// The size of the request that failed.
         bytes: usize,
     },
+}
+
+/// A reason to check a solution against its right side. A stack has the greatest among its matrices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// There is none.
+    None,
+    /// The factors grew, or the scaling is so uneven that small rows or unknowns may have lost their digits.
+    Scale,
+    /// A pivot may have no correct digit.
+    Pivot,
+    /// A pivot is no larger than its own rounding error.
+    Singular,
 }
 
 /// The first matrix of a stack that failed, and why. The outputs are then unspecified.

@@ -32,7 +32,7 @@ mod stacks;
 mod work;
 
 pub use api::*;
-pub use error::{Error, Fault};
+pub use error::{Doubt, Error, Fault};
 pub use ndium_blas::{Diag, Triangle};
 
 /// What is done to a factored matrix before it is used.

@@ -2,10 +2,10 @@
 
 use ndium_blas::{Conj, Diag, Mat, MatMut, Side, trsm};
 
-use crate::error::{Fault, Outcome};
+use crate::error::{Doubt, Fault, Outcome};
 use crate::factor::householder::{Action, Reflectors};
-use crate::factor::singular::is_singular;
-use crate::factor::{cholesky, lu, qr};
+use crate::factor::survey::{Survey, has_uneven_rows};
+use crate::factor::{cholesky, lu, qr, singular};
 use crate::field::{Field, normaliser};
 use crate::kernels::{Region, copy, scale};
 use crate::stacks::write;
@@ -16,18 +16,20 @@ fn write_indices(indices: &[usize], mut to: MatMut<i64>) {
     indices.iter().enumerate().for_each(|(k, &index)| write(&mut to, [k, 0], index as i64));
 }
 
-/// Returns whether the matrix is singular.
-pub fn lu<T: Field>(a: Mat<T>, factors: MatMut<T>, pivots: MatMut<i64>) -> Outcome<bool> {
+pub fn lu<T: Field>(a: Mat<T>, factors: MatMut<T>, pivots: MatMut<i64>) -> Outcome<Doubt> {
     let mut lu = load::general(a)?.0;
     let mut lu = lu.block();
     let rows = lu::factor(&mut lu)?;
     write_indices(&rows, pivots);
     load::store(&lu, factors)?;
-    is_singular(&lu, &rows, &|i, j| a[[i, j]].complex())
-}
-
-fn refuse_zero_pivots<T: Field>(factor: Mat<T>) -> Outcome {
-    if factor.diagonal().iter().any(|&pivot| pivot == T::ZERO) { Err(Fault::Singular) } else { Ok(()) }
+    let survey = Survey::of(&lu, |i, j| a[[i, j]].size());
+    let doubt = if survey.is_suspect {
+        singular::examine(&lu, &rows, &|i, j| a[[i, j]].complex())?
+    } else {
+        Doubt::None
+    };
+    let is_uneven = doubt == Doubt::None && (survey.has_grown || survey.is_suspect && has_uneven_rows(a));
+    Ok(if is_uneven { Doubt::Scale } else { doubt })
 }
 
 /// The factors stay where they are: copying them would cost more than solving for a few right sides.
@@ -43,7 +45,7 @@ pub fn lu_solve<T: Field>(
     assert!(pivots.iter().all(|&row| row < n), "a pivot is not a row of the matrix");
     let mut x = load::general(b)?.0;
     let mut x = x.block();
-    refuse_zero_pivots(factors)?;
+    lu::refuse_zero_pivots(factors)?;
     if form == Form::Plain {
         lu::exchange_rows(&mut x, &pivots);
         trsm(Side::Left, Triangle::Lower, Diag::Unit, T::ONE, factors, Conj::No, x.mat_mut());
@@ -60,7 +62,7 @@ pub fn lu_solve<T: Field>(
     load::store(&x, to)
 }
 
-pub fn cholesky<T: Field>(a: Mat<T>, triangle: Triangle, factor: MatMut<T>) -> Outcome {
+pub fn cholesky<T: Field>(a: Mat<T>, triangle: Triangle, factor: MatMut<T>) -> Outcome<Doubt> {
     let mut l = load::triangle(a, triangle)?;
     let mut l = l.block();
     // The factor is never larger than the root of the diagonal, so only underflow threatens.
@@ -69,15 +71,12 @@ pub fn cholesky<T: Field>(a: Mat<T>, triangle: Triangle, factor: MatMut<T>) -> O
         if tiny { (0..l.cols()).fold(0.0, |largest, k| l[[k, k]].size().max(largest)) } else { 1.0 };
     let root = normaliser::<T>(largest.sqrt());
     (0..2).for_each(|_| scale(&mut l, root, false));
-    if let Err(fault) = cholesky::factor(&mut l) {
-        // A non-finite element always spoils a pivot, so only a failure needs a search for one.
-        load::hermitian(a, triangle)?;
-        return Err(fault);
-    }
+    // A non-finite element always spoils a pivot, so only a failure needs a search for one.
+    let doubt = cholesky::factor(&mut l).or_else(|fault| load::hermitian(a, triangle).and(Err(fault)))?;
     scale(&mut l, 1.0 / root, false);
     // An upper triangle was loaded as conj(A) = L L^H, and then U is the plain transpose of L.
     copy(l.mat(), if triangle == Triangle::Upper { factor.t() } else { factor }, Region::Lower);
-    Ok(())
+    Ok(doubt)
 }
 
 pub fn solve_triangular<T: Field>(
@@ -96,7 +95,7 @@ pub fn solve_triangular<T: Field>(
         if !a.diagonal().iter().all(|&pivot| finite(pivot)) {
             return Err(Fault::NonFinite);
         }
-        refuse_zero_pivots(a)?;
+        lu::refuse_zero_pivots(a)?;
     }
     trsm(Side::Left, triangle, diag, T::ONE, a, (form == Form::Adjoint).into(), x.mat_mut());
     // Off the diagonal, a non-finite element always spoils the result, so only a failure needs a search.

@@ -1,6 +1,6 @@
 //! The routines on stacks: each checks its shapes and picks a path.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use ndium_blas::{Mat, MatMut, Real, Stack, StackMut, StridedMut};
 use num_complex::Complex;
@@ -9,9 +9,21 @@ use crate::field::Field;
 use crate::lanes::{self, CHOLESKY, DETERMINANT, EIGH, INVERSE, Job, SOLVE, SOLVE_ONE};
 use crate::solve::{self, Determinant};
 use crate::stacks::{each, rows, rows_mut, write};
-use crate::{Diag, Error, Form, Triangle, packed, spectral};
+use crate::{Diag, Doubt, Error, Form, Triangle, packed, spectral};
 
 type Done = Result<(), Error>;
+type Doubted = Result<Doubt, Error>;
+
+/// Runs `work`, which tells of each matrix's doubt from any thread, and returns the greatest.
+fn doubting(work: impl FnOnce(&(dyn Fn(Doubt) + Sync)) -> Done) -> Doubted {
+    let greatest = AtomicU8::new(Doubt::None as u8);
+    work(&|doubt| {
+        if doubt != Doubt::None {
+            greatest.fetch_max(doubt as u8, Relaxed);
+        }
+    })?;
+    Ok([Doubt::None, Doubt::Scale, Doubt::Pivot, Doubt::Singular][usize::from(greatest.into_inner())])
+}
 
 /// The order of the matrices of a stack, which must be square.
 #[track_caller]
@@ -44,26 +56,30 @@ fn expect_sides<T>(b: Stack<T>, x: &StackMut<T>, count: usize, n: usize) -> [usi
     [n, n.min(sides + 16)]
 }
 
-pub fn solve<T: Field>(a: Stack<T>, b: Stack<T>, mut x: StackMut<T>) -> Done {
+pub fn solve<T: Field>(a: Stack<T>, b: Stack<T>, mut x: StackMut<T>) -> Doubted {
     expect_sides(b, &x, a.count(), order(a));
     let run = if b.shape()[1] == 1 { lanes::run::<T, SOLVE_ONE> } else { lanes::run::<T, SOLVE> };
-    run(Job { b: Some(b), ..job(a, x.as_mut()) }, &|i, x, _| {
-        x.map_or(Ok(()), |x| solve::solve(a.get(i), b.get(i), x))
+    doubting(|note| {
+        run(Job { b: Some(b), ..job(a, x.as_mut()) }, &|i, x, _| {
+            x.map_or(Ok(()), |x| solve::solve(a.get(i), b.get(i), x).map(note))
+        })
     })
 }
 
-pub fn inverse<T: Field>(a: Stack<T>, mut inverse: StackMut<T>) -> Done {
+pub fn inverse<T: Field>(a: Stack<T>, mut inverse: StackMut<T>) -> Doubted {
     expect("inverse", inverse.as_ref(), a.count(), [order(a); 2]);
-    lanes::run::<T, INVERSE>(job(a, inverse.as_mut()), &|i, x, _| {
-        x.map_or(Ok(()), |x| solve::inverse(a.get(i), x))
+    doubting(|note| {
+        lanes::run::<T, INVERSE>(job(a, inverse.as_mut()), &|i, x, _| {
+            x.map_or(Ok(()), |x| solve::inverse(a.get(i), x).map(note))
+        })
     })
 }
 
-pub fn det<T: Field>(a: Stack<T>, det: StridedMut<T>) -> Done {
+pub fn det<T: Field>(a: Stack<T>, det: StridedMut<T>) -> Doubted {
     determinants(a, det, None)
 }
 
-pub fn slogdet<T: Field>(a: Stack<T>, sign: StridedMut<T>, logarithm: StridedMut<T::Real>) -> Done {
+pub fn slogdet<T: Field>(a: Stack<T>, sign: StridedMut<T>, logarithm: StridedMut<T::Real>) -> Doubted {
     determinants(a, sign, Some(logarithm))
 }
 
@@ -71,40 +87,40 @@ fn determinants<T: Field>(
     a: Stack<T>,
     values: StridedMut<T>,
     logarithms: Option<StridedMut<T::Real>>,
-) -> Done {
+) -> Doubted {
     order(a);
     let (mut values, mut logarithms) =
         (rows_mut(values.into_col()), logarithms.map(|x| rows_mut(x.into_col())));
     expect("det", values.as_ref(), a.count(), [1, 1]);
     logarithms.iter().for_each(|x| expect("logarithm", x.as_ref(), a.count(), [1, 1]));
     let outputs = (Some(values.as_mut()), logarithms.as_mut().map(StackMut::as_mut));
-    lanes::run::<T, DETERMINANT>(
-        Job { a, b: None, triangle: Triangle::Lower, outputs },
-        &|i, value, logarithm| {
-            let determinant = Determinant::of(a.get(i))?;
-            let result = logarithm.map_or(determinant.value(), |mut logarithm| {
-                let (sign, size) = determinant.logarithm();
-                write(&mut logarithm, [0, 0], T::Real::from_f64(size));
-                sign
-            });
-            value.into_iter().for_each(|mut value| write(&mut value, [0, 0], result));
-            Ok(())
-        },
-    )
+    doubting(|note| {
+        lanes::run::<T, DETERMINANT>(
+            Job { a, b: None, triangle: Triangle::Lower, outputs },
+            &|i, value, logarithm| {
+                let (determinant, doubt) = Determinant::of(a.get(i))?;
+                note(doubt);
+                let result = logarithm.map_or(determinant.value(), |mut logarithm| {
+                    let (sign, size) = determinant.logarithm();
+                    write(&mut logarithm, [0, 0], T::Real::from_f64(size));
+                    sign
+                });
+                value.into_iter().for_each(|mut value| write(&mut value, [0, 0], result));
+                Ok(())
+            },
+        )
+    })
 }
 
-pub fn lu<T: Field>(a: Stack<T>, factors: StackMut<T>, pivots: MatMut<i64>) -> Result<Option<usize>, Error> {
+pub fn lu<T: Field>(a: Stack<T>, factors: StackMut<T>, pivots: MatMut<i64>) -> Doubted {
     let (count, [m, n], pivots) = (a.count(), a.shape(), rows_mut(pivots));
     expect("factors", factors.as_ref(), count, [m, n]);
     expect("pivots", pivots.as_ref(), count, [m.min(n), 1]);
-    let first_singular = AtomicUsize::new(count);
-    each(count, [m, n], &mut (factors, pivots), |i, (factors, pivots)| {
-        if packed::lu(a.get(i), factors, pivots)? {
-            first_singular.fetch_min(i, Relaxed);
-        }
-        Ok(())
-    })?;
-    Ok(Some(first_singular.into_inner()).filter(|&i| i < count))
+    doubting(|note| {
+        each(count, [m, n], &mut (factors, pivots), |i, (factors, pivots)| {
+            packed::lu(a.get(i), factors, pivots).map(note)
+        })
+    })
 }
 
 pub fn lu_solve<T: Field>(
@@ -120,10 +136,12 @@ pub fn lu_solve<T: Field>(
     each(count, cost, &mut x, |i, x| packed::lu_solve(factors.get(i), pivots.get(i), form, b.get(i), x))
 }
 
-pub fn cholesky<T: Field>(a: Stack<T>, triangle: Triangle, mut factor: StackMut<T>) -> Done {
+pub fn cholesky<T: Field>(a: Stack<T>, triangle: Triangle, mut factor: StackMut<T>) -> Doubted {
     expect("factor", factor.as_ref(), a.count(), [order(a); 2]);
-    lanes::run::<T, CHOLESKY>(Job { triangle, ..job(a, factor.as_mut()) }, &|i, factor, _| {
-        factor.map_or(Ok(()), |factor| packed::cholesky(a.get(i), triangle, factor))
+    doubting(|note| {
+        lanes::run::<T, CHOLESKY>(Job { triangle, ..job(a, factor.as_mut()) }, &|i, factor, _| {
+            factor.map_or(Ok(()), |factor| packed::cholesky(a.get(i), triangle, factor).map(note))
+        })
     })
 }
 
@@ -220,4 +238,10 @@ pub fn eig<T: Field>(
     each(count, [16 * n, n], &mut (values, vectors), |i, (values, vectors)| {
         spectral::eig::eig(a.get(i), values, vectors)
     })
+}
+
+pub fn sqrtm<T: Field>(a: Stack<T>, epsilon: f64, mut root: StackMut<T>) -> Done {
+    let (count, n) = (a.count(), order(a));
+    expect("root", root.as_ref(), count, [n, n]);
+    each(count, [32 * n, n], &mut root, |i, root| spectral::root::sqrtm(a.get(i), epsilon, root))
 }

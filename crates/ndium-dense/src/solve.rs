@@ -5,9 +5,9 @@ use std::f64::consts::LN_2;
 use ndium_blas::{Mat, MatMut};
 use num_complex::Complex64;
 
-use crate::error::{Fault, Outcome};
-use crate::factor::singular::is_singular;
-use crate::factor::{growth, lu};
+use crate::error::{Doubt, Fault, Outcome};
+use crate::factor::survey::{Survey, has_uneven_rows};
+use crate::factor::{growth, lu, singular};
 use crate::field::{Field, exponent, moderate, power_of_two};
 use crate::kernels::largest;
 use crate::load;
@@ -42,6 +42,11 @@ fn shifts(count: usize, len: usize, magnitude: impl Fn(usize, usize) -> Option<i
     Buffer::from_fn(count, |line| -(0..len).filter_map(|place| magnitude(line, place)).max().unwrap_or(0))
 }
 
+/// The distance from the least shift to the greatest.
+fn spread(shifts: &[i64]) -> i64 {
+    shifts.iter().max().zip(shifts.iter().min()).map_or(0, |(most, least)| most - least)
+}
+
 /// The LU factors of a square matrix whose element `[i, j]` may first have been multiplied by
 /// `2^(rows[i] + cols[j])`.
 struct Factors<T> {
@@ -50,6 +55,10 @@ struct Factors<T> {
     shifts: Option<[Buffer<i64>; 2]>,
     /// The exchanges of columns, after the shifts, if exchanging rows was not enough.
     exchanges: Option<Buffer<usize>>,
+    /// Whether a pivot is small enough to be worth examining.
+    is_suspect: bool,
+    /// Whether equilibration may not have evened the matrix out.
+    is_lopsided: bool,
 }
 
 /// Puts the unknowns back in order after step `k` exchanged column `k` with column `exchanges[k]`.
@@ -62,47 +71,72 @@ fn restore_order<T: Field>(x: &mut Block<T>, exchanges: &Option<Buffer<usize>>) 
 }
 
 impl<T: Field> Factors<T> {
-    /// Overflow and underflow in elimination show as extreme pivots. Only then, or after excessive growth,
-    /// or if `careful` is set, is the matrix equilibrated. Growth that survives this calls for rook pivoting.
+    /// The matrix is equilibrated only if `careful` is set, or if the factors show a need: extreme pivots, growth, or
+    /// small pivots among uneven rows. Growth that survives this calls for rook pivoting.
     fn new(a: Mat<T>, careful: bool) -> Outcome<Self> {
         let (mut lu, largest) = load::general(a)?;
         let n = a.shape()[0];
         if !careful && moderate::<T>(largest) {
             let mut block = lu.block();
             let pivots = lu::factor(&mut block)?;
-            if (0..n).all(|k| moderate::<T>(block[[k, k]].size())) && !growth::is_excessive(&block, largest) {
-                return Ok(Factors { lu, pivots, shifts: None, exchanges: None });
+            let Survey { has_grown, is_extreme, is_suspect } = Survey::of(&block, |i, j| a[[i, j]].size());
+            if !(has_grown || is_extreme || is_suspect && has_uneven_rows(a)) {
+                return Ok(Factors {
+                    lu,
+                    pivots,
+                    shifts: None,
+                    exchanges: None,
+                    is_suspect,
+                    is_lopsided: false,
+                });
             }
             lu = load::general(a)?.0;
         }
         let mut block = lu.block();
         let size = |i, j| magnitude(block[[i, j]].complex());
         let (mut rows, mut cols) = (shifts(n, n, size)?, shifts(n, n, |j, i| size(i, j))?);
+        // Going by the largest elements undoes a scaling of the rows or of the columns, but not always of both. And a
+        // scaling that spans half the range may flush an element to zero.
+        let [down, across] = [spread(&rows), spread(&cols)];
+        let is_lopsided = down.min(across) > -exponent(T::ULP) / 3 || down.max(across) > exponent(T::LARGEST);
         // The direction that is worse scaled goes first. Otherwise a few large columns would decide the
         // scales of the rows, and with them the pivots.
-        let spread =
-            |shifts: &[i64]| shifts.iter().max().zip(shifts.iter().min()).map(|(most, least)| most - least);
-        if spread(&rows) >= spread(&cols) {
+        if down >= across {
             cols = shifts(n, n, |j, i| Some(size(i, j)? + rows[i]))?;
         } else {
             rows = shifts(n, n, |i, j| Some(size(i, j)? + cols[j]))?;
         }
         shift_all(&mut block, |i, j| rows[i] + cols[j]);
         let pivots = lu::factor(&mut block)?;
-        // The shifts left every part below 2.
-        if crate::kernels::largest(&block).is_some() && !growth::is_excessive(&block, 2.0) {
-            return Ok(Factors { lu, pivots, shifts: Some([rows, cols]), exchanges: None });
+        // The shifts brought the largest element of every column near 1.
+        let Survey { has_grown, is_suspect, .. } = Survey::of(&block, |_, _| 2.0);
+        if crate::kernels::largest(&block).is_some() && !has_grown {
+            return Ok(Factors {
+                lu,
+                pivots,
+                shifts: Some([rows, cols]),
+                exchanges: None,
+                is_suspect,
+                is_lopsided,
+            });
         }
-        Self::with_rook(load::general(a)?.0, [rows, cols])
+        Self::with_rook(load::general(a)?.0, [rows, cols], is_lopsided)
     }
 
     #[cold]
-    fn with_rook(mut lu: Matrix<T>, [rows, cols]: [Buffer<i64>; 2]) -> Outcome<Self> {
+    fn with_rook(mut lu: Matrix<T>, [rows, cols]: [Buffer<i64>; 2], is_lopsided: bool) -> Outcome<Self> {
         let mut block = lu.block();
         shift_all(&mut block, |i, j| rows[i] + cols[j]);
         let [pivots, exchanges] = growth::factor_with_rook(&mut block)?;
         largest(&block).ok_or(Fault::Overflow)?;
-        Ok(Factors { lu, pivots, shifts: Some([rows, cols]), exchanges: Some(exchanges) })
+        Ok(Factors {
+            lu,
+            pivots,
+            shifts: Some([rows, cols]),
+            exchanges: Some(exchanges),
+            is_suspect: true,
+            is_lopsided,
+        })
     }
 
     /// The column of the caller's matrix that each column of the factors came from, if any has moved.
@@ -113,32 +147,47 @@ impl<T: Field> Factors<T> {
         Ok(Some(places))
     }
 
-    /// Runs `work` on the factors of a matrix that is not singular, and writes its result. An overflow on
-    /// the way may be needless, so it earns a second try with equilibration.
-    fn with(a: Mat<T>, to: MatMut<T>, work: &dyn Fn(&mut Self) -> Outcome<Matrix<T>>) -> Outcome {
+    fn doubt_of_scales(&self) -> Doubt {
+        if self.is_lopsided { Doubt::Scale } else { Doubt::None }
+    }
+
+    /// The doubt that the scales and the pivots raise. A pivot of zero is an error.
+    fn doubt(&mut self, a: Mat<T>) -> Outcome<Doubt> {
+        let of_scales = self.doubt_of_scales();
+        if !self.is_suspect {
+            return Ok(of_scales);
+        }
+        let places = self.places()?;
+        let original = |i: usize, j: usize| {
+            let j = places.as_ref().map_or(j, |places| places[j]);
+            shifted(a[[i, j]].complex(), self.shifts.as_ref().map_or(0, |[rows, cols]| rows[i] + cols[j]))
+        };
+        let lu = self.lu.block();
+        lu::refuse_zero_pivots(lu.mat())?;
+        Ok(singular::examine(&lu, &self.pivots, &original)?.max(of_scales))
+    }
+
+    /// Runs `work` on the factors and their doubt, and writes its result. An overflow on the way may be needless,
+    /// so it earns a second try with equilibration.
+    fn with(
+        a: Mat<T>,
+        to: MatMut<T>,
+        work: &dyn Fn(&mut Self, Doubt) -> Outcome<Matrix<T>>,
+    ) -> Outcome<Doubt> {
         let mut factors = Self::new(a, false)?;
         loop {
-            let shift =
-                |i: usize, j: usize| factors.shifts.as_ref().map_or(0, |[rows, cols]| rows[i] + cols[j]);
-            let places = factors.places()?;
-            let original = |i, j: usize| {
-                let j = places.as_ref().map_or(j, |places| places[j]);
-                shifted(a[[i, j]].complex(), shift(i, j))
-            };
-            if is_singular(&factors.lu.block(), &factors.pivots, &original)? {
-                return Err(Fault::Singular);
-            }
-            let mut result = work(&mut factors)?;
+            let doubt = factors.doubt(a)?;
+            let mut result = work(&mut factors, doubt)?;
             if factors.shifts.is_some() || largest(&result.block()).is_some() {
-                return load::store(&result.block(), to);
+                return load::store(&result.block(), to).map(|()| doubt);
             }
             factors = Self::new(a, true)?;
         }
     }
 }
 
-pub fn solve<T: Field>(a: Mat<T>, b: Mat<T>, x: MatMut<T>) -> Outcome {
-    Factors::with(a, x, &|Factors { lu, pivots, shifts: scaling, exchanges }| {
+pub fn solve<T: Field>(a: Mat<T>, b: Mat<T>, x: MatMut<T>) -> Outcome<Doubt> {
+    Factors::with(a, x, &|Factors { lu, pivots, shifts: scaling, exchanges, .. }, _| {
         let mut result = load::general(b)?.0;
         let mut x = result.block();
         let Some([rows, cols]) = scaling else {
@@ -157,8 +206,11 @@ pub fn solve<T: Field>(a: Mat<T>, b: Mat<T>, x: MatMut<T>) -> Outcome {
     })
 }
 
-pub fn inverse<T: Field>(a: Mat<T>, inverse: MatMut<T>) -> Outcome {
-    Factors::with(a, inverse, &|Factors { lu, pivots, shifts, exchanges }| {
+pub fn inverse<T: Field>(a: Mat<T>, inverse: MatMut<T>) -> Outcome<Doubt> {
+    Factors::with(a, inverse, &|Factors { lu, pivots, shifts, exchanges, .. }, doubt| {
+        if doubt == Doubt::Singular {
+            return Err(Fault::Singular);
+        }
         let mut result = lu::inverse(&lu.block(), pivots)?;
         restore_order(&mut result.block(), exchanges);
         if let Some([rows, cols]) = shifts {
@@ -175,8 +227,10 @@ pub struct Determinant {
 }
 
 impl Determinant {
-    pub fn of<T: Field>(a: Mat<T>) -> Outcome<Self> {
-        let Factors { mut lu, pivots, shifts, exchanges } = Factors::new(a, false)?;
+    pub fn of<T: Field>(a: Mat<T>) -> Outcome<(Self, Doubt)> {
+        let factors = Factors::new(a, false)?;
+        let doubt = factors.doubt_of_scales();
+        let Factors { mut lu, pivots, shifts, exchanges, .. } = factors;
         let mut exponent = -shifts.iter().flatten().flat_map(|shifts| shifts.iter()).sum::<i64>();
         let mut fraction = Complex64::ONE;
         let mut reduced = |x: Complex64| {
@@ -189,7 +243,7 @@ impl Determinant {
             let col = exchanges.as_ref().map_or(k, |exchanges| exchanges[k]);
             fraction = reduced(if (row == k) == (col == k) { fraction * pivot } else { -fraction * pivot });
         }
-        Ok(Determinant { fraction, exponent })
+        Ok((Determinant { fraction, exponent }, doubt))
     }
 
     pub fn value<T: Field>(&self) -> T {

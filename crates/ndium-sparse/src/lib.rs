@@ -3,8 +3,8 @@
 //! This crate is internal to ndium and has no stable interface.
 //!
 //! `factors` holds the bare factorisations, which do not notice a singular matrix. `solver` makes them safe to
-//! rely on: it brings the matrix to an even scale (`scaling`), refuses it if it is singular, and refines and
-//! checks each solution.
+//! rely on: it brings the matrix to an even scale (`scaling`), finds out whether it is singular to working
+//! precision, and refines and checks each solution.
 //!
 //! faer is slow to compile. So none of its types leaves this crate, no public function is generic, and it is
 //! instantiated for `usize` indices and double precision alone.
@@ -28,7 +28,7 @@ pub enum Method {
     Lu,
     /// Cholesky if the matrix turns out to allow it, and otherwise LU.
     Fastest,
-    /// For a matrix with no more columns than rows.
+    /// For a matrix with no more columns than rows. One that is square and very badly scaled gets LU instead.
     Qr,
 }
 
@@ -41,7 +41,7 @@ pub enum Fault {
     NotHermitian([usize; 2]),
     /// The matrix is not positive definite in working precision.
     NotPositiveDefinite,
-    /// The columns are dependent in working precision.
+    /// The columns are dependent in working precision, and if the matrix is square, the right side cannot be met.
     Singular,
     /// The factors are too inexact for refinement to bring the residual down.
     Unstable,
@@ -54,12 +54,13 @@ pub enum Fault {
 /// The outcome of anything here.
 pub type Result<T> = std::result::Result<T, Fault>;
 
-/// A factored matrix `a` of full column rank.
+/// A factored matrix `a`, which is square or of full column rank.
 pub trait Solve<T>: Send + Sync {
     /// The least-squares solutions of `a x = b`, or if `adjoint` the shortest solutions of `a^H x = b`.
     ///
-    /// `b` is finite. It holds one vector after another, and so does the result.
-    fn solve(&self, adjoint: bool, b: &[T]) -> Result<Vec<T>>;
+    /// `b` is finite. It holds one vector after another, and so does the result. That is to be rounded to a type
+    /// with this `epsilon`, which a doubtful solution must be able to bear.
+    fn solve(&self, adjoint: bool, b: &[T], epsilon: f64) -> Result<Vec<T>>;
 }
 
 /// Factors a real matrix, which is not empty. `epsilon` is that of the type that its elements were rounded to.

@@ -68,7 +68,9 @@ def splu(
     panel_size: int | None = None,
     options: Mapping[str, object] | None = None,
 ) -> Factors:
-    """Factors a square matrix by LU. One that is singular or not finite raises LinAlgError.
+    """Factors a square matrix by LU. One that is not finite, or has a pivot of zero, raises LinAlgError.
+
+    If it is singular to working precision, `solve` raises unless its solution does meet the right side.
 
     The other arguments tune SciPy's SuperLU. They do not change a solution, and are ignored.
 
@@ -86,6 +88,8 @@ def cholesky(A: Any) -> Factors:
 
 def qr(A: Any) -> Factors:
     """Factors a matrix of any shape, for least squares. One of less than full rank raises LinAlgError.
+
+    A square matrix is judged as by `splu`.
 
     >>> qr([[1.0, 0.0], [0.0, 0.0], [0.0, 2.0]]).solve([1, 3, 8])
     Array([1., 4.])

@@ -26,7 +26,7 @@ pub use blas::{Blas, Diagonal, Factor, Matrices, Routine, Side, Storage, Structu
 pub use fourier::{Direction, Fourier, Transform};
 pub use ordering::{Answer, Blocks, Compress, Scan, Search, Sort};
 pub use sequence::{Law, Parameter, Sequence, Stream};
-pub use solvers::{Breakdown, Form, Outcome, Solvers, Triangular};
+pub use solvers::{Breakdown, Doubt, Form, Outcome, Solvers, Triangular};
 pub use sparse::{Compressed, SparseProduct};
 
 use crate::plan::Plan;

@@ -19,7 +19,21 @@ pub enum Breakdown {
 }
 
 /// Success, or the number of the first matrix that a solver gave up on, and why.
-pub type Outcome = Result<(), (usize, Breakdown)>;
+pub type Outcome<T = ()> = Result<T, (usize, Breakdown)>;
+
+/// The strongest reason that the factors of any matrix give to check a solution against its right side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// There is none.
+    #[default]
+    None,
+    /// The factors grew, or the scaling is so uneven that small rows or unknowns may have lost their digits.
+    Scale,
+    /// A pivot may have no correct digit.
+    Pivot,
+    /// A pivot is no larger than its own rounding error.
+    Singular,
+}
 
 /// What is done to a matrix before it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,20 +63,26 @@ pub struct Triangular {
 /// taus come back as inputs in the form of matrices with one row.
 #[allow(clippy::missing_safety_doc, reason = "the parent module states the conditions once")]
 pub trait Solvers {
-    /// Solves `a x = b`. A matrix is singular if a pivot is no larger than its own rounding error.
-    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome>;
+    /// Solves `a x = b`, with equilibration and stronger pivoting where they are needed. A pivot of zero is singular.
+    ///
+    /// Equilibration is [in doubt](Doubt::Scale) if both the rows and the columns differ in size by more
+    /// than `epsilon^(-1/3)`, or either by half the range. For a pivot,
+    /// [`Doubt::Pivot`] may stand for [`Doubt::Singular`].
+    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome<Doubt>>;
 
-    /// Inverts, with the breakdowns of [`solve`](Self::solve).
-    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome>;
+    /// Inverts. A pivot no larger than its own rounding error is singular, and scales are doubted as by
+    /// [`solve`](Self::solve).
+    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome<Doubt>>;
 
-    /// Determinants or, given a place for the real `logarithms` of their sizes, their signs.
+    /// Determinants or, given a place for the real `logarithms` of their sizes, their signs. Scales are doubted as
+    /// by [`solve`](Self::solve).
     unsafe fn det(
         &self,
         dtype: DType,
         a: Matrices,
         values: Address,
         logarithms: Option<Address>,
-    ) -> Result<Outcome>;
+    ) -> Result<Outcome<Doubt>>;
 
     /// Solves `form(a) x = b`. Only a zero on the diagonal is singular.
     unsafe fn solve_triangular(
@@ -77,8 +97,14 @@ pub trait Solvers {
 
     /// `getrf`, for any shape. Step `k` exchanges row `k` with row `pivots[k]`.
     ///
-    /// [`Breakdown::Singular`] is reported only if nothing else is, and the outputs are then complete.
-    unsafe fn lu(&self, dtype: DType, a: Matrices, factors: Address, pivots: Address) -> Result<Outcome>;
+    /// A singular matrix has factors too. Growth and uneven rows are a [`Doubt::Scale`].
+    unsafe fn lu(
+        &self,
+        dtype: DType,
+        a: Matrices,
+        factors: Address,
+        pivots: Address,
+    ) -> Result<Outcome<Doubt>>;
 
     /// `getrs`: solves `form(a) x = b` from the results of [`lu`](Self::lu).
     unsafe fn lu_solve(
@@ -92,13 +118,16 @@ pub trait Solvers {
     ) -> Result<Outcome>;
 
     /// `potrf`: `a = l l^H` or `a = u^H u`, from that triangle of `a`. The factor's other triangle is zeroed.
+    ///
+    /// A pivot under `epsilon^(1/4)` of its own diagonal element is a [`Doubt::Pivot`], and one as far under an
+    /// element of the whole diagonal is a [`Doubt::Scale`].
     unsafe fn cholesky(
         &self,
         dtype: DType,
         a: Matrices,
         triangle: Triangle,
         factor: Address,
-    ) -> Result<Outcome>;
+    ) -> Result<Outcome<Doubt>>;
 
     /// `geqrf` or, given a place for the original number of each column, `geqp3`.
     unsafe fn qr(

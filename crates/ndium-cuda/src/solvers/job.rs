@@ -1,6 +1,6 @@
 //! One call of a solver: its working storage, its launches and its verdict.
 
-use ndium_core::backend::{Breakdown, Matrices, Outcome};
+use ndium_core::backend::{Breakdown, Doubt, Matrices, Outcome};
 use ndium_core::{Address, Buffer, DType, Error, Result};
 
 use crate::Gpu;
@@ -64,6 +64,11 @@ impl Work {
     }
 }
 
+/// From the strongest down.
+const DOUBTS: [Doubt; 3] = [Doubt::Singular, Doubt::Pivot, Doubt::Scale];
+
+type Verdict = [u64; 1 + DOUBTS.len()];
+
 pub struct Job<'a> {
     pub gpu: &'a Gpu,
     /// The operation that an error names.
@@ -71,7 +76,7 @@ pub struct Job<'a> {
     pub dtype: DType,
     /// The matrices still worked on: all, or those before the first that is known to have failed.
     pub count: usize,
-    /// Two words, each the least `8 * matrix + finding` so far. The second counts only if the first is unset.
+    /// The least `8 * matrix + finding` so far, and then a word for each of [`DOUBTS`], which any finding sets.
     verdict: Buffer,
     /// The word that kernels report to.
     word: usize,
@@ -86,17 +91,33 @@ impl<'a> Job<'a> {
         a: Matrices,
         solver: impl FnOnce(&mut Job<'a>) -> Result<()>,
     ) -> Result<Outcome> {
-        let verdict = gpu.take_filled(size_of::<[u64; 2]>(), u8::MAX)?;
+        Ok(Job::run_with_doubts(gpu, op, dtype, a, solver)?.map(drop))
+    }
+
+    /// [`run`](Self::run), for a solver that may have [doubts](Self::doubting).
+    pub fn run_with_doubts(
+        gpu: &'a Gpu,
+        op: &'static str,
+        dtype: DType,
+        a: Matrices,
+        solver: impl FnOnce(&mut Job<'a>) -> Result<()>,
+    ) -> Result<Outcome<Doubt>> {
+        let verdict = gpu.take_filled(size_of::<Verdict>(), u8::MAX)?;
         let mut job = Job { gpu, op, dtype, count: a.count, verdict, word: 0 };
         job.elements(a.shape)?;
         solver(&mut job)?;
         job.outcome()
     }
 
-    fn outcome(&self) -> Result<Outcome> {
-        // SAFETY: the buffer holds two words.
-        let words: [u64; 2] = unsafe { self.gpu.read(self.verdict.start())? };
-        let Some(word) = words.into_iter().find(|&word| word != u64::MAX) else { return Ok(Ok(())) };
+    fn outcome(&self) -> Result<Outcome<Doubt>> {
+        // SAFETY: the buffer holds a verdict.
+        let [word, marks @ ..]: Verdict = unsafe { self.gpu.read(self.verdict.start())? };
+        if word == u64::MAX {
+            return Ok(Ok(marks
+                .iter()
+                .position(|&mark| mark != u64::MAX)
+                .map_or(Doubt::None, |k| DOUBTS[k])));
+        }
         use Breakdown::*;
         let why = match (word % 8).checked_sub(Finding::Rejected as u64 + 1) {
             Some(finding) => {
@@ -116,9 +137,12 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    /// What is found from now on counts only if nothing was before, in any matrix.
-    pub fn demote_findings(&mut self) {
-        self.word = 1;
+    /// Makes `launches` whose findings are no failure, but a reason for `doubt`. With none, they are failures still.
+    pub fn doubting(&mut self, doubt: Doubt, launches: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        self.word = DOUBTS.iter().position(|&known| known == doubt).map_or(0, |k| k + 1);
+        let result = launches(self);
+        self.word = 0;
+        result
     }
 
     /// Whether our own kernels factor matrices of this shape, all at once, rather than a call for each.

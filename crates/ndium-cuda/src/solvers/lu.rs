@@ -1,6 +1,6 @@
 //! The LU factorisation, and the solutions, inverses and determinants that come from it.
 
-use ndium_core::backend::{Form, Matrices, Triangle, Triangular};
+use ndium_core::backend::{Doubt, Form, Matrices, Triangle, Triangular};
 use ndium_core::{Address, Buffer, DType, Result};
 
 use super::job::{Job, NULL, Share, Work, kernels};
@@ -77,8 +77,8 @@ impl Factors {
         self.exchanges.as_ref().map_or(NULL, Buffer::start)
     }
 
-    /// Reports each matrix of `a` that has a pivot no larger than its own rounding error.
-    unsafe fn refuse_singular(&self, job: &Job<'_>, a: Source) -> Result<()> {
+    /// Reports each matrix of `a` whose pivots raise this `doubt`, or a greater one.
+    unsafe fn examine(&self, job: &Job<'_>, a: Source, doubt: Doubt) -> Result<()> {
         let (lu, steps) = (self.lu.matrices, self.pivots.shape()[0]);
         // The sizes of the kernels' `Ratios` and `Note`, which is largest for a complex type.
         let (ratios, notes) = (job.take(steps * 16)?, job.take(steps * 48)?);
@@ -92,7 +92,11 @@ impl Factors {
             )?;
             job.launch(SINGULAR, "examine_pivots", Share::Teams { items: 1, width: steps }, |arguments| {
                 let factors = arguments.stack(lu).address(ratios.start()).source(a);
-                factors.address(self.pivots.at(0)).address(self.exchanges()).address(notes.start())
+                factors
+                    .address(self.pivots.at(0))
+                    .address(self.exchanges())
+                    .address(notes.start())
+                    .size((doubt == Doubt::Pivot).into())
             })
         }
     }
@@ -133,19 +137,24 @@ struct Equilibration {
 }
 
 impl Equilibration {
-    unsafe fn of(job: &Job<'_>, a: Matrices) -> Result<Equilibration> {
+    unsafe fn of(job: &mut Job<'_>, a: Matrices) -> Result<Equilibration> {
         let (plain, n) = (Source::of(a), a.shape[0]);
         // SAFETY: the caller's conditions.
         unsafe {
-            let measure = |from, lines| job.measure(from, lines, Rule::Normalise);
+            let measure = |job: &Job<'_>, from, lines| job.measure(from, lines, Rule::Normalise);
+            let (rows, columns) = (measure(job, plain, Lines::Rows)?, measure(job, plain, Lines::Columns)?);
+            job.doubting(Doubt::Scale, |job| {
+                job.launch(SINGULAR, "survey_shifts", Share::Threads(1), |arguments| {
+                    arguments.shifts(rows.applied()).shifts(columns.applied()).size(n)
+                })
+            })?;
             // The direction that is worse scaled goes first. Otherwise a few large columns would decide the
             // scales of the rows, and with them the pivots. If the rows go first, the last pass finds the same.
-            let (rows, columns) = (measure(plain, Lines::Rows)?, measure(plain, Lines::Columns)?);
             job.launch(STAGING, "keep_worse_direction", Share::Teams { items: 1, width: n }, |arguments| {
                 arguments.shifts(rows.applied()).shifts(columns.applied()).size(n)
             })?;
-            let columns = measure(Source { rows: rows.applied(), ..plain }, Lines::Columns)?;
-            let rows = measure(Source { columns: columns.applied(), ..plain }, Lines::Rows)?;
+            let columns = measure(job, Source { rows: rows.applied(), ..plain }, Lines::Columns)?;
+            let rows = measure(job, Source { columns: columns.applied(), ..plain }, Lines::Rows)?;
             Ok(Equilibration { rows, columns })
         }
     }
@@ -162,7 +171,8 @@ pub unsafe fn solve(job: &mut Job<'_>, a: Matrices, b: Matrices, to: Address) ->
         let (a, b) = (scales.applied_to(a), Source { rows: scales.rows.applied(), ..Source::of(b) });
         let (x, sides) = job.load_scaled(b, Lines::Columns, Rule::Centre)?;
         let factors = Factors::stable(job, a)?;
-        factors.refuse_singular(job, a)?;
+        triangular::refuse_zero_pivots(job, &factors.lu)?;
+        job.doubting(Doubt::Pivot, |job| factors.examine(job, a, Doubt::Pivot))?;
         factors.solve(job, Form::Plain, &x)?;
         job.store(
             Source { rows: scales.columns.applied(), columns: sides.undone(), ..Source::of(x.matrices) },
@@ -177,7 +187,7 @@ pub unsafe fn invert(job: &mut Job<'_>, a: Matrices, to: Address) -> Result<()> 
         let scales = Equilibration::of(job, a)?;
         let (x, a) = (job.load(Source::identity(a.shape))?, scales.applied_to(a));
         let factors = Factors::stable(job, a)?;
-        factors.refuse_singular(job, a)?;
+        factors.examine(job, a, Doubt::Singular)?;
         factors.solve(job, Form::Plain, &x)?;
         job.store(Source { rows: a.columns, columns: a.rows, ..Source::of(x.matrices) }, to)
     }
@@ -209,8 +219,14 @@ pub unsafe fn factor(job: &mut Job<'_>, a: Matrices, to: Address, pivots: Addres
         let factors = Factors::new(job, Source::of(a))?;
         job.store(Source::of(factors.lu.matrices), to)?;
         job.renumber(transposed(factors.pivots.matrices), -1, pivots)?;
-        job.demote_findings();
-        factors.refuse_singular(job, Source::of(a))
+        for doubt in [Doubt::Singular, Doubt::Pivot] {
+            job.doubting(doubt, |job| factors.examine(job, Source::of(a), doubt))?;
+        }
+        job.doubting(Doubt::Scale, |job| {
+            job.launch(SINGULAR, "survey_scales", Share::Threads(factors.pivots.shape()[0]), |arguments| {
+                arguments.stack(factors.lu.matrices).source(Source::of(a))
+            })
+        })
     }
 }
 

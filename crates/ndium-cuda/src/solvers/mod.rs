@@ -2,7 +2,7 @@
 //!
 //! Every solver copies its input into working storage, which is dense, aligned and in Fortran's order, and
 //! copies its results out. The copies scale by powers of two and look for NaN and infinity. What they, the
-//! factorisations and cuSOLVER's `info` find is gathered on the GPU into one word, the verdict. The host reads
+//! factorisations and cuSOLVER's `info` find is gathered on the GPU into four words, the verdict. The host reads
 //! it before it calls one of NVIDIA's libraries, and at the end.
 //!
 //! Each `unsafe` function here has these conditions, beyond those of the method that it serves: its operands
@@ -19,21 +19,21 @@ mod triangular;
 
 pub(crate) use cusolver::Handle;
 use job::Job;
-use ndium_core::backend::{Breakdown, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
+use ndium_core::backend::{Breakdown, Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
 use ndium_core::{Address, DType, Result};
 use spectral::Method;
 
 use crate::Gpu;
 
 impl Solvers for Gpu {
-    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome> {
+    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
-        Job::run(self, "solve", dtype, a, |job| unsafe { lu::solve(job, a, b, x) })
+        Job::run_with_doubts(self, "solve", dtype, a, |job| unsafe { lu::solve(job, a, b, x) })
     }
 
-    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome> {
+    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
-        Job::run(self, "inv", dtype, a, |job| unsafe { lu::invert(job, a, inverse) })
+        Job::run_with_doubts(self, "inv", dtype, a, |job| unsafe { lu::invert(job, a, inverse) })
     }
 
     unsafe fn det(
@@ -42,9 +42,11 @@ impl Solvers for Gpu {
         a: Matrices,
         values: Address,
         logarithms: Option<Address>,
-    ) -> Result<Outcome> {
+    ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
-        Job::run(self, "det", dtype, a, |job| unsafe { lu::determinants(job, a, values, logarithms) })
+        Job::run_with_doubts(self, "det", dtype, a, |job| unsafe {
+            lu::determinants(job, a, values, logarithms)
+        })
     }
 
     unsafe fn solve_triangular(
@@ -62,9 +64,15 @@ impl Solvers for Gpu {
         })
     }
 
-    unsafe fn lu(&self, dtype: DType, a: Matrices, factors: Address, pivots: Address) -> Result<Outcome> {
+    unsafe fn lu(
+        &self,
+        dtype: DType,
+        a: Matrices,
+        factors: Address,
+        pivots: Address,
+    ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
-        Job::run(self, "lu", dtype, a, |job| unsafe { lu::factor(job, a, factors, pivots) })
+        Job::run_with_doubts(self, "lu", dtype, a, |job| unsafe { lu::factor(job, a, factors, pivots) })
     }
 
     unsafe fn lu_solve(
@@ -88,9 +96,11 @@ impl Solvers for Gpu {
         a: Matrices,
         triangle: Triangle,
         factor: Address,
-    ) -> Result<Outcome> {
+    ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
-        Job::run(self, "cholesky", dtype, a, |job| unsafe { triangular::cholesky(job, a, triangle, factor) })
+        Job::run_with_doubts(self, "cholesky", dtype, a, |job| unsafe {
+            triangular::cholesky(job, a, triangle, factor)
+        })
     }
 
     unsafe fn qr(

@@ -1,6 +1,8 @@
 //! Triangular systems, and the Cholesky factorisation.
 
-use ndium_core::backend::{Blas, Diagonal, Form, Matrices, Routine, Side, Structured, Triangle, Triangular};
+use ndium_core::backend::{
+    Blas, Diagonal, Doubt, Form, Matrices, Routine, Side, Structured, Triangle, Triangular,
+};
 use ndium_core::{Address, Result, Scalar};
 
 use super::job::{Finding, Job, Share, Work, kernels};
@@ -97,6 +99,13 @@ pub unsafe fn cholesky(job: &mut Job<'_>, a: Matrices, triangle: Triangle, to: A
         job.launch(TRIANGULAR, "refuse_small_roots", Share::Threads(n), |arguments| {
             arguments.source(a).stack(l.matrices)
         })?;
+        for doubt in [Doubt::Pivot, Doubt::Scale] {
+            job.doubting(doubt, |job| {
+                job.launch(TRIANGULAR, "survey_roots", Share::Teams { items: 1, width: n }, |arguments| {
+                    arguments.source(a).stack(l.matrices).size((doubt == Doubt::Pivot).into())
+                })
+            })?;
+        }
         let factor = Source { rows: root.undone(), ..lower(l.matrices) };
         job.copy(job.dtype, factor, as_lower(job.output(to, [n, n])), Finding::NotDefinite)
     }

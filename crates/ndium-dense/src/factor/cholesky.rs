@@ -1,22 +1,38 @@
 //! The Cholesky factorisation `L L^H`, by recursion on the columns.
 
 use super::{PANEL, grain, half};
-use crate::error::Outcome;
+use crate::error::{Doubt, Outcome};
 use crate::field::Field;
 use crate::kernels::cholesky_panel;
 use crate::products::subtract_outer;
 use crate::work::{Block, Buffer};
 
-/// A pivot that is not above this share of its diagonal element is only rounding error.
+/// A pivot below this share of a diagonal element is in doubt.
+///
+/// In a singular matrix, a small pivot magnifies the rounding error that stands in for a later zero. So the share
+/// is generous: it takes a chain of five such pivots to hide a zero.
 #[inline(always)]
-pub fn floor<T: Field>() -> f64 {
-    2.0 * T::ULP
+pub fn suspicion<T: Field>() -> f64 {
+    T::ULP.sqrt().sqrt()
 }
 
 /// Overwrites the lower triangle of `a` with `L`, and spoils the rest.
-pub fn factor<T: Field>(a: &mut Block<T>) -> Outcome {
-    let floors = Buffer::from_fn(a.cols(), |k| floor::<T>() * a[[k, k]].size())?;
-    recurse(a.reborrow(), &floors)
+pub fn factor<T: Field>(a: &mut Block<T>) -> Outcome<Doubt> {
+    // A pivot that is not above this share of its diagonal element is only rounding error.
+    let share = 2.0 * T::ULP;
+    let floors = Buffer::from_fn(a.cols(), |k| share * a[[k, k]].size())?;
+    recurse(a.reborrow(), &floors)?;
+
+    let (limit, mut least, mut greatest) = (suspicion::<T>() / share, f64::INFINITY, 0.0);
+    for (k, &floor) in floors.iter().enumerate() {
+        let pivot = a[[k, k]].square();
+        if pivot < limit * floor {
+            return Ok(Doubt::Pivot);
+        }
+        least = if pivot < least { pivot } else { least };
+        greatest = if floor > greatest { floor } else { greatest };
+    }
+    Ok(if least < limit * greatest { Doubt::Scale } else { Doubt::None })
 }
 
 /// Factors the square at the top of `a`, and solves for the rows below it.

@@ -1,4 +1,4 @@
-//! Detects and avoids the growth that spoils partial pivoting.
+//! The growth that spoils partial pivoting, and the pivoting that avoids it.
 //!
 //! The errors of elimination are in proportion to the elements of `U`, which partial pivoting lets double
 //! at every step. That is rare, but boundary value problems and integral equations can cause it,
@@ -6,11 +6,10 @@
 
 use crate::error::Outcome;
 use crate::field::Field;
-use crate::kernels::size_above;
 use crate::work::{Block, Buffer};
 
-/// The most by which an element of `U` may exceed the largest of `A`. Hadamard matrices reach `n` with any
-/// pivoting, and random ones stay far below that.
+/// The most by which an element of `U` may exceed the largest in its column of `A`. Hadamard matrices reach `n`
+/// with any pivoting, and random ones stay far below that.
 #[inline(always)]
 pub fn limit(n: usize) -> f64 {
     8.0 * n as f64
@@ -18,13 +17,6 @@ pub fn limit(n: usize) -> f64 {
 
 /// Up to this order, doubling at every step stays within the [`limit`].
 pub const SAFE_ORDER: usize = 6;
-
-/// Whether `U` has outgrown a matrix whose elements were at most `largest`. A pivot cannot be large unless
-/// something above it is.
-pub fn is_excessive<T: Field>(lu: &Block<T>, largest: f64) -> bool {
-    let n = lu.cols();
-    (SAFE_ORDER..n).any(|k| size_above(lu.col(k), k) > limit(n) * largest)
-}
 
 /// Overwrites a square `a` with `L` and `U`, where each pivot is the largest in its row as well as in its
 /// column (rook pivoting). Returns the exchanges of rows and of columns. It is not blocked, so it is slow.

@@ -1,9 +1,11 @@
 //! LU with partial pivoting, by recursion on the columns.
 
+use ndium_blas::Mat;
+
 use super::triangular::Triangular;
 use super::{PANEL, grain, half};
 use crate::Triangle;
-use crate::error::Outcome;
+use crate::error::{Fault, Outcome};
 use crate::field::Field;
 use crate::kernels::lu_panel;
 use crate::products::subtract_product;
@@ -39,6 +41,10 @@ fn recurse<T: Field>(mut a: Block<T>, pivots: &mut [usize]) {
     left.corner(split, 0)
         .share_columns(grain(split, 32 * late.len()), &|_, mut left| exchange_rows(&mut left, late));
     late.iter_mut().for_each(|row| *row += split);
+}
+
+pub fn refuse_zero_pivots<T: Field>(factor: Mat<T>) -> Outcome {
+    if factor.diagonal().iter().any(|&pivot| pivot == T::ZERO) { Err(Fault::Singular) } else { Ok(()) }
 }
 
 pub fn exchange_rows<T: Field>(a: &mut Block<T>, pivots: &[usize]) {

@@ -6,6 +6,7 @@ pub mod householder;
 pub mod lu;
 pub mod qr;
 pub mod singular;
+pub mod survey;
 pub mod triangular;
 
 use ndium_host::threads;

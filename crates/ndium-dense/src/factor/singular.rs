@@ -8,7 +8,7 @@
 use ndium_blas::Scalar;
 use num_complex::Complex64;
 
-use crate::error::Outcome;
+use crate::error::{Doubt, Outcome};
 use crate::field::{Field, normaliser};
 use crate::kernels::size_above;
 use crate::work::{Block, Buffer};
@@ -22,8 +22,11 @@ pub fn suspicion<T: Field>(n: usize) -> f64 {
     2.0 * (n as f64 * T::ULP).sqrt()
 }
 
-/// Whether the finite factors `lu` are those of a matrix that is singular to working precision.
-pub fn is_singular<T: Field>(lu: &Block<T>, pivots: &[usize], original: Original) -> Outcome<bool> {
+/// A pivot whose error may be this share of it has hardly a correct digit.
+const WEAK: f64 = 0.125;
+
+/// The doubt that the pivots of the finite factors `lu` raise.
+pub fn examine<T: Field>(lu: &Block<T>, pivots: &[usize], original: Original) -> Outcome<Doubt> {
     let threshold = suspicion::<T>(pivots.len());
     // Examining a pivot takes a pass over the factors, so only the worst by each of two measures gets one.
     // The last is examined with them, since a small pivot before it magnifies its noise.
@@ -31,7 +34,7 @@ pub fn is_singular<T: Field>(lu: &Block<T>, pivots: &[usize], original: Original
     for k in 0..pivots.len() {
         let (pivot, above) = (lu[[k, k]].size(), size_above(lu.col(k), k));
         if pivot == 0.0 {
-            return Ok(true);
+            return Ok(Doubt::Singular);
         } else if pivot < threshold * above {
             let cancelled: f64 = (0..k).map(|p| lu[[k, p]].size() * lu[[p, k]].size()).sum();
             for (worst, ratio) in suspects.iter_mut().zip([pivot / above, pivot / cancelled]) {
@@ -43,16 +46,20 @@ pub fn is_singular<T: Field>(lu: &Block<T>, pivots: &[usize], original: Original
     }
     let [first, second] = suspects.map(|(_, k)| k);
     let places = [first, second, first.map(|_| pivots.len() - 1)];
+    let mut doubt = Doubt::None;
     for (place, &k) in places.iter().enumerate() {
         let Some(k) = k.filter(|_| !places[..place].contains(&k)) else { continue };
         let pivot = Pivot::examine(lu, k)?;
         // Errors that all lean one way, as in a matrix with many equal elements, can outgrow the estimate.
-        let possible = pivot.noise * ((k + 1) as f64).powf(1.5) >= 0.1;
-        if pivot.noise >= 1.0 || (possible && pivot.error(lu, pivots, original)? >= 0.5) {
-            return Ok(true);
+        let is_borderline = pivot.noise < 1.0 && pivot.noise * ((k + 1) as f64).powf(1.5) >= 0.1;
+        let actual = if is_borderline { pivot.error(lu, pivots, original)? } else { 0.0 };
+        match pivot.noise.max(2.0 * actual) {
+            1.0.. => return Ok(Doubt::Singular),
+            WEAK.. => doubt = Doubt::Pivot,
+            _ => {}
         }
     }
-    Ok(false)
+    Ok(doubt)
 }
 
 struct Pivot {

@@ -6,7 +6,7 @@ use super::Job;
 use super::group::Group;
 use super::number::{Grid, Number, Room};
 use crate::Triangle;
-use crate::factor::cholesky::floor;
+use crate::factor::cholesky::suspicion;
 use crate::field::Field;
 
 /// Returns the doubtful lanes. A non-finite element of the triangle always reaches a pivot.
@@ -21,12 +21,15 @@ pub unsafe fn factor<I: Registers, T: Field>(job: &Job<T>, group: Group, n: usiz
     unsafe {
         group.load(job.a, a);
         let (zero, one) = (Number::<T, I>::constant(0.0), Number::<T, I>::constant(1.0));
-        // Anything near the general routine's floor is left to it.
-        let floor = Number::<T, I>::constant(4.0 * floor::<T>()).re;
+        // Whatever the general routine would doubt or refuse is left to it.
+        let mut least = zero.re;
+        for j in 0..n {
+            least = least.max(a.get(j, j).re);
+        }
+        let least = least * Number::<T, I>::constant(suspicion::<T>()).re;
         let mut doubts = one.re.lt(zero.re);
         for j in 0..n {
             let mut pivot = a.get(j, j).re;
-            let least = floor * pivot.abs();
             for k in 0..j {
                 pivot = pivot - a.get(j, k).square();
             }

@@ -5,7 +5,7 @@ use ndium_host::vector::{Mask, Registers, Vector};
 
 use super::group::Group;
 use super::number::{Grid, Lanes, Number, Reals, Room};
-use super::{DETERMINANT, INVERSE, Job, SOLVE_ONE};
+use super::{DETERMINANT, INVERSE, Job, LARGEST_ORDER, SOLVE_ONE};
 use crate::factor::growth;
 use crate::factor::singular::suspicion;
 use crate::field::Field;
@@ -38,7 +38,7 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
             _ => b.fill_identity(),
         }
         let (zero, one) = (Number::<T, I>::constant(0.0), Number::<T, I>::constant(1.0));
-        let mut state = (one.re.lt(zero.re), one);
+        let mut state = (one.re.lt(zero.re), one, Number::<T, I>::constant(T::LARGEST).re);
         if N > 0 {
             // The compiler finds the steps too long to unroll by itself.
             state = step::<I, T, ROUTINE>(a, b, 0, state);
@@ -50,14 +50,19 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
                 state = step::<I, T, ROUTINE>(a, b, 3, state);
             }
         } else {
-            let before = largest(a, |_| n);
+            let (mut limits, limit) =
+                ([zero.re; LARGEST_ORDER], Number::<T, I>::constant(growth::limit(n)).re);
+            for (j, allowed) in limits[..n].iter_mut().enumerate().skip(growth::SAFE_ORDER) {
+                *allowed = limit * largest(a, j, n);
+            }
             for k in 0..n {
                 state = step::<I, T, ROUTINE>(a, b, k, state);
             }
-            let limit = Number::<T, I>::constant(growth::limit(n)).re * before;
-            state.0 = state.0 | largest(a, |j| j).gt(limit);
+            for (j, &allowed) in limits[..n].iter().enumerate().skip(growth::SAFE_ORDER) {
+                state.0 = state.0 | largest(a, j, j).gt(allowed);
+            }
         }
-        let (doubts, determinant) = state;
+        let (doubts, determinant, _) = state;
         let Some(result) = &job.outputs.0 else { return 0 };
         if ROUTINE == DETERMINANT {
             let single = Grid { shape: [1, 1], ..b };
@@ -87,39 +92,34 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
     }
 }
 
-/// The largest size in the first `height(j)` rows of the columns `j` that can grow too much.
+/// The largest size in the first `height` rows of column `j`.
 #[inline(always)]
-unsafe fn largest<I: Registers, T: Field>(a: Grid<T, I>, height: impl Fn(usize) -> usize) -> Reals<T, I> {
-    // SAFETY: the grid is full, and the caller's heights are inside it.
+unsafe fn largest<I: Registers, T: Field>(a: Grid<T, I>, j: usize, height: usize) -> Reals<T, I> {
+    // SAFETY: the grid is full, and the caller's column and height are inside it.
     unsafe {
         let mut largest = Number::<T, I>::constant(0.0).re;
-        for j in growth::SAFE_ORDER..a.shape[1] {
-            // A chain for each column lets the columns overlap in time.
-            let mut in_column = a.get(0, j).size();
-            for i in 1..height(j) {
-                in_column = in_column.max(a.get(i, j).size());
-            }
-            largest = largest.max(in_column);
+        for i in 0..height {
+            largest = largest.max(a.get(i, j).size());
         }
         largest
     }
 }
 
-/// Eliminates column `k`, leaving the pivot's inverse on the diagonal. Carries the doubts and the determinant.
+/// The doubtful lanes, the determinant so far, and the size of the least pivot so far.
+type State<T, I> = (Lanes<T, I>, Number<T, I>, Reals<T, I>);
+
+/// Eliminates column `k`, leaving the pivot's inverse on the diagonal.
 #[inline(always)]
 unsafe fn step<I: Registers, T: Field, const ROUTINE: u8>(
     a: Grid<T, I>,
     b: Grid<T, I>,
     k: usize,
-    (mut doubts, mut determinant): (Lanes<T, I>, Number<T, I>),
-) -> (Lanes<T, I>, Number<T, I>) {
+    (mut doubts, mut determinant, earlier): State<T, I>,
+) -> State<T, I> {
     let [n, sides] = b.shape;
     // SAFETY: the grids are full, and every index is inside their shapes.
     unsafe {
         let (zero, one) = (Number::<T, I>::constant(0.0), Number::<T, I>::constant(1.0));
-        // A determinant may be as small as it likes, but a huge element could hide an underflow.
-        let threshold =
-            Number::<T, I>::constant(if ROUTINE == DETERMINANT { T::SMALL } else { suspicion::<T>(n) }).re;
         // Each row in turn takes the pivot's place if it is larger, so no lane needs an index.
         for i in k + 1..n {
             let larger = a.get(i, k).size().gt(a.get(k, k).size());
@@ -131,11 +131,17 @@ unsafe fn step<I: Registers, T: Field, const ROUTINE: u8>(
             }
             determinant = Number::select(larger, zero - determinant, determinant);
         }
-        let (pivot, mut above) = (a.get(k, k), zero.re);
-        for i in 0..k {
-            above = above.max(a.get(i, k).size());
+        let (pivot, above) = (a.get(k, k), largest(a, k, k));
+        let least = if k == 0 { pivot.size() } else { earlier.min(pivot.size()) };
+        // This is the general routine's test of a suspect pivot, save that a determinant may cancel as far as it likes.
+        let (threshold, small) =
+            (Number::<T, I>::constant(suspicion::<T>(n)).re, Number::<T, I>::constant(T::SMALL).re);
+        doubts = doubts | pivot.outside(T::SMALL);
+        if k > 0 && ROUTINE == DETERMINANT {
+            doubts = doubts | earlier.lt(threshold * above) | least.lt(small * above);
+        } else if k > 0 {
+            doubts = doubts | least.lt(threshold * above);
         }
-        doubts = doubts | pivot.outside(T::SMALL) | pivot.size().lt(threshold * above);
         let inverse = one.over(pivot);
         a.set(k, k, inverse);
         if ROUTINE == DETERMINANT {
@@ -153,8 +159,8 @@ unsafe fn step<I: Registers, T: Field, const ROUTINE: u8>(
                 b.set(i, j, b.get(i, j).minus(multiplier, b.get(k, j)));
             }
         }
+        (doubts, determinant, least)
     }
-    (doubts, determinant)
 }
 
 /// Splits the determinants just written into signs and logarithms.

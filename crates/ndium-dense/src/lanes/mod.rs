@@ -33,6 +33,9 @@ pub const EIGH: u8 = 5;
 /// The most parts (real numbers) that a matrix may have here. Its registers take 32 KiB of stack at most.
 const CAPACITY: usize = 512;
 
+/// The largest order that any routine takes here.
+const LARGEST_ORDER: usize = 22;
+
 /// The arguments of a routine. Those that it lacks are `None`.
 pub struct Job<'a, T: Field> {
     pub a: Stack<'a, T>,
@@ -61,7 +64,7 @@ fn limit<T: Field>(routine: u8) -> usize {
         (EIGH, 4) => 12,
         (EIGH, _) => 16,
         (_, 2) => 16,
-        _ => 22,
+        _ => LARGEST_ORDER,
     }
 }
 

@@ -35,6 +35,15 @@ pub fn decompose<T: Field>(schur: &mut Similarity<T>) -> Outcome<Buffer<Complex6
     Ok(values)
 }
 
+/// Makes a complex matrix triangular that was copied from a real Schur form.
+pub fn split_pairs(schur: &mut Similarity<Complex64>) {
+    for k in 0..schur.h.cols() {
+        if block_below(&schur.h, k) == 2 {
+            pair::split(schur, k);
+        }
+    }
+}
+
 /// The order of the diagonal block that starts at `k`.
 fn block_below<T: Field>(h: &Block<T>, k: usize) -> usize {
     1 + usize::from(k + 1 < h.cols() && h[[k + 1, k]] != T::ZERO)

@@ -3,16 +3,15 @@
 use ndium_blas::{Mat, MatMut, Real};
 use num_complex::{Complex, Complex64};
 
+use super::form::SchurForm;
 use super::residual::Residual;
-use super::{balance, reduce};
 use crate::error::{Fault, Outcome};
-use crate::factor::householder::{Action, Reflectors};
-use crate::field::{Field, normaliser};
-use crate::kernels::{Similarity, largest, norm, scale};
+use crate::field::Field;
+use crate::kernels::{largest, norm};
 use crate::products::multiply;
+use crate::schur;
 use crate::stacks::write;
 use crate::work::{Block, Buffer, Matrix};
-use crate::{load, schur};
 
 type Output<'a, T> = MatMut<'a, Complex<<T as ndium_blas::Scalar>::Real>>;
 
@@ -55,28 +54,10 @@ pub fn eig<T: Field>(a: Mat<T>, mut values: Output<T>, vectors: Option<Output<T>
 /// Gives nothing if balancing did harm. It usually sharpens the eigenvalues, but undoing it can magnify the
 /// errors of the vectors (Watkins, 2006), so their residual is checked and, if it can be, mended.
 fn attempt<T: Field>(original: Mat<T>, with_vectors: bool, equalise: bool) -> Outcome<Option<Solution<T>>> {
-    let (mut a, size) = load::general(original)?;
-    let (mut a, n, room) = (a.block(), original.shape()[0], load::headroom::<T>(size));
-    scale(&mut a, room, false);
-    let (places, middle) = balance::isolate(&mut a)?;
-    let mut scales = Buffer::filled(n, 1.0)?;
-    if equalise {
-        balance::equalise(&mut a, middle, &mut scales);
-    }
-    let Some(factor) = largest(&a).map(normaliser::<T>) else { return Ok(None) };
-    scale(&mut a, factor, false);
-
-    let mut taus = Buffer::stale(n.saturating_sub(1))?;
-    reduce::hessenberg(&mut a, &mut taus)?;
-    let mut z = Matrix::identity(if with_vectors { n } else { 0 }, n)?;
-    if with_vectors {
-        Reflectors { packed: &a, taus: &taus, offset: 1 }.act(Action::Form, z.block())?;
-    }
-    reduce::clear_reflectors(&mut a);
-    let mut values = schur::decompose(&mut Similarity { h: a.reborrow(), z: z.block() })?;
-    if values.iter().any(|value| !value.is_finite()) {
-        return Err(Fault::NoConvergence);
-    }
+    let Some(form) = SchurForm::new(original, with_vectors, equalise)? else { return Ok(None) };
+    let balanced = form.is_equalised();
+    let SchurForm { mut t, mut z, mut values, places, scales, factors: [factor, room] } = form;
+    let (mut a, n) = (t.block(), values.len());
     if with_vectors {
         let mut x = schur::vectors::of(&a, &values)?;
         let (x, mut z) = (x.block(), z.block());
@@ -94,7 +75,6 @@ fn attempt<T: Field>(original: Mat<T>, with_vectors: bool, equalise: bool) -> Ou
     let mut solution = Solution { values, vectors: z };
     if with_vectors {
         solution.normalise();
-        let balanced = scales.iter().any(|&scale| scale != 1.0);
         if largest(&solution.vectors.block()).is_none() || (balanced && !solution.mend(original)?) {
             return Ok(None);
         }

@@ -1,10 +1,12 @@
-//! Eigenvalues and singular values of one matrix.
+//! Eigenvalues and singular values of one matrix, and its square root.
 
 mod balance;
 pub mod eig;
 pub mod eigh;
+mod form;
 pub mod reduce;
 mod residual;
+pub mod root;
 pub mod svd;
 
 use ndium_blas::{MatMut, Real};

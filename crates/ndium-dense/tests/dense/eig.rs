@@ -18,7 +18,7 @@ fn decompose<T: Solvable>(a: &Dense, with_vectors: bool, layout: Layout) -> Resu
     Ok((widened(values), Dense { rows: n, cols: n, data: widened(vectors) }))
 }
 
-fn check<T: Solvable>(a: &Dense, layout: Layout, case: &str) -> Vec<C> {
+pub fn check<T: Solvable>(a: &Dense, layout: Layout, case: &str) -> Vec<C> {
     let (n, (w, v)) =
         (a.rows, decompose::<T>(a, true, layout).unwrap_or_else(|fault| panic!("{case}: {fault}")));
     let residual = a.times(&v).map(|i, j, x| x - v[[i, j]] * w[j]);

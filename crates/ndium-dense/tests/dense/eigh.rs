@@ -15,7 +15,7 @@ pub fn one_triangle(a: &Dense, triangle: Triangle) -> Dense {
 }
 
 /// Checks the decompositions of a stack, and returns the values of its first matrix.
-fn check<T: Solvable>(cases: &[(Dense, String)], triangle: Triangle, layouts: [Layout; 2]) -> Vec<C> {
+pub fn check<T: Solvable>(cases: &[(Dense, String)], triangle: Triangle, layouts: [Layout; 2]) -> Vec<C> {
     let (count, n) = (cases.len(), cases[0].0.rows);
     let matrices: Vec<_> = cases.iter().map(|(a, _)| hermitian::<T>(a)).collect();
     let halves: Vec<_> = matrices.iter().map(|a| one_triangle(a, triangle)).collect();

@@ -6,7 +6,7 @@ use crate::support::*;
 
 crate::for_each_type!(every_kind, threaded, non_finite);
 
-fn check<T: Solvable>(cases: &[(Dense, String)], pivoted: bool, rng: &mut Rng) {
+pub fn check<T: Solvable>(cases: &[(Dense, String)], pivoted: bool, rng: &mut Rng) {
     let (count, m, n) = (cases.len(), cases[0].0.rows, cases[0].0.cols);
     let (k, mut columns) = (m.min(n), (0..count * n).map(|place| (place % n) as i64).collect::<Vec<_>>());
     let a = Stored::<T>::new(cases.iter().map(|(a, _)| a), Layout::any(rng));

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use ndium_dense::{Error, Fault, Solvable, det, inverse, slogdet, solve};
+use ndium_dense::{Doubt, Error, Fault, Solvable, det, inverse, slogdet, solve};
 
 use crate::support::*;
 
@@ -8,6 +8,8 @@ crate::for_each_type!(
     scaled_rows_and_columns,
     exactly_singular_matrices,
     growth,
+    growth_in_a_small_column,
+    a_large_row_does_not_swamp_the_others,
     the_first_failure_is_named,
     overflow,
     determinants,
@@ -16,12 +18,12 @@ crate::for_each_type!(
 
 fn solved<T: Solvable>(a: &[Dense], b: &[Dense], layout: Layout) -> Result<Stored<T>, Error> {
     let mut x = Stored::blank(a.len(), [b[0].rows, b[0].cols], layout);
-    solve(Stored::<T>::new(a, layout).stack(), Stored::new(b, layout).stack(), x.stack_mut()).map(|()| x)
+    solve(Stored::<T>::new(a, layout).stack(), Stored::new(b, layout).stack(), x.stack_mut()).map(|_| x)
 }
 
 fn inverted<T: Solvable>(a: &[Dense], layout: Layout) -> Result<Stored<T>, Error> {
     let mut x = Stored::blank(a.len(), [a[0].rows; 2], layout);
-    inverse(Stored::<T>::new(a, layout).stack(), x.stack_mut()).map(|()| x)
+    inverse(Stored::<T>::new(a, layout).stack(), x.stack_mut()).map(|_| x)
 }
 
 /// The determinant, its sign and its logarithm.
@@ -116,9 +118,10 @@ fn exactly_singular_matrices<T: Solvable>() {
     }
     for a in matrices.chunks(1) {
         let b = [Dense::from_fn(a[0].rows, 1, |i, _| i as f64)];
-        for result in [solved::<T>(a, &b, Layout::RowMajor), inverted::<T>(a, Layout::RowMajor)] {
-            assert_eq!(result.err(), Some(Error { fault: Fault::Singular, index: 0 }), "order {}", a[0].rows);
-        }
+        let (singular, mut x) = (Error { fault: Fault::Singular, index: 0 }, single::<T>(&b[0]));
+        let doubt = solve(single::<T>(&a[0]).stack(), single(&b[0]).stack(), x.stack_mut());
+        assert!([Ok(Doubt::Singular), Err(singular)].contains(&doubt), "order {}", a[0].rows);
+        assert_eq!(inverted::<T>(a, Layout::RowMajor).err(), Some(singular), "order {}", a[0].rows);
     }
 }
 
@@ -152,6 +155,35 @@ fn growth<T: Solvable>() {
             let error = (sign - exact_sign.conj()).norm() + (logarithm - exact_logarithm).norm();
             assert_small::<T>(error, a.norm() * inverse.norm() + logarithm.norm(), n, &case);
         }
+    }
+}
+
+fn growth_in_a_small_column<T: Solvable>() {
+    let rng = &mut Rng::with_seed(21);
+    for (n, count) in [(16, 20), (22, 25), (60, 1)] {
+        let plain =
+            Dense::from_fn(n, n, |i, j| if j == n - 1 { 1.0 } else { f64::from(i == j) - f64::from(i > j) });
+        let unit = |j: usize| if j == n - 1 { 0.5f64.powi(n as i32) } else { 1.0 };
+        let (a, b) = (plain.map(|_, j, x| x * unit(j)), Kind::Random.make::<T>(n, 1, rng).rounded::<T>());
+        let x = solved::<T>(&vec![a; count], &vec![b.clone(); count], Layout::RowMajor).unwrap();
+        let x = x.get(count - 1).map(|i, _, x| x * unit(i));
+        assert_small::<T>(plain.times(&x).distance(&b), plain.norm() * x.norm(), n, &format!("order {n}"));
+    }
+}
+
+/// The first row wins the pivot only by its units, and subtracting it would wipe out the others.
+fn a_large_row_does_not_swamp_the_others<T: Solvable>() {
+    let big = 1.0 / eps::<T>() / 64.0;
+    let a = Dense::of(&[[2.0, big, big], [1.0, 0.3, 0.7], [1.0, 0.9, 0.1]]).rounded::<T>();
+    let exact = Dense::of(&[[0.6], [1.1], [0.9]]);
+    let b = a.times(&exact);
+    let determinant = |i: usize, j: usize| a[[1, i]] * a[[2, j]] - a[[1, j]] * a[[2, i]];
+    let determinant = 2.0 * determinant(1, 2) - big * (determinant(0, 2) - determinant(0, 1));
+    for count in [1, 20] {
+        let a = vec![a.clone(); count];
+        let x = solved::<T>(&a, &vec![b.clone(); count], Layout::RowMajor).unwrap();
+        assert_small::<T>(x.get(0).distance(&exact), 4.0, 3, "solution");
+        assert_small::<T>((determinants_of::<T>(&a)[0][0] / determinant - 1.0).norm(), 1.0, 3, "determinant");
     }
 }
 

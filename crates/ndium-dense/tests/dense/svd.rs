@@ -6,7 +6,7 @@ use crate::support::*;
 crate::for_each_type!(every_kind, threaded, non_finite);
 
 /// Checks the decompositions of a stack, and returns the values of its first matrix.
-fn check<T: Solvable>(cases: &[(Dense, String)], full: bool, rng: &mut Rng) -> Vec<C> {
+pub fn check<T: Solvable>(cases: &[(Dense, String)], full: bool, rng: &mut Rng) -> Vec<C> {
     let (count, m, n) = (cases.len(), cases[0].0.rows, cases[0].0.cols);
     let (k, a) = (m.min(n), Stored::<T>::new(cases.iter().map(|(a, _)| a), Layout::any(rng)));
     let [mut values, mut alone] = [(); 2].map(|_| Stored::<T::Real>::vectors(count, k, Layout::any(rng)));

@@ -24,6 +24,15 @@ fn refuse_non_finite(op: &'static str, x: &DynRef, batch: usize, why: Breakdown)
         .map_err(|(matrix, why)| Error::breakdown(op, why, unravel(matrix, &x.shape()[..batch])))
 }
 
+/// The error that a matrix, which is counted through `batch`, has a `problem`.
+#[cold]
+pub(super) fn refusal(op: &'static str, matrix: usize, batch: &[usize], problem: &str) -> Error {
+    match batch {
+        [] => Error::argument(op, format!("the matrix {problem}")),
+        _ => Error::argument(op, format!("matrix {:?} of the batch {problem}", unravel(matrix, batch))),
+    }
+}
+
 /// Checks an input of matrices, or a vector.
 pub(super) fn expect_finite(op: &'static str, x: &DynRef) -> Result<()> {
     refuse_non_finite(op, x, x.layout().rank().saturating_sub(2), Breakdown::NotFinite)

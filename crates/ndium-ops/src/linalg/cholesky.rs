@@ -1,17 +1,27 @@
 //! The Cholesky factorisation.
 
-use ndium_core::backend::{Form, Triangle, Triangular};
-use ndium_core::{DType, Op, Result};
+use std::sync::OnceLock;
 
+use ndium_core::backend::{Breakdown, Doubt, Form, Triangle, Triangular};
+use ndium_core::{DType, Error, Op, Result};
+
+use super::checks::first_unsound;
+use super::norm::lengths;
+use super::parts::{adjoint, irregular};
+use super::residual::Residual;
+use super::scaling::{axes_of, by_real, epsilon};
 use super::solve::solve_triangular;
 use super::stack::{Stack, rounded};
 use super::system::System;
-use crate::{DynArray, DynRef};
+use crate::{DynArray, DynRef, DynView, Formula, reduce};
 
 /// `A = L L^H`, kept as `L` or as `L^H`, whichever lies in the triangle of `A` that was read.
 pub struct Cholesky {
     factor: DynArray,
     triangle: Triangle,
+    doubt: Doubt,
+    /// Which matrices are definite beyond rounding error, unless all are, once that has been asked.
+    definite: OnceLock<Option<DynArray>>,
     given: DType,
 }
 
@@ -22,8 +32,8 @@ impl Cholesky {
         // SAFETY: the solver fills the output, which is of the size it expects, or it is dropped.
         unsafe {
             let factor = a.output(a.dtype(), &a.size())?;
-            a.run(|solvers, dtype, a| solvers.cholesky(dtype, a, triangle, factor.address()))?;
-            Ok(Cholesky { factor, triangle, given: a.given })
+            let doubt = a.run(|solvers, dtype, a| solvers.cholesky(dtype, a, triangle, factor.address()))?;
+            Ok(Cholesky { factor, triangle, doubt, definite: OnceLock::new(), given: a.given })
         }
     }
 
@@ -36,7 +46,7 @@ impl Cholesky {
     pub fn factor(&self, triangle: Triangle) -> Result<DynArray> {
         let factor = match triangle == self.triangle {
             true => self.factor.lazy(),
-            false => crate::Formula::from(self.factor.view().transposed()).unary(Op::Conj)?,
+            false => Formula::from(self.factor.view().transposed()).unary(Op::Conj)?,
         };
         factor.cast(self.given)?.evaluate()
     }
@@ -53,11 +63,77 @@ impl Cholesky {
         solve_triangular(op, &self.factor, part, if as_kept { Form::Plain } else { Form::Adjoint }, b)
     }
 
+    /// Solves `A x = b` in the working type.
+    fn substitute_twice(&self, op: &'static str, b: &DynRef) -> Result<DynArray> {
+        self.substitute(op, Form::Adjoint, &*self.substitute(op, Form::Plain, b)?)
+    }
+
     /// Solves `A x = b`.
     pub fn solve(&self, b: &DynRef) -> Result<DynArray> {
         let factor = Stack::of_factors("Cholesky::solve", &self.factor, self.given);
         let system = System::new(&factor, b)?;
-        let half_way = self.substitute(factor.op, Form::Plain, &*system.sides()?)?;
-        system.finish(self.substitute(factor.op, Form::Adjoint, &half_way)?)
+        let b = system.sides()?;
+        let x = system.finish(self.substitute_twice(factor.op, &b)?)?;
+        if let Some(definite) = self.definite(factor.op)? {
+            let l = self.lower()?;
+            let residual = Residual::new(&[&l, &*adjoint(&l)?], &*system.as_columns(&x)?, &b)?;
+            system.expect_sound(
+                residual.meets(&b, &*root_of_diagonal(&l)?)?.binary(Op::Or, definite.view())?,
+            )?;
+        }
+        Ok(x)
     }
+
+    /// Whether the pivots are so far apart that the matrix may be ill-conditioned.
+    pub(super) fn is_uneven(&self) -> bool {
+        self.doubt != Doubt::None
+    }
+
+    /// Refuses a matrix that only rounding error may have let through.
+    pub(super) fn expect_definite(&self, op: &'static str) -> Result<()> {
+        let Some(definite) = self.definite(op)? else { return Ok(()) };
+        let factor = Stack::of_factors(op, &self.factor, self.given);
+        factor.check(first_unsound(definite.lazy(), factor.batch().len(), Breakdown::NotPositiveDefinite)?)
+    }
+
+    /// `L`, in the working type.
+    fn lower(&self) -> Result<DynView<'_>> {
+        if self.triangle == Triangle::Lower { Ok(self.factor.view()) } else { adjoint(&self.factor) }
+    }
+
+    fn definite(&self, op: &'static str) -> Result<Option<&DynArray>> {
+        if self.doubt != Doubt::Pivot {
+            return Ok(None);
+        }
+        if let Some(known) = self.definite.get() {
+            return Ok(known.as_ref());
+        }
+        let definite = self.find_definite(op)?;
+        let found = (!reduce::all(definite.lazy())?).then_some(definite);
+        Ok(self.definite.get_or_init(|| found).as_ref())
+    }
+
+    /// Whether each matrix, scaled to a unit diagonal, has a least eigenvalue beyond the errors of factoring it.
+    ///
+    /// Two steps of inverse iteration find that eigenvalue from almost any start, if it is so small that it matters.
+    fn find_definite(&self, op: &'static str) -> Result<DynArray> {
+        let (l, n) = (self.lower()?, self.factor.shape()[self.factor.layout().rank() - 1]);
+        let (roots, dtype) = (root_of_diagonal(&l)?, l.dtype());
+        let step = |x: Formula<'_>| {
+            let image = self.substitute_twice(op, &*by_real(x, Op::Multiply, roots.lazy())?.evaluate()?)?;
+            let image = by_real(image.into(), Op::Multiply, roots.lazy())?.evaluate()?;
+            Ok::<_, Error>((lengths(image.lazy(), 2.0, axes_of(&image, &[-2])?)?, image))
+        };
+        // Positive elements reach the constant null vector of a Laplacian, and irregular ones all others.
+        let (length, image) = step(irregular(l.device(), &[n, 1], dtype)?.into())?;
+        let gain = step(by_real(image.into(), Op::Divide, length.into())?)?.0;
+        Formula::from(gain)
+            .with_constant(Op::Less, 1.0 / (4.0 * (n as f64).sqrt() * epsilon(dtype)))?
+            .evaluate()
+    }
+}
+
+/// The roots of the diagonal of `l l^H`, as a column.
+fn root_of_diagonal(l: &DynRef) -> Result<DynArray> {
+    lengths(l.lazy(), 2.0, axes_of(l, &[-1])?)
 }

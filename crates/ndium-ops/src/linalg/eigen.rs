@@ -1,14 +1,17 @@
 //! Eigenvalues and eigenvectors.
 
-use ndium_core::backend::{Form, Triangle};
+use ndium_core::backend::{Breakdown, Form, Triangle};
 use ndium_core::{Error, Op, Result};
 
+use super::checks::{first_unsound, refusal};
 use super::cholesky::Cholesky;
-use super::parts::{adjoint, hermitian};
-use super::scaling::{axes_of, normalised, reduced, shifted};
+use super::norm::lengths;
+use super::parts::{adjoint, hermitian, matmul};
+use super::residual::tolerance;
+use super::scaling::{axes_of, by_real, greatest, normalised, reduced, shifted};
 use super::stack::Stack;
 use super::system::System;
-use crate::{DynArray, DynRef};
+use crate::{DynArray, DynRef, Formula};
 
 /// Eigenvalues and, if they were wanted, the eigenvectors as columns.
 pub type Spectrum = (DynArray, Option<DynArray>);
@@ -39,18 +42,45 @@ pub fn eigh_generalised(
     if a.size() != metric.size() {
         return Err(Error::shape(op, "the matrix and the metric differ in order", &[a.shape(), b.shape()]));
     }
-    let batch = System::new(&a, b)?.batch.len();
+    let batch = System::new(&a, b)?.batch;
     let factor = Cholesky::new(op, &metric, triangle)?;
-    let half_way = factor.substitute(op, Form::Plain, &*hermitian(&a, triangle)?)?;
+    factor.expect_definite(op)?;
+    let whole = hermitian(&a, triangle)?;
+    let half_way = factor.substitute(op, Form::Plain, &whole)?;
     // Eigenvalues that underflow still have their own vectors, so a small problem is scaled up.
     let lift = normalised(&half_way, &[-2, -1])?.1.lazy().with_constant(Op::Minimum, 0.0)?.evaluate()?;
     let half_way = reduced(half_way.lazy(), &lift)?.evaluate()?;
     let plain = factor.substitute(op, Form::Plain, &*adjoint(&half_way)?)?;
-    let (values, vectors) = eigh(op, &plain, Triangle::Lower, with_vectors)?;
+    let (values, vectors) = eigh(op, &plain, Triangle::Lower, with_vectors || factor.is_uneven())?;
     let values = shifted(values.into(), lift.view().squeeze(axes_of(&lift, &[-1])?)?.into())?.evaluate()?;
-    let vectors =
-        vectors.map(|vectors| a.restore_over(factor.substitute(op, Form::Adjoint, &vectors)?, batch));
-    Ok((a.restore_over(values, batch)?, vectors.transpose()?))
+    let vectors = vectors.map(|vectors| factor.substitute(op, Form::Adjoint, &vectors)).transpose()?;
+    if let Some(vectors) = vectors.as_ref().filter(|_| factor.is_uneven()) {
+        let sound = are_eigenpairs([&whole, &*hermitian(&metric, triangle)?], &values, vectors)?;
+        first_unsound(sound, batch.len(), Breakdown::Singular)?.map_err(|(matrix, _)| {
+            refusal(
+                op,
+                matrix,
+                &batch,
+                "has a metric so ill-conditioned that its smaller eigenvalues are lost",
+            )
+        })?;
+    }
+    let vectors = vectors.filter(|_| with_vectors).map(|vectors| a.restore_over(vectors, batch.len()));
+    Ok((a.restore_over(values, batch.len())?, vectors.transpose()?))
+}
+
+/// Whether `a v = w b v` holds closely beside the sizes of its terms, for each value `w` and column `v`.
+///
+/// An ill-conditioned metric makes some values huge, and the errors of all are in proportion to those.
+fn are_eigenpairs([a, b]: [&DynRef; 2], values: &DynRef, v: &DynRef) -> Result<Formula<'static>> {
+    let (w, down) = (Formula::from(values.view().expand_dims(-2)?), axes_of(v, &[-2])?);
+    let size = |x: &DynRef| greatest(x.lazy().unary(Op::Abs)?, axes_of(x, &[-2, -1])?);
+    let misses = Formula::from(matmul(a, v)?)
+        .binary(Op::Subtract, by_real(matmul(b, v)?.into(), Op::Multiply, w.clone())?)?;
+    let terms = w.unary(Op::Abs)?.binary(Op::Multiply, size(b)?)?.binary(Op::Add, size(a)?)?;
+    let allowed = terms.binary(Op::Multiply, lengths(v.lazy(), 1.0, down)?)?;
+    let allowed = allowed.with_constant(Op::Multiply, tolerance(v.dtype()))?.evaluate()?;
+    Formula::from(greatest(misses.unary(Op::Abs)?, down)?).binary(Op::LessEqual, allowed)
 }
 
 /// The eigenvalues of general matrices, with right eigenvectors. Both are complex.

@@ -1,26 +1,23 @@
 //! The LU factorisation.
 
-use std::sync::OnceLock;
-
-use ndium_core::backend::{Breakdown, Form, Outcome, Triangle};
-use ndium_core::layout::unravel;
+use ndium_core::backend::{Doubt, Form, Triangle};
 use ndium_core::{DType, Error, Op, Result, Scalar};
 
-use super::growth;
-use super::parts::{masked, places, triangle, unmoved};
+use super::parts::{adjoint, masked, places, triangle, unmoved};
+use super::residual::refined;
+use super::solve::{expect_solved, solve_stack};
 use super::stack::{Stack, expect_square};
 use super::system::System;
-use crate::{DynArray, DynRef, transfer};
+use crate::{DynArray, DynRef, elementwise, transfer};
 
 /// `P A = L U`, with partial pivoting.
 pub struct Lu {
     factors: DynArray,
     /// A row for each matrix.
     pivots: DynArray,
-    /// The first singular matrix, whose factors are valid but cannot solve.
-    verdict: Outcome,
-    /// The first matrix whose `U` has grown too much, once a solution has been asked for.
-    overgrown: OnceLock<Option<usize>>,
+    doubt: Doubt,
+    /// A copy of square matrices whose factors are in doubt, to check solutions against.
+    original: Option<DynArray>,
     given: DType,
 }
 
@@ -32,13 +29,11 @@ impl Lu {
         // SAFETY: the solver fills the outputs, which are of the sizes it expects, or they are dropped.
         unsafe {
             let (factors, pivots) = (a.output(a.dtype(), &[m, n])?, a.output(DType::I64, &[1, m.min(n)])?);
-            let verdict =
-                a.attempt(|solvers, dtype, a| solvers.lu(dtype, a, factors.address(), pivots.address()))?;
-            if !matches!(verdict, Err((_, Breakdown::Singular))) {
-                a.check(verdict)?;
-            }
+            let doubt =
+                a.run(|solvers, dtype, a| solvers.lu(dtype, a, factors.address(), pivots.address()))?;
             a.expect_to_fit(&factors)?;
-            Ok(Lu { factors, pivots, verdict, overgrown: OnceLock::new(), given: a.given })
+            let original = (doubt != Doubt::None && m == n).then(|| elementwise::copy(&a)).transpose()?;
+            Ok(Lu { factors, pivots, doubt, original, given: a.given })
         }
     }
 
@@ -53,19 +48,18 @@ impl Lu {
 
     /// Whether any of the matrices is singular to working precision.
     pub fn is_singular(&self) -> bool {
-        self.verdict.is_err()
+        self.doubt == Doubt::Singular
     }
 
     /// `L`, with ones on its diagonal.
     pub fn l(&self) -> Result<DynArray> {
-        self.lower(self.given)
-    }
-
-    fn lower(&self, dtype: DType) -> Result<DynArray> {
         let factors = self.stack("l");
         let left = factors.thin(-1)?;
         let below = masked(places(&left, Op::Greater)?, left.lazy())?;
-        places(&left, Op::Equal)?.select(Scalar::from_f64(left.dtype(), 1.0), below)?.cast(dtype)?.evaluate()
+        places(&left, Op::Equal)?
+            .select(Scalar::from_f64(left.dtype(), 1.0), below)?
+            .cast(self.given)?
+            .evaluate()
     }
 
     /// `U`.
@@ -87,38 +81,39 @@ impl Lu {
         transfer::into_device(DynArray::from_vec(rows, &shape)?, device)
     }
 
-    /// Refuses square factors whose growth would spoil a solution.
-    fn expect_moderate_growth(&self, factors: &Stack<'_>) -> Result<()> {
-        if !growth::is_possible(factors.dtype(), factors.size()[0]) {
-            return Ok(());
-        }
-        let overgrown = match self.overgrown.get() {
-            Some(&known) => known,
-            None => {
-                let (l, u) = (self.lower(factors.dtype())?, triangle(factors, Triangle::Upper)?.evaluate()?);
-                let found = growth::first_excessive(&l, &u)?;
-                *self.overgrown.get_or_init(|| found)
-            }
-        };
-        let which = match overgrown {
-            None => return Ok(()),
-            Some(_) if factors.batch().is_empty() => "the matrix".into(),
-            Some(matrix) => format!("matrix {:?} of the batch", unravel(matrix, factors.batch())),
-        };
-        let problem = format!("the factors of {which} grew too large to be accurate; use `qr`");
-        Err(Error::argument(factors.op, problem))
-    }
-
     /// Solves `form(A) x = b`.
     pub fn solve(&self, op: &'static str, form: Form, b: &DynRef) -> Result<DynArray> {
         let factors = self.stack(op);
         expect_square(op, &factors)?;
-        let system = System::new(&factors, b)?;
-        factors.check(self.verdict)?;
-        self.expect_moderate_growth(&factors)?;
+        let Some(original) = &self.original else { return self.substitute(&factors, form, b) };
+
+        let a = if form == Form::Plain { original.view() } else { adjoint(original)? };
+        let a = Stack::of_factors(op, &a, self.given);
+        let system = System::new(&a, b)?;
+        let attempt = || {
+            let (factors, b) = (Stack::new(op, &self.factors)?, system.sides()?);
+            let substitute = |b: &DynRef| self.substitute(&factors, form, b);
+            let (x, true) = refined([&a, &b], substitute(&b)?, &substitute)? else { return Ok(None) };
+            let x = system.finish(x)?;
+            if self.doubt >= Doubt::Pivot {
+                expect_solved(&a, &system, &x)?;
+            }
+            Ok(Some(x))
+        };
+        match attempt() {
+            Ok(Some(x)) => Ok(x),
+            // Equilibration and stronger pivoting may succeed where these factors fail, and otherwise name the cause.
+            Ok(None) | Err(Error::Singular { .. } | Error::Overflow { .. } | Error::NotFinite { .. }) => {
+                solve_stack(&a, b)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn substitute(&self, factors: &Stack<'_>, form: Form, b: &DynRef) -> Result<DynArray> {
         // SAFETY: the factors and pivots are the solver's own, and it fills `x`.
         unsafe {
-            system.solve(Some(&self.pivots), &|job| {
+            System::new(factors, b)?.solve(Some(&self.pivots), &|job| {
                 job.solvers.lu_solve(job.dtype, job.a, job.steps, form, job.b, job.x)
             })
         }

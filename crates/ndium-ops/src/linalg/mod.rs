@@ -7,9 +7,12 @@ mod checks;
 #[allow(unsafe_code)]
 mod cholesky;
 #[allow(unsafe_code)]
+mod determinant;
+#[allow(unsafe_code)]
 mod eigen;
 mod exponential;
-mod growth;
+#[allow(unsafe_code)]
+mod inverse;
 mod lstsq;
 #[allow(unsafe_code)]
 mod lu;
@@ -20,10 +23,14 @@ mod power;
 #[allow(unsafe_code)]
 mod qr;
 mod rank;
+mod rescaling;
+mod residual;
+#[allow(unsafe_code)]
 mod root;
 mod scaling;
 #[allow(unsafe_code)]
 mod solve;
+mod squaring;
 #[allow(unsafe_code)]
 mod stack;
 #[allow(unsafe_code)]
@@ -32,8 +39,10 @@ mod svd;
 mod system;
 
 pub use cholesky::Cholesky;
+pub use determinant::{det, slogdet};
 pub use eigen::{Spectrum, eig, eigh, eigh_generalised};
 pub use exponential::expm;
+pub use inverse::inv;
 pub use lstsq::{Fit, lstsq};
 pub use lu::Lu;
 pub(crate) use norm::lengths;
@@ -44,5 +53,5 @@ pub use qr::Qr;
 pub use rank::{Tolerance, cond, matrix_rank, pinv};
 pub use root::sqrtm;
 pub(crate) use scaling::by_real;
-pub use solve::{det, inv, slogdet, solve, solve_triangular};
+pub use solve::{solve, solve_triangular};
 pub use svd::{svd, svdvals};

@@ -11,6 +11,12 @@ pub(super) fn numbers(device: Device, shape: &[usize]) -> Result<DynArray> {
     create::numbers("arange", device, shape)
 }
 
+/// Numbers from 0 to 2 with no pattern, which are the same at every call.
+pub(super) fn irregular(device: Device, shape: &[usize], dtype: DType) -> Result<DynArray> {
+    let counts = Formula::from(numbers(device, shape)?).cast(DType::F64)?;
+    counts.unary(Op::Square)?.unary(Op::Cos)?.with_constant(Op::Add, 1.0)?.cast(dtype)?.evaluate()
+}
+
 /// The permutation that moves nothing, along the last axis of `shape`.
 pub(super) fn unmoved(device: Device, shape: &[usize]) -> Result<DynArray> {
     let mut order = create::zeros("permutation", device, shape, DType::I64)?;

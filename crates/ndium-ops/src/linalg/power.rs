@@ -2,8 +2,8 @@
 
 use ndium_core::{DType, Error, Result};
 
+use super::inverse::inv;
 use super::parts::matmul;
-use super::solve::inv;
 use super::stack::{expect_square, rounded, widened};
 use crate::{DynArray, DynRef, create};
 

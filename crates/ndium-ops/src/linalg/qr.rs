@@ -2,16 +2,19 @@
 
 use std::sync::OnceLock;
 
-use ndium_core::backend::{Breakdown, Form, Outcome, Triangle, Triangular};
+use ndium_core::backend::{Breakdown, Form, Triangle, Triangular};
 use ndium_core::layout::Index;
 use ndium_core::{DType, Error, Op, Order, Result};
 
-use super::checks::{expect_finite, first_unsound};
-use super::parts::{identity, sorting_order, take_rows, triangle, unmoved};
-use super::scaling::{epsilon, normalised};
+use super::checks::expect_finite;
+use super::norm::lengths;
+use super::parts::{identity, matmul, sorting_order, take_rows, triangle, unmoved};
+use super::residual::{Residual, row_sizes};
+use super::scaling::{axes_of, epsilon, normalised};
 use super::solve::solve_triangular;
 use super::stack::{Stack, joined, rounded, spaced, split};
 use super::system::System;
+use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, create, elementwise};
 
 pub(super) const UPPER: Triangular = Triangular { triangle: Triangle::Upper, unit: false };
@@ -23,9 +26,17 @@ pub struct Qr {
     taus: DynArray,
     /// The original number of each column, if they were pivoted.
     columns: Option<DynArray>,
-    /// The first matrix whose columns are dependent, once a solution has been asked for.
-    verdict: OnceLock<Outcome>,
+    /// Whether any columns are dependent, once a solution has been asked for.
+    dependence: OnceLock<Option<Dependence>>,
     given: DType,
+}
+
+/// What it takes to check solutions, where some matrix has columns that are dependent to working precision.
+struct Dependence {
+    /// Which matrices have none.
+    is_independent: DynArray,
+    /// `Q R`.
+    product: DynArray,
 }
 
 impl Qr {
@@ -40,7 +51,7 @@ impl Qr {
             let order = columns.as_ref().map(|columns| columns.address());
             a.run(|solvers, dtype, a| solvers.qr(dtype, a, factors.address(), taus.address(), order))?;
             a.expect_to_fit(&factors)?;
-            Ok(Qr { factors, taus, columns, verdict: OnceLock::new(), given: a.given })
+            Ok(Qr { factors, taus, columns, dependence: OnceLock::new(), given: a.given })
         }
     }
 
@@ -110,7 +121,8 @@ impl Qr {
         }
     }
 
-    /// The least-squares solution of `A x = b`, for an `A` with independent columns.
+    /// The least-squares solution of `A x = b`, for an `A` with independent columns. If they are dependent to
+    /// working precision, a solution is given only if it meets `b`.
     pub fn solve(&self, b: &DynRef) -> Result<DynArray> {
         const OP: &str = "Qr::solve";
         let factors = self.stack(OP);
@@ -123,14 +135,9 @@ impl Qr {
             ));
         }
         let system = System::new(&factors, b)?;
-        let r = factors.thin(-2)?;
-        factors.check(match self.verdict.get() {
-            Some(&verdict) => verdict,
-            None => {
-                independence(&Stack::new(OP, &r)?, m).map(|verdict| *self.verdict.get_or_init(|| verdict))?
-            }
-        })?;
-        let projected = self.reflect(&Stack::new(OP, &self.factors)?, Form::Adjoint, &*system.sides()?)?;
+        let (r, b) = (factors.thin(-2)?, system.sides()?);
+        let dependence = self.dependence(&Stack::new(OP, &r)?)?;
+        let projected = self.reflect(&Stack::new(OP, &self.factors)?, Form::Adjoint, &b)?;
         let x = solve_triangular(
             OP,
             &r,
@@ -138,33 +145,54 @@ impl Qr {
             Form::Plain,
             &*projected.slice_axis(OP, -2, Index::between(0, n))?,
         )?;
+        if let Some(Dependence { is_independent, product }) = dependence {
+            let x = elementwise::cast(&*elementwise::cast(&x, self.given)?, x.dtype())?;
+            // Reflections spread the errors of a column over all its rows.
+            let columns = lengths(product.lazy(), 2.0, axes_of(product, &[-2])?)?;
+            let terms = matmul(&columns, &*elementwise::unary(Op::Abs, &x)?)?;
+            let met =
+                Residual { terms, ..Residual::new(&[product], &x, &b)? }.meets(&b, &*row_sizes(product)?)?;
+            system.expect_sound(met.binary(Op::Or, is_independent.view())?)?;
+        }
         system.finish(match &self.columns {
             Some(columns) => take_rows(&x, &*sorting_order(columns)?)?,
             None => x,
         })
     }
+
+    fn dependence(&self, r: &Stack<'_>) -> Result<Option<&Dependence>> {
+        if let Some(known) = self.dependence.get() {
+            return Ok(known.as_ref());
+        }
+        let found = match dependent(r, split(&self.factors).1[0])? {
+            None => None,
+            Some(is_independent) => {
+                let upper = triangle(&self.factors, Triangle::Upper)?.evaluate()?;
+                let product = self.reflect(&Stack::new(r.op, &self.factors)?, Form::Plain, &upper)?;
+                Some(Dependence { is_independent, product })
+            }
+        };
+        Ok(self.dependence.get_or_init(|| found).as_ref())
+    }
 }
 
-/// Finds the first `r`, from matrices of `m` rows, whose columns are dependent whatever their scales.
+/// If any `r`, from matrices of `m` rows, has columns that are dependent whatever their scales: which have not.
 ///
 /// A diagonal need not show that, so this looks at the size of the inverse.
-fn independence(r: &Stack<'_>, m: usize) -> Result<Outcome> {
+fn dependent(r: &Stack<'_>, m: usize) -> Result<Option<DynArray>> {
     if r.layout().is_empty() {
-        return Ok(Ok(()));
+        return Ok(None);
     }
     let upper = triangle(r, Triangle::Upper)?.evaluate()?;
     let scaled = normalised(&upper, &[-2])?.0.evaluate()?;
-    match solve_triangular(r.op, &scaled, UPPER, Form::Plain, &*identity(r, r.size()[1])?) {
-        Ok(inverse) => {
-            let limit = 1.0 / (epsilon(r.dtype()) * (8.0 + 2.0 * (m as f64).sqrt()));
-            let moderate = inverse.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit)?;
-            first_unsound(moderate, r.batch().len(), Breakdown::Singular)
+    let inverse = match solve_triangular(r.op, &scaled, UPPER, Form::Plain, &*identity(r, r.size()[1])?) {
+        Err(Error::Overflow { matrix, .. }) => {
+            return Err(Error::breakdown(r.op, Breakdown::Singular, matrix));
         }
-        Err(Error::Singular { matrix, .. } | Error::Overflow { matrix, .. }) => {
-            let number =
-                matrix.iter().zip(r.batch()).fold(0, |number, (place, extent)| number * extent + place);
-            Ok(Err((number, Breakdown::Singular)))
-        }
-        Err(error) => Err(error),
-    }
+        inverse => inverse?,
+    };
+    let limit = 1.0 / (epsilon(r.dtype()) * (8.0 + 2.0 * (m as f64).sqrt()));
+    let moderate = inverse.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit)?;
+    let is_independent = reduce::over(Statistic::All, moderate, axes_of(r, &[-2, -1])?, true)?;
+    Ok((!reduce::all(is_independent.lazy())?).then_some(is_independent))
 }

@@ -4,10 +4,10 @@ use ndium_core::layout::{Index, PerAxis, unravel};
 use ndium_core::{Error, Op, Result, Scalar};
 
 use super::checks::{expect_finite, expect_no_overflow};
+use super::inverse::inv;
 use super::norm::{Norm, lengths, measure};
 use super::parts::{adjoint, filled, masked, matmul};
 use super::scaling::{axes_of, by_real, epsilon, greatest, normalised, reduced};
-use super::solve::inv;
 use super::stack::{Stack, expect_square, rounded};
 use super::svd::{decompose, singular_values};
 use crate::reduce::{self, Statistic};
@@ -130,9 +130,9 @@ fn from_inverses(a: &Stack<'_>, norm: Norm) -> Result<DynArray> {
             let mut numbers = filled(a, &[], Scalar::from_f64(a.dtype().real(), f64::INFINITY))?;
             // A solver stops at the first failure, so the matrices of a batch now go one at a time.
             for matrix in (0..numbers.layout().len()).filter(|_| !a.batch().is_empty()) {
-                let place: PerAxis<_> =
-                    unravel(matrix, a.batch()).into_iter().map(|i| Index::At(i as i128)).collect();
-                let number = from_inverses(&Stack::new(a.op, &*a.view().slice(&place)?)?, norm)?;
+                let place = unravel(matrix, a.batch());
+                let number = from_inverses(&Stack::new(a.op, &*a.one(&place)?)?, norm)?;
+                let place: PerAxis<_> = place.into_iter().map(|i| Index::At(i as i128)).collect();
                 elementwise::assign(numbers.view_mut().slice(&place)?.target(), Arg::Array(&number))?;
             }
             Ok(numbers)

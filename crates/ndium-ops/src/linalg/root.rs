@@ -1,114 +1,98 @@
 //! The principal square root of a matrix.
 
-use ndium_core::backend::{Breakdown, Triangle};
-use ndium_core::layout::unravel;
-use ndium_core::{DType, Error, Kind, Op, Result};
+use ndium_core::backend::{Breakdown, Outcome, Triangle};
+use ndium_core::{Kind, Op, Result};
 
-use super::checks::{expect_finite, first_unsound};
+use super::checks::{expect_finite, expect_no_overflow, first_unsound, refusal};
 use super::eigen::eigh;
 use super::norm::lengths;
-use super::parts::{adjoint, identity, matmul};
-use super::scaling::{axes_of, by_real, epsilon, greatest};
-use super::solve::{inv, slogdet};
+use super::parts::{adjoint, matmul};
+use super::scaling::{axes_of, by_real, double, epsilon, greatest, normalised, reduced, shifted};
 use super::stack::{Stack, rounded};
-use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula, elementwise};
+use crate::diagnostics::{Job, Region, observe};
+use crate::{DynArray, DynRef, Formula, elementwise, reduce, transfer};
 
 const OP: &str = "sqrtm";
 
-/// With scaling, even a condition number of 1e16 takes about ten.
-const MOST_STEPS: usize = 60;
-
-/// The square root whose eigenvalues have no negative real part.
-///
-/// A Hermitian matrix may be singular. Any other must have no eigenvalue that is zero or negative.
+/// The square root whose eigenvalues have no negative real part. That of a real matrix is real, or an error.
 pub fn sqrtm(a: &DynRef) -> Result<DynArray> {
     let a = Stack::square(OP, a)?;
     if a.layout().is_empty() {
         return elementwise::cast(&a, a.given);
     }
     expect_finite(OP, &a)?;
-    let is_hermitian =
-        reduce::whole_formula(Statistic::All, a.lazy().binary(Op::Equal, adjoint(&a)?)?)?.get();
-    let (root, is_sound) =
-        if is_hermitian { by_spectrum(&a)? } else { by_iteration(&a).map_err(|error| error.during(OP))? };
-    match first_unsound(is_sound.into(), a.batch().len(), Breakdown::NoConvergence)? {
-        Ok(()) => rounded(root, a.given),
-        Err((matrix, _)) => {
-            let which = if a.batch().is_empty() {
-                "the matrix".into()
-            } else {
-                format!("matrix {:?} of the batch", unravel(matrix, a.batch()))
-            };
-            let cause = if is_hermitian {
-                "is negative; make it complex"
-            } else {
-                "is on or near the negative real axis, or zero"
-            };
-            Err(Error::argument(OP, format!("{which} has an eigenvalue that {cause}")))
+    let is_hermitian = reduce::all(a.lazy().binary(Op::Equal, adjoint(&a)?)?)?;
+    let root = match if is_hermitian { by_spectrum(&a) } else { by_schur_form(&a) }? {
+        Err((matrix, Breakdown::NotPositiveDefinite)) => {
+            return Err(refusal(
+                OP,
+                matrix,
+                a.batch(),
+                "has an eigenvalue that is negative; make it complex",
+            ));
         }
-    }
-}
-
-/// The root, and whether each eigenvalue has one in the matrix's type.
-fn by_spectrum(a: &Stack<'_>) -> Result<(DynArray, DynArray)> {
-    let (values, vectors) = eigh(OP, a, Triangle::Lower, true)?;
-    let vectors = vectors.expect("they were wanted");
-    let largest = Formula::from(greatest(values.lazy().unary(Op::Abs)?, axes_of(&values, &[-1])?)?);
-    // What is negative by no more than rounding is zero.
-    let floor = largest.with_constant(Op::Multiply, -4.0 * a.size()[0] as f64 * epsilon(a.dtype()))?;
-    let is_nonnegative = values.lazy().binary(Op::GreaterEqual, floor)?;
-    let cleaned =
-        is_nonnegative.clone().select(values.lazy().with_constant(Op::Maximum, 0.0)?, values.view())?;
-    let roots = cleaned.cast(a.dtype())?.unary(Op::Sqrt)?.evaluate()?.expand_dims(-2)?;
-    let is_sound = roots.lazy().unary(Op::IsFinite)?.evaluate()?;
-    Ok((matmul(&*vectors.lazy().binary(Op::Multiply, roots)?.evaluate()?, &*adjoint(&vectors)?)?, is_sound))
-}
-
-/// The root by Denman and Beavers' iteration in double precision, and whether its square is each matrix.
-///
-/// `y` and `z` each become the mean of themselves and the other's inverse, and tend to the root and its inverse.
-fn by_iteration(a: &Stack<'_>) -> Result<(DynArray, DynArray)> {
-    let wide =
-        elementwise::cast(a, if a.dtype().kind() == Kind::Complex { DType::ComplexF64 } else { DType::F64 })?;
-    let (order, sides) = (a.size()[0], axes_of(a, &[-2, -1])?);
-    let relative = |x: Formula<'_>, model: &DynRef| {
-        let difference = lengths(x.binary(Op::Subtract, model.view())?, 2.0, sides)?;
-        Formula::from(difference).binary(Op::Divide, lengths(model.lazy(), 2.0, sides)?)
+        Err((matrix, Breakdown::Singular)) => {
+            let problem = "is singular and defective, or close to that, and has no principal root";
+            return Err(refusal(OP, matrix, a.batch(), problem));
+        }
+        outcome => rounded(a.check(outcome)?, a.given)?,
     };
-    let (mut y, mut z) = (elementwise::copy(&wide)?, identity(&wide, order)?);
-    let mut change = f64::INFINITY;
-    for step in 0..MOST_STEPS {
-        let inverses = match (inv(&z), inv(&y)) {
-            (Ok(first), Ok(second)) => [first, second],
-            // A negative eigenvalue can cancel itself.
-            (Err(Error::Singular { .. }), _) | (_, Err(Error::Singular { .. })) if step > 0 => break,
-            (Err(error), _) | (_, Err(error)) => return Err(error),
-        };
-        // Scaling the product of the determinants to 1 skips the slow early steps. Near the end it would only disturb.
-        let power = if change < 1e-2 { 0.0 } else { -0.5 / order as f64 };
-        let logarithm = Formula::from(slogdet(&y)?.1).binary(Op::Add, slogdet(&z)?.1)?;
-        let scale = logarithm
-            .with_constant(Op::Multiply, power)?
-            .unary(Op::Exp)?
-            .evaluate()?
-            .expand_dims(-1)?
-            .expand_dims(-1)?;
-        let mean = |own: &DynRef, inverse: &DynRef| {
-            let sum = by_real(own.lazy(), Op::Multiply, scale.lazy())?
-                .binary(Op::Add, by_real(inverse.lazy(), Op::Divide, scale.lazy())?)?;
-            sum.with_constant(Op::Multiply, 0.5)?.evaluate()
-        };
-        let next = mean(&y, &inverses[0])?;
-        let latest = reduce::whole_formula(Statistic::Max, relative(y.lazy(), &next)?)?.get::<f64>();
-        (y, z) = (next, mean(&z, &inverses[1])?);
-        if latest < 1e-14 || latest < 1e-6 && latest > change / 2.0 {
-            break;
-        }
-        change = latest;
+    expect_no_overflow(OP, &root, a.batch().len())?;
+    Ok(root)
+}
+
+/// The Schur form of a Hermitian matrix is diagonal, and every device can find it.
+fn by_spectrum(a: &Stack<'_>) -> Result<Outcome<DynArray>> {
+    // An eigenvalue may be out of range where its root is not.
+    let half =
+        normalised(a, &[-2, -1])?.1.lazy().with_constant(Op::Multiply, 0.5)?.unary(Op::Floor)?.evaluate()?;
+    let scaled = reduced(reduced(a.lazy(), &half)?, &half)?.evaluate()?;
+    let (values, vectors) = eigh(OP, &scaled, Triangle::Lower, true)?;
+    let (values, vectors) = (values.expand_dims(-2)?, vectors.expect("they were wanted"));
+
+    // What is negative by no more than its error is zero.
+    let is_nonnegative =
+        values.lazy().unary(Op::Negative)?.binary(Op::LessEqual, errors(&scaled, &values, &vectors)?)?;
+    if a.dtype().kind() != Kind::Complex
+        && let Err(failure) =
+            first_unsound(is_nonnegative.clone(), a.batch().len(), Breakdown::NotPositiveDefinite)?
+    {
+        return Ok(Err(failure));
     }
-    let is_sound = relative(matmul(&y, &y)?.into(), &wide)?
-        .with_constant(Op::LessEqual, epsilon(a.dtype()).max(1e-10))?
-        .evaluate()?;
-    Ok((y, is_sound))
+    let cleaned = is_nonnegative.select(values.lazy().with_constant(Op::Maximum, 0.0)?, values.view())?;
+    let roots = shifted(cleaned.cast(a.dtype())?.unary(Op::Sqrt)?, half.lazy())?.evaluate()?;
+    matmul(&*vectors.lazy().binary(Op::Multiply, roots)?.evaluate()?, &*adjoint(&vectors)?).map(Ok)
+}
+
+/// How far rounding may have moved each of a row of eigenvalues: its residual, and the rounding of the elements that
+/// its vector meets. A real matrix has no root if one is negative, so it is also allowed two roundings of the largest.
+fn errors(a: &DynRef, values: &DynRef, vectors: &DynRef) -> Result<Formula<'static>> {
+    let (epsilon, down) = (epsilon(a.dtype()), axes_of(a, &[-2])?);
+    let largest = Formula::from(greatest(values.lazy().unary(Op::Abs)?, axes_of(a, &[-1])?)?);
+    let allowance =
+        largest.with_constant(Op::Multiply, 2.0 * epsilon * f64::from(a.dtype().kind() != Kind::Complex))?;
+    let residuals = Formula::from(matmul(a, vectors)?)
+        .binary(Op::Subtract, by_real(vectors.lazy(), Op::Multiply, values.lazy())?)?;
+    let terms = matmul(&*elementwise::unary(Op::Abs, a)?, &*elementwise::unary(Op::Abs, vectors)?)?;
+    Formula::from(lengths(terms.into(), 2.0, down)?)
+        .with_constant(Op::Multiply, 4.0 * epsilon)?
+        .binary(Op::Add, lengths(residuals, 2.0, down)?)?
+        .binary(Op::Add, allowance)
+}
+
+/// In double precision, and on the host: cuSOLVER has no Schur form.
+fn by_schur_form(a: &Stack<'_>) -> Result<Outcome<DynArray>> {
+    let wide = elementwise::cast(&*transfer::on_host(a)?, double(a.dtype()))?;
+    let (wide, epsilon) = (Stack::new(OP, &wide)?, epsilon(a.dtype()));
+    // SAFETY: the matrices are a borrowed array on the host. The solver fills the output, which is of the size it
+    // expects, or it is dropped.
+    let (outcome, root) = unsafe {
+        let root = wide.output(wide.dtype(), &wide.size())?;
+        let run = || wide.attempt(|_, dtype, a| ndium_cpu::sqrtm(dtype, a, epsilon, root.address()));
+        (observe(wide.device(), || Job::new(OP, [Region::of(&wide)], []), run)?, root)
+    };
+    match outcome {
+        Ok(()) => transfer::into_device(root, a.device()).map(Ok),
+        Err(failure) => Ok(Err(failure)),
+    }
 }

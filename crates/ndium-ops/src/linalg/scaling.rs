@@ -11,6 +11,11 @@ pub(super) fn epsilon(dtype: DType) -> f64 {
     if dtype.real() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() }
 }
 
+/// The real or complex type of double precision that goes with `dtype`.
+pub(super) fn double(dtype: DType) -> DType {
+    if dtype.kind() == Kind::Complex { DType::ComplexF64 } else { DType::F64 }
+}
+
 /// The greatest `e` for which both `2^e` and `2^-e` are normal numbers.
 pub(super) fn exponent_limit(dtype: DType) -> f64 {
     if dtype.real() == DType::F64 { 1022.0 } else { 126.0 }
@@ -27,12 +32,14 @@ pub(super) fn greatest(sizes: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
     reduce::over(statistic, sizes, axes, true)
 }
 
+pub(super) fn log2(x: DynArray) -> Result<Formula<'static>> {
+    Formula::from(x).unary(Op::Log)?.with_constant(Op::Multiply, std::f64::consts::LOG2_E)
+}
+
 /// The binary exponents of `sizes`, to within one, clamped to [`exponent_limit`].
 pub(super) fn exponents(sizes: DynArray) -> Result<DynArray> {
     let limit = exponent_limit(sizes.dtype());
-    let logarithms =
-        Formula::from(sizes).unary(Op::Log)?.with_constant(Op::Multiply, std::f64::consts::LOG2_E)?;
-    logarithms
+    log2(sizes)?
         .unary(Op::Floor)?
         .with_constant(Op::Maximum, -limit)?
         .with_constant(Op::Minimum, limit)?

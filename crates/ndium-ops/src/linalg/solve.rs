@@ -1,17 +1,146 @@
-//! Solutions, inverses and determinants.
+//! Square systems.
 
-use ndium_core::backend::{Form, Triangular};
-use ndium_core::{Order, Result, Scalar};
+use std::cell::Cell;
 
-use super::stack::{Stack, rounded};
+use ndium_core::backend::{Breakdown, Doubt, Form, Triangular};
+use ndium_core::layout::unravel;
+use ndium_core::{Error, Result};
+
+use super::checks::{expect_no_overflow, first_unsound, refusal};
+use super::rescaling::Rescaled;
+use super::residual::{Residual, refined, row_sizes, tolerance};
+use super::scaling::axes_of;
+use super::stack::Stack;
 use super::system::System;
-use crate::{DynArray, DynRef, create};
+use crate::diagnostics::untrapped;
+use crate::reduce::{self, Statistic};
+use crate::{DynArray, DynRef, create, elementwise, transfer};
 
 /// Solves `a x = b`. A `b` with one axis is a vector.
 pub fn solve(a: &DynRef, b: &DynRef) -> Result<DynArray> {
-    let a = Stack::square("solve", a)?;
+    solve_stack(&Stack::square("solve", a)?, b)
+}
+
+/// [`solve`] for square matrices.
+#[inline]
+pub(super) fn solve_stack(a: &Stack<'_>, b: &DynRef) -> Result<DynArray> {
+    let system = System::new(a, b)?;
+    match eliminate(&system) {
+        Ok((x, Doubt::None)) => Ok(x),
+        first => untrapped(|| settle(a, &system, first)),
+    }
+}
+
+/// A solution in the working type, with a vector as a column, and the doubt that remains about it.
+type Candidate = (DynArray, Doubt);
+
+/// The last word on solutions whose `first` attempt failed or is in doubt.
+#[cold]
+fn settle(a: &Stack<'_>, system: &System<'_>, first: Result<(DynArray, Doubt)>) -> Result<DynArray> {
+    let (working, b) = (Stack::new(a.op, a)?, system.sides()?);
+    let first = match first {
+        Ok((x, doubt)) => Ok((elementwise::copy(&*system.as_columns(&x)?)?, doubt)),
+        Err(error @ (Error::Singular { .. } | Error::Overflow { .. })) => Err(error),
+        Err(error) => return Err(error),
+    };
+    let first = match first {
+        Ok((x, Doubt::Scale)) => {
+            match refined([a, &b], x, &|r| Ok(eliminate(&System::new(&working, r)?)?.0))? {
+                (x, true) => return system.finish(x),
+                (x, false) => Ok((x, Doubt::Scale)),
+            }
+        }
+        first => first,
+    };
+    let (x, doubt) = match Rescaled::new(a)? {
+        None => first?,
+        Some(rescaled) => {
+            let matrix = Stack::new(a.op, &rescaled.matrix)?;
+            let solve = |b: &DynRef| rescaled.solve(b, |b| eliminate(&System::new(&matrix, b)?));
+            let second =
+                solve(&b).and_then(|(x, doubt)| Ok((refined([a, &b], x, &|r| Ok(solve(r)?.0))?.0, doubt)));
+            better(a, system, first, second)?
+        }
+    };
+    expect_no_overflow(a.op, &x, system.batch.len())?;
+    let x = system.finish(x)?;
+    if doubt >= Doubt::Pivot {
+        expect_solved(a, system, &x)?;
+    }
+    Ok(x)
+}
+
+/// Chooses between the solutions in two scalings. The better one meets each equation, however small. Rounding
+/// errors in place of zeros can spoil that proof, so one that raises no doubt may do without it.
+fn better(
+    a: &Stack<'_>,
+    system: &System<'_>,
+    first: Result<Candidate>,
+    second: Result<Candidate>,
+) -> Result<Candidate> {
+    let b = system.sides()?;
+    let first_unmet = |x: &DynRef| {
+        let residual = Residual::new(&[a], x, &b)?;
+        first_unsound(residual.is_within(tolerance(a.dtype()))?, system.batch.len(), Breakdown::Singular)
+    };
+    let proven = |(x, doubt): Candidate| match first_unmet(&x)? {
+        Ok(()) => Ok((x, doubt)),
+        Err((k, _)) => {
+            Err(refusal(a.op, k, &system.batch, "is too badly scaled for its equations to be met"))
+        }
+    };
+    match (first, second) {
+        (Ok(first @ (_, Doubt::Scale)), Ok((x, Doubt::None))) if first_unmet(&x)?.is_err() => {
+            Ok(proven(first).unwrap_or((x, Doubt::None)))
+        }
+        (_, Ok(second @ (_, Doubt::None))) => Ok(second),
+        (first, second) => first.and_then(proven).or_else(|error| second.and_then(proven).or(Err(error))),
+    }
+}
+
+#[inline]
+fn eliminate(system: &System<'_>) -> Result<(DynArray, Doubt)> {
+    let doubt = Cell::new(Doubt::None);
     // SAFETY: the job is of square matrices and their right sides, and the solver fills `x`.
-    unsafe { System::new(&a, b)?.solve(None, &|job| job.solvers.solve(job.dtype, job.a, job.b, job.x)) }
+    let x = unsafe {
+        system.solve(None, &|job| {
+            Ok(job.solvers.solve(job.dtype, job.a, job.b, job.x)?.map(|found| doubt.set(found)))
+        })
+    };
+    Ok((x?, doubt.get()))
+}
+
+/// Refuses solutions `x` that miss their right sides, if their matrix has a pivot in doubt.
+/// At least one matrix of `a` has.
+#[cold]
+pub(super) fn expect_solved(a: &Stack<'_>, system: &System<'_>, x: &DynRef) -> Result<()> {
+    let b = system.sides()?;
+    let met = Residual::new(&[a], &*system.as_columns(x)?, &b)?.meets(&b, &*row_sizes(a)?)?;
+    if a.batch().iter().all(|&extent| extent == 1) {
+        return system.expect_sound(met);
+    }
+    // A neighbour that is only badly scaled can have a large residual and every digit right.
+    let met = met.evaluate()?;
+    let met = transfer::to_vec::<bool>(&*reduce::over(
+        Statistic::All,
+        met.lazy(),
+        axes_of(&met, &[-2, -1])?,
+        false,
+    )?)?;
+    for place in (0..met.len()).filter(|&k| !met[k]).map(|k| system.matrix_of(&unravel(k, &system.batch))) {
+        if has_doubtful_pivot(&Stack::new(a.op, &*a.one(&place)?)?)? {
+            return Err(Error::breakdown(a.op, Breakdown::Singular, place));
+        }
+    }
+    Ok(())
+}
+
+fn has_doubtful_pivot(a: &Stack<'_>) -> Result<bool> {
+    let nothing = create::zeros(a.op, a.device(), &a.size()[..1], a.dtype())?;
+    match eliminate(&System::new(a, &nothing)?) {
+        Err(Error::Singular { .. }) => Ok(true),
+        outcome => Ok(outcome?.1 >= Doubt::Pivot),
+    }
 }
 
 /// Solves `form(a) x = b` with a triangular part of `a`.
@@ -28,40 +157,4 @@ pub fn solve_triangular(
         System::new(&a, b)?
             .solve(None, &|job| job.solvers.solve_triangular(job.dtype, job.a, part, form, job.b, job.x))
     }
-}
-
-/// The inverses.
-pub fn inv(a: &DynRef) -> Result<DynArray> {
-    let a = Stack::square("inv", a)?;
-    // SAFETY: the solver fills the output, which is of the size it expects, or it is dropped.
-    unsafe {
-        let inverse = a.output(a.dtype(), &a.size())?;
-        a.run(|solvers, dtype, a| solvers.inverse(dtype, a, inverse.address()))?;
-        a.restore(inverse)
-    }
-}
-
-/// The determinants. One that is out of range becomes zero or infinite.
-pub fn det(a: &DynRef) -> Result<DynArray> {
-    Ok(determinants(&Stack::square("det", a)?, false)?.0)
-}
-
-/// The signs of the determinants, and the logarithms of their sizes.
-pub fn slogdet(a: &DynRef) -> Result<(DynArray, DynArray)> {
-    let (signs, logarithms) = determinants(&Stack::square("slogdet", a)?, true)?;
-    Ok((signs, logarithms.expect("they were asked for")))
-}
-
-fn determinants(a: &Stack<'_>, with_logarithms: bool) -> Result<(DynArray, Option<DynArray>)> {
-    let output = |dtype, of_nothing| match a.size() {
-        [0, _] => create::full(a.op, a.device(), a.batch(), Order::C, Scalar::from_f64(dtype, of_nothing)),
-        // SAFETY: the solver fills the output, or it is dropped.
-        _ => unsafe { a.output(dtype, &[]) },
-    };
-    let values = output(a.dtype(), 1.0)?;
-    let logarithms = with_logarithms.then(|| output(a.dtype().real(), 0.0)).transpose()?;
-    let place = logarithms.as_ref().map(|logarithms| logarithms.address());
-    // SAFETY: the outputs have an element for each matrix.
-    a.run(|solvers, dtype, a| unsafe { solvers.det(dtype, a, values.address(), place) })?;
-    Ok((rounded(values, a.given)?, logarithms.map(|x| rounded(x, a.given.real())).transpose()?))
 }

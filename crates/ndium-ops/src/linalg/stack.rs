@@ -85,26 +85,34 @@ impl<'a> Stack<'a> {
 
     /// Calls `solver` on the matrices, unless they have no elements.
     #[inline]
-    pub fn attempt(
+    pub fn attempt<R: Default>(
         &self,
-        solver: impl FnOnce(&dyn Solvers, DType, Matrices) -> Result<Outcome>,
-    ) -> Result<Outcome> {
+        solver: impl FnOnce(&dyn Solvers, DType, Matrices) -> Result<Outcome<R>>,
+    ) -> Result<Outcome<R>> {
         if self.layout().is_empty() {
-            return Ok(Ok(()));
+            return Ok(Ok(R::default()));
         }
         spaced(self, self.batch(), |a| solver(self.device().solvers(), self.dtype(), a))
     }
 
     /// [`attempt`](Self::attempt), with a breakdown as an error.
     #[inline]
-    pub fn run(&self, solver: impl FnOnce(&dyn Solvers, DType, Matrices) -> Result<Outcome>) -> Result<()> {
+    pub fn run<R: Default>(
+        &self,
+        solver: impl FnOnce(&dyn Solvers, DType, Matrices) -> Result<Outcome<R>>,
+    ) -> Result<R> {
         self.check(self.attempt(solver)?)
     }
 
     /// Turns a solver's breakdown into an error that names the matrix.
     #[inline]
-    pub fn check(&self, outcome: Outcome) -> Result<()> {
+    pub fn check<R>(&self, outcome: Outcome<R>) -> Result<R> {
         outcome.map_err(|(matrix, why)| Error::breakdown(self.op, why, unravel(matrix, self.batch())))
+    }
+
+    /// The matrix at `place` in the batch.
+    pub fn one(&self, place: &[usize]) -> Result<DynView<'_>> {
+        self.view().slice(&place.iter().map(|&i| Index::At(i as i128)).collect::<PerAxis<_>>())
     }
 
     /// Checks that factors which stay in the working type could be rounded to the given one.

@@ -4,9 +4,9 @@ use ndium_core::backend::{Breakdown, Matrices, Outcome, Solvers};
 use ndium_core::layout::{AxisSet, PerAxis, broadcast_shapes, unravel};
 use ndium_core::{Address, DType, Error, Result};
 
-use super::checks::expect_finite;
+use super::checks::{expect_finite, first_unsound};
 use super::stack::{Stack, dense, joined, spaced, split, widened};
-use crate::{DynArray, DynRef, DynView, devices};
+use crate::{DynArray, DynRef, DynView, Formula, devices};
 
 /// What a solver of systems is given. The solutions, at `x`, are to have the shape of `b`.
 pub(super) struct Job<'a> {
@@ -57,7 +57,12 @@ impl<'a> System<'a> {
 
     /// The right sides in the working type, with a vector as a column.
     pub fn sides(&self) -> Result<DynView<'a>> {
-        if self.is_vector() { widened(self.b)?.expand_dims(1) } else { widened(self.b) }
+        self.as_columns(self.b)
+    }
+
+    /// Right sides or solutions as the user has them, in the working type and with a vector as a column.
+    pub fn as_columns<'x>(&self, x: &'x DynRef) -> Result<DynView<'x>> {
+        if self.is_vector() { widened(x)?.expand_dims(-1) } else { widened(x) }
     }
 
     /// The solutions as the user expects them. `steps` holds a row for each matrix of `a`.
@@ -127,11 +132,22 @@ impl<'a> System<'a> {
         if let (Breakdown::NotFinite, Err(error)) = (why, expect_finite(self.a.op, self.b)) {
             return error;
         }
+        Error::breakdown(self.a.op, why, self.matrix_of(&place))
+    }
+
+    /// The place within `a` of the matrix of the system at `place`.
+    pub fn matrix_of(&self, place: &[usize]) -> Vec<usize> {
         let mut own = vec![0; self.a.batch().len()];
         for ((own, extent), place) in own.iter_mut().zip(self.a.batch()).rev().zip(place.iter().rev()) {
             *own = place % extent;
         }
-        Error::breakdown(self.a.op, why, own)
+        own
+    }
+
+    /// Calls the matrix of the first system singular in which `sound` is false anywhere.
+    pub fn expect_sound(&self, sound: Formula<'_>) -> Result<()> {
+        first_unsound(sound, self.batch.len(), Breakdown::Singular)?
+            .map_err(|(system, why)| self.blame(unravel(system, &self.batch), why))
     }
 
     #[inline]

@@ -51,7 +51,10 @@ fn explain(op: &'static str, fault: Fault) -> Error {
         ),
         Fault::NotPositiveDefinite => breakdown(op, Breakdown::NotPositiveDefinite),
         Fault::Singular => breakdown(op, Breakdown::Singular),
-        Fault::Unstable => Error::argument(op, "elimination is unstable for this matrix; factor it by QR"),
+        Fault::Unstable => Error::argument(
+            op,
+            "these factors are too inexact to meet every equation; try the other of LU and QR",
+        ),
         Fault::Overflow => breakdown(op, Breakdown::Overflow),
         Fault::OutOfMemory(bytes) => Error::out_of_memory(bytes, CPU),
     }
@@ -107,7 +110,7 @@ impl SparseMatrix {
         }
     }
 
-    /// Factors the matrix. One that is singular, or of less than full rank, is an error.
+    /// Factors the matrix. It is an error if that breaks down, or if it is not square and of less than full rank.
     pub fn factor(&self, op: &'static str, kind: Factorisation) -> Result<Factors> {
         self.expect_solvable(op, kind != Factorisation::Qr)?;
         let (shape @ [rows, columns], dtype) = (self.shape(), self.dtype());
@@ -120,7 +123,8 @@ impl SparseMatrix {
             return Err(refusal(Fault::Singular));
         }
         let method = match kind {
-            Factorisation::Cholesky => Method::Cholesky(asymmetry(dtype)),
+            // Rounding may have left the last quarter of the digits lopsided.
+            Factorisation::Cholesky => Method::Cholesky(spacing(dtype).powf(0.75)),
             Factorisation::Lu => Method::Lu,
             Factorisation::Fastest => Method::Fastest,
             Factorisation::Qr => Method::Qr,
@@ -135,7 +139,7 @@ impl SparseMatrix {
             return Ok(Factors { shape, dtype, solver: Solver::Empty });
         }
         let entries = tall.along(1)?;
-        let epsilon = if dtype.real() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() };
+        let epsilon = spacing(dtype.working());
         let attempt = || {
             match is_complex {
                 true => ndium_sparse::factor_complex(method, self::columns(entries)?, epsilon)
@@ -190,15 +194,15 @@ impl SparseMatrix {
     }
 }
 
-/// How far from Hermitian rounding may have left a matrix: in the last quarter of its digits.
-fn asymmetry(dtype: DType) -> f64 {
+/// The distance from 1 to the next number.
+fn spacing(dtype: DType) -> f64 {
     let digits = match dtype.real() {
         DType::F64 => 52,
         DType::F32 => 23,
         DType::F16 => 10,
         _ => 7,
     };
-    (-0.75 * f64::from(digits)).exp2()
+    0.5f64.powi(digits)
 }
 
 impl Factors {
@@ -253,7 +257,7 @@ fn solve_columns<T: Native>(
     shape: &[usize],
 ) -> Result<DynArray> {
     let columns = list(&b.view().transposed())?;
-    let run = || solver.solve(adjoint, &columns).map_err(|fault| explain(op, fault));
+    let run = || solver.solve(adjoint, &columns, spacing(b.dtype())).map_err(|fault| explain(op, fault));
     let describe = || Job {
         moved: shape.iter().product::<usize>() * size_of::<T>(),
         ..Job::new("sparse_solve", [Region::of(b)], [])

@@ -2,6 +2,7 @@
 
 mod cases;
 mod composed;
+mod doubts;
 mod factors;
 mod failures;
 #[allow(unsafe_code)]
@@ -11,6 +12,7 @@ mod spectra;
 
 use cases::{solver_cases, solver_extremes, solver_scaling};
 use composed::solver_compositions;
+use doubts::{solver_doubts, solver_functions};
 use factors::{solver_cholesky, solver_lu, solver_qr, solver_systems, solver_triangular};
 use failures::{solver_failures, solver_rounded_pivots, solver_singularity};
 use ndium_core::backend::Triangle;
@@ -24,7 +26,7 @@ use crate::trial::{Form, Trial, Values};
 super::checks!(
     Nothing: solver_systems, solver_triangular, solver_lu, solver_cholesky, solver_qr, solver_eigh, solver_svd,
     solver_eig, solver_compositions, solver_cases, solver_scaling, solver_failures, solver_singularity,
-    solver_rounded_pivots, solver_extremes,
+    solver_rounded_pivots, solver_extremes, solver_doubts, solver_functions,
 );
 
 const DTYPES: &[DType] = &[DType::F32, DType::F64, DType::ComplexF32, DType::ComplexF64];

@@ -1,5 +1,6 @@
 //! Powers of two for rows and columns, which even out a matrix without rounding it.
 
+mod logarithms;
 mod matching;
 
 use libm::ilogb;
@@ -52,6 +53,11 @@ impl Scaling {
                 *exponent = -top - ilogb(largest[i].shifted(-top) * sums[i]);
             }
         }
+        Scaling::with_rows(a, rows)
+    }
+
+    /// Brings the largest element of each column near 1, once the rows have these exponents.
+    fn with_rows<T: Value>(a: &Matrix<T>, rows: Vec<i32>) -> Result<Scaling> {
         let mut columns = filled(a.shape[1], 0)?;
         for (j, exponent) in columns.iter_mut().enumerate() {
             let top = a.column(j).map(|(i, value)| ilogb(value.size()) + rows[i]).max();
@@ -60,19 +66,42 @@ impl Scaling {
         Ok(Scaling { rows, columns })
     }
 
+    /// Undoes any scaling of both the rows and the columns of a square matrix, which `by_lines` cannot. Elements
+    /// that are tiny in every scaling mislead it. No line may be empty.
+    pub fn by_logarithms<T: Value>(a: &Matrix<T>) -> Result<Option<Scaling>> {
+        let columns = logarithms::column_exponents(&a.rebuilt(|_, _, value| Some(value.size().log2()))?)?;
+        let mut rows = filled(a.shape[0], i32::MAX)?;
+        for (j, exponent) in columns.iter().enumerate() {
+            a.column(j)
+                .for_each(|(i, value)| rows[i] = rows[i].min(-ilogb(value.size()) - exponent.round() as i32));
+        }
+        Ok(Scaling::with_rows(a, rows)?.if_in_range())
+    }
+
     /// Leaves no element of a square matrix much above 1, and one near 1 in each row, all in different columns.
     ///
-    /// This undoes any scaling of both rows and columns, which `by_lines` cannot. But it costs more, and along
-    /// a chain of rows its exponents can run out of all range. Then there is no result.
+    /// Tiny elements do not mislead it. But many scalings do that much, and this one may drift across a large mesh.
     pub fn by_matching<T: Value>(a: &Matrix<T>) -> Result<Option<Scaling>> {
+        let prices = matching::prices(&a.rebuilt(|_, _, value| Some(-value.size().log2()))?)?;
+        let [rows, columns] = prices.map(|prices| collected(prices.iter().map(|price| price.round() as i32)));
+        Ok(Scaling { rows: rows?, columns: columns? }.if_in_range())
+    }
+
+    /// Along a chain of rows, exponents can run out of all range.
+    fn if_in_range(self) -> Option<Scaling> {
         /// What a right side can be spread over, and still keep the digits of its smallest element.
         const WIDEST: i32 = 1800;
 
-        let prices = matching::prices(&a.rebuilt(|_, _, value| Some(-value.size().log2()))?)?;
-        let [rows, columns] = prices.map(|prices| collected(prices.iter().map(|price| price.round() as i32)));
-        let (rows, columns) = (rows?, columns?);
-        let fits = [&rows, &columns].iter().all(|exponents| spread(exponents.iter().copied()) <= WIDEST);
-        Ok(fits.then_some(Scaling { rows, columns }))
+        (self.widest() <= WIDEST).then_some(self)
+    }
+
+    /// Whether the scales of the rows, or of the columns, differ by more than half the digits.
+    pub fn is_wide(&self) -> bool {
+        self.widest() > f64::MANTISSA_DIGITS as i32 / 2
+    }
+
+    fn widest(&self) -> i32 {
+        spread(self.rows.iter().copied()).max(spread(self.columns.iter().copied()))
     }
 
     /// Whether the two would lead to much the same pivots and roundings.

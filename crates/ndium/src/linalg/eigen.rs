@@ -51,6 +51,9 @@ pub struct EighOptions<'a, T> {
     /// The triangle that is read, of both matrices. By default it is the lower one.
     pub triangle: Triangle,
     /// A positive definite `b`, for the generalised problem `a v = w b v` with `v^H b v = 1`.
+    ///
+    /// It is an error if `b` is singular to working precision, or so ill-conditioned that a pair misses its equation
+    /// by more than a quarter of the type's digits allow.
     pub metric: Option<&'a ArrayRef<T>>,
 }
 

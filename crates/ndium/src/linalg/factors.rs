@@ -13,9 +13,8 @@ pub struct Lu<T>(ops::Lu, PhantomData<T>);
 
 /// Factors a matrix of any shape by elimination with partial pivoting.
 ///
-/// A singular matrix has factors too, but they refuse to solve. Unlike [`solve`](super::solve), this never
-/// rescales rows or columns. So if two rows differ in size by more than the range of the type (`1e308` in
-/// `f64`, `1e38` in `f32`), a multiplier underflows, and solutions can be wrong without an error.
+/// A singular matrix has factors too. If they raise a doubt, by a small pivot, by growth or by rows of very
+/// different sizes, a copy of the matrix is kept to check solutions against.
 ///
 /// ```
 /// use ndium::{array, linalg};
@@ -58,9 +57,8 @@ impl<T: Field> Lu<T> {
 
     /// Solves `a x = b`, with the shapes and errors of [`solve`](super::solve).
     ///
-    /// In rare matrices, partial pivoting lets `u` grow far beyond `a`, which spoils a solution. The first
-    /// call looks for that, in a few passes over the factors. Growth that costs a quarter of the digits is
-    /// [an error](crate::Error::Argument): [`qr`] has no growth, and takes those.
+    /// With factors that are in doubt, the solution is refined. If it still misses an equation, it is found as
+    /// `solve` would find it, at the cost of a new factorisation.
     pub fn solve(&self, b: &ArrayRef<T>) -> Result<Array<T>> {
         self.0.solve("Lu::solve", Form::Plain, &b.raw).map(Array::wrap)
     }
@@ -80,8 +78,7 @@ pub struct Cholesky<T>(ops::Cholesky, PhantomData<T>);
 ///
 /// Success does not prove that the matrix is definite. A pivot is refused only if it is within two roundings
 /// of zero, relative to its diagonal element, and rounding can leave a singular semidefinite matrix a larger
-/// one. Then `l l^H` is still close to `a`, but solutions are meaningless. To tell, use
-/// [`eigvalsh`](super::eigvalsh) or [`matrix_rank`](super::matrix_rank).
+/// one. Then `l l^H` is still close to `a`, and [`Cholesky::solve`] checks each solution.
 ///
 /// ```
 /// use ndium::{array, linalg};
@@ -129,6 +126,8 @@ impl<T: Field> Cholesky<T> {
     }
 
     /// Solves `a x = b`, with the shapes of [`solve`](super::solve).
+    ///
+    /// If `a` is [singular](crate::Error::Singular) to working precision, a solution that misses `b` is that error.
     pub fn solve(&self, b: &ArrayRef<T>) -> Result<Array<T>> {
         self.0.solve(&b.raw).map(Array::wrap)
     }
@@ -215,8 +214,9 @@ impl<T: Field> Qr<T> {
 
     /// The `x` that makes `b - a x` shortest.
     ///
-    /// Dependent columns are [an error](crate::Error::Singular): [`lstsq`](super::lstsq) takes those. The
-    /// first call looks for them, at the cost of inverting `r`.
+    /// If the columns are dependent to working precision, a solution that does not meet `b` is
+    /// [an error](crate::Error::Singular): [`lstsq`](super::lstsq) takes those. The first call looks for
+    /// dependence, at the cost of inverting `r`.
     pub fn solve(&self, b: &ArrayRef<T>) -> Result<Array<T>> {
         self.0.solve(&b.raw).map(Array::wrap)
     }

@@ -22,9 +22,9 @@ pub fn matrix_power<T: Number>(a: &ArrayRef<T>, exponent: i64) -> Result<Array<T
 
 /// The matrix exponential, by scaling and squaring. A result that overflows is an error.
 ///
-/// The scaling follows the norms of the matrix's powers, so a large off-diagonal part costs no digits. Large
-/// eigenvalues do, unless the matrix is triangular: a digit for each factor of ten, with no error when none
-/// is left.
+/// The zeros of a triangle stay exact in any order of its rows, and neither the units of the variables nor a mode
+/// that decays fast costs digits. A large rotation, or a matrix far from normal, makes the exponential sensitive to
+/// rounding. It is an error if no digit would be left.
 ///
 /// ```
 /// use ndium::{array, linalg};
@@ -40,8 +40,8 @@ pub fn expm<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
 
 /// The principal square root: the one whose eigenvalues have no negative real part.
 ///
-/// A Hermitian matrix may be singular, and if its type is complex, indefinite. For any other, an eigenvalue that is
-/// zero or negative is an error, and so is a root whose square misses the matrix by more than 1e-10 in norm.
+/// It is found by the Schur method, and the matrix may be singular. A negative eigenvalue needs a complex type. It is
+/// an error if there is no root that squares to the matrix, as when a zero eigenvalue is defective.
 ///
 /// ```
 /// use ndium::{array, linalg};

@@ -10,8 +10,8 @@ use crate::{Array, ArrayRef, Field, Result};
 /// A `b` with one axis is a vector. Otherwise it holds a right side in each column, and its batch axes
 /// broadcast with those of `a`.
 ///
-/// A matrix is [singular](crate::Error::Singular) if a pivot is no larger than its own rounding error. Bad
-/// scaling alone never makes it so.
+/// A matrix is [singular](crate::Error::Singular) if a pivot is zero. If one may have no correct digit, the residual
+/// decides: a solution that meets `b` to a quarter of the type's digits is returned, and any other is that error.
 ///
 /// ```
 /// use ndium::{array, linalg};
@@ -59,7 +59,9 @@ pub fn solve_unit_triangular<T: Field>(
     ops::solve_triangular("solve_unit_triangular", &a.raw, part, Form::Plain, &b.raw).map(Array::wrap)
 }
 
-/// The inverse, with the errors of [`solve`]. To solve a system, that is faster and more accurate.
+/// The inverse. To solve a system, [`solve`] is faster and more accurate.
+///
+/// A matrix is [singular](crate::Error::Singular) if a pivot is no larger than its own rounding error.
 ///
 /// ```
 /// use ndium::{array, linalg};

@@ -87,8 +87,8 @@ pub struct Lu<T>(Factors, PhantomData<T>);
 
 /// Factors a square matrix by elimination with partial pivoting, in double precision whatever `T` is.
 ///
-/// It is an error if the matrix is [singular](crate::Error::Singular) in that precision, which bad scaling alone
-/// does not make it, if it holds NaN or infinity, or if it is not on the CPU.
+/// It is an error if the matrix has a pivot of zero, if it holds NaN or infinity, or if it is not on the CPU. If it
+/// is [singular](crate::Error::Singular) to working precision, the factors solve only for right sides that they meet.
 ///
 /// ```
 /// # use ndium::{array, sparse::{self, Format, SparseMatrix}};
@@ -120,7 +120,8 @@ pub struct Qr<T>(Factors, PhantomData<T>);
 
 /// Factors a matrix of any shape by Householder reflections.
 ///
-/// One of less than full rank counts as [singular](crate::Error::Singular). The other errors are those of [`lu`].
+/// A square matrix has the errors of [`lu`]. Any other counts as [singular](crate::Error::Singular) if it is of less
+/// than full rank.
 ///
 /// ```
 /// # use ndium::{array, sparse::{self, Format, SparseMatrix}};

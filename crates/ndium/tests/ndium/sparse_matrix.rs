@@ -174,8 +174,11 @@ fn threaded_factors_of_a_large_laplacian() {
 fn a_solver_that_fails_says_why() {
     let of = |dense: Array<f64>| SparseMatrix::<f64>::from_dense(Format::Csc, &dense).unwrap();
     let singular = of(array![[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]]);
-    assert!(matches!(sparse::lu(&singular), Err(Error::Singular { op: "lu", .. })));
-    assert!(matches!(sparse::qr(&singular), Err(Error::Singular { op: "qr", .. })));
+    let unmet = array![1.0, 0.0, 0.0];
+    assert!(matches!(sparse::lu(&singular).and_then(|lu| lu.solve(&unmet)), Err(Error::Singular { .. })));
+    assert!(matches!(sparse::qr(&singular).and_then(|qr| qr.solve(&unmet)), Err(Error::Singular { .. })));
+    assert!(matches!(sparse::lu(&of(Array::ones([2, 2]))), Err(Error::Singular { op: "lu", .. })));
+    assert!(matches!(sparse::qr(&of(Array::ones([3, 2]))), Err(Error::Singular { op: "qr", .. })));
     assert!(
         sparse::cholesky(&singular).unwrap_err().to_string().contains("not symmetric or Hermitian at [1, 0]")
     );

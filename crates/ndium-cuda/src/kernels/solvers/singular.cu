@@ -36,6 +36,38 @@ KERNEL survey_pivots(Job job, Matrices factors, Ratios* ratios) {
     }
 }
 
+// Reports factors that have outgrown their column of the matrix, or that have an extreme pivot or one far below an
+// element in its own column or a later one, as ndium-dense's `factor/survey.rs` does. A thread takes a column.
+KERNEL survey_scales(Job job, Matrices factors, Source original) {
+    const u32 steps = factors[0].steps();
+    const f64 small = SINGLE ? 1e-12 : 1e-100;
+    for_each(item, job.count * steps) {
+        const u64 matrix = item / steps;
+        const Matrix lu = factors[matrix];
+        const u32 k = item % steps;
+        const f64 pivot = taxicab(lu(k, k));
+        f64 above = 0, least = pivot, before = 0;
+        for (u32 p = 0; p < k; p++) above = fmax(above, taxicab(lu(p, k))), least = fmin(least, taxicab(lu(p, p)));
+        for (u32 i = 0; i < lu.rows; i++) before = fmax(before, taxicab(original({matrix, i, k})));
+        const bool is_extreme = pivot < small || pivot > 1 / small;
+        if (is_extreme || above > 8.0 * steps * before || least < suspicion(steps) * above) job.report(matrix, SINGULAR);
+    }
+}
+
+// Reports a matrix whose rows and columns both differ in size by more than the cube root of 1 / epsilon,
+// or either by half the range, as ndium-dense's `solve.rs` does.
+KERNEL survey_shifts(Job job, Shifts rows, Shifts columns, u64 n) {
+    for_each(matrix, job.count) {
+        const auto spread = [&](Shifts shifts) {
+            i32 least = shifts(matrix, 0), most = least;
+            for (u32 k = 1; k < n; k++) least = min(least, shifts(matrix, k)), most = max(most, shifts(matrix, k));
+            return most - least;
+        };
+        const i32 down = spread(rows), across = spread(columns);
+        if (min(down, across) > (SINGLE ? 23 : 52) / 3 || max(down, across) > TOP_EXPONENT) job.report(matrix, SINGULAR);
+    }
+}
+
 // Finds x and y, and returns the likely rounding error of pivot k over its size, or NaN if that is out of range.
 inline f64 noise(Team team, Matrix lu, u32 k, Note* notes) {
     // These counters are signed, since NVRTC 13.0 gives only one turn to a loop that is to end by wrapping.
@@ -105,7 +137,9 @@ inline f64 actual_error(Team team, Source original, u64 matrix, Matrix lu, u32 k
 }
 
 // Examines the worst suspect by each ratio, and the last pivot, whose noise a small one before it magnifies.
-KERNEL examine_pivots(Job job, Matrices factors, const Ratios* ratios, Source original, const i64* pivots, const i64* exchanges, Note* all_notes) {
+// With `weak_too`, it also reports a pivot that has hardly a correct digit.
+KERNEL examine_pivots(Job job, Matrices factors, const Ratios* ratios, Source original, const i64* pivots, const i64* exchanges, Note* all_notes, bool weak_too) {
+    const f64 limit = weak_too ? 0.125 : 1;
     const Team team(job);
     const u32 steps = factors[0].steps();
     for_each_team(matrix, job.count) {
@@ -122,7 +156,7 @@ KERNEL examine_pivots(Job job, Matrices factors, const Ratios* ratios, Source or
             const u32 k = turn == 0 ? first : turn == 1 ? second : steps - 1;
             if (k == steps || (turn > 0 && k == first) || (turn > 1 && k == second)) continue;
             const f64 likely = noise(team, factors[matrix], k, notes);
-            bool is_noise = likely >= 1;
+            bool is_noise = likely >= limit;
             // Errors that all lean one way, as in a matrix with many equal elements, can outgrow the estimate.
             if (!is_noise && likely * (k + 1) * sqrt(k + 1.0) >= 0.1) {
                 for_each_member(p, 0, k + 1) {
@@ -130,7 +164,7 @@ KERNEL examine_pivots(Job job, Matrices factors, const Ratios* ratios, Source or
                     notes[p].column = origin(exchanges ? exchanges + matrix * steps : nullptr, steps, p);
                 }
                 team.wait();
-                is_noise = actual_error(team, original, matrix, factors[matrix], k, notes) >= 0.5;
+                is_noise = actual_error(team, original, matrix, factors[matrix], k, notes) >= 0.5 * limit;
             }
             if (is_noise) job.report(matrix, SINGULAR);
         }

@@ -54,3 +54,18 @@ KERNEL refuse_small_roots(Job job, Source original, Matrices factors) {
         if (!(real_part(factors[matrix](k, k)) > floor)) job.report(matrix, NOT_DEFINITE);
     }
 }
+
+// Reports a pivot under the fourth root of epsilon, relative to its own diagonal element or else to the greatest.
+// ndium-dense's `factor/cholesky.rs` gives the reason. A team takes a matrix.
+KERNEL survey_roots(Job job, Source original, Matrices factors, bool against_own) {
+    const Team team(job);
+    for_each_team(matrix, job.count) {
+        f64 greatest = 0;
+        for_each_member(k, 0, factors.rows) greatest = fmax(greatest, f64(real_part(original({matrix, k, k}))));
+        greatest = team.most(greatest);
+        for_each_member(k, 0, factors.rows) {
+            const f64 root = real_part(factors[matrix](k, k)), own = real_part(original({matrix, k, k}));
+            if (root * root < sqrt(sqrt(ULP)) * (against_own ? own : greatest)) job.report(matrix, SINGULAR);
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The stand-in's solvers. They refuse what is not finite by themselves, save a determinant.
 
-use ndium_core::backend::{Form, Matrices, Outcome, Solvers, Triangle, Triangular};
+use ndium_core::backend::{Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
 use ndium_core::{Address, DType, Result};
 
 use super::{Job, Region, Watched, observe, observe_and_amend, observed};
@@ -22,9 +22,9 @@ fn diagonal(a: Matrices) -> usize {
 impl Solvers for Watched {
     observed! {
         (|watched: &Watched| watched.own().solvers());
-        fn solve(dtype: DType, a: Matrices, b: Matrices, x: Address) -> Outcome => solving("solve", dtype, &[a, b], area(b));
-        fn inverse(dtype: DType, a: Matrices, inverse: Address) -> Outcome => solving("inv", dtype, &[a], area(a));
-        fn det(dtype: DType, a: Matrices, values: Address, logarithms: Option<Address>) -> Outcome =>
+        fn solve(dtype: DType, a: Matrices, b: Matrices, x: Address) -> Outcome<Doubt> => solving("solve", dtype, &[a, b], area(b));
+        fn inverse(dtype: DType, a: Matrices, inverse: Address) -> Outcome<Doubt> => solving("inv", dtype, &[a], area(a));
+        fn det(dtype: DType, a: Matrices, values: Address, logarithms: Option<Address>) -> Outcome<Doubt> =>
             solving("det", dtype, &[a], 0),
             then |outcome, job| if outcome.is_ok() {
                 job.outputs.push(Region::dense(values, dtype, a.count));
@@ -32,10 +32,10 @@ impl Solvers for Watched {
             };
         fn solve_triangular(dtype: DType, a: Matrices, part: Triangular, form: Form, b: Matrices, x: Address) -> Outcome =>
             solving("solve_triangular", dtype, &[a, b], area(b));
-        fn lu(dtype: DType, a: Matrices, factors: Address, pivots: Address) -> Outcome => solving("lu", dtype, &[a], area(a));
+        fn lu(dtype: DType, a: Matrices, factors: Address, pivots: Address) -> Outcome<Doubt> => solving("lu", dtype, &[a], area(a));
         fn lu_solve(dtype: DType, factors: Matrices, pivots: Matrices, form: Form, b: Matrices, x: Address) -> Outcome =>
             solving("lu_solve", dtype, &[factors, b], area(b));
-        fn cholesky(dtype: DType, a: Matrices, triangle: Triangle, factor: Address) -> Outcome =>
+        fn cholesky(dtype: DType, a: Matrices, triangle: Triangle, factor: Address) -> Outcome<Doubt> =>
             solving("cholesky", dtype, &[a], area(a));
         fn qr(dtype: DType, a: Matrices, factors: Address, taus: Address, columns: Option<Address>) -> Outcome =>
             solving("qr", dtype, &[a], area(a) + diagonal(a));

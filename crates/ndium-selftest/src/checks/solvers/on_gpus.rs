@@ -1,6 +1,6 @@
 //! What only a GPU's solvers must do.
 
-use ndium_core::backend::{Matrices, Triangle};
+use ndium_core::backend::{Doubt, Matrices, Triangle};
 use ndium_core::{DType, Error, Result};
 use ndium_ops::cuda::Placement;
 use ndium_ops::{create, linalg};
@@ -27,12 +27,8 @@ fn solver_round_trips(trial: &mut Trial) -> Result<()> {
             let before = trial.gpu().statistics()?;
             solver(&a, &b)?;
             let after = trial.gpu().statistics()?;
-            // These factor and then solve, and between the two `Lu` looks for growth.
-            let limit = match *name {
-                "lu" => 5,
-                "qr" => 4,
-                _ => 2,
-            };
+            // These factor and then solve.
+            let limit = if ["lu", "qr"].contains(name) { 4 } else { 2 };
             assert!(
                 after.downloads - before.downloads <= limit,
                 "{name} of {shape:?}: {before:?}, {after:?}"
@@ -102,6 +98,6 @@ fn solver_alignment(trial: &mut Trial) -> Result<()> {
     };
     // SAFETY: both arrays have room for the matrix after their first 8 bytes.
     let outcome = unsafe { trial.device.solvers().inverse(DType::ComplexF64, a, to.address().offset(8))? };
-    assert_eq!((outcome, stack(&to)?[0].distance(&parts.scaled(0.25))), (Ok(()), 0.0));
+    assert_eq!((outcome, stack(&to)?[0].distance(&parts.scaled(0.25))), (Ok(Doubt::None), 0.0));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use ndium::linalg::{self, EighOptions, Norm};
 use ndium::{Array, ArrayRef, Device, random::Generator, s, with_device};
-use ndium_core::backend::{Form, Matrices, Outcome, Solvers, Triangle, Triangular};
+use ndium_core::backend::{Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
 use ndium_core::{Address, DType, Result};
 use ndium_ops::devices::CPU;
 
@@ -10,10 +10,10 @@ use super::{Remote, TRANSFERS, flip, flip_matrices, remote};
 
 #[allow(unsafe_op_in_unsafe_fn, reason = "each method passes its own conditions on")]
 impl Solvers for Remote {
-    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome> {
+    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome<Doubt>> {
         CPU.solvers().solve(dtype, flip_matrices(a), flip_matrices(b), flip(x))
     }
-    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome> {
+    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome<Doubt>> {
         CPU.solvers().inverse(dtype, flip_matrices(a), flip(inverse))
     }
     unsafe fn det(
@@ -22,7 +22,7 @@ impl Solvers for Remote {
         a: Matrices,
         values: Address,
         logarithms: Option<Address>,
-    ) -> Result<Outcome> {
+    ) -> Result<Outcome<Doubt>> {
         CPU.solvers().det(dtype, flip_matrices(a), flip(values), logarithms.map(flip))
     }
     unsafe fn solve_triangular(
@@ -36,7 +36,13 @@ impl Solvers for Remote {
     ) -> Result<Outcome> {
         CPU.solvers().solve_triangular(dtype, flip_matrices(a), part, form, flip_matrices(b), flip(x))
     }
-    unsafe fn lu(&self, dtype: DType, a: Matrices, factors: Address, pivots: Address) -> Result<Outcome> {
+    unsafe fn lu(
+        &self,
+        dtype: DType,
+        a: Matrices,
+        factors: Address,
+        pivots: Address,
+    ) -> Result<Outcome<Doubt>> {
         CPU.solvers().lu(dtype, flip_matrices(a), flip(factors), flip(pivots))
     }
     unsafe fn lu_solve(
@@ -63,7 +69,7 @@ impl Solvers for Remote {
         a: Matrices,
         triangle: Triangle,
         factor: Address,
-    ) -> Result<Outcome> {
+    ) -> Result<Outcome<Doubt>> {
         CPU.solvers().cholesky(dtype, flip_matrices(a), triangle, flip(factor))
     }
     unsafe fn qr(

@@ -2,6 +2,7 @@
 
 mod batches;
 mod decompositions;
+mod doubts;
 mod functions;
 mod least_squares;
 mod matrices;

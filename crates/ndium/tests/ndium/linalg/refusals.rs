@@ -69,7 +69,7 @@ fn singular_input() {
     let exactly = array![[1.0, 1.0, 0.0], [2.0, 2.0, 1.0], [4.0, 4.0, 5.0]];
     let but_for_rounding = array![[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]];
     for odd in [exactly, but_for_rounding] {
-        let (a, b) = (batch_with(&odd), Array::ones([4, 1, 1, 3, 2]));
+        let (a, b) = (batch_with(&odd), Array::<f64>::ones([4, 1, 1, 3, 2]) * array![[1.0], [0.0], [0.0]]);
         let refusals = [
             ("solve", refusal(linalg::solve(&a, &b))),
             ("inv", refusal(linalg::inv(&a))),
@@ -93,56 +93,6 @@ fn indefinite_input() {
         "is not positive definite",
         &[("cholesky", refusal(linalg::cholesky(&a))), ("eigh", refusal(generalised))],
     );
-}
-
-/// Rounding decides whether these are accepted, so either outcome must be as documented.
-#[test]
-fn semidefinite_input_is_refused_or_factored_closely() {
-    let rng = &mut fastrand::Rng::with_seed(3);
-    let mut accepted = 0;
-    for _ in 0..200 {
-        let x = Array::from_fn([5, 4], |_| f64::from(rng.i8(-9..=9)));
-        let a = x.matmul(&x.t());
-        assert!(linalg::matrix_rank(&a).unwrap().item() < 5);
-        match linalg::cholesky(&a) {
-            Ok(factor) => {
-                assert!(factor.l().matmul(&factor.u()).all_close(&a, 0.0, 1e-12));
-                accepted += 1;
-            }
-            Err(error) => assert_eq!(error.to_string(), "cholesky: the matrix is not positive definite"),
-        }
-    }
-    assert!(accepted > 0, "the docs of `cholesky` say that some are accepted");
-}
-
-/// Wilkinson's matrix is well conditioned, but partial pivoting doubles its last column at every step.
-#[test]
-fn factors_that_grew_refuse_to_solve() {
-    let wilkinson = |n: usize| {
-        Array::from_fn([n, n], |i| if i[0] == i[1] || i[1] == n - 1 { 1.0 } else { -f64::from(i[0] > i[1]) })
-    };
-    let says = |op: &str, which: &str| {
-        format!("{op}: the factors of {which} grew too large to be accurate; use `qr`")
-    };
-    let (a, x) = (wilkinson(100), Array::<f64>::arange(0.0, 100.0, 1.0).cos());
-    let (lu, b) = (linalg::lu(&a).unwrap(), a.matmul(&x));
-    assert_eq!(refusal(lu.solve(&b)), says("Lu::solve", "the matrix"));
-    assert_eq!(refusal(lu.solve_adjoint(&b)), says("Lu::solve_adjoint", "the matrix"));
-    assert!(linalg::qr(&a).unwrap().solve(&b).unwrap().all_close(&x, 0.0, 1e-12));
-
-    let batch = linalg::lu(&batch_with(&wilkinson(24)).cast::<ndium::Complex<f32>>()).unwrap();
-    assert_eq!(refusal(batch.solve(&Array::ones(24))), says("Lu::solve", "matrix [1, 2] of the batch"));
-
-    // Small units do not hide the growth of a column.
-    let mut shrunk = a.clone();
-    shrunk.slice_mut(s![.., -1]).assign(&(Array::<f64>::ones(100) * 1e-40));
-    assert_eq!(refusal(linalg::lu(&shrunk).unwrap().solve(&b)), says("Lu::solve", "the matrix"));
-
-    // Mild growth costs few digits, and the transpose has none.
-    for a in [wilkinson(16), a.into_t()] {
-        let x = x.slice(s![..a.len_of(0)]);
-        assert!(linalg::lu(&a).unwrap().solve(&a.matmul(&x)).unwrap().all_close(&x, 0.0, 1e-10));
-    }
 }
 
 #[test]

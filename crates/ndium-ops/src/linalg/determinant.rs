@@ -1,0 +1,66 @@
+//! Determinants.
+
+use ndium_core::backend::Doubt;
+use ndium_core::{Op, Order, Result, Scalar};
+
+use super::rescaling::{Rescaled, times_power};
+use super::stack::{Stack, rounded};
+use crate::diagnostics::untrapped;
+use crate::{DynArray, DynRef, Formula, create};
+
+/// The determinants. One that is out of range becomes zero or infinite.
+pub fn det(a: &DynRef) -> Result<DynArray> {
+    Ok(determinants(&Stack::square("det", a)?, false)?.0)
+}
+
+/// The signs of the determinants, and the logarithms of their sizes.
+pub fn slogdet(a: &DynRef) -> Result<(DynArray, DynArray)> {
+    let (signs, logarithms) = determinants(&Stack::square("slogdet", a)?, true)?;
+    Ok((signs, logarithms.expect("they were asked for")))
+}
+
+/// Determinants, or their signs and logarithms.
+type Determinants = (DynArray, Option<DynArray>);
+
+fn determinants(a: &Stack<'_>, with_logarithms: bool) -> Result<Determinants> {
+    let (values, logarithms) = match multiply_pivots(a, with_logarithms)? {
+        (found, Doubt::None) => found,
+        (first, _) => untrapped(|| determinants_again(a, first))?,
+    };
+    Ok((rounded(values, a.given)?, logarithms.map(|x| rounded(x, a.given.real())).transpose()?))
+}
+
+/// The determinants by way of the rescaled matrices if that removes all doubt, and otherwise the `first` attempt.
+#[cold]
+fn determinants_again(a: &Stack<'_>, first: Determinants) -> Result<Determinants> {
+    let Some(rescaled) = Rescaled::new(a)? else { return Ok(first) };
+    Ok(match multiply_pivots(&Stack::new(a.op, &rescaled.matrix)?, first.1.is_some()) {
+        Ok(((signs, Some(logarithms)), Doubt::None)) => {
+            let shift =
+                Formula::from(rescaled.total()?).with_constant(Op::Multiply, std::f64::consts::LN_2)?;
+            (signs, Some(shift.binary(Op::Add, logarithms)?.evaluate()?))
+        }
+        Ok(((values, None), Doubt::None)) => {
+            // The rescaled determinant may be out of range where the given one is not.
+            let values = times_power(&values, rescaled.total()?.into())?;
+            let is_in_range = values.lazy().unary(Op::Abs)?.unary(Op::Log)?.unary(Op::IsFinite)?;
+            (is_in_range.select(values.view(), first.0)?.evaluate()?, None)
+        }
+        _ => first,
+    })
+}
+
+#[inline]
+fn multiply_pivots(a: &Stack<'_>, with_logarithms: bool) -> Result<(Determinants, Doubt)> {
+    let output = |dtype, of_nothing| match a.size() {
+        [0, _] => create::full(a.op, a.device(), a.batch(), Order::C, Scalar::from_f64(dtype, of_nothing)),
+        // SAFETY: the solver fills the output, or it is dropped.
+        _ => unsafe { a.output(dtype, &[]) },
+    };
+    let values = output(a.dtype(), 1.0)?;
+    let logarithms = with_logarithms.then(|| output(a.dtype().real(), 0.0)).transpose()?;
+    let place = logarithms.as_ref().map(|logarithms| logarithms.address());
+    // SAFETY: the outputs have an element for each matrix.
+    let doubt = a.run(|solvers, dtype, a| unsafe { solvers.det(dtype, a, values.address(), place) })?;
+    Ok(((values, logarithms), doubt))
+}
