@@ -115,7 +115,10 @@ def trace(x: Array, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Ar
 
 
 def solve(x1: Array, x2: Array, /) -> Array:
-    """The `x` for which `x1 @ x` is `x2`, which is one vector or a batch of matrices."""
+    """The `x` for which `x1 @ x` is `x2`, which is one vector or a batch of matrices.
+
+    If `x1` is singular to working precision, `x` is returned only if it does meet `x2`.
+    """
     return _core.solve(x1, x2)
 
 
@@ -223,11 +226,16 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
     """The shortest `x` among those that make `b - a @ x` shortest, with NumPy's other three results.
 
     They are the squared residuals, the rank and the singular values. For a single matrix, the residuals
-    are empty unless it is tall and of full rank. Rank is judged after scaling the columns to one length,
-    so a polynomial fit keeps its digits.
+    are empty unless it is tall and of full rank.
+
+    By default, a column that is only rounding error beside the longest counts as zero, and rank is judged after
+    scaling the others to one length, so a polynomial fit keeps its digits. A given `rcond` is NumPy's: singular
+    values of `a` up to that fraction of the greatest count as zero, and one outside (0, 1) stands for 2 ** -53.
     """
     a = asarray(a)
-    solution, residual, rank = _core.lstsq(a, b, rcond if rcond is None or rcond >= 0 else None)
+    if rcond is not None and (rcond <= 0 or rcond >= 1):
+        rcond = 2.0**-53
+    solution, residual, rank = _core.lstsq(a, b, rcond)
     if a.ndim == 2:
         rows, columns = a.shape
         is_overdetermined = rows > columns and int(rank) == columns
@@ -259,15 +267,15 @@ def matrix_power(x: Array, n: int, /) -> Array:
 
 
 def expm(x: Array, /) -> Array:
-    """The matrix exponential."""
+    """The matrix exponential. It is an error if that overflows, or if rounding would leave no digit of it."""
     return _core.expm(x)
 
 
 def sqrtm(x: Array, /) -> Array:
     """The principal square root. Unlike SciPy's, that of a real matrix is real or an error.
 
-    A Hermitian matrix may be singular, and if its type is complex, indefinite. For any other, an eigenvalue that is
-    zero or negative is an error.
+    The matrix may be singular. A negative eigenvalue needs a complex type, and a matrix that has no root, such as
+    `[[0, 1], [0, 0]]`, is an error.
     """
     return _core.sqrtm(x)
 

@@ -99,6 +99,15 @@ def test_solving(a):
         check(got[3], expected[3])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_rcond_is_numpys(dtype):
+    a, b = np.diag([1, 2e-3, 3e-9, 4e-17]).astype(dtype), np.ones(4, dtype)
+    for rcond in (None, -1, 0, 1e-20, 1e-12, 1e-4, 0.5, 1, 2):
+        got, expected = la.lstsq(ours(a), ours(b), rcond), np.linalg.lstsq(a, b, rcond)
+        assert int(got[2]) == expected[2], rcond
+        np.testing.assert_allclose(theirs(got[0]), expected[0], rtol=1e-6, strict=True)
+
+
 def test_integers_are_solved_as_floats():
     assert_same(la.solve(ours([[2, 0], [0, 4]]), ours([1, 1])), [0.5, 0.25])
 

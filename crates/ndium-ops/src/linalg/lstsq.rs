@@ -1,7 +1,8 @@
 //! Least squares.
 //!
-//! The columns are first scaled to a length near 1, as `A = S D` with `D` diagonal. Rank is judged on `S`,
-//! so it does not depend on the units of the unknowns. The length that is least is still that of `x`.
+//! By default, a column that is only rounding error beside the longest counts as zero, and the others are scaled
+//! to a length near 1, as `A = S D` with `D` diagonal. Rank is judged on `S`, so it does not depend on the units of
+//! the unknowns. The length that is least is still that of `x`. A tolerance that is given applies to `A` itself.
 
 use ndium_core::backend::Form;
 use ndium_core::layout::Index;
@@ -12,9 +13,11 @@ use super::norm::lengths;
 use super::parts::{adjoint, identity, masked, matmul, sorting_order, take_rows};
 use super::qr::{Qr, UPPER};
 use super::rank::{count, divide_rows, significant, tolerance};
-use super::scaling::{axes_of, epsilon, exponent_limit, exponents, normalised, reduced, shifted};
+use super::scaling::{
+    axes_of, double, epsilon, exponent_limit, exponents, greatest, normalised, reduced, shifted,
+};
 use super::solve::solve_triangular;
-use super::stack::{Stack, split};
+use super::stack::{Stack, joined, split};
 use super::svd::{decompose, singular_values};
 use super::system::System;
 use crate::reduce::{self, Statistic};
@@ -36,21 +39,69 @@ pub struct Fit {
 pub fn lstsq(a: &DynRef, b: &DynRef, relative: Option<f64>) -> Result<Fit> {
     let a = Stack::new(OP, a)?;
     let system = System::new(&a, b)?;
-    // The usual default grows with the number of rows, and in `f32` would reach 1.
-    let cap = if relative.is_none() { epsilon(a.dtype()).sqrt() } else { f64::INFINITY };
-    let tolerance = tolerance(&a, relative)?.min(cap);
+    let (usual, chosen) = (tolerance(&a, None)?, tolerance(&a, relative)?);
     expect_finite(OP, b)?;
-    let sides = system.sides()?;
-    let Fit { solution, residual, rank } = fit(&a, &sides, tolerance).map_err(|error| error.during(OP))?;
+    let (sides, is_single) = (system.sides()?, a.dtype() != double(a.dtype()));
+    let fit = match relative {
+        None => by_default(&a, &sides, usual),
+        // Singular values of single precision are too rough to be held against so fine a tolerance.
+        Some(_) if is_single && chosen < usual => fit_in_double(&a, &sides, evenly_scaled, chosen),
+        Some(_) => evenly_scaled(&a).and_then(|scaled| fit(scaled, &sides, chosen)),
+    };
+    let Fit { solution, residual, rank } = fit.map_err(|error| error.during(OP))?;
     expect_no_overflow(OP, &solution, system.batch.len())?;
     let residual = system.without_added_axis(elementwise::cast(&residual, a.given.real())?)?;
     Ok(Fit { solution: system.finish(solution)?, residual, rank })
 }
 
-fn fit(a: &Stack<'_>, b: &DynRef, tolerance: f64) -> Result<Fit> {
-    let [m, n] = a.size();
-    let scales = exponents(lengths(a.lazy(), 2.0, axes_of(a, &[-2])?)?)?;
-    let scaled = reduced(a.lazy(), &scales)?.evaluate()?;
+/// `S`, and a row with the exponents of `D`.
+type Scaled = (DynArray, DynArray);
+
+fn by_default(a: &DynRef, b: &DynRef, tolerance: f64) -> Result<Fit> {
+    let ([m, n], epsilon) = (split(a).1, epsilon(a.dtype()));
+    // The usual tolerance grows with the number of rows, and in `f32` would reach 1.
+    let first = fit(equilibrated(a)?, b, tolerance.min(epsilon.sqrt()))?;
+    if a.dtype() == double(a.dtype())
+        || reduce::all(first.rank.lazy().with_constant(Op::Equal, m.min(n) as f64)?)?
+    {
+        return Ok(first);
+    }
+    // Most of that tolerance is for the errors of the arithmetic. Without them, only those of the data remain.
+    fit_in_double(a, b, equilibrated, tolerance.min(4.0 * epsilon))
+}
+
+fn equilibrated(a: &DynRef) -> Result<Scaled> {
+    let [m, n] = split(a).1;
+    let lengths = lengths(a.lazy(), 2.0, axes_of(a, &[-2])?)?;
+    let longest = Formula::from(greatest(lengths.lazy(), axes_of(a, &[-1])?)?)
+        .with_constant(Op::Minimum, exponent_limit(a.dtype()).exp2())?;
+    // As in NumPy, this is the epsilon of `f64` for every type. That of `f32` would drop an intercept beside a
+    // column of incomes.
+    let floor = longest.with_constant(Op::Multiply, m.max(n) as f64 * f64::EPSILON)?;
+    let counts = lengths.lazy().binary(Op::Less, floor)?.unary(Op::Not)?.evaluate()?;
+    let scales = exponents(masked(counts.lazy(), lengths.lazy())?.evaluate()?)?;
+    Ok((reduced(masked(counts.lazy(), a.lazy())?, &scales)?.evaluate()?, scales))
+}
+
+/// With one scale for all columns, which changes no ratio of singular values.
+fn evenly_scaled(a: &DynRef) -> Result<Scaled> {
+    let ((scaled, scale), (batch, [_, n])) = (normalised(a, &[-2, -1])?, split(a));
+    Ok((scaled.evaluate()?, elementwise::copy(&*scale.view().broadcast_to(&joined(batch, &[1, n]))?)?))
+}
+
+fn fit_in_double(
+    a: &DynRef,
+    b: &DynRef,
+    scale: fn(&DynRef) -> Result<Scaled>,
+    tolerance: f64,
+) -> Result<Fit> {
+    let wide = |x: &DynRef| elementwise::cast(x, double(x.dtype()));
+    let found = fit(scale(&*wide(a)?)?, &*wide(b)?, tolerance)?;
+    Ok(Fit { solution: elementwise::cast(&found.solution, a.dtype())?, ..found })
+}
+
+fn fit((scaled, scales): Scaled, b: &DynRef, tolerance: f64) -> Result<Fit> {
+    let [m, n] = split(&scaled).1;
     let scales = scales.transposed();
     let (sides, side_scales) = normalised(b, &[-2])?;
 

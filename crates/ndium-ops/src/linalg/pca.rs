@@ -6,7 +6,7 @@ use ndium_core::{Error, Kind, Op, Result};
 
 use super::eigen::eigh;
 use super::parts::matmul;
-use super::scaling::{axes_of, epsilon};
+use super::scaling::{axes_of, epsilon, normalised, shifted};
 use super::stack::rounded;
 use super::svd::svd;
 use crate::reduce::{self, Statistic};
@@ -45,6 +45,10 @@ pub fn pca(x: &DynRef, count: usize) -> Result<Pca> {
     }
     let down = axes_of(x, &[0])?;
     let deviations = centred(floating(x)?, down)?.evaluate()?;
+    // Their squares could leave the range where the directions and the ratios do not.
+    let (scaled, exponent) = normalised(&deviations, &[0, 1])?;
+    let deviations = scaled.evaluate()?;
+    let twice = Formula::from(exponent.reshape(&[1])?).with_constant(Op::Multiply, 2.0)?;
     let found = if rows >= 4 * columns { by_covariance(&deviations, count)? } else { None };
     let (squares, directions) = match found {
         Some(found) => found,
@@ -60,7 +64,9 @@ pub fn pca(x: &DynRef, count: usize) -> Result<Pca> {
     Ok(Pca {
         mean: rounded(reduce::over(Statistic::Mean, floating(x)?, down, false)?, dtype)?,
         components: signs.binary(Op::Multiply, directions)?.cast(dtype)?.evaluate()?,
-        variances: wanted.lazy().with_constant(Op::Divide, rows as f64 - 1.0)?.cast(dtype)?.evaluate()?,
+        variances: shifted(wanted.lazy().with_constant(Op::Divide, rows as f64 - 1.0)?, twice)?
+            .cast(dtype)?
+            .evaluate()?,
         ratios: wanted.lazy().binary(Op::Divide, all)?.cast(dtype)?.evaluate()?,
     })
 }
@@ -70,10 +76,7 @@ pub fn pca(x: &DynRef, count: usize) -> Result<Pca> {
 /// Its error goes with the largest, so it gives up if one of the first `count` has lost half its digits.
 fn by_covariance(deviations: &DynRef, count: usize) -> Result<Option<(DynArray, DynArray)>> {
     let (values, vectors) =
-        match eigh(OP, &*matmul(&deviations.view().transposed(), deviations)?, Triangle::Lower, true) {
-            Err(Error::NotFinite { .. }) => return Ok(None),
-            spectrum => spectrum?,
-        };
+        eigh(OP, &*matmul(&deviations.view().transposed(), deviations)?, Triangle::Lower, true)?;
     let values = values.flip(AxisSet::ALL)?;
     let value = |place| transfer::element(&values, &[place]).map(|value| value.to_complex().re);
     if value(count - 1)? <= value(0)? * epsilon(values.dtype()).sqrt() {

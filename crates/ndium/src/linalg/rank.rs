@@ -10,8 +10,8 @@ use crate::{Array, ArrayRef, Field, Result};
 pub struct RankOptions {
     /// A singular value counts as zero if it is at most this fraction of the greatest.
     ///
-    /// The default is the working type's epsilon times the longer side of the matrix. For `lstsq`, that is
-    /// capped at the root of epsilon.
+    /// The default is the working type's epsilon times the longer side of the matrix. [`lstsq`] caps that at the
+    /// root of epsilon and scales the columns first. A tolerance that is given applies to the matrix as it is.
     pub tolerance: Option<f64>,
 }
 
@@ -30,15 +30,15 @@ pub struct Lstsq<T: Field> {
     pub solution: Array<T>,
     /// The Euclidean length of `b - a x`, for each right side.
     pub residual: Array<T::Real>,
-    /// The rank of each matrix, with its columns scaled.
+    /// The rank of each matrix, by default with its columns scaled.
     pub rank: Array<i64>,
 }
 
 /// Solves `a x = b` in the least-squares sense, for an `a` of any shape and rank.
 ///
-/// Rank is judged after scaling each column to a length near 1, so the units of the unknowns do not affect
-/// it, and a polynomial fit keeps its digits. If many solutions fit equally well, the result is the shortest
-/// in the original units. The shapes of `b` are those of [`solve`](super::solve).
+/// A column shorter than `max(m, n) * f64::EPSILON` of the longest counts as zero. Rank is judged after scaling the
+/// others to a length near 1, so a polynomial fit keeps its digits. If many solutions fit equally well, the result is
+/// the shortest in the original units. The shapes of `b` are those of [`solve`](super::solve).
 ///
 /// ```
 /// use ndium::{array, linalg};
@@ -55,7 +55,7 @@ pub fn lstsq<T: Field>(a: &ArrayRef<T>, b: &ArrayRef<T>) -> Result<Lstsq<T>> {
     lstsq_with(a, b, RankOptions::default())
 }
 
-/// [`lstsq`] with a chosen tolerance.
+/// [`lstsq`] with a chosen tolerance, which is NumPy's `rcond`: no column is scaled or left out.
 ///
 /// ```
 /// use ndium::{array, linalg, linalg::RankOptions};

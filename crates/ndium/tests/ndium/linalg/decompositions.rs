@@ -116,8 +116,13 @@ fn qr() {
                 );
                 let b = a.matmul(&random(&mut Rng::with_seed(1), T::DTYPE, &[n]));
                 match qr.solve(&narrow(&b)) {
-                    Ok(x) if family != Family::Deficient || n == 0 => {
-                        assert_solves(T::DTYPE, &a, &wide(&x), &b, case)
+                    Ok(x) => {
+                        assert_solves(T::DTYPE, &a, &wide(&x), &b, case);
+                        // Dependent columns excuse no miss, however large they make the solution.
+                        assert!(
+                            size(&(a.matmul(&wide(&x)) - &b)) <= epsilon(T::DTYPE).powf(0.25) * size(&b),
+                            "{case}"
+                        );
                     }
                     Err(Error::Shape { .. }) if m < n => {}
                     Err(Error::Singular { .. }) if matches!(family, Family::Deficient | Family::Graded) => {}
@@ -229,4 +234,18 @@ fn generalised_eigenvalues_that_underflow_keep_their_vectors() {
     let modes = linalg::eigh_with(&a, EighOptions::default().metric(&b)).unwrap();
     assert_eq!(modes.values, Array::zeros(2));
     assert_close(&modes.vectors.abs(), &(Array::<f64>::ones([2, 2]) * 0.5e-200f64.sqrt()), 1e-14);
+}
+
+#[test]
+fn principal_components_do_not_depend_on_the_unit() {
+    for rows in [5, 40] {
+        let x = random(&mut Rng::with_seed(2), ndium::DType::F64, &[rows, 3]).real();
+        let plain = linalg::pca(&x, 2).unwrap();
+        for unit in [1e-200, 1e-160, 1e200] {
+            let scaled = linalg::pca(&(&x * unit), 2).unwrap();
+            assert_close(&scaled.ratios, &plain.ratios, 1e-12);
+            assert_close(&scaled.components, &plain.components, 1e-10);
+        }
+        assert_close(&linalg::pca(&(&x * 1e150), 2).unwrap().variances, &(plain.variances * 1e300), 1e-12);
+    }
 }

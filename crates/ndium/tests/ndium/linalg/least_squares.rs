@@ -1,7 +1,8 @@
 //! Least squares, pseudo-inverses and ranks.
 
 use fastrand::Rng;
-use ndium::{Array, DType, Field, array, linalg, s};
+use ndium::linalg::{self, RankOptions};
+use ndium::{Array, DType, Field, array, s};
 
 use super::matrices::*;
 
@@ -49,9 +50,51 @@ fn the_pseudo_inverse_meets_the_penrose_conditions_and_lstsq_agrees() {
 fn the_units_of_a_column_do_not_change_the_fit() {
     let rng = &mut Rng::with_seed(2);
     let (a, b) = (random(rng, DType::ComplexF64, &[20, 4]), random(rng, DType::ComplexF64, &[20]));
-    let units = wide(&array![1e-200, 1.0, 1e200, 1e-17]);
-    let fit = linalg::lstsq(&(&a * &units), &b).unwrap();
-    assert_close(&(fit.solution * units), &linalg::lstsq(&a, &b).unwrap().solution, 1e-13);
+    for scale in [1e-200, 1.0, 1e200] {
+        let units = wide(&(array![1e-7, 1.0, 1e6, 1e-3] * scale));
+        let fit = linalg::lstsq(&(&a * &units), &b).unwrap();
+        assert_close(&(fit.solution * units), &linalg::lstsq(&a, &b).unwrap().solution, 1e-13);
+    }
+    // In single precision too, an intercept counts beside a column of hundreds of millions.
+    let a = Array::from_fn([500, 2], |i| if i[1] == 0 { 1.0 } else { 1e6 * i[0] as f32 });
+    assert_close(
+        &linalg::lstsq(&a, &a.matmul(&array![40.0, 1e-6])).unwrap().solution,
+        &array![40.0, 1e-6],
+        1e-4,
+    );
+}
+
+/// The columns are nearly parallel, but far less so than the rounding of the data.
+#[test]
+fn single_precision_keeps_a_trend_within_one_year() {
+    let a = Array::from_fn([4096, 2], |i| if i[1] == 0 { 1.0 } else { 2000.0 + i[0] as f32 / 4096.0 });
+    let fit = linalg::lstsq(&a, &(&a.slice(s![.., 1]) - 2000.0)).unwrap();
+    assert!(fit.rank.item() == 2 && fit.solution.all_close(&array![-2000.0, 1.0], 1e-6, 0.0));
+}
+
+/// The sine at the highest frequency of a seasonal model is zero at every sample, but for rounding.
+#[test]
+fn a_column_of_rounding_error_counts_as_zero() {
+    let a = Array::from_fn([24, 3], |i| {
+        let (sin, cos) = (std::f64::consts::PI * i[0] as f64).sin_cos();
+        [1.0, cos, sin][i[1]]
+    });
+    let fit = linalg::lstsq(&a, &Array::<f64>::arange(0.0, 24.0, 1.0)).unwrap();
+    assert!(fit.rank.item() == 2 && fit.solution.all_close(&array![11.5, -0.5, 0.0], 0.0, 1e-13));
+}
+
+#[test]
+fn a_given_tolerance_applies_to_the_matrix_as_it_is() {
+    let (a, b) = (array![[2.0, 0.0], [0.0, 1e-20], [0.0, 0.0]], array![4.0, 1.0, 0.0]);
+    for (tolerance, rank, second) in [(1e-3, 1, 0.0), (1e-25, 2, 1e20)] {
+        let fit = linalg::lstsq_with(&a, &b, RankOptions::default().tolerance(tolerance)).unwrap();
+        assert!(fit.rank.item() == rank && fit.solution.all_close(&array![2.0, second], 1e-14, 0.0));
+    }
+    // Single precision alone could not tell this matrix's zero from 1e-10.
+    let twins = array![[1.0, 3.0], [2.0, 6.0], [7.0, 21f32]];
+    let fit = linalg::lstsq_with(&twins, &array![10.0, 20.0, 70.0], RankOptions::default().tolerance(1e-10))
+        .unwrap();
+    assert!(fit.rank.item() == 1 && fit.solution.all_close(&array![1.0, 3.0], 1e-6, 0.0));
 }
 
 #[test]
@@ -62,7 +105,7 @@ fn the_solution_is_shortest_in_the_original_units() {
         &array![1.0, 1e3],
         1e-14,
     );
-    for small in [1e-8, 1e-20, 1e-200] {
+    for small in [1e-8, 1e-11, 1e-13] {
         assert_close(&solution(array![[small, 1.0]], array![1.0]), &array![small, 1.0], 1e-14);
         let wide = array![[small, 0.0, 1.0], [0.0, small, 1.0]];
         assert_close(&solution(wide, array![3.0, 1.0]), &array![1.0 / small, -1.0 / small, 2.0], 1e-14);
