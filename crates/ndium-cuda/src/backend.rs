@@ -34,6 +34,7 @@ unsafe impl Backend for Gpu {
     }
 
     fn synchronize(&self) -> Result<()> {
+        self.watch()?;
         self.wait()
     }
 

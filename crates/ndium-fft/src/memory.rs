@@ -29,9 +29,9 @@ pub fn line<E>(allocate: Allocate, len: usize) -> Result<(Lines<E>, Box<dyn Any>
 }
 
 /// `entry(0)` to `entry(len - 1)`.
-pub fn table<E>(len: usize, entry: impl FnMut(usize) -> E) -> Result<Vec<E>> {
+pub fn table<E>(len: usize, mut entry: impl FnMut(usize) -> E) -> Result<Vec<E>> {
     let mut table = shortage::room(len).map_err(OutOfMemory)?;
-    table.extend((0..len).map(entry));
+    ndium_host::interrupt::pieces(0..len).for_each(|piece| table.extend(piece.map(&mut entry)));
     Ok(table)
 }
 

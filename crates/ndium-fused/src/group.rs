@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndium_host::threads;
+use ndium_host::{interrupt, threads};
 
 use crate::Pointer;
 
@@ -55,8 +55,7 @@ pub struct Groups {
 /// The values and the numbers are readable, and nothing else uses the totals.
 pub unsafe fn combine_groups(job: &Groups, combine: Combine) {
     let each = job.rows.div_ceil(job.parts);
-    threads::for_each(job.parts, &|part| {
-        let rows = part * each..job.rows.min((part + 1) * each);
+    let run = |part: usize, rows: Range<usize>| {
         macro_rules! by_type {
             ($($value:ident $type:ty: $sum:expr, $product:expr;)+) => {
                 // SAFETY: the caller's conditions, and the part's totals are its own.
@@ -77,6 +76,9 @@ pub unsafe fn combine_groups(job: &Groups, combine: Combine) {
             F32 f32: |a, b| a + b, |a, b| a * b;
             F64 f64: |a, b| a + b, |a, b| a * b;
         }
+    };
+    threads::for_each(job.parts, &|part| {
+        interrupt::pieces(part * each..job.rows.min((part + 1) * each)).for_each(|rows| run(part, rows));
     });
 }
 

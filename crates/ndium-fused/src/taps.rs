@@ -47,6 +47,10 @@ pub unsafe fn sum_taps(taps: &Taps<'_>) {
     let grain = (1usize << 17).div_ceil(taps.offsets.len() * taps.len.min(PIECE));
     threads::for_each_range(taps.starts.len() * pieces, grain, &|tasks| {
         for task in tasks {
+            // With many taps, one piece is more than a grain.
+            if grain == 1 {
+                ndium_host::interrupt::checkpoint();
+            }
             let start = task % pieces * PIECE;
             // SAFETY: the caller's conditions, and each task has a piece of the output to itself.
             unsafe { kernel(taps, task / pieces, start..taps.len.min(start + PIECE)) };

@@ -8,6 +8,8 @@ pub mod cache;
 #[allow(unsafe_code)]
 pub mod fork;
 #[allow(unsafe_code)]
+pub mod interrupt;
+#[allow(unsafe_code)]
 mod limits;
 pub mod settings;
 pub mod shortage;

@@ -3,7 +3,12 @@
 //! Whatever allocates in proportion to its operands comes through here, so that it neither aborts the process nor
 //! fails while the [`cache`] holds memory.
 
+use std::any::Any;
+
 use crate::cache;
+
+/// How the panic of [`workspace`] begins.
+const OUT_OF_MEMORY: &str = "out of memory";
 
 /// The result of `allocate`, which has a second chance once what is kept for reuse has been freed.
 #[inline]
@@ -35,5 +40,10 @@ pub fn room<T>(len: usize) -> Result<Vec<T>, usize> {
 /// If the memory cannot be had.
 #[cold]
 pub fn workspace<T>(len: usize) -> Vec<T> {
-    room(len).unwrap_or_else(|bytes| panic!("out of memory: no {bytes} bytes for a kernel's workspace"))
+    room(len).unwrap_or_else(|bytes| panic!("{OUT_OF_MEMORY}: no {bytes} bytes for a kernel's workspace"))
+}
+
+/// The message of a panic, if it is that of [`workspace`].
+pub fn message_of(payload: &(dyn Any + Send)) -> Option<&String> {
+    payload.downcast_ref::<String>().filter(|message| message.starts_with(OUT_OF_MEMORY))
 }

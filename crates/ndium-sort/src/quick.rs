@@ -1,6 +1,6 @@
 //! Quicksort of integer keys. The vector work is in [`Kernels`]; this chooses the cuts and shares them out.
 
-use ndium_host::threads;
+use ndium_host::{interrupt, threads};
 
 use crate::kernels::{Kernels, Key};
 use crate::share;
@@ -110,6 +110,9 @@ impl<'a, K: Key> Piece<'a, K> {
     /// Two pieces, neither of them empty, or `None` if all the keys are equal.
     #[inline]
     fn cut(self, kernels: &Kernels<K>, partition: impl Fn(&mut [K], K) -> usize) -> Option<[Self; 2]> {
+        if self.keys.len() >= SHARED_FROM {
+            interrupt::checkpoint();
+        }
         let lows = partition(self.keys, self.pivot(kernels)?);
         let ((low, high), guesses) = (self.keys.split_at_mut(lows), self.guesses.saturating_sub(1));
         Some([Piece { keys: low, guesses }, Piece { keys: high, guesses }])

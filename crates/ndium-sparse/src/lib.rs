@@ -66,7 +66,7 @@ pub trait Solve<T>: Send + Sync {
 /// Factors a real matrix, which is not empty. `epsilon` is that of the type that its elements were rounded to.
 #[inline(never)]
 pub fn factor_real(method: Method, a: Matrix<f64>, epsilon: f64) -> Result<Box<dyn Solve<f64>>> {
-    Ok(Box::new(solver::Solver::new(method, a, epsilon)?))
+    factor(method, a, epsilon)
 }
 
 /// [`factor_real`] for a complex matrix.
@@ -76,5 +76,15 @@ pub fn factor_complex(
     a: Matrix<Complex<f64>>,
     epsilon: f64,
 ) -> Result<Box<dyn Solve<Complex<f64>>>> {
-    Ok(Box::new(solver::Solver::new(method, a, epsilon)?))
+    factor(method, a, epsilon)
+}
+
+fn factor<T: matrix::Value>(method: Method, a: Matrix<T>, epsilon: f64) -> Result<Box<dyn Solve<T>>> {
+    /// Up to this many columns, even factors that fill in completely take a fraction of a second.
+    const QUICK: usize = 1500;
+
+    let is_quick = a.shape[1] <= QUICK;
+    let work = move || solver::Solver::new(method, a, epsilon);
+    // faer has no checkpoints.
+    Ok(Box::new(if is_quick { work() } else { ndium_host::interrupt::aside(work) }?))
 }

@@ -46,6 +46,9 @@ impl<R: Copy + Send + Sync> Tree<'_, R> {
         if range.len() <= self.run {
             return (self.leaf)(range);
         }
+        if range.len() >> 16 > 0 {
+            ndium_host::interrupt::checkpoint();
+        }
         let middle = range.start + (range.len() / 2).next_multiple_of(self.run);
         (self.join)(self.branch(range.start..middle), self.branch(middle..range.end))
     }

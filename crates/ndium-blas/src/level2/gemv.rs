@@ -157,6 +157,9 @@ fn accumulate<T: Float>(
     let mut x_buffer = Scratch::new(if direct_x.is_some() { 0 } else { width.min(n) });
     let mut a_buffer = Scratch::new(if direct.is_some() { 0 } else { STAGE });
     for cols in pieces(n, width) {
+        if cols.start > 0 {
+            ndium_host::interrupt::checkpoint();
+        }
         let x = match direct_x {
             Some(x) => x.col(0).part(cols.clone()),
             None => widen_matrix(x.part(cols.clone()).into_col(), x_buffer.as_slice()).col(0),

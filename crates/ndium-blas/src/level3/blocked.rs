@@ -7,7 +7,7 @@
 use std::mem::MaybeUninit;
 
 use ndium_host::simd::Level;
-use ndium_host::threads;
+use ndium_host::{interrupt, threads};
 
 use super::tile::{Geometry, Tile, WIDTH, kernel};
 use super::{Product, SHORT};
@@ -32,6 +32,9 @@ const STREAMS: usize = 16;
 /// Bytes in a row of a packed strip of `B`: whole tiles, and an odd number of cache lines.
 /// On a Zen 5, three lines were 9% slower than these nine for complex products of order 1024.
 const STRIP: usize = 576;
+
+/// The most columns between two checkpoints: some tens of milliseconds of work, and whole tiles of any width.
+const SPAN: usize = 48 << 8;
 
 /// The rows and inner dimension of a packed block of `A`.
 ///
@@ -221,7 +224,8 @@ pub(super) fn sequential<T: Scalar>(product: &Product<'_, T>, mut c: MatMut<'_, 
                 }
                 (panels, steps) = (a_buffer.as_ptr(), [(panel_rows * len) as isize, panel_rows as isize]);
             }
-            for cols in pieces(n, if pack_b { width } else { n }) {
+            for cols in pieces(n, if pack_b { width } else { SPAN }) {
+                interrupt::checkpoint();
                 let mut product = product.block(0..m, cols.clone());
                 if pack_b {
                     let mut packed = MatMut::col_major(b_buffer, [width, len]).block(..cols.len(), ..);

@@ -1,7 +1,7 @@
 //! Wrapping integer products. Signed and unsigned types give the same bits, so only the unsigned have code.
 
-use ndium_host::multiversion;
 use ndium_host::simd::Isa;
+use ndium_host::{interrupt, multiversion};
 
 use super::{Product, check};
 use crate::scratch::Scratch;
@@ -112,10 +112,14 @@ fn tile<I: Isa, T: Word, const ROWS: usize>(
 
 /// One dot product for each element, where a tile would be mostly padding.
 fn by_elements<T: Word>(product: &Product<'_, T>, mut c: MatMut<'_, T>) {
-    let [m, n, _] = product.sizes();
+    let [m, n, k] = product.sizes();
     let add = |sum, (x, y): (&T, &T)| T::mul_add(x.widen(), y.widen(), sum);
     for j in 0..n {
         for i in 0..m {
+            // Each element has `k` terms, so this comes after some millions of them.
+            if ((j * m + i + 1) * k) % (1 << 22) < k {
+                interrupt::checkpoint();
+            }
             let (row, column) = (product.a.row(i), product.b.col(j));
             let sum = match (row.as_slice(), column.as_slice()) {
                 (Some(row), Some(column)) => row.iter().zip(column).fold(T::Lane::ZERO, add),
@@ -139,6 +143,9 @@ fn by_tiles<T: Word>(product: &Product<'_, T>, mut c: MatMut<'_, T>) {
             }
         }
         for cols in pieces(n, WIDTH) {
+            if cols.start.is_multiple_of(64 * WIDTH) {
+                interrupt::checkpoint();
+            }
             for (rows, panel) in pieces(m, height).zip(scratch.as_slice().chunks(height * len)) {
                 let c = c.as_mut().block(rows.clone(), cols.clone());
                 // SAFETY: the kernel is a safe function, for a level that the processor has.

@@ -4,6 +4,7 @@ use std::ptr;
 
 use cudarc::driver::sys;
 use ndium_core::Result;
+use ndium_host::interrupt;
 
 use super::{Failure, Gpu, driver};
 
@@ -45,6 +46,20 @@ impl Gpu {
     /// The handle of the GPU's stream, for another library to order its own work against.
     pub fn stream(&self) -> usize {
         self.stream.addr()
+    }
+
+    /// Goes before a wait that would be deaf to an interruption, and if one is possible, polls until all work is done.
+    ///
+    /// Work that is queued runs on after an interruption, so none of it may use host memory that unwinding frees.
+    pub(crate) fn watch(&self) -> Result<()> {
+        // SAFETY: the stream is this context's. The wait that follows reports any failure.
+        let is_busy =
+            || Ok(unsafe { sys::cuStreamQuery(self.stream) } == sys::CUresult::CUDA_ERROR_NOT_READY);
+        while interrupt::is_possible() && self.drive(is_busy)? {
+            interrupt::checkpoint();
+            std::thread::yield_now();
+        }
+        Ok(())
     }
 
     /// Waits for the work of every stream on this GPU, those of other libraries included.

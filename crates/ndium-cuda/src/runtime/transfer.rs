@@ -69,6 +69,7 @@ impl Gpu {
     /// The conditions of `Backend::download`.
     pub(crate) unsafe fn copy_out(&self, from: Address, to: *mut u8, bytes: usize) -> Result<()> {
         statistics::add(&self.counters.downloads, 1);
+        self.watch()?;
         let (pieces, len) =
             (bytes.div_ceil(SLOT_BYTES), |piece: usize| SLOT_BYTES.min(bytes - piece * SLOT_BYTES));
         // SAFETY: each piece is within both ends. The stream orders it after earlier uses of its slot.
@@ -142,6 +143,7 @@ impl Gpu {
         let raised = unsafe {
             flag.0.cast::<u32>().write_volatile(0);
             launch(flag)?;
+            self.watch()?;
             self.wait()?;
             flag.0.cast::<u32>().read_volatile() != 0
         };

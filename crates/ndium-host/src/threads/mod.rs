@@ -12,6 +12,10 @@ mod team;
 
 use std::ops::Range;
 
+pub(crate) use team::alone;
+
+use crate::interrupt;
+
 /// How many threads an operation started here may use, this one included.
 ///
 /// It is 1 inside a task of [`for_each`]: the outer loop already has every thread.
@@ -25,7 +29,7 @@ pub fn count() -> usize {
 /// The calling thread works too, and never waits for a helper that has not started. Each thread
 /// begins on its own consecutive share of the tasks, so a repeated operation finds its data in the
 /// same core's cache. A call costs about a microsecond while helpers are awake, so it pays from
-/// about ten microseconds of work.
+/// about ten microseconds of work. There is an [`interrupt::checkpoint`] before each task.
 ///
 /// # Panics
 /// If a task panics, the others are abandoned or finished, and the panic continues here.
@@ -35,7 +39,10 @@ pub fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
     if threads > 1 {
         team::run(threads, tasks, task);
     } else {
-        (0..tasks).for_each(task);
+        for index in 0..tasks {
+            interrupt::checkpoint();
+            task(index);
+        }
     }
 }
 
@@ -47,11 +54,17 @@ pub fn for_each_range(len: usize, grain: usize, task: &(dyn Fn(Range<usize>) + S
     /// Enough pieces that a thread which starts late or runs slowly holds nobody up for long.
     const TASKS_PER_THREAD: usize = 16;
 
+    /// The most grains between two checkpoints. Most kernels' grain is a few microseconds of work.
+    const MOST_GRAINS: usize = 256;
+
     let grain = grain.max(1);
     let threads = if len / 2 >= grain { count() } else { 1 };
-    if threads == 1 {
+    if threads == 1 && len / MOST_GRAINS <= grain {
+        if len >= grain {
+            interrupt::checkpoint();
+        }
         return task(0..len);
     }
-    let step = (len / grain).div_ceil(threads * TASKS_PER_THREAD) * grain;
+    let step = (len / grain).div_ceil(threads * TASKS_PER_THREAD).min(MOST_GRAINS) * grain;
     for_each(len.div_ceil(step), &|i| task(i * step..len.min((i + 1) * step)));
 }

@@ -12,12 +12,13 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicPtr, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{hint, ptr, thread};
 
 use super::{placement, pool};
+use crate::interrupt;
 
 /// How long an idle helper watches the board. A few times what waking one costs.
 const LINGER: Duration = Duration::from_micros(200);
@@ -38,6 +39,20 @@ thread_local! {
 #[inline]
 pub(super) fn inside_task() -> bool {
     INSIDE_TASK.get()
+}
+
+/// Runs `work` as if inside a task, so that it leaves this thread's team to a job that may be under way.
+pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
+    struct Restore(bool);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            INSIDE_TASK.set(self.0);
+        }
+    }
+
+    let _restore = Restore(INSIDE_TASK.replace(true));
+    work()
 }
 
 /// Keeps a value that one core writes off the cache lines that others read.
@@ -65,6 +80,8 @@ struct Job<'a> {
     threads: usize,
     /// None is dropped while helpers are inside, since a payload's destructor may panic in turn.
     panics: Mutex<Vec<Box<dyn Any + Send>>>,
+    /// If the caller can be interrupted, whether the helpers are to stop at their next checkpoint.
+    abandoned: Option<AtomicBool>,
 }
 
 impl Job<'_> {
@@ -78,11 +95,12 @@ pub(super) fn run(threads: usize, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
         // The thread is exiting, and this is a destructor's work.
         return (0..tasks).for_each(task);
     };
-    let job = Job { task, tasks, threads, panics: Mutex::default() };
+    let abandoned = interrupt::is_possible().then(AtomicBool::default);
+    let job = Job { task, tasks, threads, panics: Mutex::default(), abandoned };
     team.open(&job);
     team.recruit(threads - 1);
     team.work(&job, 0);
-    team.close();
+    team.close(&job);
     let first = job.panics.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().next();
     if let Some(payload) = first {
         panic::resume_unwind(payload);
@@ -125,7 +143,7 @@ impl Team {
     }
 
     /// Admits no more helpers, and waits for those inside to finish their last task.
-    fn close(&self) {
+    fn close(&self, job: &Job<'_>) {
         let mut state = self.state.0.fetch_and(!OPEN, Ordering::Acquire);
         let mut polls = 0u32;
         while state & INSIDE != 0 {
@@ -133,7 +151,10 @@ impl Team {
             match polls {
                 0..1_000 => hint::spin_loop(),
                 1_000..5_000 => thread::yield_now(),
-                _ => thread::sleep(Duration::from_micros(50)),
+                _ => {
+                    self.attempt(job, interrupt::checkpoint);
+                    thread::sleep(Duration::from_micros(50));
+                }
             }
             polls = polls.saturating_add(1);
             state = self.state.0.load(Ordering::Acquire);
@@ -142,20 +163,24 @@ impl Team {
 
     /// Does the tasks of share `seat`, then what is left of the others. It never unwinds.
     fn work(&self, job: &Job<'_>, seat: usize) {
-        let outer = INSIDE_TASK.replace(true);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+        self.attempt(job, || {
             for share in (seat..job.threads).chain(0..seat) {
                 let (cursor, end) = (&self.cursors[share].0, job.share_start(share + 1));
                 let take = |next| (next < end).then(|| next + 1);
                 while let Ok(index) = cursor.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take) {
+                    interrupt::checkpoint();
                     (job.task)(index);
                 }
             }
-        }));
-        INSIDE_TASK.set(outer);
-        if let Err(payload) = outcome {
+        });
+    }
+
+    /// Runs a part of the job. If that unwinds, the rest is called off, and the caller is left the payload.
+    fn attempt(&self, job: &Job<'_>, part: impl FnOnce()) {
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| alone(part))) {
             self.cursors.iter().for_each(|cursor| cursor.0.store(usize::MAX, Ordering::Relaxed));
             job.panics.lock().unwrap_or_else(PoisonError::into_inner).push(payload);
+            job.abandoned.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
         }
     }
 
@@ -214,7 +239,10 @@ impl Team {
         let job = unsafe { &*self.job.load(Ordering::Relaxed) };
         let seat = (state & INSIDE) as usize + 1;
         if seat < job.threads {
-            self.work(job, seat);
+            match &job.abandoned {
+                Some(flag) => interrupt::follow(flag, || self.work(job, seat)),
+                None => self.work(job, seat),
+            }
         }
         self.state.0.fetch_sub(1, Ordering::Release);
         true
@@ -224,7 +252,6 @@ impl Team {
 #[cfg(test)]
 mod tests {
     use std::sync::Barrier;
-    use std::sync::atomic::AtomicBool;
 
     use super::*;
 
