@@ -3,12 +3,17 @@
 //! A line is cut into segments, which threads scan alone. Then, level by level, each piece takes on the
 //! total of the pieces before it in its group. The cuts depend only on the line's length, so a float sum has
 //! the same bits for any layout and any number of threads.
+//!
+//! A piece can overflow where the sum from the start does not. Elements that are large enough for that send
+//! the whole scan to the plain loop.
 
-use ndium_core::Address;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ndium_core::backend::{Blocks, Scan};
+use ndium_core::{Address, Kind, Reduction};
 use ndium_host::threads;
 
-use crate::kernels::running::{Grouping, Runner, SEGMENT, Tile, WIDEST, runner};
+use crate::kernels::running::{Grouping, LEAF, Runner, SEGMENT, Tile, WIDEST, guard, runner};
 
 /// The pieces in a group. Each level is a pass over memory, and one level serves a million elements.
 const GROUP: usize = 64;
@@ -19,13 +24,68 @@ const GRAIN: usize = 1 << 13;
 /// # Safety
 /// The conditions of `Backend::scan`.
 pub unsafe fn run(job: &Scan) {
+    let [outer, len, inner] = job.shape;
+    if job.reduction == Reduction::Sum && job.dtype.kind() == Kind::Complex {
+        let [from, to] = [job.from, job.to].map(|blocks| Blocks { stride: 2 * blocks.stride, ..blocks });
+        // SAFETY: the parts of the elements are blocks with twice the columns.
+        return unsafe {
+            run(&Scan { dtype: job.dtype.real(), shape: [outer, len, 2 * inner], from, to, ..*job })
+        };
+    }
     let runner = runner(job.reduction, job.dtype).expect("the scan is defined for this type");
+    let Some(guard) = guard(job.dtype).filter(|_| runner.grouping == Grouping::Nested && len > LEAF) else {
+        // SAFETY: the caller's conditions.
+        return unsafe { scan(job, &runner, &|_, _, _| {}) };
+    };
+    let is_near_limit = AtomicBool::new(false);
+    let inspect = |from: *const u8, tile: Tile, count: usize| {
+        let block = |i: usize| from.wrapping_add(i * job.from.stride * job.dtype.size());
+        // SAFETY: the tiles are in the input.
+        if (0..count).any(|i| unsafe { (guard.is_near_limit)(block(i), tile, len) }) {
+            is_near_limit.store(true, Ordering::Relaxed);
+        }
+    };
+    // SAFETY: the caller's conditions. A scan in place has no second try, so its input is inspected beforehand.
+    unsafe {
+        if job.from.address == job.to.address {
+            for_each_tile(job, runner.grouping, &|[from, _], tile, count| inspect(from, tile, count));
+            if !is_near_limit.load(Ordering::Relaxed) {
+                scan(job, &runner, &|_, _, _| {});
+            }
+        } else {
+            scan(job, &runner, &inspect);
+        }
+        if is_near_limit.load(Ordering::Relaxed) {
+            scan(job, &guard.plain, &|_, _, _| {});
+        }
+    }
+}
+
+/// Runs the job, and shows `inspect` the input's tiles just before they are scanned.
+unsafe fn scan(job: &Scan, runner: &Runner, inspect: &(dyn Fn(*const u8, Tile, usize) + Sync)) {
+    let mut piece = for_each_tile(job, runner.grouping, &|[from, to], tile, count| {
+        inspect(from, tile, count);
+        // SAFETY: the tiles are in both operands, and no other task has them.
+        unsafe { (runner.scan)(from, to, tile, count, [job.from.stride, job.to.stride]) };
+    });
+    while piece < job.shape[1] {
+        // SAFETY: the caller's conditions, and pieces of this length are scanned.
+        unsafe { join(job, runner, piece) };
+        piece = piece.saturating_mul(GROUP);
+    }
+}
+
+/// What is done with a tile's place in the input and the output, in each of a number of consecutive blocks.
+type Visit<'a> = dyn Fn([*mut u8; 2], Tile, usize) + Sync + 'a;
+
+/// Shares out the tiles, and returns the length of the segments that the lines were cut into.
+fn for_each_tile(job: &Scan, grouping: Grouping, visit: &Visit<'_>) -> usize {
     let [outer, len, inner] = job.shape;
     let threads = if outer * len * inner < 2 * GRAIN { 1 } else { threads::count() };
     // Columns are shared out by whole cache lines, if there are too few blocks to share.
     let width = inner.div_ceil(threads.div_ceil(outer)).next_multiple_of(16).min(WIDEST);
     let tiles = inner.div_ceil(width);
-    let segment = match runner.grouping {
+    let segment = match grouping {
         Grouping::Nested => SEGMENT,
         Grouping::Free if outer * tiles < threads => SEGMENT,
         Grouping::Free | Grouping::Sequential => len,
@@ -38,19 +98,12 @@ pub unsafe fn run(job: &Scan) {
             let (block, place) = (tasks.start % outer, tasks.start / outer);
             let (row, column) = (place / tiles * segment, place % tiles * width);
             let tile = Tile { len: segment.min(len - row), width: width.min(inner - column), stride: inner };
-            let [from, to] = [job.from, job.to].map(|blocks| address(job, blocks, [block, row, column]).0);
             let count = tasks.len().min(outer - block);
-            // SAFETY: the tiles are in both operands, and no other task has them.
-            unsafe { (runner.scan)(from, to, tile, count, [job.from.stride, job.to.stride]) };
+            visit([job.from, job.to].map(|blocks| address(job, blocks, [block, row, column]).0), tile, count);
             tasks.start += count;
         }
     });
-    let mut piece = segment;
-    while piece < len {
-        // SAFETY: the caller's conditions, and pieces of this length are scanned.
-        unsafe { join(job, &runner, piece) };
-        piece = piece.saturating_mul(GROUP);
-    }
+    segment
 }
 
 fn address(job: &Scan, blocks: Blocks, [block, row, column]: [usize; 3]) -> Address {

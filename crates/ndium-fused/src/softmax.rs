@@ -8,7 +8,7 @@ use std::ptr;
 
 use ndium_host::multiversion;
 use ndium_host::vector::{Registers, Simd, Vector};
-use ndium_math::{Kernel, Loops};
+use ndium_math::{Kernel, Loops, Real};
 
 use crate::rows::{Float, Precision, Rows, for_each_register, moments};
 
@@ -59,7 +59,12 @@ unsafe fn some_rows<I: Registers, T: Float>(rows: &Rows, part: Range<usize>, exp
                 let (from, to) = (from.add(row * len), to.add(row * len));
                 let [total, _] = moments::<Simd<T, I>>(to, len, T::of(0.0));
                 if logarithm {
-                    subtract::<Simd<T, I>>(from, [peak, T::of(total.ln())], to, len);
+                    subtract::<Simd<T, I>>(
+                        from,
+                        [peak, T::of(log_of_sum::<Simd<T, I>>(total, to, len))],
+                        to,
+                        len,
+                    );
                 } else {
                     let factor = Simd::<T, I>::splat(T::of(total.recip()));
                     for_each_register!(Simd<T, I>, len, |at, count| {
@@ -68,6 +73,25 @@ unsafe fn some_rows<I: Registers, T: Float>(rows: &Rows, part: Range<usize>, exp
                 }
             }
         }
+    }
+}
+
+/// The logarithm of the `total` of `len` terms, of which the greatest is 1. It may overwrite them.
+///
+/// A total near 1 has lost the digits of the other terms, so those are added up again without it.
+#[inline(always)]
+unsafe fn log_of_sum<V: Vector<Lane: Float>>(total: f64, terms: *mut V::Lane, len: usize) -> f64 {
+    if total >= 1.5 || total.is_nan() {
+        return total.ln();
+    }
+    // SAFETY: the caller has `len` terms.
+    unsafe {
+        let one = V::splat(V::Lane::of(1.0));
+        for_each_register!(V, len, |at, count| {
+            let term = V::load_partial(terms.add(at), count);
+            V::select(term.lt(one), term, V::zero()).store_partial(terms.add(at), count)
+        });
+        moments::<V>(terms, len, V::Lane::of(0.0))[0].ln_1p()
     }
 }
 

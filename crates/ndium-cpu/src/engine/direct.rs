@@ -106,7 +106,7 @@ impl Loop {
     }
 }
 
-/// Reduces `len` consecutive elements, unless they are more than one block or must first be widened.
+/// Reduces `len` consecutive elements, unless they are more than one block, must first be widened, or need a rescue.
 ///
 /// # Safety
 /// `from` is host memory that holds `len` elements of `dtype`.
@@ -116,11 +116,15 @@ pub unsafe fn reduce(reduction: Reduction, dtype: DType, from: Address, len: usi
         return None;
     }
     let folder = kernels::folder(reduction, dtype)?;
-    let (mut partial, mut result) = ([0u64; 2], Scalar::zero(reduction.result(dtype)));
+    let (mut partial, mut result) = ([0u64; 3], Scalar::zero(reduction.result(dtype)));
     let partial = partial.as_mut_ptr().cast();
-    // SAFETY: no partial is larger than two words, and each starts with the result.
+    // SAFETY: no partial is larger than three words, and each starts with the result once it is finished.
     unsafe {
         (folder.along)(partial, &Matrix::dense(from.0, 1, len, dtype.size()), 0, true);
+        folder.finish.inspect(|finish| finish(partial, 1));
+        if folder.rescue.is_some_and(|rescue| (rescue.is_needed)(partial, 1)) {
+            return None;
+        }
         with_word!(result.dtype().size(), T => result.as_mut_ptr().cast::<T>().write(partial.cast::<T>().read()));
     }
     Some(result)

@@ -4,23 +4,29 @@
 //! *leaf*, and leaves are merged pairwise. The tree depends only on the plan, and threads take whole
 //! subtrees, so the result is the same bits however many there are. Rounding error grows with the
 //! logarithm of the length, along any axis.
+//!
+//! If a sum is not finite, the job runs a second time with a [`Rescue`], which replaces only such sums.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ndium_core::plan::{Cursor, OUTPUT, Plan};
 use ndium_core::{Program, Reduction, Result};
-use ndium_host::threads;
+use ndium_host::{interrupt, threads};
 use smallvec::SmallVec;
 
 use super::evaluator::{self, Evaluator, Places};
 use super::schedule::{self, Schedule};
 use super::scratch::with_scratch;
-use crate::kernels::fold::{Folder, Matrix};
+use crate::kernels::fold::{Folder, Matrix, Rescue};
 use crate::kernels::strided::{self, Side};
 use crate::{kernels, memory};
 
 /// About how many roundings in sequence a leaf adds.
 const ROUNDINGS: usize = 16;
+
+/// A task can be the whole of a reduction, so it has checkpoints of its own.
+const LEAVES_PER_CHECKPOINT: usize = 4;
 
 struct Job<'a> {
     schedule: &'a Schedule<'a>,
@@ -35,6 +41,10 @@ struct Job<'a> {
     in_output: bool,
     /// Whether each tile is transposed, so that its short rows can be folded across.
     transposes: bool,
+    /// Whether any result calls for the folder's rescue.
+    needs_rescue: AtomicBool,
+    /// The rescue that this job is, whose output holds the results of the first attempt.
+    as_rescue: Option<&'static Rescue>,
 }
 
 /// # Safety
@@ -43,6 +53,23 @@ pub unsafe fn reduce(reduction: Reduction, program: &Program, plan: &Plan) -> Re
     let folder = kernels::folder(reduction, program.result()).expect("the reduction is defined for the type");
     let tiling = schedule::tile_reduction(program, plan);
     let schedule = Schedule::new(program, &tiling, false);
+    // SAFETY: the caller's conditions, and the first attempt has filled the output before a rescue reads it.
+    unsafe {
+        if let Some(rescue) = attempt(reduction, &schedule, folder, None)? {
+            attempt(reduction, &schedule, (rescue.folder)(), Some(rescue))?;
+        }
+    }
+    Ok(())
+}
+
+/// Fills the output, and returns the rescue that it needs, if any.
+unsafe fn attempt(
+    reduction: Reduction,
+    schedule: &Schedule<'_>,
+    folder: Folder,
+    as_rescue: Option<&'static Rescue>,
+) -> Result<Option<&'static Rescue>> {
+    let (tiling, plan) = (schedule.tiling, schedule.tiling.plan);
     let (outputs, depth) = (tiling.count(0..plan.kept), tiling.count(plan.kept..plan.axes.len()));
     // A tile adds one rounding if it is folded along its rows, and at most one for every four if across them.
     let per_tile = if plan.kept_is_fastest { tiling.len(plan.kept..plan.axes.len()).div_ceil(4) } else { 1 };
@@ -52,24 +79,27 @@ pub unsafe fn reduce(reduction: Reduction, program: &Program, plan: &Plan) -> Re
         let pitch = tiling.len(axis + 1..plan.kept) * folder.size;
         tiling.axes[axis].tile == 1 || plan.axes[axis].strides[OUTPUT] == pitch as isize
     };
-    let in_output = depth <= leaf && !reduction.is_positional() && (0..plan.kept).all(dense);
+    let are_results = !reduction.is_positional() && folder.finish.is_none();
+    let in_output = depth <= leaf && are_results && (0..plan.kept).all(dense);
     let (rows, len) = (tiling.len(0..plan.kept), tiling.len(plan.kept..plan.axes.len()));
     let is_short = folder.transposed.as_ref().is_some_and(|lengths| lengths.contains(&len));
     let transposes = !plan.kept_is_fastest && rows >= 8 && is_short;
-    let job = Job { schedule: &schedule, folder, depth, leaf, slot, in_output, transposes };
+    let needs_rescue = AtomicBool::new(false);
+    let job = Job { schedule, folder, depth, leaf, slot, in_output, transposes, needs_rescue, as_rescue };
 
-    let grain = if outputs * depth > 1 { schedule::tiles_per_task(&schedule) } else { 1 };
+    let grain = if outputs * depth > 1 { schedule::tiles_per_task(schedule) } else { 1 };
     let threads = if depth > leaf && outputs * depth >= 2 * grain { threads::count() } else { 1 };
     // Threads divide the outputs, unless there are too few to keep them evenly busy.
     let wanted = 8 * threads;
     if threads == 1 || outputs >= wanted {
         // SAFETY: the caller's conditions. Tiles do not share output elements.
         threads::for_each_range(outputs, grain.div_ceil(depth), &|tiles| unsafe { job.whole(tiles) });
-        return Ok(());
+    } else {
+        let span = depth.div_ceil(wanted / outputs).div_ceil(leaf).next_power_of_two() * leaf;
+        // SAFETY: the caller's conditions.
+        unsafe { job.in_subtrees(outputs, span)? };
     }
-    let span = depth.div_ceil(wanted / outputs).div_ceil(leaf).next_power_of_two() * leaf;
-    // SAFETY: the caller's conditions.
-    unsafe { job.in_subtrees(outputs, span) }
+    Ok(job.folder.rescue.filter(|_| job.needs_rescue.into_inner()))
 }
 
 impl Job<'_> {
@@ -80,8 +110,9 @@ impl Job<'_> {
                 // SAFETY: the cursor is at the first tile for these outputs.
                 unsafe {
                     if self.in_output {
+                        let len = worker.cursor.len(0..self.schedule.tiling.plan.kept);
                         worker.stack = worker.cursor.address(OUTPUT).0;
-                        worker.fold(self.depth);
+                        self.check(worker.fold(self.depth), len);
                     } else {
                         let place = self.place(&worker.cursor);
                         self.store(place, worker.fold(self.depth));
@@ -157,11 +188,41 @@ impl Job<'_> {
     }
 
     #[inline]
-    unsafe fn store(&self, (output, mut sides): (*mut u8, SmallVec<[Side; 4]>), partials: *const u8) {
-        // SAFETY: the partials start with a result for each output of the tile.
+    unsafe fn store(&self, (output, mut sides): (*mut u8, SmallVec<[Side; 4]>), partials: *mut u8) {
+        let len = sides.iter().map(|side| side.extent).product();
+        // SAFETY: there is a partial for each output of the tile, and once finished they start with its results.
         unsafe {
-            strided::copy(self.schedule.tiling.plan.sizes[OUTPUT].into(), output, partials, &mut sides)
-        };
+            self.folder.finish.inspect(|finish| finish(partials, len));
+            self.check(partials, len);
+            self.as_rescue.inspect(|rescue| self.keep_finite(rescue, (output, sides.clone()), partials, len));
+            strided::copy(self.schedule.tiling.plan.sizes[OUTPUT].into(), output, partials, &mut sides);
+        }
+    }
+
+    /// Notes whether any of `len` consecutive results needs a rescue.
+    #[inline]
+    unsafe fn check(&self, results: *const u8, len: usize) {
+        // SAFETY: the caller has those results.
+        if self.folder.rescue.is_some_and(|rescue| unsafe { (rescue.is_needed)(results, len) }) {
+            self.needs_rescue.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Puts what is finite in a tile of the output back among its new `results`.
+    #[inline(never)]
+    unsafe fn keep_finite(
+        &self,
+        rescue: &Rescue,
+        (output, mut sides): (*mut u8, SmallVec<[Side; 4]>),
+        results: *mut u8,
+        len: usize,
+    ) {
+        sides.iter_mut().for_each(|side| std::mem::swap(&mut side.to, &mut side.from));
+        // SAFETY: the tile has `len` outputs, which the first attempt wrote, and a slot has room for them.
+        with_scratch(self.slot, |earlier| unsafe {
+            strided::copy(self.schedule.tiling.plan.sizes[OUTPUT].into(), earlier, output, &mut sides);
+            (rescue.keep_finite)(results, earlier, len);
+        });
     }
 }
 
@@ -178,7 +239,7 @@ struct Worker<'a> {
 impl Worker<'_> {
     /// Reduces the next `tiles` tiles, which have the same outputs, and returns their partials.
     #[inline]
-    unsafe fn fold(&mut self, tiles: usize) -> *const u8 {
+    unsafe fn fold(&mut self, tiles: usize) -> *mut u8 {
         let (plan, folder) = (self.job.schedule.tiling.plan, &self.job.folder);
         let reduced = plan.kept..plan.axes.len();
         let fold = if plan.kept_is_fastest || self.job.transposes { folder.across } else { folder.along };
@@ -194,6 +255,9 @@ impl Worker<'_> {
                     self.cursor.advance();
                 }
                 tree.push();
+                if tree.leaves.is_multiple_of(LEAVES_PER_CHECKPOINT) {
+                    interrupt::checkpoint();
+                }
             }
             tree.finish()
         }
@@ -258,7 +322,7 @@ impl Tree<'_> {
 
     /// Merges what is left, after at least one leaf.
     #[inline]
-    unsafe fn finish(self) -> *const u8 {
+    unsafe fn finish(self) -> *mut u8 {
         // SAFETY: the stack holds this many subtrees below its top one.
         unsafe { self.merge_down(self.next().wrapping_sub(self.job.slot), self.leaves.count_ones() - 1) };
         self.stack

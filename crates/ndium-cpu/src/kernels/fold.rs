@@ -82,7 +82,7 @@ pub type Fold = unsafe fn(*mut u8, &Matrix, usize, bool);
 
 /// The loops of one reduction, with its types erased.
 ///
-/// A *partial* is what is kept of the elements so far. Some partials start with the results of them all.
+/// A *partial* is what is kept of the elements so far. Once finished, some partials start with the results of them all.
 pub struct Folder {
     /// The size of a partial.
     pub size: usize,
@@ -94,6 +94,19 @@ pub struct Folder {
     pub across: Fold,
     /// `merge(partials, later, len)` takes in as many others.
     pub merge: unsafe fn(*mut u8, *const u8, usize),
+    /// `finish(partials, len)` finishes them, if they are not so already.
+    pub finish: Option<unsafe fn(*mut u8, usize)>,
+    /// What to do if a partial may have overflowed.
+    pub rescue: Option<&'static Rescue>,
+}
+
+/// A slower way to the same results, whose partials cannot overflow.
+pub struct Rescue {
+    /// `is_needed(results, len)` tells whether any is not finite.
+    pub is_needed: unsafe fn(*const u8, usize) -> bool,
+    pub folder: fn() -> Folder,
+    /// `keep_finite(results, earlier, len)` puts back those of the earlier results that were finite.
+    pub keep_finite: unsafe fn(*mut u8, *const u8, usize),
 }
 
 impl Folder {
@@ -106,6 +119,8 @@ impl Folder {
             along: along_kernel::<R>(),
             across: across_kernel::<R>(),
             merge: merge_kernel::<R>(),
+            finish: None,
+            rescue: None,
         }
     }
 }

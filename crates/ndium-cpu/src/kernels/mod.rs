@@ -2,6 +2,7 @@
 
 mod apply;
 mod cast;
+mod extended;
 pub mod fold;
 mod half_precision;
 mod joined;

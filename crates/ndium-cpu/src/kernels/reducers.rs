@@ -9,7 +9,7 @@ use ndium_core::{Complex, DType, Reduction, with_type};
 
 use super::apply::Lane;
 use super::fold::{Folder, Reducer, in_lanes};
-use super::search;
+use super::{extended, search};
 use crate::math::order::is_nan;
 
 /// A type in which sums and products are accumulated.
@@ -40,7 +40,7 @@ rings! {
     Complex<f64>: Complex::ZERO, Complex::ONE, exact false;
 }
 
-/// The sum, or if `PRODUCT` the product.
+/// The sum, or if `PRODUCT` the product. Floats are multiplied in [`extended`] instead.
 struct Total<T, const PRODUCT: bool>(PhantomData<T>);
 
 impl<T: Ring, const PRODUCT: bool> Reducer for Total<T, PRODUCT> {
@@ -142,10 +142,11 @@ pub fn folder(reduction: Reduction, dtype: DType) -> Option<Folder> {
             DType::ComplexF32 => Some(Folder::of::<ComplexSum<f32>>()),
             DType::ComplexF64 => Some(Folder::of::<ComplexSum<f64>>()),
             _ => with_type!(real, dtype, T => Folder::of::<Total<T, false>>()),
-        },
+        }
+        .map(|folder| Folder { rescue: extended::rescue(dtype), ..folder }),
         Reduction::Product => match dtype {
             DType::I64 | DType::U64 => Some(Folder::of::<Total<Wrapping<u64>, true>>()),
-            _ => with_type!(lapack, dtype, T => Folder::of::<Total<T, true>>()),
+            _ => extended::product(dtype),
         },
         Reduction::Min => ordered!(T => Folder::of::<Extreme<T, false>>()),
         Reduction::Max => ordered!(T => Folder::of::<Extreme<T, true>>()),

@@ -8,15 +8,15 @@ use std::num::Wrapping;
 use std::ops::{Add, Mul, Neg};
 
 use ndium_core::{DType, Reduction, with_type};
-use ndium_host::multiversion;
 use ndium_host::simd::Isa;
-use num_traits::Zero;
+use ndium_host::{interrupt, multiversion};
+use num_traits::{AsPrimitive, Float, Zero};
 
 use crate::math::order::{maximum, minimum};
 
 /// A float sum starts afresh after this many elements, and the next two counts are where it does so
 /// again. None of them is a tuning number: changing one changes results.
-const LEAF: usize = 1 << 4;
+pub const LEAF: usize = 1 << 4;
 const BRANCH: usize = 1 << 9;
 pub const SEGMENT: usize = 1 << 14;
 
@@ -107,7 +107,23 @@ pub struct Runner {
     pub carry: unsafe fn(*const u8, *mut u8, Tile),
 }
 
-/// The loops for `reduction` over `dtype`, if a scan is defined for those.
+/// What keeps a nested sum of real numbers from overflowing in a group where the plain loop would not.
+pub struct Guard {
+    /// `is_near_limit(from, tile, len)` tells whether a line of `len` could overflow by these finite elements.
+    pub is_near_limit: unsafe fn(*const u8, Tile, usize) -> bool,
+    /// The plain loop, in double precision.
+    pub plain: Runner,
+}
+
+/// The guard for sums of `dtype`, if it is a real type that is computed in.
+pub fn guard(dtype: DType) -> Option<Guard> {
+    with_type!(real, dtype, T => Guard {
+        is_near_limit: is_near_limit_kernel::<T>(),
+        plain: Runner { scan: plain_sum::<T>, grouping: Grouping::Sequential, ..runner(Reduction::Sum, dtype)? },
+    })
+}
+
+/// The loops for `reduction` over `dtype`, if a scan is defined for those. A complex sum is two real ones.
 pub fn runner(reduction: Reduction, dtype: DType) -> Option<Runner> {
     fn of<S: Step>(grouping: Grouping) -> Runner {
         Runner { grouping, scan: scan_kernel::<S>(), carry: carry_kernel::<S>() }
@@ -123,7 +139,7 @@ pub fn runner(reduction: Reduction, dtype: DType) -> Option<Runner> {
     match reduction {
         Reduction::Sum if is_integer => Some(of::<Sum<Wrapping<u64>, false>>(Grouping::Free)),
         Reduction::Product if is_integer => Some(of::<Product<Wrapping<u64>>>(Grouping::Free)),
-        Reduction::Sum => with_type!(lapack, dtype, T => of::<Sum<T, true>>(Grouping::Nested)),
+        Reduction::Sum => with_type!(real, dtype, T => of::<Sum<T, true>>(Grouping::Nested)),
         Reduction::Product => with_type!(lapack, dtype, T => of::<Product<T>>(Grouping::Sequential)),
         Reduction::Min => extreme::<false>(dtype),
         Reduction::Max => extreme::<true>(dtype),
@@ -132,8 +148,48 @@ pub fn runner(reduction: Reduction, dtype: DType) -> Option<Runner> {
 }
 
 multiversion! {
+    fn is_near_limit_kernel[T][T: Float] = is_near_limit(from: *const u8, tile: Tile, len: usize) -> bool;
     fn scan_kernel[S][S: Step] = scan(from: *const u8, to: *mut u8, tile: Tile, count: usize, steps: [usize; 2]);
     fn carry_kernel[S][S: Step] = carry(earlier: *const u8, to: *mut u8, tile: Tile);
+}
+
+#[inline(always)]
+unsafe fn is_near_limit<I: Isa, T: Float>(from: *const u8, tile: Tile, len: usize) -> bool {
+    let limit = T::from(2 * len).map_or(T::zero(), |terms| T::max_value() / terms);
+    let (rows, width) =
+        if tile.width == tile.stride { (1, tile.len * tile.width) } else { (tile.len, tile.width) };
+    let mut is_near = false;
+    for row in 0..rows {
+        for column in 0..width {
+            // SAFETY: the tile is in the input.
+            let size = unsafe { *from.cast::<T>().add(row * tile.stride + column) }.abs();
+            is_near |= (size > limit) & (size < T::infinity());
+        }
+    }
+    is_near
+}
+
+unsafe fn plain_sum<T: AsPrimitive<f64>>(
+    from: *const u8,
+    to: *mut u8,
+    tile: Tile,
+    count: usize,
+    steps: [usize; 2],
+) where
+    f64: AsPrimitive<T>,
+{
+    for i in 0..count {
+        let mut totals = [-0.0; WIDEST];
+        for row in interrupt::pieces(0..tile.len).flatten() {
+            for (at, total) in (row * tile.stride..).zip(&mut totals[..tile.width]) {
+                // SAFETY: each tile is in both operands.
+                unsafe {
+                    *total += (*from.cast::<T>().add(i * steps[0] + at)).as_();
+                    *to.cast::<T>().add(i * steps[1] + at) = <f64 as AsPrimitive<T>>::as_(*total);
+                }
+            }
+        }
+    }
 }
 
 #[inline(always)]
@@ -170,11 +226,13 @@ unsafe fn run_down<S: Step, const MOST: usize>(from: *const S::T, to: *mut S::T,
                 *own.add(column) = *from.add(column);
                 *to.add(column) = *own.add(column);
             }
-            for row in 1..len {
-                for column in 0..width {
-                    *own.add(column) = S::apply(*own.add(column), *from.add(row * stride + column));
+            for rows in interrupt::pieces(1..len) {
+                for row in rows {
+                    for column in 0..width {
+                        *own.add(column) = S::apply(*own.add(column), *from.add(row * stride + column));
+                    }
+                    to.add(row * stride).copy_from_nonoverlapping(own, width);
                 }
-                to.add(row * stride).copy_from_nonoverlapping(own, width);
             }
             return;
         };

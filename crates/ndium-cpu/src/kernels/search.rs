@@ -21,6 +21,8 @@ pub(super) fn folder<T: Bounded, const MAX: bool>() -> Folder {
         along: along_kernel::<T, MAX>(),
         across: across::<T, MAX>,
         merge: merge_kernel::<T, MAX>(),
+        finish: None,
+        rescue: None,
     }
 }
 

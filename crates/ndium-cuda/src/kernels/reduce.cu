@@ -5,10 +5,10 @@
 // are split among several, and the next pass reduces those partial results, with MERGING set.
 
 #if REDUCTION < 4
-using Partial = T;
-Partial start(T x, u64) { return x; }
-Partial merge(Partial a, Partial b) { return combine<REDUCTION>(a, b); }
-void finish(char* to, Partial result) { store(to, result); }
+using Partial = Total<T>;
+Partial start(T x, u64) { return Partial::of(x); }
+Partial merge(Partial a, Partial b) { return a.merged(b); }
+void finish(char* to, Partial total) { store(to, total.result()); }
 #else
 struct Partial { T value; i64 place; };
 Partial start(T x, u64 place) { return {x, i64(place)}; }

@@ -19,6 +19,15 @@ pub unsafe fn reduce(gpu: &Gpu, reduction: Reduction, program: &Program, plan: &
     unsafe { pass(gpu, reduction, program.result(), Some(program), plan) }
 }
 
+/// The size of a `Total` in `totals.cuh`.
+pub(super) fn total_size(reduction: Reduction, dtype: DType) -> usize {
+    match reduction {
+        Reduction::Sum if dtype.is_field() => 2 * dtype.size(),
+        Reduction::Product if dtype.is_field() => dtype.size().next_multiple_of(8) + 8,
+        _ => dtype.size(),
+    }
+}
+
 /// Without a program, input 0 holds the partial results of the pass before.
 unsafe fn pass(
     gpu: &Gpu,
@@ -50,7 +59,7 @@ unsafe fn pass(
     let blocks = outputs.div_ceil(block / lanes) * splits;
 
     // A place goes with a value in two words.
-    let size = if reduction.is_positional() { 16 } else { dtype.size() };
+    let size = if reduction.is_positional() { 16 } else { total_size(reduction, dtype) };
     let partials = gpu.take(if splits > 1 { outputs * splits * size } else { 0 })?;
     let [per_output, per_split] =
         if plan.kept_is_fastest { [size, outputs * size] } else { [splits * size, size] };
@@ -78,7 +87,11 @@ unsafe fn pass(
         ("REDUCED", loops::rank(reduced)),
         ("WIDE", operands.are_wide(&plan.axes).into()),
     ];
-    let file = concat!(include_str!("../kernels/pack.cuh"), include_str!("../kernels/reduce.cu"));
+    let file = concat!(
+        include_str!("../kernels/pack.cuh"),
+        include_str!("../kernels/totals.cuh"),
+        include_str!("../kernels/reduce.cu")
+    );
     let kernel = Kernel { name: "reduce", file, types: &[("T", dtype)], constants: &constants, program };
     let arguments = Arguments::default()
         .structure(operands.places(plan))

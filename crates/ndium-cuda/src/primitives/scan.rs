@@ -3,6 +3,7 @@
 use ndium_core::backend::{Blocks, Compress, Scan};
 use ndium_core::{Address, Buffer, DType, Reduction, Result};
 
+use super::reduce::total_size;
 use crate::Gpu;
 use crate::kernels::{self, Kernel};
 use crate::runtime::Arguments;
@@ -10,18 +11,30 @@ use crate::runtime::Arguments;
 /// The consecutive elements that a thread takes.
 const CHUNK: usize = 16;
 
-/// Finds the total of each chunk, scans the totals in the same way, and then scans each chunk from there.
 pub unsafe fn scan(gpu: &Gpu, job: &Scan) -> Result<()> {
+    // SAFETY: the caller's conditions.
+    unsafe { level(gpu, job, false) }
+}
+
+/// Finds the total of each chunk, scans the totals in the same way, and then scans each chunk from there.
+///
+/// With `merging`, the job's elements are such totals.
+unsafe fn level(gpu: &Gpu, job: &Scan, merging: bool) -> Result<()> {
     let [outer, len, inner] = job.shape;
     // A chunk's own product can overflow where the running one does not, so floats multiply in sequence.
-    let chunk = if job.reduction == Reduction::Product && job.dtype.is_field() { len } else { CHUNK };
+    let is_plain = job.reduction == Reduction::Product && job.dtype.is_field();
+    let chunk = if is_plain { len } else { CHUNK };
     let chunks = len.div_ceil(chunk);
     let count = outer * chunks * inner;
 
-    let (types, constants) = ([("T", job.dtype)], [("REDUCTION", job.reduction as usize)]);
-    let file = include_str!("../kernels/scan.cu");
+    let types = [("T", job.dtype)];
+    // Only the totals of floats differ from their elements.
+    let merging = merging && job.dtype.is_field();
+    let constants =
+        [("REDUCTION", job.reduction as usize), ("MERGING", merging.into()), ("PLAIN", is_plain.into())];
+    let file = concat!(include_str!("../kernels/totals.cuh"), include_str!("../kernels/scan.cu"));
     let kernel = |name| Kernel { name, file, types: &types, constants: &constants, program: None };
-    let totals = gpu.take(if chunks > 1 { count * job.dtype.size() } else { 0 })?;
+    let totals = gpu.take(if chunks > 1 { count * total_size(job.reduction, job.dtype) } else { 0 })?;
     let arguments = || {
         let lines = [len, inner, chunk, chunks, count].map(|word| word as u64);
         Arguments::default()
@@ -36,7 +49,7 @@ pub unsafe fn scan(gpu: &Gpu, job: &Scan) -> Result<()> {
         if chunks > 1 {
             gpu.launch(&kernel("chunk_totals"), count, arguments())?;
             let totals = Blocks { address: totals.start(), stride: chunks * inner };
-            scan(gpu, &Scan { shape: [outer, chunks, inner], from: totals, to: totals, ..*job })?;
+            level(gpu, &Scan { shape: [outer, chunks, inner], from: totals, to: totals, ..*job }, true)?;
         }
         gpu.launch(&kernel("scan"), count, arguments().address(job.to.address).size(job.to.stride))
     }
