@@ -17,9 +17,9 @@ Array([[-1., -1., -1.],
 Reductions are over all axes unless some are named. Those whose names start with `nan` leave NaN out.
 
 >>> ndium.sum(x), ndium.mean(x, axis=1), ndium.cumulative_sum(x[1])
-(Array(15.), Array([1., 4.]), Array([ 3.,  7., 12.]))
+(float64(15.0), Array([1., 4.]), Array([ 3.,  7., 12.]))
 >>> ndium.nanmax(ndium.asarray([1.0, ndium.nan]))
-Array(1.)
+float64(1.0)
 
 Slices and changes of shape are views that write through. Joining copies.
 
@@ -39,6 +39,7 @@ from ndium import (
     _info,
     _methods,  # noqa: F401
     _numpy,  # noqa: F401
+    _scalars,  # noqa: F401
     _storage,  # noqa: F401
     blas,
     cuda,
@@ -54,7 +55,7 @@ from ndium import (
 )
 from ndium._arranging import array_split, diag, one_hot, pad, rot90, sliding_window_view, split
 from ndium._convolve import convolve, correlate
-from ndium._core import Array, Device, DType
+from ndium._core import Array, Device, DType, Scalar
 from ndium._creation import (
     arange,
     asarray,
@@ -292,6 +293,7 @@ __all__ = [
     "Array",
     "DType",
     "Device",
+    "Scalar",
     "__array_api_version__",
     "__array_namespace_info__",
     "__version__",

@@ -75,7 +75,7 @@ def _listed(integers: Integers) -> Sequence[SupportsIndex]:
 
 
 def diag(x: Array, /, k: int = 0) -> Array:
-    """A matrix with the vector `x` on its diagonal `k`, or a view of that diagonal of the matrix `x`."""
+    """A matrix with the vector `x` on its diagonal `k`, or a read-only view of that diagonal of a matrix."""
     x = asarray(x)
     if x.ndim not in (1, 2):
         raise ValueError(f"diag: the array must be a vector or a matrix, not of shape {x.shape}")

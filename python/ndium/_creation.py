@@ -3,15 +3,21 @@
 from typing import Literal
 
 from ndium import _core
-from ndium._core import Array
+from ndium._core import Array, Scalar
 from ndium._dtypes import float64
 from ndium._types import DeviceLike, DTypeLike, Integers
 
 
 def beside(value: object, x: object, dtype: DTypeLike | None = None) -> Array:
-    """An argument that goes with `x`. What was written in Python belongs to no device, and so goes to that of `x`."""
-    is_written = isinstance(value, list | tuple | range | int | float | complex)
-    return asarray(value, dtype=dtype, device=x.device if is_written and isinstance(x, Array) else None)
+    """An argument that goes with `x`. Numbers and lists belong to no device, and so go to that of `x`."""
+    is_loose = isinstance(value, list | tuple | range | int | float | complex) or is_host_scalar(value)
+    return asarray(
+        value, dtype=dtype, device=x.device if is_loose and isinstance(x, Array | Scalar) else None
+    )
+
+
+def is_host_scalar(value: object) -> bool:
+    return isinstance(value, Scalar) and value.device == "cpu"
 
 
 def asarray(

@@ -4,7 +4,7 @@ import builtins
 from dataclasses import dataclass
 
 from ndium import _core
-from ndium._core import Array, DType, Tracer
+from ndium._core import Array, DType, Scalar, Tracer
 from ndium._types import DeviceLike, DTypeLike, Operand
 
 bool = DType("bool")
@@ -76,7 +76,7 @@ class IntegerInfo:
 
 
 def _dtype_of(x: Array | DTypeLike) -> DType:
-    return x.dtype if isinstance(x, Array | Tracer) else DType(x)
+    return x.dtype if isinstance(x, Array | Scalar | Tracer) else DType(x)
 
 
 def astype(
@@ -87,7 +87,8 @@ def astype(
     Integers wrap into narrower ones. Floats truncate and saturate into integers, with NaN as 0.
     Complex numbers cannot become real ones.
     """
-    return _core.asarray(x, DType(dtype), device, True if copy else None)
+    result = _core.asarray(x, DType(dtype), device, True if copy else None)
+    return result[()] if isinstance(x, Scalar) else result
 
 
 def can_cast(from_: Array | DTypeLike, to: DTypeLike, /) -> builtins.bool:

@@ -1,6 +1,6 @@
 """Element-wise functions. Their operands broadcast, and are promoted to a common type."""
 
-from ndium._core import Array, binary, ternary, unary
+from ndium._core import Array, binary, part, ternary, unary
 from ndium._types import Operand
 
 
@@ -190,8 +190,8 @@ def hypot(x1: Operand, x2: Operand, /) -> Array:
 
 
 def imag(x: Operand, /) -> Array:
-    """The imaginary part, as a copy."""
-    return unary("imag", x)
+    """The imaginary part, as a view. That of a real array is zeros, and read-only."""
+    return part(x, True)
 
 
 def isfinite(x: Operand, /) -> Array:
@@ -310,8 +310,8 @@ def pow(x1: Operand, x2: Operand, /) -> Array:
 
 
 def real(x: Operand, /) -> Array:
-    """The real part, as a copy."""
-    return unary("real", x)
+    """The real part, as a view."""
+    return part(x, False)
 
 
 def reciprocal(x: Operand, /) -> Array:

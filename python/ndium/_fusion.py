@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
 from ndium._core import Tracer, evaluate, guarded, trace
+from ndium._sealing import is_sealed
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -14,8 +15,8 @@ def fuse(function: Callable[P, R], /) -> Callable[P, R]:
     """`function`, made to compute its result in one pass over memory and with no temporary array.
 
     It is called with stand-ins for its array arguments, which gather its operators, element-wise
-    functions, `where`, `astype` and reductions into one program. Branching on their data is a TypeError,
-    and so is writing to an array that the program has yet to read.
+    functions, `where`, `astype` and reductions into one program. Branching on their elements is a TypeError,
+    and so is writing to an array that the program has yet to read. A scalar is computed at once.
     It may return several results in a tuple, each of which takes a pass.
 
     The steps are gathered on every call, so a captured value is never stale. Numbers are parameters of
@@ -34,9 +35,8 @@ def fuse(function: Callable[P, R], /) -> Callable[P, R]:
 
     @functools.wraps(function)
     def fused(*arguments: Any, **options: Any) -> Any:
-        result = guarded(
-            lambda: body(*map(trace, arguments), **{name: trace(value) for name, value in options.items()})
-        )
+        given, named = [*map(trace, arguments)], {name: trace(value) for name, value in options.items()}
+        result = guarded(lambda: body(*given, **named), lambda: is_sealed(body, *given, *named.values()))
         # Inside another fused function, the steps become part of that one.
         is_nested = Tracer in map(type, (*arguments, *options.values()))
         return result if is_nested else _evaluated(result)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ndium import _core
 from ndium._core import Array
-from ndium._creation import asarray
+from ndium._creation import asarray, beside
 from ndium._types import Integers, Operand
 
 
@@ -66,9 +66,8 @@ def flip(x: Array, /, *, axis: Integers | None = None) -> Array:
 
 
 def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
-    """A view of each position along `axis`."""
-    moved = _core.move_axes(x, axis, 0)
-    return tuple([moved[position, ...] for position in range(len(moved))])
+    """A view of each position along `axis`. Those of a vector are scalars."""
+    return tuple(_core.move_axes(x, axis, 0))
 
 
 def broadcast_shapes(*shapes: Integers) -> tuple[int, ...]:
@@ -145,9 +144,7 @@ def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
 def put_along_axis(x: Array, indices: Array, values: Operand, /, axis: int = -1) -> None:
     """Overwrites the elements that `take_along_axis` would read. One that is chosen twice keeps the later value."""
     x = asarray(x, copy=False)
-    _core.put_along_axis(
-        x, indices, asarray(values, dtype=x.dtype, device=getattr(values, "device", x.device)), axis
-    )
+    _core.put_along_axis(x, indices, beside(values, x, x.dtype), axis)
 
 
 def may_share_memory(x1: Array, x2: Array, /) -> bool:

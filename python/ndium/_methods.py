@@ -3,9 +3,7 @@
 `_core.pyi` declares them.
 """
 
-import functools
 import importlib
-import operator
 from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
@@ -19,7 +17,7 @@ from ndium._types import DeviceLike, DTypeLike, Integers, Operand
 
 
 def _method(function: Callable[..., Any]) -> None:
-    """Gives `function` to arrays, and to their stand-ins under `fuse`."""
+    """Gives `function` to arrays and scalars, and to their stand-ins under `fuse`."""
     function.__qualname__ = f"Array.{function.__name__}"
     setattr(_core.Operators, function.__name__, function)
 
@@ -43,9 +41,18 @@ def _reduction(function: Callable[..., Array]) -> None:
     _method(method)
 
 
-def _part(name: str, x: Array) -> Array:
-    """NumPy's attributes are views. These are copies, so writing to one must fail rather than be lost."""
-    return _manipulation.read_only(_core.unary(name, x))
+def _part(function: Callable[[Array], Array]) -> property:
+    def assign(self: Array, value: Operand) -> None:
+        function(self)[...] = value
+
+    return property(function, assign)
+
+
+def _sequence_method(function: Callable[..., Any]) -> None:
+    """`_method` for what a scalar must not have, or it would be taken for a collection."""
+    function.__qualname__ = f"Array.{function.__name__}"
+    for owner in (Array, _core.Tracer):
+        setattr(owner, function.__name__, function)
 
 
 def _number(x: Array) -> float:
@@ -57,11 +64,7 @@ for _name in ("sum", "prod", "mean", "var", "std", "min", "max", "argmin", "argm
     _reduction(getattr(_statistics, _name))
 
 for _name in ("real", "imag"):
-    setattr(
-        _core.Operators,
-        _name,
-        property(functools.partial(_part, _name), doc=getattr(_elementwise, _name).__doc__),
-    )
+    setattr(_core.Operators, _name, _part(getattr(_elementwise, _name)))
 
 
 @_method
@@ -85,12 +88,22 @@ def __array__(self: Array, dtype: Any = None, copy: bool | None = None) -> Any:
     )
 
 
-@_method
+@_sequence_method
+def to_numpy(self: Array) -> Any:
+    """The array as NumPy's, over the same memory. From a GPU it is a read-only copy.
+
+    Libraries such as matplotlib look for this method, and take an object without it for a list of rows.
+    """
+    host = self if self.device == "cpu" else _manipulation.read_only(self.to_device("cpu"))
+    return importlib.import_module("numpy").asarray(host)
+
+
+@_sequence_method
 def __iter__(self: Array) -> Iterator[Array]:
     return map(self.__getitem__, range(len(self)))
 
 
-@_method
+@_sequence_method
 def __reversed__(self: Array) -> Iterator[Array]:
     return map(self.__getitem__, reversed(range(len(self))))
 
@@ -115,7 +128,7 @@ def __ceil__(self: Array) -> int:
     return int(_elementwise.ceil(self))
 
 
-@_method
+@_sequence_method
 def __contains__(self: Array, value: Operand) -> bool:
     return bool(_statistics.any(_elementwise.equal(self, value)))
 
@@ -249,8 +262,8 @@ def fill(self: Array, value: complex) -> None:
 
 @_method
 def conj(self: Array) -> Array:
-    """The complex conjugate."""
-    return _elementwise.conj(self)
+    """The complex conjugate. As in NumPy, that of a real array is the array itself."""
+    return _elementwise.conj(self) if self.dtype.kind == "c" else self
 
 
 @_method
@@ -305,18 +318,13 @@ def argpartition(self: Array, kth: Integers, axis: int | None = -1) -> Array:
 
 @_method
 def conjugate(self: Array) -> Array:
-    """The complex conjugate."""
-    return _elementwise.conj(self)
+    """See `conj`."""
+    return self.conj()
 
 
 def _round(self: Array, decimals: int = 0) -> Array:
-    """The nearest multiple of `10 ** -decimals`, and of two the even one."""
-    if operator.index(decimals) == 0 or (decimals > 0 and self.dtype.kind in "biu"):
-        return _elementwise.round(self)
-    scale = 10.0 ** abs(decimals)
-    if decimals > 0:
-        return _elementwise.round(self * scale) / scale
-    return asarray(_elementwise.round(self / scale) * scale, dtype=self.dtype)
+    """The nearest multiple of `10 ** -decimals`, and of two the even one. Integers are exact."""
+    return _core.round_to(self, decimals)
 
 
 # Under its own name it would hide Python's `round` from this module.
@@ -335,7 +343,7 @@ def dot(self: Array, other: Array) -> Array:
 
 @_method
 def diagonal(self: Array, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
-    """A view of a diagonal over two axes, which becomes the last axis."""
+    """A read-only view of a diagonal over two axes, which becomes the last axis."""
     return _core.diagonal(_core.move_axes(self, (axis1, axis2), (-2, -1)), offset)
 
 

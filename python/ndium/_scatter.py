@@ -82,6 +82,12 @@ def bincount(x: Array, /, weights: Array | None = None, minlength: int = 0) -> A
     return _core.bincount(_numbers(x, x), weights, minlength)
 
 
+def _in_float64(edges: Array) -> Array:
+    """Integers that float64 could round stay as they are."""
+    floats = edges.astype(float64)
+    return edges if edges.dtype.kind in "iu" and (abs(floats) >= 2**53).any() else floats
+
+
 def histogram(
     x: Array,
     /,
@@ -93,13 +99,22 @@ def histogram(
 ) -> tuple[Array, Array]:
     """The count in each bin, and the edges as float64. `bins` is the edges, or a number of equal bins over `range`.
 
-    A bin has its left edge, and the last has both. What lies in none is left out, and so is NaN.
+    A bin has its left edge, and the last has both. What lies in none is left out, and so is NaN. Integers are
+    compared exactly, and edges that are integers beyond 2**53 keep their type.
     """
     x = asarray(x)
     edges = beside(bins, x)
-    edges = _core.even_edges(x, edges.tolist(), range) if edges.ndim == 0 else edges.astype(float64)
+    edges = _core.even_edges(x, edges.tolist(), range) if edges.ndim == 0 else _in_float64(edges)
     if weights is not None:
         weights = beside(weights, x)
         weights = weights.astype(_core.result_type([weights, float64])) if density else weights
     counts = _core.histogram(x, edges, weights)
-    return counts / (edges[1:] - edges[:-1]) / counts.sum() if density else counts, edges
+    if not density:
+        return counts, edges
+    # The width of a bin may be beyond the type of its edges, where half of it or an unsigned one is not.
+    halves = (
+        (edges[1:] - edges[:-1]).astype("uint64") / 2
+        if edges.dtype != float64
+        else edges[1:] / 2 - edges[:-1] / 2
+    )
+    return counts / halves / counts.sum() / 2, edges

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from ndium import _core
-from ndium._core import Array, Tracer
-from ndium._creation import asarray
+from ndium._core import Array, Scalar, Tracer
+from ndium._creation import asarray, beside
 from ndium._dtypes import astype, iinfo, result_type, uint64
 from ndium._elementwise import maximum, minimum
 from ndium._fusion import fuse
@@ -66,8 +66,8 @@ def argsort(x: Array, /, *, axis: int = -1, descending: bool = False, stable: bo
 
 def _beside(x: Operand, other: Operand) -> Array:
     """`x` as an array. A Python number takes the device of `other`, and its type if that can hold it."""
-    if type(x) not in (bool, int, float, complex) or not isinstance(other, Array | Tracer):
-        return asarray(x)
+    if type(x) not in (bool, int, float, complex) or not isinstance(other, Array | Scalar | Tracer):
+        return beside(x, other) if isinstance(x, Scalar) else asarray(x)
     try:
         return asarray(x, dtype=result_type(x, other), device=other.device)
     except OverflowError:
@@ -97,7 +97,7 @@ def searchsorted(
         return _core.searchsorted(x1, sorter, x2, side == "right")
     own = iinfo(x1)
     places = _core.searchsorted(x1, sorter, astype(x2, x1.dtype), side == "right")
-    return where(x2 < own.min, 0, where(x2 > own.max, x1.size, places))
+    return where(x2 < own.min, 0, where(x2 > own.max, x1.size, places))[()]
 
 
 def isin(x1: Operand, x2: Operand, /, *, invert: bool = False) -> Array:

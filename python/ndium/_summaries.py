@@ -94,7 +94,7 @@ def _variables(x: Array, y: Array | None, rowvar: bool) -> Array:
 
 
 def _single(matrix: Array) -> Array:
-    return matrix.reshape(()) if matrix.size == 1 else matrix
+    return matrix[0, 0] if matrix.size == 1 else matrix
 
 
 def cov(

@@ -15,7 +15,7 @@ Array([1., 3.])
 >>> svdvals(ndium.asarray([[0.0, 3.0], [4.0, 0.0]]))
 Array([4., 3.])
 >>> vector_norm(ndium.asarray([3.0, 4.0]))
-Array(5.)
+float64(5.0)
 """
 
 from typing import Literal, NamedTuple, TypeAlias
@@ -105,7 +105,7 @@ def outer(x1: Array, x2: Array, /) -> Array:
 
 
 def diagonal(x: Array, /, *, offset: int = 0) -> Array:
-    """A view of the diagonal that lies `offset` above the main one."""
+    """A read-only view of the diagonal that lies `offset` above the main one."""
     return _core.diagonal(x, offset)
 
 

@@ -95,7 +95,7 @@ def axes_of(x):
 
 
 def assert_same(got, expected):
-    assert isinstance(got, xp.Array)
+    assert isinstance(got, xp.Array | xp.Scalar)
     assert got.device == DEVICE
     np.testing.assert_array_equal(theirs(got), np.asarray(expected), strict=True)
 

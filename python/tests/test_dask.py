@@ -34,9 +34,11 @@ def on_workers(client, x):
     """The whole result, after checking the class of each chunk where it lies."""
     x = client.persist(x)
     kinds = client.map(type, client.futures_of(x))
-    assert set(client.gather(kinds)) == {xp.Array}
+    assert all(
+        issubclass(kind, xp.Array if x.ndim else xp.Array | xp.Scalar) for kind in client.gather(kinds)
+    )
     result = client.compute(x, sync=True)
-    assert (type(result), result.dtype) == (xp.Array, x.dtype)
+    assert (isinstance(result, xp.Array | xp.Scalar), result.dtype) == (True, x.dtype)
     return np.asarray(result)
 
 
@@ -81,7 +83,7 @@ def test_a_chunk_goes_from_one_worker_to_the_other(client, dtype):
 
 
 def test_a_chunk_is_spilled_to_disk_and_read_back(client):
-    x = client.persist(da.arange(300_000, chunks=100_000, like=xp.zeros(())) * 2)
+    x = client.persist(da.arange(300_000, chunks=100_000, like=xp.zeros(0)) * 2)
     assert client.compute(x.sum(), sync=True) == 299_999 * 300_000
 
     def spill(dask_worker):

@@ -69,9 +69,9 @@ def test_types():
     assert xp.einsum("i,i", ours([1], "i1"), ours([1], "u1")).dtype == xp.int16
 
 
-def test_the_result_is_never_a_view():
+def test_a_sum_is_no_view_even_of_one_term():
     x = ours(np.eye(2))
-    xp.einsum("ij->ji", x)[...] = 7
+    xp.einsum("ijk->ji", x[..., None])[...] = 7
     assert theirs(x).max() == 1
 
 

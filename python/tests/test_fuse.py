@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from support import (
     INTEGERS,
     assert_same,
+    host_only,
     narrower,
     ours,
     theirs,
@@ -72,7 +73,6 @@ def test_a_long_formula():
     ("function", "message"),
     [
         (lambda x: x if x > 0 else -x, "cannot branch"),
-        (lambda x: x if xp.sum(x) > 0 else -x, "cannot branch"),
         (math.sqrt, "cannot branch"),
         (lambda x: max(x, 0), "cannot branch"),
         (lambda x: x @ x, "only element-wise"),
@@ -89,7 +89,8 @@ def test_what_cannot_be_fused_says_so(function, message):
 
 
 def test_a_write_cannot_reach_back_to_an_earlier_step():
-    offset, calls = ours([1.0]), ours([0])
+    # Memory that is NumPy's would be read at once.
+    offset, calls = ours([1.0]).copy(), ours([0])
 
     @xp.fuse
     def shifted(x, changed):
@@ -97,7 +98,7 @@ def test_a_write_cannot_reach_back_to_an_earlier_step():
         changed()
         return result
 
-    x = ours([2.0])
+    x = ours([2.0]).copy()
     for changed in (offset, x):
         with pytest.raises(TypeError, match="cannot write"):
             shifted(x, functools.partial(changed.fill, 5))
@@ -139,3 +140,88 @@ def test_a_choice_of_one_side_of_its_own_comparison(compare, dtype):
             if (yes, no) != (3, 3):
                 got = np.asarray(theirs(xp.fuse(formula)(*map(ours, arrays))))
                 assert got.tobytes() == formula(*arrays, where=np.where).tobytes()
+
+
+@host_only
+@pytest.mark.parametrize("through", ["numpy", "borrowed", "lent", "lent meanwhile", "argument", "view"])
+def test_a_step_reads_shared_memory_before_another_library_changes_it(through):
+    def run(wrap):
+        theirs, own = np.ones(2), ours([1.0, 1.0])
+        operand = {"numpy": theirs, "borrowed": xp.asarray(theirs), "argument": theirs}.get(through, own)
+        if through in ("lent", "view"):
+            theirs = np.asarray(own if through == "lent" else own.view("uint64")).view("float64")
+
+        def doubling(x, given):
+            for _ in range(3):
+                x = x + (given if through == "argument" else operand)
+                x += given if through == "argument" else operand
+                (np.asarray(own) if through == "lent meanwhile" else theirs)[...] *= 2
+            return x
+
+        return wrap(doubling)(ours([0.0, 1.0]), operand).tolist()
+
+    assert run(xp.fuse) == run(lambda function: function) == [14, 15]
+
+
+@host_only
+def test_a_function_that_makes_or_is_lent_its_own_arrays_is_watched():
+    captured = ours([1.0])
+
+    def making(x):
+        c = np.ones(1)
+        x = x + xp.asarray(c)
+        c *= 2
+        return x
+
+    def borrowing(x):
+        x = x + captured
+        np.from_dlpack(captured)[0] = 2
+        return x
+
+    assert [xp.fuse(function)(ours([0.0])).item() for function in (making, borrowing)] == [1, 1]
+
+
+@host_only
+def test_numpy_s_arrays_are_fused_where_nothing_could_write_them():
+    def helper(x, gain=2):
+        return np.tanh(x) * math.sqrt(gain)
+
+    def formula(a, b):
+        return xp.where(a > b, helper(a), abs(b) + np.float64(1))
+
+    a = np.linspace(0, 1, 100)
+    with xp.diagnostics.profile() as profile:
+        xp.fuse(formula)(a, xp.asarray(a[::-1]))
+    # Two inputs are read and one result is written, beside a few single numbers.
+    assert sum(entry.bytes for entry in profile.entries) < 4 * a.nbytes
+
+
+def test_scalars_in_a_fused_function_are_numbers():
+    def normalised(x):
+        total = first = x.sum()
+        total += 1
+        return x / first if total > 2 else x
+
+    assert xp.fuse(normalised)(ours([1.0, 3.0])).tolist() == [0.25, 0.75]
+
+
+def test_a_fused_function_loses_no_write_to_a_part():
+    def through_real(x):
+        y = x + 1
+        part = y.real
+        part += 1
+        return y
+
+    def under_a_part(x):
+        y = x + 1
+        part = y.real
+        y += 1
+        return part
+
+    for function in through_real, under_a_part:
+        assert xp.fuse(function)(ours([1.0])).tolist() == [3]
+        with pytest.raises(TypeError, match="cannot write"):
+            xp.fuse(function)(ours([1j]))
+    z = ours([1j])
+    xp.fuse(lambda x: x.imag)(z)[0] = 5
+    assert z.tolist() == [5j]

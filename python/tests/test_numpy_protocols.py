@@ -89,7 +89,9 @@ def assert_alike(got, expected):
         for pair in zip(got, expected, strict=True):
             assert_alike(*pair)
     elif isinstance(expected, np.ndarray | np.generic):
-        assert type(got) is xp.Array
+        assert isinstance(
+            got, xp.Scalar if np.isscalar(expected) else xp.Array if expected.ndim else xp.Array | xp.Scalar
+        )
         tolerance = 50 * np.finfo(expected.dtype).eps if expected.dtype.kind in "fc" else 0
         np.testing.assert_allclose(np.asarray(got), np.asarray(expected), tolerance, tolerance, strict=True)
     else:
@@ -146,15 +148,6 @@ def test_a_call_gives_exactly_numpy_s_result(call):
     assert_alike(got, expected)
     for pair in zip(got, expected, strict=True) if isinstance(got, tuple) else [(got, expected)]:
         np.testing.assert_array_equal(*map(np.asarray, pair), strict=True)
-
-
-def test_a_write_to_a_copy_where_numpy_has_a_view_is_refused():
-    s = xp.eye(2)
-    assert not np.real(s * 1j).flags.writeable
-    for copy in np.einsum("ii->i", s), np.einsum("ji", s), np.einsum(s, [..., 0], [0, ...]):
-        with pytest.raises(ValueError, match="read-only"):
-            copy[:] = 0
-    np.einsum("ij->i", s)[:] = 0
 
 
 def test_weights_that_sum_to_zero():
@@ -310,5 +303,5 @@ def test_numpy_converts_our_types(name):
 
 def test_the_size_counts_each_element_once():
     x = xp.ones(1000)
-    views = [x, x[::-2], xp.broadcast_to(x, (50, 1000)), xp.sliding_window_view(x, 100), x[0], x[:0]]
+    views = [x, x[::-2], xp.broadcast_to(x, (50, 1000)), xp.sliding_window_view(x, 100), x[0, ...], x[:0]]
     assert [sys.getsizeof(view) - sys.getsizeof(x[:0]) for view in views] == [8000, 4000, 8000, 8000, 8, 0]

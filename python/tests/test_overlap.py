@@ -121,7 +121,7 @@ def test_what_repeats_an_element_is_read_only():
         xp.broadcast_to(ours([1.0]), (3,))[1:],
         xp.asarray(overlapping),
         xp.asarray(b"ab"),
-        ours([1j]).real,
+        ours([1.0]).imag,
     ):
         with pytest.raises(ValueError, match="read-only"):
             x += 1

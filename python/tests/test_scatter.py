@@ -191,6 +191,6 @@ def test_a_value_on_an_edge_goes_in_the_bin_that_starts_there(dtype):
 def test_bins_have_a_width_and_a_density_at_any_scale():
     assert float(xp.histogram(ours(np.float16([1, 2])), 5000)[1][1]) == 1.0002
     with pytest.raises(ValueError, match="too narrow"):
-        xp.histogram(ours(np.array([1e16, 1e16 + 2])), 10)
+        xp.histogram(ours(np.array([1e16, 1e16 + 2])), 10, (1e16, 1e16 + 2))
     heavy = xp.histogram(ours(np.float16([0, 1, 2])), 2, density=True, weights=ours(np.float16([4e4] * 3)))
     np.testing.assert_allclose(theirs(heavy[0]), [1 / 3, 2 / 3])

@@ -106,6 +106,11 @@ pub enum Error {
     #[non_exhaustive]
     Overflow { op: &'static str, matrix: Vec<usize> },
 
+    /// An exact result is beyond the values of the element type.
+    #[error("{op}: {value} is out of range for {dtype}")]
+    #[non_exhaustive]
+    OutOfRange { op: &'static str, value: String, dtype: DType },
+
     /// A trap stopped a `job`, which `made` NaN or infinity among its `len` results. `op` is the operation that
     /// the job was part of, or empty if that is not known.
     #[error(
@@ -165,6 +170,11 @@ impl Error {
     #[cold]
     pub fn argument(op: &'static str, problem: impl Into<String>) -> Error {
         Error::Argument { op, problem: problem.into() }
+    }
+
+    #[cold]
+    pub fn out_of_range(op: &'static str, value: impl fmt::Display, dtype: DType) -> Error {
+        Error::OutOfRange { op, value: value.to_string(), dtype }
     }
 
     #[cold]
@@ -257,6 +267,7 @@ impl Error {
             | NotPositiveDefinite { op, .. }
             | NoConvergence { op, .. }
             | ToleranceNotMet { op, .. }
+            | OutOfRange { op, .. }
             | Trapped { op, .. }
             | Overflow { op, .. } => *op = outer,
             NoDevice { .. } | DeviceFault { .. } | OutOfMemory { .. } | Io { .. } | Format { .. } => {}

@@ -2,11 +2,12 @@
 
 use ndium_core::layout::{PerAxis, broadcast_shapes};
 use ndium_core::{DType, Error, Op, Reduction, Result, Scalar};
+use ndium_host::interrupt::uninterrupted;
 
 use crate::set::{self, Wanted};
 use crate::subscripts::{self, Parsed, Subscript};
 use crate::take::out_of_range;
-use crate::{DynArray, DynRef, Formula, Target, create, groups, mask};
+use crate::{DynArray, DynRef, Formula, Target, create, elementwise, groups, manipulate, mask, reduce};
 
 /// The name of the scatter that combines by `reduction`.
 pub fn name(reduction: Reduction) -> &'static str {
@@ -62,6 +63,19 @@ fn scatter(
     let (rows, numbers) = (values.reshape(&[count, each.iter().product()])?, numbers.reshape(&[count])?);
     let updated = |old: Formula<'_>, numbers: &DynRef, groups: usize| {
         let totals = groups::combined(op, reduction, numbers, &rows, groups)?.reshape(old.shape())?;
+        if is_beyond_range(&totals, reduction)? {
+            // The old values may bring them back, so each goes first in its group, as in the plain loop.
+            let (old, own) = (old.evaluate()?, create::numbers(op, rows.device(), &[groups])?);
+            let numbers = manipulate::concat(op, &[own.view(), numbers.view()], 0, DType::I64)?;
+            let rows = manipulate::concat(
+                op,
+                &[old.view().reshape(&[groups, rows.shape()[1]])?, rows.view()],
+                0,
+                dtype,
+            )?;
+            let totals = groups::combined(op, reduction, &numbers, &rows, groups)?;
+            return elementwise::into_dtype(totals, dtype)?.reshape(old.shape());
+        }
         // A complex product with 1 is not always what it was.
         let new =
             old.clone().cast(totals.dtype())?.binary(groups::step(reduction), totals.view())?.cast(dtype)?;
@@ -71,14 +85,25 @@ fn scatter(
         }
     };
     if places <= 2 * count {
-        return updated(slots.lazy(), &numbers, places)?.lazy().store(op, slots.target());
+        let new = updated(slots.lazy(), &numbers, places)?;
+        return uninterrupted(|| new.lazy().store(op, slots.target()));
     }
     let used = set::unique(&numbers, Wanted { inverse: true, ..Wanted::default() })?;
     let (groups, inverse) = (used.values.layout().len(), used.inverse.expect("it was wanted"));
     let indices = mask::unravel(used.values, grid)?;
     let subscripts: PerAxis<_> = indices.iter().map(|indices| Subscript::Array(indices)).collect();
     let new = updated(subscripts::get(&slots, &subscripts)?.into(), &inverse, groups)?;
-    subscripts::set(slots.target(), &subscripts, &new)
+    uninterrupted(|| subscripts::set(slots.target(), &subscripts, &new))
+}
+
+/// Whether a sum or a product of floats may have overflowed or underflowed.
+fn is_beyond_range(totals: &DynRef, reduction: Reduction) -> Result<bool> {
+    if !totals.dtype().is_field() || !matches!(reduction, Reduction::Sum | Reduction::Product) {
+        return Ok(false);
+    }
+    let least = if reduction == Reduction::Product { f64::MIN_POSITIVE } else { 0.0 };
+    let is_large_enough = totals.lazy().unary(Op::Abs)?.with_constant(Op::GreaterEqual, least)?;
+    Ok(!reduce::all(totals.lazy().unary(Op::IsFinite)?.binary(Op::And, is_large_enough)?)?)
 }
 
 /// The place of each choice among the indexed axes, counted in C order.

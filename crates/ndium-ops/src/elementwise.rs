@@ -4,6 +4,7 @@ use ndium_core::layout::{broadcast_shapes, broadcasts_to};
 use ndium_core::{DType, Layout, Op, Order, Program, Result, Scalar, Value};
 use smallvec::SmallVec;
 
+pub use crate::launch::of_values;
 use crate::launch::{Shortcut, Work};
 use crate::{DynArray, DynRef, Target};
 

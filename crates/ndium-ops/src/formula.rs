@@ -78,6 +78,11 @@ impl<'a> Formula<'a> {
         self.0.inputs.iter().any(|input| input.may_overlap(x))
     }
 
+    /// Whether another library could change the result, by writing to an input.
+    pub fn is_exposed(&self) -> bool {
+        self.0.inputs.iter().any(DynView::is_exposed)
+    }
+
     /// `op(self)`.
     pub fn unary(self, op: Op) -> Result<Self> {
         self.combine(op.name(), [], |program, x, []| program.unary(op, x))

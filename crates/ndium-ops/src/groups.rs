@@ -7,7 +7,8 @@ use ndium_core::{DType, Error, Kind, Op, Order, Reduction, Result, Scalar};
 use ndium_cpu::CPU;
 use ndium_fused::{Combine, Groups, Pointer, Value};
 
-use crate::diagnostics::observe_arrays;
+use crate::diagnostics::{observe_arrays, untrapped};
+use crate::linalg::{by_real, shifted};
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
 use crate::transfer::contiguous;
@@ -124,6 +125,30 @@ pub(crate) fn combined(
     rows: &DynRef,
     groups: usize,
 ) -> Result<DynArray> {
+    /// No group is so long that its sum over this overflows.
+    const ROOM: f64 = (1u128 << 64) as f64;
+
+    let totals = in_parts(op, reduction, numbers, rows, groups)?;
+    if reduction != Reduction::Sum || rows.dtype().real() != DType::F64 || reduce::is_finite(&totals)? {
+        return Ok(totals);
+    }
+    // One part of a sum may have overflowed where the whole does not.
+    let shrunk = by_real(rows.lazy(), Op::Divide, Scalar::new(ROOM).into())?.evaluate()?;
+    let again = by_real(
+        in_parts(op, reduction, numbers, &shrunk, groups)?.into(),
+        Op::Multiply,
+        Scalar::new(ROOM).into(),
+    )?;
+    totals.lazy().unary(Op::IsFinite)?.select(totals.view(), again)?.evaluate()
+}
+
+fn in_parts(
+    op: &'static str,
+    reduction: Reduction,
+    numbers: &DynRef,
+    rows: &DynRef,
+    groups: usize,
+) -> Result<DynArray> {
     let dtype = rows.dtype();
     let wide = match dtype.kind() {
         Kind::Complex if step(reduction).result(dtype).is_none() => {
@@ -157,7 +182,9 @@ pub(crate) fn combined(
     let is_walkable = rows.layout().strides()[0] >= 0 && (width == 1 || rows.layout().strides()[1] == 1);
     let rows = if is_walkable { rows.view() } else { contiguous(&rows)? };
     // A part must outweigh both the start of a task and the merging of its totals.
-    let parts = (count * width / (1 << 16)).min(count / 8 / groups).clamp(1, 16);
+    // One part of a product could overflow or underflow where the whole does not.
+    let most = if reduction == Reduction::Product && dtype.is_field() { 1 } else { 16 };
+    let parts = (count * width / (1 << 16)).min(count / 8 / groups).clamp(1, most);
     let totals = create::full(op, CPU, &[parts, groups, width], Order::C, neutral)?;
     let job = Groups {
         value,
@@ -209,15 +236,43 @@ fn by_sorting(
     let longest = reduce::whole(Statistic::Max, &sizes)?.get::<i64>() as usize;
     let (sorted, mut totals) =
         (sorted.reshape(&[count, 1])?, elementwise::into_dtype(take(rows, &places, 0)?, neutral.dtype())?);
+    // A product of floats carries its exponent apart, since one run could leave the range where the whole does not.
+    let mut exponents = None;
+    if step == Op::Multiply && totals.dtype().is_field() {
+        exponents = Some(create::zeros(op, rows.device(), rows.shape(), DType::F64)?);
+    }
     for gap in (0..).map(|power| 1usize << power).take_while(|&gap| gap < longest) {
         let [earlier, later] = [[Index::between(0, count - gap)], [Index::between(gap, count)]];
         let alike =
             Formula::from(sorted.view().slice(&earlier)?).binary(Op::Equal, sorted.view().slice(&later)?)?;
-        let own = totals.view().slice(&later)?;
-        let joined = Formula::from(totals.view().slice(&earlier)?).binary(step, own.clone())?;
-        let joined = alike.select(joined, own)?.evaluate()?;
-        joined.lazy().store(op, totals.view_mut().slice(&later)?.target())?;
+        if let Some(exponents) = &mut exponents {
+            normalise(op, &mut totals, exponents)?;
+        }
+        for (totals, step) in [(&mut totals, step)].into_iter().chain(exponents.as_mut().zip(Some(Op::Add))) {
+            let own = totals.view().slice(&later)?;
+            let joined = Formula::from(totals.view().slice(&earlier)?).binary(step, own.clone())?;
+            let joined = alike.clone().select(joined, own)?.evaluate()?;
+            joined.lazy().store(op, totals.view_mut().slice(&later)?.target())?;
+        }
     }
-    let lasts = take(&totals, &*Formula::from(ends).with_constant(Op::Subtract, 1.0)?.evaluate()?, 0)?;
+    let places = Formula::from(ends).with_constant(Op::Subtract, 1.0)?.evaluate()?;
+    let mut lasts = Formula::from(take(&totals, &places, 0)?);
+    if let Some(exponents) = exponents {
+        lasts = shifted(lasts, clamped(take(&exponents, &places, 0)?.into(), 1800.0)?)?;
+    }
     Formula::from(sizes).with_constant(Op::Greater, 0.0)?.select(lasts, neutral)?.evaluate()
+}
+
+/// Brings `significands` near 1 in size, and adds the powers of two that this takes off to `exponents`.
+fn normalise(op: &'static str, significands: &mut DynArray, exponents: &mut DynArray) -> Result<()> {
+    let twos = significands.lazy().unary(Op::Abs)?.unary(Op::Log2)?.unary(Op::Trunc)?;
+    let twos = twos.clone().unary(Op::IsNan)?.select(Scalar::new(0.0), clamped(twos, 1000.0)?)?;
+    let twos = untrapped(|| twos.evaluate())?;
+    let target = significands.target();
+    shifted(target.formula(), twos.lazy().unary(Op::Negative)?)?.store(op, target)?;
+    twos.lazy().update(Op::Add, exponents.target())
+}
+
+fn clamped(x: Formula<'_>, limit: f64) -> Result<Formula<'_>> {
+    x.with_constant(Op::Minimum, limit)?.with_constant(Op::Maximum, -limit)
 }

@@ -12,6 +12,7 @@ use ndium_core::{
 use ndium_cpu::CPU;
 use ndium_cpu::direct::{self, Loop, Source};
 use ndium_fused::Precision;
+use ndium_host::interrupt;
 use smallvec::SmallVec;
 
 use crate::{Arg, DynArray, DynRef, Target, devices};
@@ -70,6 +71,8 @@ impl Work<'_> {
         if self.program.result() != target.dtype() {
             return Err(Error::wrong_type(self.op, target.dtype(), self.program.result()));
         }
+        // An operation may be a great many programs, each too small for a checkpoint of its own.
+        interrupt::checkpoint();
         if let Some(source) = self.plain_source(&target) {
             // SAFETY: see the module.
             unsafe { Loop::copy(target.dtype()).run(target.address(), [source; 2], target.layout().len()) };
@@ -144,6 +147,22 @@ pub fn scalar(value: Scalar) -> Result<DynArray> {
         output.address().0.copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
         Ok(output)
     }
+}
+
+/// `op` on single values of one type, with the bits that arrays get, unless that takes a program.
+///
+/// An operation of one argument ignores the second.
+#[inline]
+pub fn of_values(op: Op, arguments: [Scalar; 2]) -> Option<Scalar> {
+    let are_alike = arguments[0].dtype() == arguments[1].dtype();
+    let kernel = Loop::find(op, arguments[0].dtype()).filter(|_| are_alike && devices::is_direct(CPU))?;
+    let sources = arguments
+        .each_ref()
+        .map(|value| Source { address: Address(value.as_ptr().cast_mut()), repeated: false });
+    let mut result = Scalar::zero(kernel.result);
+    // SAFETY: each of the three has room for one element of the loop's types.
+    unsafe { kernel.run(Address(result.as_mut_ptr()), sources, 1) };
+    Some(result)
 }
 
 /// `x` as an argument of a loop over `model`, if it is on the host and contiguous in the same way.

@@ -33,6 +33,7 @@ pub mod manipulate;
 #[allow(unsafe_code)]
 pub mod mask;
 pub mod nn;
+mod number;
 #[allow(unsafe_code)]
 pub mod order;
 #[allow(unsafe_code)]
@@ -40,7 +41,9 @@ pub mod pad;
 pub mod print;
 pub mod promotion;
 pub mod random;
+pub mod ranges;
 pub mod reduce;
+pub mod rounding;
 #[allow(unsafe_code)]
 pub mod scan;
 pub mod search;
@@ -59,10 +62,12 @@ pub mod transfer;
 #[allow(unsafe_code)]
 pub mod walk;
 
-pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, Target};
+pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, Loan, Target};
 pub use elementwise::Arg;
 pub use formula::Formula;
 pub use ndium_cpu::memory;
 #[cfg(feature = "cuda")]
 pub use ndium_cuda as cuda;
+pub use ndium_host::{interrupt, shortage};
+pub use number::Real;
 pub use take::{put_along_axis, take, take_along_axis};

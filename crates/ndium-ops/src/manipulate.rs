@@ -3,6 +3,7 @@
 use ndium_core::layout::{AxisSet, INFER, Index, MAX_ELEMENTS, PerAxis, resolve_axis};
 use ndium_core::{DType, Error, Layout, Op, Order, Reduction, Result};
 use ndium_cpu::{CPU, join};
+use ndium_host::{interrupt, shortage};
 
 use crate::diagnostics::observe_arrays;
 use crate::reduce::{self, Statistic};
@@ -49,7 +50,8 @@ fn join_short_rows(
     let (dtype, rows) = (whole.dtype(), whole.shape()[..axis].iter().product::<usize>());
     let is_plain = |part: &DynView<'_>| part.dtype() == dtype && part.layout().is_contiguous(Order::C);
     let is_short = || (1..=join::LONGEST_ROW / dtype.size()).contains(&(whole.layout().len() / rows));
-    if whole.device() != CPU || rows < 2 || !is_short() || !parts.iter().all(is_plain) {
+    let are_few = parts.len() <= join::LONGEST_ROW;
+    if whole.device() != CPU || rows < 2 || !is_short() || !are_few || !parts.iter().all(is_plain) {
         return Ok(false);
     }
     let sources: PerAxis<_> = parts.iter().map(|part| (part.address(), part.layout().len() / rows)).collect();
@@ -70,8 +72,12 @@ pub fn stack(parts: &[DynView<'_>], axis: i128, dtype: DType) -> Result<DynArray
         let problem = format!("arrays 0 and {number} differ in shape");
         return Err(Error::shape(OP, problem, &[parts[0].shape(), parts[number].shape()]));
     }
-    let parts: Result<Vec<_>> = parts.iter().map(|part| part.view().expand_dims(axis)).collect();
-    concat(OP, &parts.map_err(|error| error.during(OP))?, axis, dtype)
+    let mut expanded = room(parts.len())?;
+    for part in parts {
+        interrupt::checkpoint();
+        expanded.push(part.view().expand_dims(axis).map_err(|error| error.during(OP))?);
+    }
+    concat(OP, &expanded, axis, dtype)
 }
 
 /// A copy in which each axis of `x` is merged with a new one that repeats it. Each of `axes` is an extent
@@ -187,13 +193,19 @@ pub fn meshgrid<'a>(vectors: &[DynView<'a>]) -> Result<Vec<DynView<'a>>> {
 /// `count` pieces along `axis`, as equal as can be, with the longer ones first.
 pub fn split(x: DynView<'_>, axis: i128, count: usize) -> Result<Vec<DynView<'_>>> {
     const OP: &str = "split";
-    let (extent, mut pieces) = (x.shape()[resolve_axis(OP, axis, x.shape())?], Vec::new());
-    if count == 0 || pieces.try_reserve_exact(count).is_err() {
-        return Err(Error::argument(OP, format!("there cannot be {count} pieces")));
+    let extent = x.shape()[resolve_axis(OP, axis, x.shape())?];
+    if count == 0 {
+        return Err(Error::argument(OP, "there cannot be 0 pieces"));
     }
+    let mut pieces = room(count)?;
     let edge = |piece: usize| piece * (extent / count) + piece.min(extent % count);
     for piece in 0..count {
         pieces.push(x.clone().slice_axis(OP, axis, Index::between(edge(piece), edge(piece + 1)))?);
     }
     Ok(pieces)
+}
+
+/// An empty list with room for `len` views, which can take far more memory than their elements.
+pub fn room<T>(len: usize) -> Result<Vec<T>> {
+    shortage::room(len).map_err(|bytes| Error::out_of_memory(bytes, CPU))
 }

@@ -2,6 +2,7 @@
 
 use ndium_core::layout::{AxisSet, PerAxis};
 use ndium_core::{DType, Error, Kind, Op, Order, Reduction, Result, Scalar};
+use ndium_cpu::CPU;
 
 use crate::{Arg, DynArray, DynRef, Formula, create, elementwise, launch, spread, transfer};
 
@@ -159,12 +160,41 @@ pub(crate) fn freedom(op: &str, x: &Formula<'_>, axes: AxisSet, correction: f64)
     if freedom > 0.0 { Ok(freedom) } else { crate::diagnostics::undefined(op, x, axes) }
 }
 
+/// `x` in the type that its mean is computed in, for a statistic that a shift along `axes` does not change.
+///
+/// `f64` would round off the differences between large integers that lie close together, such as time stamps. Those
+/// are measured from their least.
+pub(crate) fn offsets(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'_>> {
+    const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let dtype = x.dtype().mean().working();
+    if !matches!(x.dtype(), DType::I64 | DType::U64) || x.shape().contains(&0) {
+        return x.cast(dtype);
+    }
+    // Only on the host does it cost nothing to ask.
+    let is_nowhere = |condition: &Formula<'_>| {
+        Ok::<_, Error>(x.device() == CPU && all(condition.clone().unary(Op::Not)?)?)
+    };
+    let least = Formula::from(primitive(Statistic::Min, x.clone(), axes)?);
+    let is_large = least.clone().cast(dtype)?.unary(Op::Abs)?.with_constant(Op::Greater, EXACT / 2.0)?;
+    if is_nowhere(&is_large)? {
+        return x.cast(dtype);
+    }
+    let span =
+        Formula::from(primitive(Statistic::Max, x.clone(), axes)?).binary(Op::Subtract, least.clone())?;
+    let moves = span.cast(DType::U64)?.with_constant(Op::Less, EXACT)?.binary(Op::And, is_large)?;
+    if is_nowhere(&moves)? {
+        return x.cast(dtype);
+    }
+    let origin = moves.select(least, Scalar::zero(x.dtype()))?.evaluate()?;
+    x.binary(Op::Subtract, origin)?.cast(dtype)
+}
+
 /// The variance, or for [`Statistic::Std`] its root.
 fn variance(statistic: Statistic, x: Formula<'_>, axes: AxisSet, correction: f64) -> Result<DynArray> {
     expect_correction(statistic.name(), correction)?;
     let freedom = freedom(statistic.name(), &x, axes, correction)?;
     let dtype = x.dtype().mean().working();
-    let x = x.cast(dtype)?;
+    let x = offsets(x, axes)?;
     let squares = if dtype.kind() == Kind::Complex {
         let real = squared_deviations(x.clone().unary(Op::RealPart)?, axes)?;
         real.binary(Op::Add, squared_deviations(x.unary(Op::ImagPart)?, axes)?)?

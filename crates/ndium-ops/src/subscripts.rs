@@ -93,7 +93,16 @@ impl<'a> Parsed<'a> {
     /// How far each chosen element lies above the lowest that could be, or -1 if an index is out of range.
     fn offsets(&self, sliced: &DynRef) -> Result<DynArray> {
         let shapes: Vec<_> = self.positions.iter().map(|positions| positions.indices.shape()).collect();
-        broadcast_shapes(OP, &shapes)?;
+        // An index that meets none of the others would have no offset to show that it is out of range.
+        if broadcast_shapes(OP, &shapes)?.contains(&0) {
+            for Positions { indices, axis, .. } in
+                self.positions.iter().filter(|one| one.indices.shape().is_empty())
+            {
+                let extent = sliced.shape()[*axis];
+                out_of_range(indices, -(extent as i128), extent)?
+                    .map_or(Ok(()), |index| Err(self.blame(sliced, index)))?;
+            }
+        }
         let number = |value: isize| Scalar::new(value as i64);
         let mut sum = Formula::from(create::full(OP, sliced.device(), &[], Order::C, number(0))?);
         for Positions { indices, axis, .. } in &self.positions {

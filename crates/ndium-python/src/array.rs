@@ -20,9 +20,9 @@ use crate::elementwise::{self as functions, update};
 use crate::errors::{Raised, Result, type_error, value_error};
 use crate::exchange::{self, buffer, dlpack, nested};
 use crate::gil::{compute, size_of};
-use crate::indexing;
 use crate::literal::Literal;
 use crate::operators::Operators;
+use crate::{cushion, indexing, scalar};
 
 /// An n-dimensional array. Make one with `asarray`, `zeros`, `arange` and the like.
 ///
@@ -103,6 +103,16 @@ impl Array {
         compute(py, size_of(&self), || elementwise::cast(&self, dtype)).map(Array::from)
     }
 
+    /// What `str` gives.
+    pub fn text(&self, py: Python<'_>) -> Result<String> {
+        if self.ndim() == 0
+            && !matches!(self.dtype(), DType::F16 | DType::BF16 | DType::F32 | DType::ComplexF32)
+        {
+            return Ok(self.item(py)?.into_bound_py_any(py)?.str()?.to_string());
+        }
+        Ok(respelled(DynRef::to_string(self)).replace("NaN", "nan"))
+    }
+
     fn only_element(&self, py: Python<'_>, wanted: &str) -> Result<Literal> {
         if self.layout().len() != 1 {
             let shape = tuple_text(self.shape());
@@ -167,14 +177,37 @@ impl<'py> FromPyObject<'_, 'py> for Array {
     }
 }
 
+/// A result that has been computed. With no axes, it is a scalar.
 impl<'py> IntoPyObject<'py> for Array {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    #[inline]
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        if self.shape().is_empty() { scalar::of(py, self) } else { Ok(AsArray(self).into_object(py)?) }
+    }
+}
+
+/// A result that is an array even with no axes: a view, or what is made to be written.
+pub struct AsArray(pub Array);
+
+impl AsArray {
+    #[inline]
+    pub fn into_object(self, py: Python<'_>) -> Result<Bound<'_, PyAny>> {
+        Ok(self.into_pyobject(py)?.into_any())
+    }
+}
+
+impl<'py> IntoPyObject<'py> for AsArray {
     type Target = Array;
     type Output = Bound<'py, Array>;
     type Error = PyErr;
 
     #[inline]
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        Bound::new(py, PyClassInitializer::from(Operators).add_subclass(self))
+        cushion::expect_whole(py)?;
+        Bound::new(py, PyClassInitializer::from(Operators).add_subclass(self.0))
     }
 }
 
@@ -262,9 +295,9 @@ methods! {
 
     /// A view with the axes in reverse order.
     #[getter(T)]
-    fn reversed_axes(&self) -> Result<Array> {
+    fn reversed_axes(&self) -> Result<AsArray> {
         let order: ndium_core::layout::PerAxis<_> = (0..self.ndim() as i128).rev().collect();
-        Ok(self.rearranged(|x| x.permute(&order))?)
+        Ok(AsArray(self.rearranged(|x| x.permute(&order))?))
     }
 
     /// A view with the last two axes swapped.
@@ -296,7 +329,7 @@ methods! {
         length_of(self.shape())
     }
 
-    fn __getitem__(&self, key: Other<'_, '_>) -> Result<Array> {
+    fn __getitem__<'py>(&self, key: Other<'_, 'py>) -> Result<Bound<'py, PyAny>> {
         indexing::get(self, key)
     }
 
@@ -328,10 +361,7 @@ methods! {
     }
 
     fn __str__(&self, py: Python<'_>) -> Result<String> {
-        if self.ndim() == 0 && !matches!(self.dtype(), DType::F16 | DType::BF16 | DType::F32 | DType::ComplexF32) {
-            return Ok(self.item(py)?.into_bound_py_any(py)?.str()?.to_string());
-        }
-        Ok(respelled(DynRef::to_string(self)).replace("NaN", "nan"))
+        self.text(py)
     }
 
     fn __repr__(&self) -> String {

@@ -7,6 +7,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyString, PyType};
 
 use crate::errors::{Raised, Result, type_error};
+use crate::lists::List;
 use crate::literal::Literal;
 use crate::operand::{self, Operand};
 
@@ -170,13 +171,18 @@ impl PyDType {
 
 /// The type in which arrays, types and Python numbers are combined.
 #[pyfunction]
-fn result_type(items: Vec<Bound<'_, PyAny>>) -> Result<Type> {
-    let (mut dtypes, mut literals) = (Vec::new(), Vec::new());
+fn result_type(items: List<Bound<'_, PyAny>>) -> Result<Type> {
+    fn note<T: PartialEq>(seen: &mut Vec<T>, new: Option<T>) {
+        let new = new.filter(|new| !seen.contains(new));
+        seen.extend(new);
+    }
+
+    let (List(items), mut dtypes, mut literals) = (items, Vec::new(), Vec::new());
     for item in &items {
         match Operand::find(item)? {
-            Some(Operand::Literal(literal)) => literals.push(Literal::kind(literal)),
-            Some(other) => dtypes.extend(other.dtype()),
-            None => dtypes.push(item.extract::<Type>()?.0),
+            Some(Operand::Literal(literal)) => note(&mut literals, Some(Literal::kind(literal))),
+            Some(other) => note(&mut dtypes, other.dtype()),
+            None => note(&mut dtypes, Some(item.extract::<Type>()?.0)),
         }
     }
     // Floats go first. Two integer types could otherwise meet in a wider float than either needs.

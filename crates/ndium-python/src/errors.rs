@@ -2,7 +2,8 @@
 
 use ndium_core::Error;
 use pyo3::exceptions::{
-    PyFloatingPointError, PyIndexError, PyMemoryError, PyRuntimeError, PyTypeError, PyValueError,
+    PyFloatingPointError, PyIndexError, PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError,
+    PyValueError,
 };
 use pyo3::{CastError, PyErr};
 
@@ -44,6 +45,9 @@ impl From<Error> for Raised {
                 name_of(expected),
                 name_of(found)
             )),
+            Error::OutOfRange { op, value, dtype, .. } => {
+                PyOverflowError::new_err(format!("{op}: {value} is out of range for {}", name_of(dtype)))
+            }
             Error::Unsupported { .. } => PyTypeError::new_err(message),
             Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
             Error::NotFinite { .. }

@@ -1,9 +1,14 @@
-//! Letting other Python threads run while an operation does.
+//! Letting other Python threads run while an operation does, and Python's signal handlers too.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 
 use ndium_core::Device;
-use ndium_ops::DynRef;
 use ndium_ops::devices::CPU;
-use pyo3::Python;
+use ndium_ops::{DynRef, interrupt, shortage};
+use pyo3::exceptions::PyMemoryError;
+use pyo3::prelude::*;
+use pyo3::types::IntoPyDict;
 
 use crate::errors::Result;
 
@@ -13,6 +18,13 @@ const LARGE: usize = 1 << 14;
 
 /// The size of work that may be large whatever its operands are.
 pub const UNKNOWN: usize = usize::MAX;
+
+thread_local! {
+    /// Whether Python runs its signal handlers on this thread, once that is known.
+    static IS_MAIN: Cell<Option<bool>> = const { Cell::new(None) };
+    /// What a handler has raised, until the work has stopped.
+    static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
+}
 
 /// The size of work on `len` elements. Another device can make the host wait for any of it.
 #[inline]
@@ -26,9 +38,25 @@ pub fn size_of(x: &DynRef) -> usize {
     size_on(x.device(), x.layout().len())
 }
 
-/// Runs `work`, which must use no Python object, and without the GIL if its `size` is large.
+/// Runs `work`, which must use no Python object. If its `size` is large, it runs without the GIL, and stops when
+/// a signal handler raises an exception, as that of Ctrl-C does.
 #[inline]
 pub fn compute<R>(py: Python<'_>, size: usize, work: impl FnOnce() -> ndium_core::Result<R>) -> Result<R> {
+    if size < LARGE {
+        return Ok(work()?);
+    }
+    let (mut work, mut outcome) = (Some(work), None);
+    at_length(py, &mut || outcome = work.take().map(|work| work()))?;
+    Ok(outcome.expect("the work has ended")?)
+}
+
+/// [`compute`] for one pass that overwrites an array. It always ends, so no array is left half old and half new.
+#[inline]
+pub fn overwrite<R>(py: Python<'_>, size: usize, work: impl FnOnce() -> ndium_core::Result<R>) -> Result<R> {
+    compute(py, size, || interrupt::uninterrupted(work))
+}
+
+fn at_length(py: Python<'_>, work: &mut dyn FnMut()) -> PyResult<()> {
     /// PyO3 asks for `Send` only as a way to keep Python objects out, and that shuts formulas out too.
     struct SameThread<T>(T);
 
@@ -41,9 +69,45 @@ pub fn compute<R>(py: Python<'_>, size: usize, work: impl FnOnce() -> ndium_core
         }
     }
 
-    if size < LARGE {
-        return Ok(work()?);
+    let (is_main, work) = (is_main_thread(py)?, SameThread(work));
+    let run = move || if is_main { interrupt::listen(handler_raises, work.get()) } else { Ok(work.get()()) };
+    match py.detach(|| panic::catch_unwind(AssertUnwindSafe(run))) {
+        Ok(Ok(())) => Ok(()),
+        Ok(Err(interrupt::Interrupted)) => Err(RAISED.take().expect("only an exception stops the work")),
+        Err(payload) => match shortage::message_of(&*payload) {
+            Some(message) => Err(PyMemoryError::new_err(message.clone())),
+            None => panic::resume_unwind(payload),
+        },
     }
-    let work = SameThread(work);
-    Ok(py.detach(move || SameThread(work.get()())).get()?)
+}
+
+fn handler_raises() -> bool {
+    let raised = Python::try_attach(|py| py.check_signals().err()).flatten();
+    raised.map(|error| RAISED.set(Some(error))).is_some()
+}
+
+fn is_main_thread(py: Python<'_>) -> PyResult<bool> {
+    if let Some(is_main) = IS_MAIN.get() {
+        return Ok(is_main);
+    }
+    let threading = py.import("threading")?;
+    let is_main =
+        threading.call_method0("main_thread")?.getattr("ident")?.eq(threading.call_method0("get_ident")?)?;
+    IS_MAIN.set(Some(is_main));
+    Ok(is_main)
+}
+
+/// The thread that forked is the child's main one.
+#[pyfunction]
+fn forked() {
+    IS_MAIN.set(Some(true));
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let py = module.py();
+    // Windows has no forks.
+    if let Some(register) = py.import("os")?.getattr_opt("register_at_fork")? {
+        register.call((), Some(&[("after_in_child", wrap_pyfunction!(forked, py)?)].into_py_dict(py)?))?;
+    }
+    Ok(())
 }

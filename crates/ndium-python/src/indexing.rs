@@ -4,6 +4,7 @@ use std::ops::Bound as End;
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
 use ndium_core::{DType, Error, Order, Reduction};
+use ndium_ops::devices::CPU;
 use ndium_ops::subscripts::{self, Subscript};
 use ndium_ops::{Arg, accumulate, create, elementwise, transfer};
 use pyo3::exceptions::PyIndexError;
@@ -12,13 +13,13 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyEllipsis, PyInt, PySlice, PyTuple};
 
 use crate::arguments::Integer;
-use crate::array::Array;
+use crate::array::{Array, AsArray};
 use crate::dtype::{expect_castable, name_of};
 use crate::elementwise::expect_to_fit;
 use crate::errors::Result;
-use crate::gil::{self, compute};
+use crate::gil::{self, compute, overwrite};
 use crate::operand::{Operand, common};
-use crate::{exchange, trace};
+use crate::{exchange, scalar, trace};
 
 const OP: &str = "index";
 
@@ -37,6 +38,8 @@ impl<'py> Item<'py> {
             return Ok(Item::Basic(Index::NewAxis));
         } else if object.is_exact_instance_of::<PyEllipsis>() {
             return Ok(Item::Basic(Index::Ellipsis));
+        } else if scalar::is_integer(object) {
+            return Ok(Item::Basic(Index::At(object.extract::<Integer>()?.0)));
         }
         let is_own = object.is_exact_instance_of::<Array>();
         // PyTorch lets any tensor of one element stand for an integer, even a mask.
@@ -147,25 +150,24 @@ fn lone(x: &Array, key: &Bound<'_, PyAny>) -> Option<Index> {
     }
 }
 
-pub fn get(x: &Array, key: &Bound<'_, PyAny>) -> Result<Array> {
+pub fn get<'py>(x: &Array, key: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+    let py = key.py();
+    let element =
+        |view: Array| Ok(scalar::of(py, if view.device() == CPU { view } else { view.copied(py)? })?);
     if let Some(index) = lone(x, key) {
         let view = x.rearranged(|x| x.slice_axis(OP, 0, index))?;
-        return if view.shape().is_empty() { view.copied(key.py()) } else { Ok(view) };
+        return if view.shape().is_empty() { element(view) } else { AsArray(view).into_object(py) };
     }
     let items = items(x, key)?;
-    match view(x, &items)? {
-        // One element is a copy, like NumPy's scalars, or `a[i], a[j] = a[j], a[i]` would not swap.
-        Some(view)
-            if view.shape().is_empty() && items.len() == x.layout().rank() && !has_ellipsis(&items) =>
-        {
-            view.copied(key.py())
-        }
-        Some(view) => Ok(view),
+    let chosen = match view(x, &items)? {
+        Some(view) if view.shape().is_empty() && !has_ellipsis(&items) => return element(view),
+        Some(view) => return AsArray(view).into_object(py),
         None => {
             let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
-            compute(key.py(), size(x, &items), || subscripts::get(x, &subscripts)).map(Array::from)
+            Array::from(compute(py, size(x, &items), || subscripts::get(x, &subscripts))?)
         }
-    }
+    };
+    if has_ellipsis(&items) { AsArray(chosen).into_object(py) } else { Ok(chosen.into_pyobject(py)?) }
 }
 
 fn has_ellipsis(items: &[Item<'_>]) -> bool {
@@ -176,7 +178,10 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
     const ASSIGN: &str = "assign";
     let (py, mut items) = (key.py(), items(x, key)?);
     let view = view(x, &items)?;
-    let operand = if exchange::is_list(value) {
+    // A Python number must fit. A scalar is cast, as an array is.
+    let is_cast =
+        || matches!(scalar::find(value), Some(scalar::Value::Host(own)) if own.dtype() != x.dtype());
+    let operand = if exchange::is_list(value) || x.dtype().is_integer() && is_cast() {
         let listed = exchange::convert(value, Some(x.dtype()))?.0;
         Operand::Converted(Box::new(exchange::moved(py, listed, x.device())?))
     } else {
@@ -185,7 +190,7 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
     let values = match (operand.number(), operand.array(), &view) {
         (Some(number), _, Some(view)) => {
             let (target, value) = (view.target(ASSIGN)?, Arg::Scalar(number.to_scalar(x.dtype())?));
-            return compute(py, gil::size_of(view), || elementwise::assign(target, value));
+            return overwrite(py, gil::size_of(view), || elementwise::assign(target, value));
         }
         (Some(number), ..) => {
             create::full(ASSIGN, x.device(), &[], Order::C, number.to_scalar(x.dtype())?)?.into()
@@ -201,7 +206,7 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
             return Ok(());
         }
         let values = values.apart(py, &view)?;
-        return compute(py, gil::size_of(&view), || elementwise::assign_cast(target, Arg::Array(&values)));
+        return overwrite(py, gil::size_of(&view), || elementwise::assign_cast(target, Arg::Array(&values)));
     }
     for item in &mut items {
         if let Item::Array(array) = item {
@@ -210,7 +215,7 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
     }
     let (target, values) = (x.target(ASSIGN)?, values.converted(py, x.dtype())?.apart(py, x)?);
     let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
-    compute(py, size(x, &items), || subscripts::set(target, &subscripts, &values))
+    overwrite(py, size(x, &items), || subscripts::set(target, &subscripts, &values))
 }
 
 /// Combines `values` into the elements of `x[key]`, as often as each is chosen.

@@ -8,6 +8,8 @@
 mod arguments;
 #[allow(unsafe_code)]
 mod array;
+#[allow(unsafe_code)]
+mod cushion;
 mod device;
 mod dtype;
 mod elementwise;
@@ -17,12 +19,14 @@ mod exchange;
 #[allow(unsafe_code)]
 mod gil;
 mod indexing;
+mod lists;
 mod literal;
 mod namespace;
 mod operand;
 mod operators;
 mod os_error;
 #[allow(unsafe_code)]
+mod scalar;
 mod trace;
 
 use pyo3::prelude::*;
@@ -40,14 +44,23 @@ pub(crate) use export;
 
 #[pymodule(name = "_core", gil_used = true)]
 fn core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    cushion::expect_whole(module.py())?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<operators::Operators>()?;
     module.add_class::<array::Array>()?;
     module.add_class::<trace::Tracer>()?;
     module.add_class::<dtype::PyDType>()?;
     module.add_class::<device::PyDevice>()?;
-    [dtype::register, device::register, elementwise::register, trace::register, exchange::register]
-        .into_iter()
-        .try_for_each(|register| register(module))?;
+    [
+        scalar::register,
+        gil::register,
+        dtype::register,
+        device::register,
+        elementwise::register,
+        trace::register,
+        exchange::register,
+    ]
+    .into_iter()
+    .try_for_each(|register| register(module))?;
     namespace::register(module)
 }

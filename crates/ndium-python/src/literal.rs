@@ -1,6 +1,7 @@
 //! Python's own numbers, which have a kind but no precision.
 
 use ndium_core::{Complex, DType, Kind, Scalar, with_type};
+use ndium_ops::Real;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
@@ -78,6 +79,16 @@ impl Literal {
             Literal::Int(value) => (value as f64).into(),
             Literal::Huge(value) | Literal::Float(value) => value.into(),
             Literal::Complex(z) => z,
+        }
+    }
+
+    /// The real and the imaginary part.
+    pub fn parts(self) -> [Real; 2] {
+        let z = self.to_complex();
+        match self {
+            Literal::Bool(truth) => [truth.into(), 0].map(Real::Whole),
+            Literal::Int(value) => [value, 0].map(Real::Whole),
+            _ => [z.re, z.im].map(Real::Float),
         }
     }
 

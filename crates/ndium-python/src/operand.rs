@@ -8,6 +8,7 @@ use crate::array::Array;
 use crate::errors::{Result, type_error};
 use crate::exchange;
 use crate::literal::Literal;
+use crate::scalar::{self, Value};
 use crate::trace::Tracer;
 
 pub enum Operand<'a> {
@@ -15,7 +16,7 @@ pub enum Operand<'a> {
     /// A list, or another library's array.
     Converted(Box<Array>),
     Traced(Formula<'static>),
-    /// One of NumPy's scalars, which has a type but no device.
+    /// A scalar from the host, ours or NumPy's, which has a type but no device.
     Scalar(Scalar),
     Literal(Literal),
 }
@@ -37,6 +38,11 @@ impl<'a> Operand<'a> {
             Ok(Some(Operand::Array(array.get())))
         } else if let Some(literal) = Literal::exact(object)? {
             Ok(Some(Operand::Literal(literal)))
+        } else if let Some(value) = scalar::find(object) {
+            Ok(Some(match value {
+                Value::Host(value) => Operand::Scalar(value),
+                Value::Device(array) => Operand::Array(array),
+            }))
         } else if let Ok(tracer) = object.cast_exact::<Tracer>() {
             Ok(Some(Operand::Traced(tracer.get().formula())))
         } else {

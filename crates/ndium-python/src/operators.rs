@@ -1,5 +1,6 @@
-//! The operators that arrays share with the stand-ins that `fuse` traces.
+//! The operators that arrays share with scalars, and with the stand-ins that `fuse` traces.
 
+use ndium_core::Op;
 use pyo3::basic::CompareOp;
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -9,6 +10,7 @@ use crate::errors::Result;
 use crate::exchange::buffer;
 use crate::namespace::contract;
 use crate::operand::Operand;
+use crate::scalar::{self, Value};
 
 /// The operators of `Array`.
 #[pyclass(module = "ndium._core", subclass, frozen)]
@@ -16,9 +18,23 @@ pub struct Operators;
 
 type Object<'py> = Bound<'py, PyAny>;
 
+/// `object` as the operand that stands `beside` another.
 #[inline]
-fn operand<'a>(object: &'a Object<'_>) -> Result<Option<Operand<'a>>> {
-    Operand::find_or(object, foreign)
+fn operand<'a>(op: Option<Op>, object: &'a Object<'_>, beside: &Object<'_>) -> Result<Option<Operand<'a>>> {
+    Operand::find_or(
+        object,
+        |object| if takes_as_number(op, object, beside)? { Ok(None) } else { foreign(object) },
+    )
+}
+
+/// Whether `other` is a scalar that `object` is to take as it would a Python number: a count that repeats a list,
+/// or an operand of one of NumPy's arrays, whose result is then NumPy's too.
+fn takes_as_number(op: Option<Op>, object: &Object<'_>, other: &Object<'_>) -> Result<bool> {
+    if op == Some(Op::Multiply) && scalar::is_integer(other) && scalar::repeats(object) {
+        return Ok(true);
+    }
+    Ok(matches!(scalar::find(other), Some(Value::Host(_)))
+        && object.hasattr(intern!(object.py(), "__array_ufunc__"))?)
 }
 
 /// An object that will not convert is no operand if it says, in NumPy's way, that it has operators of its own.
@@ -46,8 +62,8 @@ fn wraps_arrays(object: &Object<'_>) -> Result<bool> {
 /// What is neither a number nor like an array gets its own turn to apply the operator.
 #[inline]
 fn binary<'py>(function: &Function, left: &Object<'py>, right: &Object<'py>) -> Result<Object<'py>> {
-    let py = left.py();
-    match (operand(left)?, operand(right)?) {
+    let (py, op) = (left.py(), Some(function.op));
+    match (operand(op, left, right)?, operand(op, right, left)?) {
         (Some(left), Some(right)) => functions::apply_binary(py, function, &left, &right),
         _ => Ok(py.NotImplemented().into_bound(py)),
     }
@@ -55,8 +71,8 @@ fn binary<'py>(function: &Function, left: &Object<'py>, right: &Object<'py>) -> 
 
 fn matmul<'py>(left: &Object<'py>, right: &Object<'py>) -> Result<Object<'py>> {
     let py = left.py();
-    let product = |a, b| Ok(contract::matmul(py, a, b)?.into_pyobject(py)?.into_any());
-    match (operand(left)?, operand(right)?) {
+    let product = |a, b| Ok(contract::matmul(py, a, b)?.into_pyobject(py)?);
+    match (operand(None, left, right)?, operand(None, right, left)?) {
         (Some(a), Some(b)) => match (a.array(), b.array()) {
             (Some(a), Some(b)) => product(a.clone(), b.clone()),
             _ => product(left.extract()?, right.extract()?),
@@ -74,6 +90,18 @@ fn power<'py>(
         None => binary(&functions::POW, base, exponent),
         Some(_) => Ok(base.py().NotImplemented().into_bound(base.py())),
     }
+}
+
+pub fn compare<'py>(left: &Object<'py>, right: &Object<'py>, comparison: CompareOp) -> Result<Object<'py>> {
+    let function = match comparison {
+        CompareOp::Lt => &functions::LESS,
+        CompareOp::Le => &functions::LESS_EQUAL,
+        CompareOp::Eq => &functions::EQUAL,
+        CompareOp::Ne => &functions::NOT_EQUAL,
+        CompareOp::Gt => &functions::GREATER,
+        CompareOp::Ge => &functions::GREATER_EQUAL,
+    };
+    binary(function, left, right)
 }
 
 macro_rules! operators {
@@ -122,14 +150,6 @@ operators! {
     }
 
     fn __richcmp__<'py>(this: &Bound<'py, Self>, other: &Object<'py>, comparison: CompareOp) -> Result<Object<'py>> {
-        let function = match comparison {
-            CompareOp::Lt => &functions::LESS,
-            CompareOp::Le => &functions::LESS_EQUAL,
-            CompareOp::Eq => &functions::EQUAL,
-            CompareOp::Ne => &functions::NOT_EQUAL,
-            CompareOp::Gt => &functions::GREATER,
-            CompareOp::Ge => &functions::GREATER_EQUAL,
-        };
-        binary(function, this.as_any(), other)
+        compare(this.as_any(), other, comparison)
     }
 }

@@ -1,7 +1,7 @@
 //! The constructors of [`Array`].
 
 use ndium_core::Scalar;
-use ndium_ops::{DynArray, create, devices, transfer};
+use ndium_ops::{DynArray, Real, create, devices, ranges, transfer};
 
 use crate::{Array, ArrayRef, Device, Element, Field, Number, OrPanic, Order, Ordered, Result, Shape};
 
@@ -192,7 +192,8 @@ impl<T: Number + Ordered> Array<T> {
     /// If `step` is zero, or an argument is not finite.
     #[track_caller]
     pub fn arange(start: T, stop: T, step: T) -> Array<T> {
-        Array::wrap(create::arange(devices::current(), [start, stop, step].map(Scalar::new)).or_panic())
+        let bounds = [start, stop, step].map(|bound| Scalar::new(bound).into());
+        Array::wrap(ranges::arange(devices::current(), bounds, T::DTYPE, T::DTYPE).or_panic())
     }
 }
 
@@ -219,8 +220,8 @@ impl<T: Field> Array<T> {
 
     #[track_caller]
     fn spaced(ends: [T; 2], len: usize, endpoint: bool) -> Array<T> {
-        let ends = ends.map(|end| Scalar::new(end).to_complex());
-        Array::wrap(create::linspace(devices::current(), T::DTYPE, ends, len, endpoint).or_panic())
+        let ends = ends.map(|end| Scalar::new(end).to_complex()).map(|end| [end.re, end.im].map(Real::Float));
+        Array::wrap(ranges::linspace(devices::current(), T::DTYPE, ends, len, endpoint).or_panic())
     }
 }
 

@@ -7,8 +7,11 @@ use ndium_ops::{DynView, create, manipulate, pad};
 
 use crate::{Array, ArrayRef, Element, Integer, OrPanic, Pad, Position, Shape, View};
 
+#[track_caller]
 fn views<T: Element>(arrays: &[impl AsRef<ArrayRef<T>>]) -> Vec<DynView<'_>> {
-    arrays.iter().map(|array| array.as_ref().raw.view()).collect()
+    let mut views = manipulate::room(arrays.len()).or_panic();
+    views.extend(arrays.iter().map(|array| array.as_ref().raw.view()));
+    views
 }
 
 /// The arrays one after another along `axis`.

@@ -1,7 +1,7 @@
 //! Element-wise methods, each in an eager and a fused form.
 
 use ndium_core::Op;
-use ndium_ops::elementwise;
+use ndium_ops::{Formula, elementwise, rounding};
 
 use crate::arguments::apply;
 use crate::{Array, ArrayRef, Element, Expr, Field, Float, Number, Operand, OrPanic, Ordered};
@@ -282,5 +282,25 @@ impl<'a, T: Float> Expr<'a, T> {
     pub fn betainc(self, b: impl Operand<T> + 'a, x: impl Operand<T> + 'a) -> Self {
         let (b, x) = (b.into_part().into_formula(), x.into_part().into_formula());
         Expr::wrap(self.formula.and_then(|a| a.ternary(Op::BetaInc, b?, x?)))
+    }
+}
+
+impl<T: Number> ArrayRef<T> {
+    /// The nearest multiples of `10^-decimals`, part by part. A tie goes to the even one, and integers are exact.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// assert_eq!(array![0.125, 3e306].round_to(2), array![0.12, 3e306]);
+    /// assert_eq!(array![1_700_000_000_123_456_789i64].round_to(-3), array![1_700_000_000_123_457_000]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the nearest multiple of an integer is out of its type's range.
+    #[track_caller]
+    pub fn round_to(&self, decimals: i32) -> Array<T> {
+        Array::wrap(
+            rounding::to_decimals(self.raw.lazy(), decimals.into()).and_then(Formula::evaluate).or_panic(),
+        )
     }
 }

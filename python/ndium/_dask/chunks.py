@@ -30,7 +30,8 @@ def _backend(base: Any) -> Any:
         def create(*arguments: Any, **options: Any) -> Any:
             dask = importlib.import_module("dask")
             if options.get(keyword) is None:
-                options[keyword] = zeros(())
+                # Dask would index an array with no axes, and take the scalar for one of NumPy's.
+                options[keyword] = zeros(0)
             with dask.config.set({"array.backend": "numpy"}):
                 return getattr(dask.array, name)(*arguments, **options)
 

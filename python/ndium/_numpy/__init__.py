@@ -8,7 +8,7 @@ from typing import Any
 
 from ndium import _core, exceptions
 from ndium._core import DType
-from ndium._numpy import creation, linalg, reductions, searching, shapes, ufuncs, values  # noqa: F401
+from ndium._numpy import creation, linalg, reductions, scalars, searching, shapes, ufuncs, values  # noqa: F401
 from ndium._numpy.table import FUNCTIONS, is_plain, numpy, unsupported
 
 
@@ -71,6 +71,8 @@ def _scalar_type(self: DType) -> Any:
 for _owner, _name, _value in (
     (_core.Operators, "__array_function__", _array_function),
     (_core.Operators, "__array_ufunc__", ufuncs.array_ufunc),
+    (_core.Scalar, "__array_function__", scalars.array_function),
+    (_core.Scalar, "__array_ufunc__", scalars.array_ufunc),
     # Of several chunks, Dask lets the highest choose the function. NumPy's arrays have 0, and Dask's own 11.
     (_core.Operators, "__array_priority__", 1.0),
     # NumPy reads the first of these from version 2.4, and the second before.

@@ -8,7 +8,6 @@ from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
 from ndium._elementwise import conj
-from ndium._manipulation import read_only
 from ndium._numpy.table import (
     broadcast_into,
     converted,
@@ -20,13 +19,12 @@ from ndium._numpy.table import (
     unsupported,
 )
 
-_ALIKE = """cholesky cond cross det eig eigvals inv lstsq matmul matrix_norm matrix_power norm outer slogdet
-    solve svdvals tensordot trace vecdot vector_norm"""
+_ALIKE = """cholesky cond cross det diagonal eig eigvals inv lstsq matmul matrix_norm matrix_power norm outer
+    slogdet solve svdvals tensordot trace vecdot vector_norm"""
 for _name in _ALIKE.split():
     implements(f"linalg.{_name}")(getattr(linalg, _name))
 implements("linalg.eigh")(lambda a, UPLO="L": linalg.eigh(a, UPLO=UPLO))
 implements("linalg.eigvalsh")(lambda a, UPLO="L": linalg.eigvalsh(a, UPLO=UPLO))
-implements("linalg.diagonal")(lambda x, /, *, offset=0: read_only(linalg.diagonal(x, offset=offset)))
 implements("convolve")(_convolve.convolve)
 implements("correlate")(_convolve.correlate)
 
@@ -65,15 +63,6 @@ def cross(a: Any, b: Any, *, axis: int = -1) -> Array:
     return linalg.cross(a, b, axis=axis)
 
 
-def _only_rearranges(arguments: list[Any], result: Array) -> bool:
-    """Whether `einsum` has one operand and sums nothing, which is when NumPy's gives a view."""
-    if isinstance(arguments[0], str):
-        operands, labels = arguments[1:], list(filter(str.isalpha, arguments[0].partition("->")[0]))
-    else:
-        operands, labels = arguments[:-1:2], [label for label in arguments[1] if label is not ...]
-    return len(operands) == 1 and 0 < result.ndim == operands[0].ndim - len(labels) + len(set(labels))
-
-
 @implements("einsum")
 def einsum(
     *operands: Any,
@@ -91,9 +80,7 @@ def einsum(
     for x in arrays:
         expect_cast(x.dtype, target, casting)
     arguments[places] = [converted(x, target) for x in arrays]
-    result = _einsum.einsum(*arguments)
-    # Ours is a copy, so a write to it must fail rather than be lost.
-    return stored(read_only(result) if _only_rearranges(arguments, result) else result, out, casting)
+    return stored(_einsum.einsum(*arguments), out, casting)
 
 
 @implements("linalg.qr")

@@ -187,25 +187,13 @@ def average(a: Any, axis: Any = None, weights: Any = None, *, keepdims: Any = Fa
     return result
 
 
-def _exact_histogram(x: Array, edges: Array, density: bool, weights: Any) -> Array:
-    """Counts the numbers of the bins, for integer edges that float64 would round."""
-    if (edges[1:] < edges[:-1]).any():
-        raise ValueError("histogram: the edges must not fall")
-    numbers = where(x == edges[-1], len(edges) - 1, edges.searchsorted(x, "right"))
-    counts, _ = _scatter.histogram(numbers, arange(len(edges), device=x.device) + 0.5, weights=weights)
-    return counts / _statistics.diff(edges.astype("uint64")) / counts.sum() if density else counts
-
-
 @implements("histogram")
 def histogram(
     a: Any, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Any = None
 ) -> tuple[Array, Array]:
     if isinstance(bins, str):
         raise unsupported(f"numpy.histogram with bins={bins!r}")
-    x, given = beside(a, bins), beside(bins, a)
-    are_integers = given.ndim == 1 and x.dtype.kind in "iu" and given.dtype.kind in "iu"
-    if are_integers and (abs(given.astype("float64")) >= 2**53).any():
-        return _exact_histogram(x, given, bool(density), weights), given
+    given = beside(bins, a)
     range = None if range is None else (float(range[0]), float(range[1]))
     counts, edges = _scatter.histogram(a, bins, range, density=bool(density), weights=weights)
     return counts, given if given.ndim else edges

@@ -9,7 +9,6 @@ from typing import Any
 from ndium import _arranging, _core, _manipulation
 from ndium._core import Array
 from ndium._creation import asarray, beside
-from ndium._manipulation import read_only
 from ndium._numpy.table import (
     converted,
     element_type,
@@ -31,8 +30,8 @@ _ALIKE: dict[str, Callable[..., Any]] = {
     "array_split": _arranging.array_split,
     "broadcast_arrays": lambda *args, subok=False: _manipulation.broadcast_arrays(*args),
     "broadcast_to": lambda array, shape, subok=False: _core.broadcast_to(array, shape),
-    "diag": lambda v, k=0: (read_only if v.ndim == 2 else asarray)(_arranging.diag(v, k)),
-    "diagonal": lambda a, offset=0, axis1=0, axis2=1: read_only(a.diagonal(offset, axis1, axis2)),
+    "diag": lambda v, k=0: _arranging.diag(v, k),
+    "diagonal": Array.diagonal,
     "expand_dims": _manipulation.expand_dims,
     "flip": lambda m, axis=None: _core.flip(m, axis),
     "fliplr": lambda m: _core.flip(m, 1),

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ndium import _core
-from ndium._core import Array, DType, Tracer
-from ndium._creation import asarray, beside
+from ndium._core import Array, DType, Operators, Scalar
+from ndium._creation import asarray, beside, is_host_scalar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -36,7 +36,7 @@ def unsupported(what: str) -> TypeError:
 
 def is_plain(kind: type) -> bool:
     """Whether arrays of this class are only their elements. Reading any other would lose a mask, labels or laziness."""
-    return kind is Array or kind is Tracer or kind in (numpy().ndarray, numpy().memmap)
+    return issubclass(kind, Operators) or kind in (numpy().ndarray, numpy().memmap)
 
 
 def element_type(dtype: Any) -> DType | None:
@@ -73,7 +73,8 @@ def broadcast_into(result: Array, out: Any, casting: str = "same_kind", where: A
         where = beside(where, result, "bool")
     if out is None:
         # What `where` leaves out is unspecified, so it may as well be the result.
-        return result if where is True else _core.select(where, result, result)
+        result = result if where is True else _core.select(where, result, result)
+        return result if result.ndim else result[()]
     target = asarray(out, copy=False)
     shape = tuple(_core.broadcast_shapes([result.shape, target.shape, getattr(where, "shape", ())]))
     if shape != target.shape:
@@ -87,7 +88,7 @@ def broadcast_into(result: Array, out: Any, casting: str = "same_kind", where: A
 
 def first_array(*arguments: Any) -> Array | None:
     """The one whose device the numbers and lists among the others go to."""
-    return next((x for x in arguments if isinstance(x, Array)), None)
+    return next((x for x in arguments if isinstance(x, Array | Scalar) and not is_host_scalar(x)), None)
 
 
 def flat_without(axis: int | None, x: Any) -> tuple[Array, int]:

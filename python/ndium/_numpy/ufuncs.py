@@ -134,7 +134,7 @@ _OPTIONS = {
 }
 
 
-def _find(ufunc: Any, method: str) -> Callable[..., Any] | None:
+def find(ufunc: Any, method: str) -> Callable[..., Any] | None:
     """Any library can make a ufunc of any name, so the name alone does not say what it is."""
     name = ufunc.__name__
     if getattr(sys.modules["numpy"], name, None) is ufunc:
@@ -165,7 +165,7 @@ def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any
     for kind in map(type, (*inputs, *outs, options.get("where"))):
         if hasattr(kind, "__array_ufunc__") and not is_plain(kind):
             return NotImplemented
-    function = _find(ufunc, method)
+    function = find(ufunc, method)
     if function is None or not options.keys() <= _OPTIONS[method]:
         name = f"the ufunc {ufunc.__name__}" + ("" if method == "__call__" else f".{method}")
         raise unsupported(f"{name} with {sorted(options.keys() - _OPTIONS[method])}" if function else name)

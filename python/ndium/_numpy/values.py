@@ -11,7 +11,7 @@ from ndium._elementwise import isfinite, isnan
 from ndium._fusion import fuse
 from ndium._numpy.table import broadcast_into, first_array, implements, numpy, stored
 
-implements("real")(lambda val: val.real if val.dtype.kind == "c" else val)
+implements("real")(lambda val: val.real)
 implements("imag")(lambda val: val.imag)
 implements("isreal")(lambda x: _elementwise.imag(x) == 0)
 implements("iscomplex")(lambda x: _elementwise.imag(x) != 0)
@@ -32,7 +32,7 @@ def angle(z: Array, deg: bool = False) -> Array:
 @implements("sinc")
 def sinc(x: Array) -> Array:
     angles = x * math.pi
-    return _searching.where(x == 0, 1, _elementwise.sin(angles) / angles)
+    return _searching.where(x == 0, 1, _elementwise.sin(angles) / angles)[()]
 
 
 @implements("interp")
@@ -51,7 +51,7 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Arr
     is_level = (values[low] == values[high]) & ~isnan(at) & isnan(result)
     result = _searching.where((at == knots[low]) | is_level | (len(knots) == 1), values[low], result)
     result = _searching.where(at < knots[0], values[0] if left is None else left, result)
-    return _searching.where(at > knots[-1], values[-1] if right is None else right, result)
+    return _searching.where(at > knots[-1], values[-1] if right is None else right, result)[()]
 
 
 @implements("select")

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, Self, SupportsIndex, TypeAlias
 
-from ndium._core import Array, Device, Stream
-from ndium._creation import asarray
+from ndium._core import Array, Device, Scalar, Stream
+from ndium._creation import asarray, is_host_scalar
 from ndium._types import DeviceLike
 
 Seed: TypeAlias = SupportsIndex | Iterable[SupportsIndex] | None
@@ -85,7 +85,7 @@ class Source:
         """The device of a draw, and its arguments as numbers or arrays. Those of no device are put on that one."""
         device = self._device
         for argument in arguments:
-            if isinstance(argument, Array):
+            if isinstance(argument, Array | Scalar) and not is_host_scalar(argument):
                 device = argument.device
                 break
         as_it_is = (Array, int, float)

@@ -4,10 +4,12 @@
 //! garbage, but kernels stay within their arrays: none trusts a value that it read earlier.
 
 use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ndium_core::{Address, DType, Device, Layout};
 
-use super::{Dyn, DynRef, DynView, Memory, Shared, Target};
+use super::{Dyn, DynRef, DynView, Holding, Memory, Shared, Target};
 
 impl DynView<'static> {
     /// A view of memory that lives until `owner` is dropped.
@@ -23,6 +25,30 @@ impl DynView<'static> {
     ) -> Self {
         let owner = Shared::keeping(Memory::Foreign(Box::new(owner)));
         Dyn { elements: DynRef { address, device, layout, dtype }, owner }
+    }
+}
+
+impl DynView<'_> {
+    /// Records that another library can reach this memory, and keeps it alive, until the result is dropped.
+    pub fn lend(&self) -> Loan {
+        Loan(self.owner.memory.clone().inspect(|holding| _ = holding.loans.fetch_add(1, Relaxed)))
+    }
+
+    /// Whether another library could write this memory unseen: it is that library's, or has been lent.
+    #[inline]
+    pub fn is_exposed(&self) -> bool {
+        let is_exposed =
+            |held: &Holding| matches!(held.memory, Memory::Foreign(_)) || held.loans.load(Relaxed) > 0;
+        self.owner.memory.as_deref().is_some_and(is_exposed)
+    }
+}
+
+/// See [`DynView::lend`].
+pub struct Loan(Option<Arc<Holding>>);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|holding| _ = holding.loans.fetch_sub(1, Relaxed));
     }
 }
 

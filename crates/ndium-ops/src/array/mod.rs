@@ -19,7 +19,9 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
+pub use aliasing::Loan;
 use ndium_core::plan::Operand;
 use ndium_core::{Address, Buffer, DType, Device, Error, Layout, Result};
 use ndium_cpu::CPU;
@@ -48,8 +50,14 @@ pub type DynViewMut<'a> = Dyn<Exclusive<'a>>;
 /// The owner of a view: a borrow, or a share in memory that no array has.
 #[derive(Clone, Default)]
 pub struct Shared<'a> {
-    _memory: Option<Arc<Memory>>,
+    memory: Option<Arc<Holding>>,
     borrow: PhantomData<&'a ()>,
+}
+
+struct Holding {
+    memory: Memory,
+    /// How many [`Loan`]s there are.
+    loans: AtomicUsize,
 }
 
 #[expect(dead_code, reason = "it is held only to be dropped")]
@@ -60,7 +68,7 @@ enum Memory {
 
 impl Shared<'_> {
     fn keeping(memory: Memory) -> Self {
-        Shared { _memory: Some(Arc::new(memory)), borrow: PhantomData }
+        Shared { memory: Some(Arc::new(Holding { memory, loans: AtomicUsize::new(0) })), borrow: PhantomData }
     }
 }
 

@@ -118,6 +118,33 @@ impl<O> Dyn<O> {
         self.slice(&[Index::Ellipsis, from(offset.saturating_neg(), rows), from(offset, columns)])?.diagonal()
     }
 
+    /// The real parts of complex elements, or with `imaginary` the others.
+    pub fn part(mut self, imaginary: bool) -> Result<Self> {
+        let (op, real) = (if imaginary { "imag" } else { "real" }, self.dtype.real());
+        if real == self.dtype {
+            return Err(Error::unsupported_type(op, real));
+        }
+        let strides: PerAxis<_> = self.layout.strides().iter().map(|stride| stride.wrapping_mul(2)).collect();
+        let layout = Layout::strided(op, self.shape(), &strides)?;
+        self.elements.dtype = real;
+        Ok(self.rearranged(isize::from(imaginary && !layout.is_empty()), layout))
+    }
+
+    /// Axis `i` moved to `places[i]`. Axes that meet there have one extent, and give their diagonal.
+    ///
+    /// # Panics
+    /// If a place below the greatest has no axis.
+    pub(crate) fn gathered(self, op: &'static str, places: &[usize]) -> Result<Self> {
+        let rank = places.iter().max().map_or(0, |last| last + 1);
+        let (mut shape, mut strides) =
+            (PerAxis::from_elem(usize::MAX, rank), PerAxis::from_elem(0isize, rank));
+        for (&place, (extent, stride)) in places.iter().zip(self.layout.axes()) {
+            (shape[place], strides[place]) = (shape[place].min(extent), strides[place].wrapping_add(stride));
+        }
+        assert!(places.len() == self.layout.rank() && !shape.contains(&usize::MAX), "each place has an axis");
+        self.try_rearrange(|_| Layout::strided(op, &shape, &strides))
+    }
+
     /// Reshapes in place if strides can express that, and otherwise what `copy` gives in C order.
     #[inline]
     fn reshape_or(self, shape: &[usize], copy: impl FnOnce(Self, &[usize]) -> Result<Self>) -> Result<Self> {

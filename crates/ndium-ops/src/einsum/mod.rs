@@ -42,6 +42,18 @@ pub fn einsum(subscripts: &str, operands: &[&DynRef]) -> Result<DynArray> {
     result().map_err(|error| error.during(OP))
 }
 
+/// [`einsum`] of one operand as a view of it, if nothing is summed.
+pub fn view<'a>(subscripts: &str, x: DynView<'a>) -> Result<Option<DynView<'a>>> {
+    let Notation { inputs, output, .. } = Notation::new(subscripts, &[x.shape()])?;
+    let place = |label: &Label| output.iter().position(|kept| kept == label);
+    inputs[0]
+        .iter()
+        .map(place)
+        .collect::<Option<PerAxis<_>>>()
+        .map(|places| x.gathered(OP, &places))
+        .transpose()
+}
+
 /// The result without its axes of extent 1 and in any order, and the label of each axis.
 fn contract(notation: &Notation, operands: &[&DynRef]) -> Result<(DynArray, PerAxis<Label>)> {
     let terms = operands.iter().zip(&notation.inputs).map(|(x, labels)| Term::new(x, labels).map(Some));

@@ -52,6 +52,6 @@ pub use power::matrix_power;
 pub use qr::Qr;
 pub use rank::{Tolerance, cond, matrix_rank, pinv};
 pub use root::sqrtm;
-pub(crate) use scaling::by_real;
+pub(crate) use scaling::{by_real, shifted};
 pub use solve::{solve, solve_triangular};
 pub use svd::{svd, svdvals};

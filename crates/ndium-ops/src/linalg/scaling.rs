@@ -61,7 +61,7 @@ pub(crate) fn by_real<'a>(x: Formula<'a>, op: Op, factor: Formula<'a>) -> Result
 }
 
 /// `x 2^exponents`, in two steps, since the power alone may be out of range.
-pub(super) fn shifted<'a>(x: Formula<'a>, exponents: Formula<'_>) -> Result<Formula<'a>> {
+pub(crate) fn shifted<'a>(x: Formula<'a>, exponents: Formula<'_>) -> Result<Formula<'a>> {
     let half = exponents.clone().with_constant(Op::Multiply, 0.5)?.unary(Op::Floor)?;
     let rest = powers(exponents.binary(Op::Subtract, half.clone())?)?;
     by_real(by_real(x, Op::Multiply, powers(half)?.into())?, Op::Multiply, rest.into())

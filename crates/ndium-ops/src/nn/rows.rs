@@ -9,7 +9,7 @@ use ndium_fused::{Norm, Pointer, Rows};
 
 use crate::diagnostics::observe_arrays;
 use crate::reduce::{self, Statistic};
-use crate::statistics::{centred, floating, root_mean_square, total};
+use crate::statistics::{centred, floating, log_of_sum, root_mean_square, total};
 use crate::transfer::contiguous;
 use crate::{DynArray, DynRef, DynView, Formula, elementwise, launch};
 
@@ -69,10 +69,12 @@ pub fn softmax(x: &DynRef, axis: i128, logarithm: bool) -> Result<DynArray> {
     }
     let shifted =
         floating(x)?.binary(Op::Subtract, reduce::over(Statistic::Max, floating(x)?, axes, true)?)?;
-    let sums = total(shifted.clone().unary(Op::Exp)?, axes)?;
-    let result = match logarithm {
-        true => shifted.binary(Op::Subtract, elementwise::unary_reusing(Op::Log, sums)?)?,
-        false => shifted.unary(Op::Exp)?.binary(Op::Divide, sums)?,
+    let result = if logarithm {
+        let is_peak = shifted.clone().with_constant(Op::Equal, 0.0)?;
+        shifted.clone().binary(Op::Subtract, log_of_sum(shifted, is_peak, axes)?.evaluate()?)?
+    } else {
+        let terms = shifted.unary(Op::Exp)?;
+        terms.clone().binary(Op::Divide, total(terms, axes)?)?
     };
     result.cast(x.dtype())?.evaluate()
 }

@@ -7,7 +7,7 @@ use ndium_core::backend::{Law, Sequence};
 use ndium_core::layout::{Index, PerAxis, resolve_axis};
 use ndium_core::{DType, Device, Error, Layout, Op, Order, Reduction, Result, Scalar};
 use ndium_cpu::CPU;
-use ndium_host::shortage;
+use ndium_host::{interrupt, shortage};
 
 use super::distributions::{POSITIVE, SIZE, exponential, trials};
 use super::parameter::{Parameter, expect_to_suit};
@@ -23,7 +23,7 @@ impl Generator {
     pub fn permutation(&mut self, device: Device, len: usize) -> Result<DynArray> {
         let request = Request { op: "permutation", device: CPU, shape: &[len] };
         let mut order = self.draw(request, Sequence::Bits, DType::U64)?.into_vec::<u64>()?;
-        for i in 0..len {
+        for i in interrupt::pieces(0..len).flatten() {
             // Word `i` picks a place up to `i`, with a bias below `len / 2^64`, and is then overwritten.
             let place = ((u128::from(order[i]) * (i as u128 + 1)) >> 64) as usize;
             order[i] = i as u64;
@@ -48,7 +48,8 @@ impl Generator {
         }
         let order = self.permutation(first.device(), len)?;
         let shuffled = targets.iter().map(|x| take(x, &order, axis)).collect::<Result<Vec<_>>>()?;
-        targets.into_iter().zip(&shuffled).try_for_each(|(x, new)| elementwise::assign(x, Arg::Array(new)))
+        let mut pairs = targets.into_iter().zip(&shuffled);
+        interrupt::uninterrupted(|| pairs.try_for_each(|(x, new)| elementwise::assign(x, Arg::Array(new))))
     }
 
     /// A copy of `x` with each lane along `axis` in a random order of its own.
@@ -122,15 +123,15 @@ impl Generator {
         let mut chosen = elementwise::cast(&offsets, DType::I64)?.into_vec::<i64>()?;
         if len / DENSE <= count {
             let mut places = create::numbers(request.op, CPU, &[len])?.into_vec::<i64>()?;
-            for (i, pick) in chosen.iter_mut().enumerate() {
-                places.swap(i, i + *pick as usize);
-                *pick = places[i];
+            for i in interrupt::pieces(0..count).flatten() {
+                places.swap(i, i + chosen[i] as usize);
+                chosen[i] = places[i];
             }
         } else {
             let mut moved = HashMap::new();
             shortage::retrying(|| moved.try_reserve(count))
                 .map_err(|_| Error::out_of_memory(16 * count, CPU))?;
-            for (i, pick) in (0..).zip(&mut chosen) {
+            for (i, pick) in interrupt::pieces(0..count).flatten().map(|i| i as i64).zip(&mut chosen) {
                 let displaced = moved.remove(&i).unwrap_or(i);
                 *pick = if *pick == 0 {
                     displaced

@@ -71,7 +71,7 @@ pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>)
     const OP: &str = "cov";
     reduce::expect_correction(OP, correction)?;
     let (rows, down) = observations(OP, x, axis)?;
-    let (count, values) = (rows.shape()[0], floating(&rows)?);
+    let (count, values) = (rows.shape()[0], reduce::offsets(rows.lazy(), down)?);
     let column = |weights: &DynRef| {
         if weights.shape() != [count] {
             return Err(Error::shape(
@@ -124,7 +124,7 @@ pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>)
 pub fn correlation(x: &DynRef, axis: i128) -> Result<DynArray> {
     const OP: &str = "corrcoef";
     let (rows, down) = observations(OP, x, axis)?;
-    let deviations = centred(floating(&rows)?, down)?;
+    let deviations = centred(reduce::offsets(rows.lazy(), down)?, down)?;
     // With unit columns the product cannot overflow. Its rounding may still pass 1.
     let units = directions(deviations, down)?.evaluate()?;
     let mut cosines = gram(OP, &units)?;

@@ -15,15 +15,23 @@ pub fn logsumexp(x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
     } else {
         let peak = Formula::from(reduce::over(Statistic::Max, values.clone(), axes, true)?);
         let is_peak = values.clone().binary(Op::Equal, peak.clone())?;
-        let lesser = is_peak
-            .clone()
-            .select(Scalar::zero(peak.dtype()), values.binary(Op::Subtract, peak.clone())?.unary(Op::Exp)?)?;
-        // The peak's own term of 1 is kept out of the sum, for `log1p`. Both sums are taken in one pass.
-        let sums = Formula::from(total(lesser.binary(Op::Compose, is_peak.cast(peak.dtype())?)?, axes)?);
-        let ties = sums.clone().unary(Op::ImagPart)?.with_constant(Op::Subtract, 1.0)?;
-        sums.unary(Op::RealPart)?.binary(Op::Add, ties)?.unary(Op::Log1p)?.binary(Op::Add, peak)?
+        log_of_sum(values.binary(Op::Subtract, peak.clone())?, is_peak, axes)?.binary(Op::Add, peak)?
     };
     finished(result.evaluate()?, x.dtype().mean(), axes, keep)
+}
+
+/// `log(sum(exp(shifted)))` over `axes`, which are kept, where the greatest element has been shifted to 0.
+pub(crate) fn log_of_sum<'a>(
+    shifted: Formula<'a>,
+    is_peak: Formula<'a>,
+    axes: AxisSet,
+) -> Result<Formula<'static>> {
+    let dtype = shifted.dtype();
+    let lesser = is_peak.clone().select(Scalar::zero(dtype), shifted.unary(Op::Exp)?)?;
+    // The peak's own term of 1 is kept out of the sum, for `log1p`. Both sums are taken in one pass.
+    let sums = Formula::from(total(lesser.binary(Op::Compose, is_peak.cast(dtype)?)?, axes)?);
+    let ties = sums.clone().unary(Op::ImagPart)?.with_constant(Op::Subtract, 1.0)?;
+    sums.unary(Op::RealPart)?.binary(Op::Add, ties)?.unary(Op::Log1p)
 }
 
 /// The entropy in nats of the distributions `p` over `axes`, or with `q` their divergence from those.

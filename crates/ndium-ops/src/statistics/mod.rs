@@ -9,6 +9,7 @@ pub mod skip_nan;
 
 pub use covariance::{Weights, average, correlation, covariance};
 pub use histogram::{even_edges, histogram};
+pub(crate) use information::log_of_sum;
 pub use information::{entropy, logsumexp};
 pub use quantile::{Interpolation, Quantiles};
 pub(crate) use scale::{centred, directions, root_mean_square};

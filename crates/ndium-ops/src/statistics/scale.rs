@@ -63,7 +63,7 @@ fn divided<'a>(x: Formula<'a>, sizes: Formula<'_>) -> Result<Formula<'a>> {
 /// `x` with a mean of 0 and a standard deviation of 1 over `axes`. What is constant becomes 0.
 pub fn standardize(x: &DynRef, axes: AxisSet, correction: f64) -> Result<DynArray> {
     reduce::expect_correction("standardize", correction)?;
-    let deviations = centred(floating(x)?, axes)?;
+    let deviations = centred(reduce::offsets(x.lazy(), axes)?, axes)?;
     divided(deviations.clone(), root_mean_square(deviations, axes, correction)?)?
         .cast(x.dtype().mean())?
         .evaluate()

@@ -44,7 +44,7 @@ pub fn activate<'py>(name: &str, x: &Object<'py>, a: f64, b: f64) -> Result<Obje
     match x.array().filter(|_| dtype == given) {
         Some(array) => {
             let result = compute(py, gil::size_of(array).saturating_mul(COST), || activation.apply(array))?;
-            Ok(Array::from(result).into_pyobject(py)?.into_any())
+            Ok(Array::from(result).into_pyobject(py)?)
         }
         None => trace::finish(py, activation.formula(x.formula(dtype)?)?, x.is_traced()),
     }

@@ -5,19 +5,22 @@ mod table;
 
 use activation::activate;
 use ndium_core::{DType, Error, Kind, Op, Scalar};
-use ndium_ops::{Arg, Formula, elementwise};
+use ndium_ops::devices::CPU;
+use ndium_ops::{Arg, DynRef, Formula, create, elementwise, rounding};
 use pyo3::prelude::*;
 pub use table::*;
 
-use crate::array::Array;
+use crate::arguments::Integer;
+use crate::array::{Array, AsArray};
 use crate::dtype::{keeps_kind, name_of};
 use crate::errors::{Result, type_error, value_error};
-use crate::gil::{self, compute};
+use crate::gil::{self, compute, overwrite};
 use crate::literal::Literal;
 use crate::operand::{Operand, common};
-use crate::trace;
+use crate::trace::Tracer;
+use crate::{exchange, scalar, trace};
 
-crate::export!(unary, binary, ternary, select, activate);
+crate::export!(unary, binary, ternary, select, part, round_to, activate);
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -54,7 +57,39 @@ fn select<'py>(condition: &Object<'py>, yes: &Object<'py>, no: &Object<'py>) -> 
     let dtype = common([yes, no]);
     let formula = test.formula(DType::Bool)?.select(yes.formula(dtype)?, no.formula(dtype)?);
     let formula = formula.map_err(|error| error.during(OP))?;
+    if formula.shape().is_empty() {
+        return AsArray(trace::evaluated(condition.py(), formula)?).into_object(condition.py());
+    }
     trace::finish(condition.py(), formula, operands.iter().any(Operand::is_traced))
+}
+
+/// A view of the real parts, or with `imaginary` of the others. Real numbers' are zeros that cannot be written.
+#[pyfunction]
+fn part<'py>(object: &Object<'py>, imaginary: bool) -> Result<Object<'py>> {
+    if let Ok(tracer) = object.cast_exact::<Tracer>() {
+        return Tracer::part(tracer, imaginary);
+    }
+    let (py, (x, origin)) = (object.py(), exchange::convert(object, None)?);
+    let part = match (x.dtype().kind(), imaginary) {
+        _ if x.shape().is_empty() && origin == exchange::Origin::Copied => {
+            return apply_unary(if imaginary { &IMAG } else { &REAL }, object);
+        }
+        (Kind::Complex, _) => x.rearranged(|x| x.part(imaginary))?,
+        (_, false) => x,
+        (_, true) => {
+            let zero = create::zeros("imag", x.device(), &[], x.dtype())?;
+            Array::read_only(zero.into_view().broadcast_to(x.shape())?)
+        }
+    };
+    AsArray(part).into_object(py)
+}
+
+#[pyfunction]
+fn round_to<'py>(x: &Object<'py>, decimals: Integer) -> Result<Object<'py>> {
+    let (py, x) = (x.py(), Operand::new("round", x)?);
+    let formula = x.formula(common([&x]))?;
+    let size = gil::size_on(formula.device(), formula.shape().iter().product());
+    trace::finish(py, compute(py, size, || rounding::to_decimals(formula, decimals.0))?, x.is_traced())
 }
 
 /// Runs one op on operands that need no conversion.
@@ -63,7 +98,7 @@ fn direct<'py>(
     py: Python<'py>,
     function: &Function,
     op: Op,
-    x: &Array,
+    x: &DynRef,
     other: Arg<'_>,
     reversed: bool,
 ) -> Result<Object<'py>> {
@@ -74,34 +109,47 @@ fn direct<'py>(
         _ => gil::size_of(x),
     };
     let work = || elementwise::binary(op, x, &other, reversed).map_err(|error| error.during(function.name));
-    Ok(Array::from(compute(py, size.saturating_mul(op.cost()), work)?).into_pyobject(py)?.into_any())
+    Ok(Array::from(compute(py, size.saturating_mul(op.cost()), work)?).into_pyobject(py)?)
 }
 
 pub fn apply_unary<'py>(function: &Function, x: &Object<'py>) -> Result<Object<'py>> {
     let (py, x) = (x.py(), Operand::new(function.name, x)?);
     let (op, dtype) = function.resolve(common([&x]));
+    let is_plain = function.rule != Rule::Copy && op.result(dtype).is_some();
+    match as_it_is(&x, dtype).filter(|_| is_plain) {
+        Some(Arg::Array(array)) => return direct(py, function, op, array, Arg::Array(array), false),
+        Some(Arg::Scalar(value)) => {
+            if let Some(result) = elementwise::of_values(op, [value; 2]) {
+                return Ok(scalar::new(py, result)?);
+            }
+        }
+        None => {}
+    }
+    trace::finish(py, of_one(function, &x)?, x.is_traced())
+}
+
+/// `function(x)` as a formula.
+pub fn of_one(function: &Function, x: &Operand<'_>) -> Result<Formula<'static>> {
+    let (op, dtype) = function.resolve(common([x]));
     let is_defined = op.result(dtype).is_some();
-    let formula = match function.rule {
+    Ok(match function.rule {
         Rule::Copy => x.formula(dtype)?,
         Rule::Unchanged if !is_defined && !dtype.is_field() => x.formula(dtype)?,
         Rule::Zeros if !is_defined => {
             let zero = Scalar::zero(if op == Op::ImagPart { dtype } else { DType::Bool });
             x.formula(DType::Bool)?.select(zero, zero)?
         }
-        _ => match x.array().filter(|array| array.dtype() == dtype) {
-            Some(array) => return direct(py, function, op, array, Arg::Array(array), false),
-            None => x.formula(dtype)?.unary(op).map_err(|error| error.during(function.name))?,
-        },
-    };
-    trace::finish(py, formula, x.is_traced())
+        _ => x.formula(dtype)?.unary(op).map_err(|error| error.during(function.name))?,
+    })
 }
 
 /// `operand` as an argument of `dtype`, if that takes no pass over memory.
 #[inline]
 fn as_it_is<'a>(operand: &'a Operand<'_>, dtype: DType) -> Option<Arg<'a>> {
-    match operand.array() {
-        Some(array) => (array.dtype() == dtype).then_some(Arg::Array(array)),
-        None => operand.number()?.to_scalar(dtype).ok().map(Arg::Scalar),
+    match (operand, operand.array()) {
+        (_, Some(array)) => (array.dtype() == dtype).then_some(Arg::Array(array)),
+        (&Operand::Scalar(value), _) if value.dtype() == dtype => Some(Arg::Scalar(value)),
+        _ => operand.number()?.to_scalar(dtype).ok().map(Arg::Scalar),
     }
 }
 
@@ -119,12 +167,28 @@ pub fn apply_binary<'py>(
     b: &Operand<'_>,
 ) -> Result<Object<'py>> {
     let (op, dtype) = function.resolve(common([a, b]));
-    match (a.array(), b.array(), as_it_is(a, dtype), as_it_is(b, dtype)) {
-        (Some(x), _, Some(same), _) if is_square(op, b) => direct(py, function, Op::Square, x, same, false),
-        (Some(x), _, Some(_), Some(other)) => direct(py, function, op, x, other, false),
-        (_, Some(x), Some(other), Some(_)) => direct(py, function, op, x, other, true),
-        _ => trace::finish(py, combined(function, a, b)?, a.is_traced() || b.is_traced()),
+    match (as_it_is(a, dtype), as_it_is(b, dtype)) {
+        (Some(same @ Arg::Array(x)), _) if is_square(op, b) => {
+            return direct(py, function, Op::Square, x, same, false);
+        }
+        (Some(Arg::Array(x)), Some(other)) => return direct(py, function, op, x, other, false),
+        (Some(other), Some(Arg::Array(x))) => return direct(py, function, op, x, other, true),
+        (Some(Arg::Scalar(first)), Some(Arg::Scalar(second)))
+            if function.rule != Rule::Comparison || dtype.is_integer() || !are_integers(a, b) =>
+        {
+            let op = if is_square(op, b) { Op::Square } else { op };
+            if let Some(result) = elementwise::of_values(op, [first, second]) {
+                return Ok(scalar::new(py, result)?);
+            }
+        }
+        _ => {}
     }
+    trace::finish(py, combined(function, a, b)?, a.is_traced() || b.is_traced())
+}
+
+#[inline]
+fn are_integers(a: &Operand<'_>, b: &Operand<'_>) -> bool {
+    [a, b].iter().all(|x| x.dtype().is_some_and(DType::is_integer))
 }
 
 /// `function(a, b)` as a formula.
@@ -159,8 +223,7 @@ fn beyond_any_type(
         };
         return Ok(Some(side(a)?.binary(op, side(b)?)));
     }
-    let is_integer = |x: &Operand<'_>| x.dtype().is_some_and(DType::is_integer);
-    if dtype.is_integer() || !is_integer(a) || !is_integer(b) {
+    if dtype.is_integer() || !are_integers(a, b) {
         return Ok(None);
     }
     // One is signed and one is `u64`. Rounding to `f64` keeps signs, and without a sign both fit `u64`.
@@ -192,14 +255,24 @@ pub fn update(function: &Function, x: &Array, other: &Object<'_>) -> Result<()> 
     }
     let (op, dtype) = function.resolve(common([&Operand::Array(x), &other]));
     let size = gil::size_of(x).saturating_mul(op.cost());
+    // An update cannot be interrupted, so one that is slow is worked out apart from `x`.
+    let is_slow =
+        op.cost() >= 16 && !is_square(op, &other) && x.device() == CPU && x.layout().len() >= 1 << 20;
     match as_it_is(&other, dtype) {
-        Some(argument) if dtype == x.dtype() && !is_square(op, &other) => compute(py, size, || {
-            elementwise::update(op, target, &argument, false).map_err(|error| error.during(name))
-        }),
+        Some(argument) if dtype == x.dtype() && !is_square(op, &other) && !is_slow => {
+            overwrite(py, size, || {
+                elementwise::update(op, target, &argument, false).map_err(|error| error.during(name))
+            })
+        }
         _ => {
-            let formula = combined(function, &Operand::Array(x), &other)?;
+            let mut formula = combined(function, &Operand::Array(x), &other)?;
             expect_to_fit(name, formula.dtype(), x.dtype())?;
-            compute(py, size, || formula.cast(x.dtype())?.store(name, target))
+            if is_slow && formula.shape() == x.shape() {
+                // Where there is no room for that, it is done in place after all.
+                let apart = compute(py, size, || Ok(formula.clone().evaluate().ok()))?;
+                formula = apart.map_or(formula, Formula::from);
+            }
+            overwrite(py, size, || formula.cast(x.dtype())?.store(name, target))
         }
     }
 }

@@ -57,6 +57,13 @@ fn described(format: &[u8], size: usize) -> Option<(DType, bool)> {
     Some((with_size(kind, size)?, swapped && size > 1))
 }
 
+/// What a buffer of ours holds until it is released.
+struct Lent {
+    /// The shape, and then the strides.
+    numbers: Vec<isize>,
+    _loan: ndium_ops::Loan,
+}
+
 /// Fills `view` with the array's elements.
 ///
 /// # Safety
@@ -87,9 +94,9 @@ pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags:
         return Err(PyBufferError::new_err(refusal));
     }
     let extents = x.shape().iter().map(|&extent| extent as isize);
-    let mut numbers: Box<Vec<isize>> =
-        Box::new(extents.chain(layout.strides().iter().map(|stride| stride * size)).collect());
-    let (rank, start) = (layout.rank(), numbers.as_mut_ptr());
+    let numbers = extents.chain(layout.strides().iter().map(|stride| stride * size)).collect();
+    let mut lent = Box::new(Lent { numbers, _loan: crate::trace::lend(object.py(), x)? });
+    let (rank, start) = (layout.rank(), lent.numbers.as_mut_ptr());
     let part = |flag, first| if asks(flag) && rank > 0 { start.wrapping_add(first) } else { ptr::null_mut() };
     let mut filled = ffi::Py_buffer::new();
     filled.buf = x.address().0.cast();
@@ -99,7 +106,7 @@ pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags:
     filled.format =
         format_of(x.dtype()).filter(|_| asks(ffi::PyBUF_FORMAT)).map_or(ptr::null(), CStr::as_ptr).cast_mut();
     (filled.shape, filled.strides) = (part(ffi::PyBUF_ND, 0), part(ffi::PyBUF_STRIDES, rank));
-    filled.internal = Box::into_raw(numbers).cast();
+    filled.internal = Box::into_raw(lent).cast();
     filled.obj = object.into_ptr();
     // SAFETY: the caller's conditions.
     unsafe { view.write(filled) };
@@ -110,7 +117,7 @@ pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags:
 /// [`export`] filled `view`, and it is released once.
 pub unsafe fn release(view: *mut ffi::Py_buffer) {
     // SAFETY: the caller's conditions.
-    drop(unsafe { Box::from_raw((*view).internal.cast::<Vec<isize>>()) });
+    drop(unsafe { Box::from_raw((*view).internal.cast::<Lent>()) });
 }
 
 /// A buffer that another object has lent. It is boxed, since it may point into itself.
@@ -173,7 +180,7 @@ fn without_format(object: &Bound<'_, PyAny>, refusal: PyErr) -> Result<(Array, O
     match dtype.extract()? {
         Type(DType::BF16) => {
             let (bits, origin) = import(&object.call_method1("view", ("uint16",))?)?;
-            Ok((reinterpret(object.py(), bits, Type(DType::BF16))?, origin))
+            Ok((reinterpret(object.py(), bits, Type(DType::BF16))?.0, origin))
         }
         _ if object.hasattr("__dlpack__")? => super::dlpack::import(object, None, None),
         _ => Err(refusal.into()),

@@ -8,6 +8,7 @@ use std::{ptr, slice};
 
 use ndium_core::layout::MAX_RANK;
 use ndium_core::{Address, DType, Device, Kind};
+use ndium_ops::Loan;
 use ndium_ops::cuda::Gpu;
 use ndium_ops::devices::{self, CPU};
 use pyo3::exceptions::{PyAttributeError, PyBufferError, PyTypeError};
@@ -20,7 +21,7 @@ use super::dlpack_abi::{
 };
 use super::memory::Foreign;
 use super::{Origin, moved};
-use crate::array::Array;
+use crate::array::{Array, AsArray};
 use crate::device::PyDevice;
 use crate::errors::{Result, value_error};
 
@@ -101,6 +102,7 @@ struct Lent<M> {
     managed: M,
     numbers: Vec<i64>,
     array: Array,
+    _loan: Loan,
 }
 
 fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_, PyAny>> {
@@ -121,7 +123,7 @@ fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_
         }
     }
 
-    let (layout, dtype) = (array.layout(), array.dtype());
+    let (layout, dtype, loan) = (array.layout(), array.dtype(), crate::trace::lend(py, &array)?);
     let extents = layout.shape().iter().map(|&extent| extent as i64);
     let mut numbers: Vec<i64> = extents.chain(layout.strides().iter().map(|&stride| stride as i64)).collect();
     let tensor = Tensor {
@@ -135,7 +137,12 @@ fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_
         strides: numbers.as_mut_ptr().wrapping_add(layout.rank()),
         byte_offset: 0,
     };
-    let lent = Box::into_raw(Box::new(Lent { managed: M::new(tensor, flags, Some(delete)), numbers, array }));
+    let lent = Box::into_raw(Box::new(Lent {
+        managed: M::new(tensor, flags, Some(delete)),
+        numbers,
+        array,
+        _loan: loan,
+    }));
     // SAFETY: the name is static, and the box is freed by the capsule or by whoever takes the tensor.
     unsafe {
         let capsule = ffi::PyCapsule_New(lent.cast(), M::NAMES[0].as_ptr(), Some(destroy::<M>));
@@ -154,7 +161,7 @@ unsafe impl<M: Managed> Sync for Taken<M> {}
 impl<M: Managed> Drop for Taken<M> {
     fn drop(&mut self) {
         // A failure stays with the GPU, and is reported at its next use.
-        _ = self.1.synchronize();
+        _ = ndium_ops::interrupt::uninterrupted(|| self.1.synchronize());
         // SAFETY: the tensor is ours to delete, once. A deleter may need Python, so none runs after its end.
         Python::try_attach(|_| unsafe { (*self.0).deleter().map(|delete| delete(self.0)) });
     }
@@ -249,7 +256,12 @@ pub fn import(
 }
 
 #[pyfunction]
-pub fn from_dlpack(object: &Bound<'_, PyAny>, device: Option<PyDevice>, copy: Option<bool>) -> Result<Array> {
+pub fn from_dlpack(
+    object: &Bound<'_, PyAny>,
+    device: Option<PyDevice>,
+    copy: Option<bool>,
+) -> Result<AsArray> {
+    crate::trace::unseal();
     let (py, device) = (object.py(), device.map(|device| device.0));
     let (x, origin) = import(object, device, copy)?;
     let device = device.unwrap_or(x.device());
@@ -259,4 +271,5 @@ pub fn from_dlpack(object: &Bound<'_, PyAny>, device: Option<PyDevice>, copy: Op
         Some(true) if is_shared => x.copied(py),
         _ => moved(py, x, device),
     }
+    .map(AsArray)
 }

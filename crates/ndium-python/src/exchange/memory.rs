@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use super::Origin;
 use super::owner::Owner;
-use crate::array::Array;
+use crate::array::{Array, AsArray};
 use crate::dtype::{Type, name_of};
 use crate::errors::{Result, value_error};
 use crate::gil::{self, compute};
@@ -99,7 +99,7 @@ impl Foreign {
 
 /// The bytes of `x` as elements of another type. If that has another size, `x` must be a contiguous vector.
 #[pyfunction]
-pub fn reinterpret(py: Python<'_>, x: Array, dtype: Type) -> Result<Array> {
+pub fn reinterpret(py: Python<'_>, x: Array, dtype: Type) -> Result<AsArray> {
     let (Type(dtype), own) = (dtype, x.dtype().size());
     let bytes = x.layout().len() * own;
     let (shape, strides) = if dtype.size() == own {
@@ -114,7 +114,11 @@ pub fn reinterpret(py: Python<'_>, x: Array, dtype: Type) -> Result<Array> {
         ));
     };
     let (device, address, writable) = (x.device(), x.address(), x.is_writable());
-    // SAFETY: these are the bytes of `x`, which the result keeps alive.
-    Ok(unsafe { Foreign { device, address, dtype, shape, strides, writable, swapped: false }.adopt(py, x)? }
-        .0)
+    // The result does not know that it is of the same memory, so whatever it is lent to counts as having `x`.
+    let loan = crate::trace::lend(py, &x)?;
+    // SAFETY: these are the bytes of `x`, which the loan keeps alive.
+    let (view, _) = unsafe {
+        Foreign { device, address, dtype, shape, strides, writable, swapped: false }.adopt(py, loan)?
+    };
+    Ok(AsArray(view))
 }

@@ -15,12 +15,13 @@ use pyo3::types::{PyList, PyRange, PyTuple, PyType};
 
 use self::dlpack::from_dlpack;
 use self::memory::reinterpret;
-use crate::array::Array;
+use crate::array::{Array, AsArray};
 use crate::device::PyDevice;
 use crate::dtype::{Type, expect_castable};
 use crate::errors::{Result, type_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
+use crate::scalar;
 use crate::trace::{self, Tracer};
 
 crate::export!(asarray, from_dlpack, reinterpret);
@@ -47,9 +48,26 @@ pub fn import(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(Array
         Ok(Some((own.get().clone(), Origin::Shared)))
     } else if is_list(object) {
         Ok(Some((nested::from_lists(object, dtype)?, Origin::Copied)))
-    } else if buffer::is_offered(object) {
+    } else if let Some(value) = scalar::find(object) {
+        Ok(Some((value.to_array(py)?, Origin::Copied)))
+    } else {
+        let found = import_foreign(object)?;
+        if matches!(found, Some((_, Origin::Shared))) {
+            trace::unseal();
+        }
+        Ok(found)
+    }
+}
+
+fn import_foreign(object: &Object<'_>) -> Result<Option<(Array, Origin)>> {
+    let py = object.py();
+    if buffer::is_offered(object) {
         expect_unmasked(object)?;
-        buffer::import(object).map(Some)
+        let (x, origin) = buffer::import(object)?;
+        // One of NumPy's scalars is a value, like a Python number, and not a place to share.
+        let is_value =
+            x.shape().is_empty() && !x.is_writable() && !object.hasattr(intern!(py, "__setitem__"))?;
+        Ok(Some(if is_value { (x.copied(py)?, Origin::Copied) } else { (x, origin) }))
     } else if object.is_exact_instance_of::<Tracer>() {
         trace::refuse_reading()
     } else if object.is_instance_of::<PyType>() {
@@ -123,5 +141,5 @@ fn asarray<'py>(
         _ if is_shared && object.is_exact_instance_of::<Array>() => return Ok(object.clone()),
         _ => moved(py, x.converted(py, dtype)?, device)?,
     };
-    Ok(result.into_pyobject(py)?.into_any())
+    AsArray(result).into_object(py)
 }

@@ -12,14 +12,19 @@ use crate::dtype::expect_castable;
 use crate::errors::{Raised, Result, type_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
+use crate::scalar::{self, Value};
 
 const OP: &str = "asarray";
+
+/// These loops hold the GIL, so they run Python's signal handlers themselves, after so many items.
+const PER_SIGNAL_CHECK: usize = 1 << 10;
 
 type Object<'py> = Bound<'py, PyAny>;
 
 /// What lists hold at their deepest.
 enum Leaf {
     Number(Literal),
+    Scalar(Scalar),
     Array(Array),
 }
 
@@ -28,6 +33,13 @@ impl Leaf {
     fn new(object: &Object<'_>) -> Result<Leaf> {
         if let Some(number) = Literal::exact(object)? {
             Ok(Leaf::Number(number))
+        } else if let Some(value) = scalar::find(object) {
+            Ok(match value {
+                Value::Host(value) => Leaf::Scalar(value),
+                Value::Device(array) => {
+                    Leaf::Scalar(compute(object.py(), gil::UNKNOWN, || transfer::item(array))?)
+                }
+            })
         } else if let Some((array, _)) = import(object, None)? {
             Ok(Leaf::Array(array))
         } else if let Some(number) = Literal::inherited(object)? {
@@ -41,6 +53,7 @@ impl Leaf {
     fn dtype(&self) -> DType {
         match self {
             Leaf::Number(number) => promotion::default_for(number.kind()),
+            Leaf::Scalar(value) => value.dtype(),
             Leaf::Array(array) => array.dtype(),
         }
     }
@@ -79,6 +92,9 @@ impl Filler {
         let mut items = object.try_iter()?;
         for position in 0..extent {
             let Some(item) = items.next() else { return self.ragged() };
+            if self.written.is_multiple_of(PER_SIGNAL_CHECK) {
+                object.py().check_signals()?;
+            }
             self.index.push(Index::At(position as i128));
             self.fill(&item?)?;
             self.index.pop();
@@ -93,9 +109,14 @@ impl Filler {
         if self.may_widen && wider != dtype {
             return Err(Stop::Widen(wider));
         }
+        let leaf = match leaf {
+            Leaf::Number(number) if rest.is_empty() => Leaf::Scalar(number.to_scalar(dtype)?),
+            Leaf::Scalar(value) if value.dtype() != dtype => Leaf::Array(create::scalar(value)?.into()),
+            other => other,
+        };
         match leaf {
-            Leaf::Number(number) if rest.is_empty() => {
-                let (value, size) = (number.to_scalar(dtype)?, dtype.size());
+            Leaf::Scalar(value) if rest.is_empty() => {
+                let size = dtype.size();
                 // SAFETY: the array is new, dense and on the host, and the index is within its shape.
                 unsafe {
                     self.array
@@ -179,15 +200,34 @@ pub fn to_lists<'py>(py: Python<'py>, x: &Array) -> Result<Object<'py>> {
 
 fn listed<'py>(py: Python<'py>, shape: &[usize], dtype: DType, bytes: &[u8]) -> PyResult<Object<'py>> {
     let Some((&extent, rest)) = shape.split_first() else {
-        return Literal::of(Scalar::from_bytes(dtype, bytes)).into_pyobject(py);
+        return number(py, Literal::of(Scalar::from_bytes(dtype, bytes)));
     };
     // SAFETY: it returns a new list or an error. PyO3's own constructor would panic where memory runs out.
     let list = unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyList_New(extent as isize))? };
     let each = bytes.len() / extent.max(1);
     for i in 0..extent {
+        if i.is_multiple_of(PER_SIGNAL_CHECK) {
+            py.check_signals()?;
+        }
         let item = listed(py, rest, dtype, &bytes[i * each..][..each])?;
         // SAFETY: the list has this place, and takes over the reference.
         unsafe { ffi::PyList_SetItem(list.as_ptr(), i as isize, item.into_ptr()) };
     }
     Ok(list)
+}
+
+/// PyO3's own conversions would panic where memory runs out.
+#[inline]
+fn number(py: Python<'_>, value: Literal) -> PyResult<Object<'_>> {
+    // SAFETY: each function takes any value, and returns a new reference or an error.
+    unsafe {
+        let object = match value {
+            Literal::Bool(truth) => ffi::PyBool_FromLong(truth.into()),
+            Literal::Int(value @ ..0) => ffi::PyLong_FromLongLong(value as i64),
+            Literal::Int(value) => ffi::PyLong_FromUnsignedLongLong(value as u64),
+            Literal::Huge(value) | Literal::Float(value) => ffi::PyFloat_FromDouble(value),
+            Literal::Complex(z) => ffi::PyComplex_FromDoubles(z.re, z.im),
+        };
+        Bound::from_owned_ptr_or_err(py, object)
+    }
 }

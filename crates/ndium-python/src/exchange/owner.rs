@@ -29,7 +29,8 @@ impl Drop for Owner {
             waiting.borrow_mut().get_or_insert_default().extend(self.0.take());
             if is_outermost {
                 let next = || waiting.borrow_mut().as_mut()?.pop();
-                std::iter::from_fn(next).for_each(drop);
+                // An owner may run Python code, through which an interruption could not unwind.
+                ndium_ops::interrupt::uninterrupted(|| std::iter::from_fn(next).for_each(drop));
                 waiting.take();
             }
         });

@@ -80,7 +80,7 @@ fn axpy(alpha: &Object<'_>, x: Array, y: Output) -> Result<()> {
     const OP: &str = "axpy";
     let (py, Output(y)) = (alpha.py(), y);
     let (alpha, x, target) = (coefficient(OP, alpha, y.dtype())?, x.apart(py, &y)?, y.target(OP)?);
-    compute(py, gil::size_of(&y), || ops::axpy(alpha, &x, target))
+    gil::overwrite(py, gil::size_of(&y), || ops::axpy(alpha, &x, target))
 }
 
 #[pyfunction]
@@ -90,13 +90,13 @@ fn scal(alpha: &Object<'_>, x: Output) -> Result<()> {
     let is_complex = number(OP, alpha)?.kind() == Kind::Complex;
     let (alpha, target) =
         (coefficient(OP, alpha, if is_complex { x.dtype() } else { x.dtype().real() })?, x.target(OP)?);
-    compute(py, gil::size_of(&x), || ops::scal(x.dtype(), alpha, target))
+    gil::overwrite(py, gil::size_of(&x), || ops::scal(x.dtype(), alpha, target))
 }
 
 #[pyfunction]
 fn copy_into(py: Python<'_>, x: Array, y: Output) -> Result<()> {
     let (x, target) = (x.apart(py, &y.0)?, y.0.target("copy")?);
-    compute(py, gil::size_of(&x), || ops::copy(y.0.dtype(), &x, target))
+    gil::overwrite(py, gil::size_of(&x), || ops::copy(y.0.dtype(), &x, target))
 }
 
 /// Runs `work` on two outputs. If they overlap, the second is worked on as a copy and stored last.
@@ -108,7 +108,7 @@ fn on_pair(
 ) -> Result<()> {
     let second = y.apart(py, &x)?;
     let (first, apart, home) = (x.target(op)?, second.target(op)?, y.target(op)?);
-    compute(py, gil::size_of(&x), || {
+    gil::overwrite(py, gil::size_of(&x), || {
         work(first, apart)?;
         if second.is(&y) { Ok(()) } else { elementwise::assign(home, Arg::Array(&second)) }
     })

@@ -10,7 +10,8 @@ use crate::arguments::{Integer, Integers};
 use crate::array::Array;
 use crate::elementwise::expect_to_fit;
 use crate::errors::{Result, value_error};
-use crate::gil::{self, compute};
+use crate::gil::{self, overwrite};
+use crate::lists::List;
 
 crate::export!(matmul, tensordot, vecdot, cross, outer, einsum);
 
@@ -38,7 +39,7 @@ pub fn matmul_in_place(x: &Array, other: &Bound<'_, PyAny>) -> Result<()> {
         let problem = "the product must have the shape of the array that it replaces";
         return Err(Error::shape(OP, problem, &[product.shape(), x.shape()]).into());
     }
-    compute(py, gil::size_of(x), || elementwise::assign_cast(target, Arg::Array(&product)))
+    overwrite(py, gil::size_of(x), || elementwise::assign_cast(target, Arg::Array(&product)))
 }
 
 /// The size of work on each pair of elements.
@@ -74,7 +75,14 @@ fn outer(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
 }
 
 #[pyfunction]
-fn einsum(py: Python<'_>, subscripts: &str, operands: Vec<Array>) -> Result<Array> {
+fn einsum(py: Python<'_>, subscripts: &str, operands: List<Array>) -> Result<Array> {
+    let List(operands) = operands;
+    if let [x] = &operands[..]
+        && let Some(view) =
+            ndium_ops::einsum::view(subscripts, x.shared())?.filter(|view| !view.shape().is_empty())
+    {
+        return Ok(x.rearranged(|_| Ok(view))?);
+    }
     let dtype = operands.iter().map(|x| x.dtype()).fold(DType::Bool, promotion::promote);
     let operands = operands.into_iter().map(|x| x.converted(py, dtype)).collect::<Result<Vec<_>>>()?;
     let operands: Vec<&DynRef> = operands.iter().map(|x| &**x).collect();

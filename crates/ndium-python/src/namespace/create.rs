@@ -1,13 +1,13 @@
 //! Creation.
 
 use ndium_core::backend::Triangle;
-use ndium_core::{DType, Kind, Scalar};
-use ndium_ops::{create, elementwise};
+use ndium_core::{DType, Kind};
+use ndium_ops::{create, elementwise, ranges};
 use pyo3::prelude::*;
 
 use super::produce;
 use crate::arguments::{Integer, Integers};
-use crate::array::{Array, order_named};
+use crate::array::{Array, AsArray, order_named};
 use crate::device::{PyDevice, or_cpu};
 use crate::dtype::{Type, expect_castable};
 use crate::errors::{Result, type_error};
@@ -33,7 +33,12 @@ pub fn number(op: &str, object: &Object<'_>) -> Result<Literal> {
 }
 
 #[pyfunction]
-fn full(shape: Integers, value: &Object<'_>, dtype: Option<Type>, device: Option<PyDevice>) -> Result<Array> {
+fn full(
+    shape: Integers,
+    value: &Object<'_>,
+    dtype: Option<Type>,
+    device: Option<PyDevice>,
+) -> Result<AsArray> {
     const OP: &str = "full";
     let (shape, device) = (shape.sizes(OP)?, or_cpu(device));
     let dtype = match dtype {
@@ -42,7 +47,7 @@ fn full(shape: Integers, value: &Object<'_>, dtype: Option<Type>, device: Option
     };
     let size = gil::size_on(device, shape.iter().fold(1, |len, &extent| extent.saturating_mul(len)));
     let scalar = number(OP, value)?.to_scalar(dtype)?;
-    produce(value.py(), size, || create::full(OP, device, &shape, ndium_core::Order::C, scalar))
+    produce(value.py(), size, || create::full(OP, device, &shape, ndium_core::Order::C, scalar)).map(AsArray)
 }
 
 #[pyfunction]
@@ -68,29 +73,12 @@ fn arange(
     let (bounds, device) = ([start?, stop?, step?], or_cpu(device));
     let is_whole = bounds.iter().all(|bound| matches!(bound.kind(), Kind::Bool | Kind::Signed));
     let dtype = dtype.map_or(if is_whole { DType::I64 } else { DType::F64 }, |dtype| dtype.0);
-    if let Some([start, stop, step]) =
-        bounds.iter().map(|&bound| exactly(bound)).collect::<Option<Vec<_>>>().as_deref()
-    {
-        // The stop and the step need not fit the type, but the first and last values must.
-        let len = create::count("arange", [*start, *stop, *step])?;
-        for end in [*start, start + (len as i128 - 1) * step].into_iter().filter(|_| len > 0) {
-            Literal::Int(end).to_scalar(dtype)?;
-        }
-        return produce(py, gil::size_on(device, len), || {
-            create::progression(device, dtype, *start, *step, len)
-        });
+    if bounds.iter().any(|bound| bound.kind() == Kind::Complex) {
+        return type_error("arange: the bounds must be real; use `linspace` for complex numbers");
     }
-    let [start, stop, step] = bounds.map(|bound| bound.to_scalar(DType::F64));
-    let bounds: [Scalar; 3] = [start?, stop?, step?];
-    produce(py, UNKNOWN, || elementwise::into_dtype(create::arange(device, bounds)?, dtype))
-}
-
-fn exactly(number: Literal) -> Option<i128> {
-    match number {
-        Literal::Bool(truth) => Some(truth.into()),
-        Literal::Int(value) => Some(value),
-        _ => None,
-    }
+    let [start, stop, step] = bounds.map(|bound| bound.to_complex().re);
+    let size = gil::size_on(device, ((stop - start) / step) as usize);
+    produce(py, size, || ranges::arange(device, bounds.map(|bound| bound.parts()[0]), DType::F64, dtype))
 }
 
 #[pyfunction]
@@ -108,8 +96,8 @@ fn linspace(
         if ends.iter().any(|end| end.kind() == Kind::Complex) { DType::ComplexF64 } else { DType::F64 };
     let dtype = dtype.map_or(natural, |dtype| dtype.0);
     expect_castable(natural, dtype)?;
-    let ends = ends.map(Literal::to_complex);
-    produce(py, gil::size_on(device, len), || create::linspace(device, dtype, ends, len, endpoint))
+    let ends = ends.map(Literal::parts);
+    produce(py, gil::size_on(device, len), || ranges::linspace(device, dtype, ends, len, endpoint))
 }
 
 #[pyfunction]
@@ -119,7 +107,7 @@ fn triangle(py: Python<'_>, x: Array, upper: bool, offset: Integer) -> Result<Ar
 }
 
 #[pyfunction]
-fn to_order(py: Python<'_>, x: Array, order: &str) -> Result<Array> {
+fn to_order(py: Python<'_>, x: Array, order: &str) -> Result<AsArray> {
     let order = order_named(order)?;
-    produce(py, gil::size_of(&x), || elementwise::to_order(&x, order))
+    produce(py, gil::size_of(&x), || elementwise::to_order(&x, order)).map(AsArray)
 }

@@ -1,12 +1,11 @@
 //! The iterative solvers, over sparse matrices or Python functions.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
 
 use ndium_core::Error;
 use ndium_ops::sparse::SparseMatrix;
 use ndium_ops::sparse::iterative::{Method, Operator, Settings};
-use ndium_ops::{DynArray, DynRef, elementwise};
+use ndium_ops::{DynArray, DynRef, elementwise, interrupt};
 use pyo3::prelude::*;
 
 use super::sparse_matrix::Matrix;
@@ -16,9 +15,6 @@ use crate::errors::Result;
 use crate::gil::{UNKNOWN, compute};
 
 crate::export!(iterate);
-
-/// How long Ctrl-C may go unheard.
-const PATIENCE: Duration = Duration::from_millis(100);
 
 enum Linear {
     Matrix(SparseMatrix),
@@ -36,24 +32,21 @@ impl Linear {
 
 /// The way back to Python from a solver that runs without the GIL.
 struct Caller {
-    heard: Cell<Instant>,
     /// What Python raised, which is raised again once the solver has stopped.
     raised: Cell<Option<PyErr>>,
 }
 
 impl Caller {
     fn attach<R>(&self, work: impl FnOnce(Python<'_>) -> Result<R>) -> ndium_core::Result<R> {
-        self.heard.set(Instant::now());
-        Python::attach(work).map_err(|raised| {
+        // Python hears signals by itself, and an interruption could not unwind through it.
+        interrupt::uninterrupted(|| Python::attach(work)).map_err(|raised| {
             self.raised.set(Some(raised.into()));
             Error::argument("iterate", "Python raised an exception")
         })
     }
 
     fn apply(&self, operator: &Linear, x: &DynRef) -> ndium_core::Result<DynArray> {
-        if self.heard.get().elapsed() > PATIENCE {
-            self.attach(|py| Ok(py.check_signals()?))?;
-        }
+        interrupt::checkpoint();
         match operator {
             Linear::Matrix(matrix) => matrix.matmul(x),
             // The function may keep or change either vector, so both are copied.
@@ -79,7 +72,7 @@ fn iterate(
     let (py, a, preconditioner) = (operators.0.py(), Linear::of(operators.0), operators.1.map(Linear::of));
     let method = restart.map(|length| length.size("gmres")).transpose()?.map_or(Method::Cg, Method::Gmres);
     let max_iterations = max_iterations.map(|count| count.size(method.name())).transpose()?;
-    let caller = Caller { heard: Cell::new(Instant::now()), raised: Cell::new(None) };
+    let caller = Caller { raised: Cell::new(None) };
     let outcome = compute(py, UNKNOWN, || {
         let inverse = preconditioner.as_ref().map(|operator| |x: &DynRef| caller.apply(operator, x));
         let settings = Settings {

@@ -5,13 +5,15 @@ use ndium_core::{DType, Order, Reduction};
 use ndium_ops::pad::Pad;
 use ndium_ops::{DynView, create, elementwise, manipulate, subscripts, transfer};
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use super::produce;
 use crate::arguments::{self, Integer, Integers};
-use crate::array::Array;
+use crate::array::{Array, AsArray};
 use crate::dtype::Type;
 use crate::errors::{Result, value_error};
 use crate::gil::{self, UNKNOWN};
+use crate::lists::{List, listed};
 
 crate::export!(
     reshape,
@@ -44,90 +46,93 @@ crate::export!(
 );
 
 #[pyfunction]
-fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Result<Array> {
+fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Result<AsArray> {
     let shape = x.layout().infer_shape("reshape", &shape.inferred()?)?;
     match (copy, x.layout().reshape(&shape)) {
         (None | Some(false), Some(_)) => Ok(x.rearranged(|x| x.reshape(&shape))?),
         (Some(false), None) => value_error("reshape: a copy is needed, but copy=False"),
         _ => produce(py, gil::size_of(&x), || elementwise::to_order(&x, Order::C)?.reshape(&shape)),
     }
+    .map(AsArray)
 }
 
 #[pyfunction]
-fn permute(x: Array, order: Integers) -> Result<Array> {
-    Ok(x.rearranged(|x| x.permute(&order.0)).map_err(|error| error.during("permute_dims"))?)
+fn permute(x: Array, order: Integers) -> Result<AsArray> {
+    Ok(AsArray(x.rearranged(|x| x.permute(&order.0)).map_err(|error| error.during("permute_dims"))?))
 }
 
 #[pyfunction]
-fn move_axes(x: Array, sources: Integers, destinations: Integers) -> Result<Array> {
-    Ok(x.rearranged(|x| x.move_axes(&sources.0, &destinations.0))?)
+fn move_axes(x: Array, sources: Integers, destinations: Integers) -> Result<AsArray> {
+    Ok(AsArray(x.rearranged(|x| x.move_axes(&sources.0, &destinations.0))?))
 }
 
 #[pyfunction]
-fn expand_dims(x: Array, axes: Integers) -> Result<Array> {
+fn expand_dims(x: Array, axes: Integers) -> Result<AsArray> {
     const OP: &str = "expand_dims";
     let mut expanded = PerAxis::from(x.shape());
     expanded.extend(axes.0.iter().map(|_| 1));
     layout::Layout::dense(OP, &expanded, Order::C)?;
     let new = AxisSet::resolve(OP, axes.0.iter().copied(), &expanded)?;
     let mut places = (0..expanded.len()).filter(|&axis| new.contains(axis));
-    Ok(x.rearranged(|x| places.try_fold(x, |x, axis| x.expand_dims(axis as i128)))?)
+    Ok(AsArray(x.rearranged(|x| places.try_fold(x, |x, axis| x.expand_dims(axis as i128)))?))
 }
 
 #[pyfunction]
-fn squeeze(x: Array, axes: Integers) -> Result<Array> {
+fn squeeze(x: Array, axes: Integers) -> Result<AsArray> {
     let axes = AxisSet::resolve("squeeze", axes.0, x.shape())?;
-    Ok(x.rearranged(|x| x.squeeze(axes))?)
+    Ok(AsArray(x.rearranged(|x| x.squeeze(axes))?))
 }
 
 #[pyfunction]
-fn flip(x: Array, axes: Option<Integers>) -> Result<Array> {
+fn flip(x: Array, axes: Option<Integers>) -> Result<AsArray> {
     let axes = arguments::axes("flip", &axes, x.shape())?;
-    Ok(x.rearranged(|x| x.flip(axes))?)
+    Ok(AsArray(x.rearranged(|x| x.flip(axes))?))
 }
 
 #[pyfunction]
 fn diagonal(x: Array, offset: Integer) -> Result<Array> {
-    Ok(x.rearranged(|x| x.diagonal_at(offset.0))?)
+    Ok(Array::read_only(x.shared().diagonal_at(offset.0)?))
 }
 
 #[pyfunction]
-fn broadcast_to(x: Array, shape: Integers) -> Result<Array> {
-    Ok(Array::read_only(x.shared().broadcast_to(&shape.sizes("broadcast_to")?)?))
+fn broadcast_to(x: Array, shape: Integers) -> Result<AsArray> {
+    Ok(AsArray(Array::read_only(x.shared().broadcast_to(&shape.sizes("broadcast_to")?)?)))
 }
 
 #[pyfunction]
-fn broadcast_shapes(shapes: Vec<Integers>) -> Result<Vec<usize>> {
+fn broadcast_shapes(shapes: List<Integers>) -> Result<Vec<usize>> {
     const OP: &str = "broadcast_shapes";
-    let shapes = shapes.iter().map(|shape| shape.sizes(OP)).collect::<Result<Vec<_>>>()?;
-    Ok(layout::broadcast_shapes(OP, &shapes.iter().map(|shape| &shape[..]).collect::<Vec<_>>())?.into_vec())
+    let List(shapes) = List::collect(shapes.0.iter().map(|shape| shape.sizes(OP)))?;
+    Ok(layout::broadcast_shapes(OP, &List::collect(shapes.iter().map(|shape| Ok(&shape[..])))?.0)?.into_vec())
 }
 
-fn views(arrays: &[Array]) -> Vec<DynView<'static>> {
-    arrays.iter().map(Array::shared).collect()
+fn views(arrays: List<Array>) -> Result<Vec<DynView<'static>>> {
+    Ok(List::collect(arrays.0.iter().map(|x| Ok(x.shared())))?.0)
 }
 
 #[pyfunction]
-fn meshgrid(vectors: Vec<Array>) -> Result<Vec<Array>> {
-    Ok(manipulate::meshgrid(&views(&vectors))?.into_iter().map(Array::read_only).collect())
+fn meshgrid(vectors: List<Array>) -> Result<Vec<Array>> {
+    Ok(manipulate::meshgrid(&views(vectors)?)?.into_iter().map(Array::read_only).collect())
 }
 
 /// Concatenates, or with `stacked` stacks.
 #[pyfunction]
-fn join(py: Python<'_>, parts: Vec<Array>, axis: Integer, dtype: Type, stacked: bool) -> Result<Array> {
-    let size = parts.iter().map(|part| gil::size_of(part)).fold(0, usize::saturating_add);
+fn join(py: Python<'_>, parts: List<Array>, axis: Integer, dtype: Type, stacked: bool) -> Result<Array> {
+    let parts = views(parts)?;
+    let size = parts.iter().map(|part| gil::size_of(part).max(1)).fold(0, usize::saturating_add);
     produce(py, size, || match stacked {
-        true => manipulate::stack(&views(&parts), axis.0, dtype.0),
-        false => manipulate::concat("concat", &views(&parts), axis.0, dtype.0),
+        true => manipulate::stack(&parts, axis.0, dtype.0),
+        false => manipulate::concat("concat", &parts, axis.0, dtype.0),
     })
 }
 
 #[pyfunction]
-fn tile(py: Python<'_>, x: Array, counts: Integers) -> Result<Array> {
+fn tile(py: Python<'_>, x: Array, counts: Integers) -> Result<AsArray> {
     let counts = counts.sizes("tile")?;
     produce(py, counts.iter().copied().fold(gil::size_of(&x), usize::saturating_mul), || {
         manipulate::tile(&x, &counts)
     })
+    .map(AsArray)
 }
 
 #[pyfunction]
@@ -183,7 +188,7 @@ fn put_along_axis(py: Python<'_>, x: Array, indices: Array, values: Array, axis:
     let (target, indices, values) =
         (x.target("put_along_axis")?, indices.apart(py, &x)?, values.apart(py, &x)?);
     let size = gil::size_of(&x).saturating_mul(indices.layout().len());
-    gil::compute(py, size, || ndium_ops::put_along_axis(target, &indices, &values, axis.0))
+    gil::overwrite(py, size, || ndium_ops::put_along_axis(target, &indices, &values, axis.0))
 }
 
 #[pyfunction]
@@ -205,13 +210,13 @@ fn windows(x: Array, axis: Integer, size: Integer) -> Result<Array> {
 }
 
 #[pyfunction]
-fn split(x: Array, axis: Integer, count: Integer) -> Result<Vec<Array>> {
+fn split(py: Python<'_>, x: Array, axis: Integer, count: Integer) -> Result<Bound<'_, PyList>> {
     let pieces = manipulate::split(x.shared(), axis.0, count.size("split")?)?;
-    pieces.into_iter().map(|piece| Ok(x.rearranged(|_| Ok(piece))?)).collect()
+    listed(py, pieces.into_iter().map(|piece| Ok(x.rearranged(|_| Ok(piece))?)))
 }
 
 #[pyfunction]
-fn pad(py: Python<'_>, x: Array, widths: Vec<[Integer; 2]>, mode: &str, value: Array) -> Result<Array> {
+fn pad(py: Python<'_>, x: Array, widths: Vec<[Integer; 2]>, mode: &str, value: Array) -> Result<AsArray> {
     let widths = widths.into_iter().map(|[before, after]| Ok([before.size("pad")?, after.size("pad")?]));
     let widths = widths.collect::<Result<Vec<_>>>()?;
     let fill = match mode {
@@ -226,7 +231,7 @@ fn pad(py: Python<'_>, x: Array, widths: Vec<[Integer; 2]>, mode: &str, value: A
             ));
         }
     };
-    produce(py, UNKNOWN, || ndium_ops::pad::pad(&x, &widths, fill))
+    produce(py, UNKNOWN, || ndium_ops::pad::pad(&x, &widths, fill)).map(AsArray)
 }
 
 #[pyfunction]

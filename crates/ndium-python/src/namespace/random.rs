@@ -17,6 +17,7 @@ use crate::device::PyDevice;
 use crate::dtype::Type;
 use crate::errors::{Result, value_error};
 use crate::gil::{UNKNOWN, compute, size_on};
+use crate::scalar;
 
 /// Each method of the Python class that is a [`Distribution`].
 const DISTRIBUTIONS: [(&str, Distribution); 15] = [
@@ -47,9 +48,10 @@ impl<'py, T: FromPyObjectOwned<'py>> FromPyObject<'_, 'py> for Given<T> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Given<T>> {
-        match object.cast_exact::<Array>() {
-            Ok(array) => Ok(Given::Array(array.get().clone())),
-            Err(_) => object.extract().map(Given::Number).map_err(Into::into),
+        match (object.cast_exact::<Array>(), scalar::find(&object)) {
+            (Ok(array), _) => Ok(Given::Array(array.get().clone())),
+            (_, Some(scalar::Value::Device(array))) => Ok(Given::Array(array.clone())),
+            _ => object.extract().map(Given::Number).map_err(Into::into),
         }
     }
 }

@@ -3,7 +3,7 @@
 use ndium_core::Reduction;
 use ndium_ops::devices::CPU;
 use ndium_ops::reduce::{self as ops, Statistic};
-use ndium_ops::{create, elementwise, scan};
+use ndium_ops::{elementwise, scan};
 use pyo3::prelude::*;
 
 use super::produce;
@@ -13,7 +13,7 @@ use crate::dtype::{Type, expect_castable};
 use crate::errors::{Result, value_error};
 use crate::gil::{self, compute};
 use crate::operand::{Operand, common};
-use crate::trace;
+use crate::{scalar, trace};
 
 crate::export!(reduce, cumulative);
 
@@ -50,7 +50,7 @@ fn reduce<'py>(
     let (op, x) = (statistic.name(), Operand::new(name, x)?);
     let result = match x.array() {
         Some(x) if axes.is_none() && !keep && dtype.is_none() && x.device() == CPU => {
-            create::scalar(compute(py, gil::size_of(x), || ops::whole(statistic, x))?)?
+            return Ok(scalar::new(py, compute(py, gil::size_of(x), || ops::whole(statistic, x))?)?);
         }
         _ => {
             let (own, dtype) = (common([&x]), dtype.map(|dtype| dtype.0));
@@ -65,10 +65,10 @@ fn reduce<'py>(
             })?
         }
     };
-    if x.is_traced() {
+    if x.is_traced() && !result.shape().is_empty() {
         trace::finish(py, result.into(), true)
     } else {
-        Ok(Array::from(result).into_pyobject(py)?.into_any())
+        Ok(Array::from(result).into_pyobject(py)?)
     }
 }
 

@@ -24,7 +24,7 @@ pub struct SparseVec(SparseVector);
 
 impl SparseVec {
     fn run<R>(&self, py: Python<'_>, work: impl FnOnce(&SparseVector) -> ndium_core::Result<R>) -> Result<R> {
-        compute(py, gil::size_of(self.0.values()), || work(&self.0))
+        gil::overwrite(py, gil::size_of(self.0.values()), || work(&self.0))
     }
 
     fn change(
@@ -32,7 +32,7 @@ impl SparseVec {
         py: Python<'_>,
         work: impl FnOnce(&mut SparseVector) -> ndium_core::Result<()>,
     ) -> Result<()> {
-        compute(py, gil::size_of(self.0.values()), || work(&mut self.0))
+        gil::overwrite(py, gil::size_of(self.0.values()), || work(&mut self.0))
     }
 
     /// A read-only copy of the indices or the values, so that writing to it cannot seem to work.

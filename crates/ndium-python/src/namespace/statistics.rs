@@ -181,6 +181,5 @@ fn even_edges(py: Python<'_>, x: Array, bins: Integer, range: Option<[f64; 2]>) 
 
 #[pyfunction]
 fn histogram(py: Python<'_>, x: Array, edges: Array, weights: Option<Array>) -> Result<Array> {
-    let edges = doubles(py, edges)?;
     produce(py, size_of(&x).saturating_mul(8), || ops::histogram(&x, &edges, weights.as_deref()))
 }

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use super::sparse_matrix::Matrix;
 use super::tables::in_python_s_words;
-use crate::array::Array;
+use crate::array::{Array, AsArray};
 use crate::device::{PyDevice, or_cpu};
 use crate::errors::Result;
 use crate::gil::{UNKNOWN, compute};
@@ -19,7 +19,7 @@ crate::export!(load_file, map_file, save_file);
 
 #[derive(IntoPyObject)]
 enum Loaded {
-    Dense(Array),
+    Dense(AsArray),
     Sparse(Matrix),
     /// The members, and the metadata.
     Archive(Vec<(String, Member)>, Metadata),
@@ -27,7 +27,7 @@ enum Loaded {
 
 #[derive(IntoPyObject)]
 enum Member {
-    Read(Array),
+    Read(AsArray),
     /// The reason.
     Refused(String),
 }
@@ -42,7 +42,7 @@ fn load_file(
 ) -> Result<Loaded> {
     let (mut options, device) = (Options::default().max_unpacked(max_unpacked), or_cpu(device));
     options.members = members;
-    let placed = |array| transfer::into_device(array, device).map(Array::from);
+    let placed = |array| transfer::into_device(array, device).map(|array| AsArray(array.into()));
     compute(py, UNKNOWN, || {
         Ok(match ndium_io::load::load(&path, &options).map_err(in_python_s_words)? {
             Content::Dense(array) => Loaded::Dense(placed(array)?),
@@ -71,7 +71,7 @@ fn map_file(py: Python<'_>, path: PathBuf, members: Option<Vec<String>>) -> Resu
                 continue;
             }
             copied += usize::from(!mapping.is_in_place(index));
-            let array = Array::read_only(mapping.view(index)?);
+            let array = AsArray(Array::read_only(mapping.view(index)?));
             if !mapping.is_archive {
                 return Ok((Loaded::Dense(array), copied));
             }

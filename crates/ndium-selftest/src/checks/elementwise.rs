@@ -150,7 +150,9 @@ fn fused_formulas(trial: &mut Trial) -> Result<()> {
 
 fn sequences(trial: &mut Trial) -> Result<()> {
     let both = [trial.device, devices::CPU];
-    let [got, expected] = both.map(|device| create::arange(device, [3i16, 2000, 7].map(Scalar::new)));
+    let [got, expected] = both.map(|device| {
+        ndium_ops::ranges::arange(device, [3, 2000, 7].map(ndium_ops::Real::Whole), DType::I16, DType::I16)
+    });
     same("arange", &*got?, &*expected?)?;
     let [got, expected] =
         both.map(|device| create::full("full", device, &[7, 5], Order::F, Scalar::new(-0.0f32)));

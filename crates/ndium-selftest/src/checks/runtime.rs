@@ -48,7 +48,7 @@ pub fn with_tight_settings(trial: &mut Trial, work: impl Fn(&mut Trial) -> Resul
 /// They take several turns of the staging slots.
 fn large_transfers(trial: &mut Trial) -> Result<()> {
     let len = 2_300_003;
-    let x = create::arange(devices::CPU, [0, len as u32, 1].map(Scalar::new))?;
+    let x = create::progression(devices::CPU, DType::U32, 0, 1, len)?;
     let copies = [
         transfer::to_device(&x, trial.device)?,
         transfer::to_device(&*x.view().flip(ndium_core::layout::AxisSet::ALL)?, trial.device)?,

@@ -19,6 +19,7 @@ mod csv;
 #[allow(unsafe_code)]
 mod devices;
 mod elementwise;
+mod extremes;
 #[allow(unsafe_code)]
 mod files;
 mod fourier;

@@ -1,13 +1,18 @@
 //! The stand-ins for arrays that `fuse` hands to a function, which gather its steps into a formula.
 
-use std::cell::RefCell;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+#[allow(unsafe_code)]
+mod pending;
 
-use ndium_ops::{DynRef, Formula};
+use std::sync::Arc;
+
+use ndium_core::Kind;
+use ndium_ops::Formula;
+use pending::{Steps, guarded};
+pub use pending::{expect_unread, lend, unseal};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::array::{Array, length_of, tuple_text};
+use crate::array::{Array, AsArray, length_of, tuple_text};
 use crate::device::PyDevice;
 use crate::dtype::{Type, name_of};
 use crate::elementwise::{self as functions, Function};
@@ -20,51 +25,53 @@ crate::export!(trace, evaluate, guarded);
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// The steps so far. They are locked only to be read or swapped, which runs no Python code.
-struct Steps(Mutex<Formula<'static>>);
-
-// SAFETY: a formula keeps to one thread only lest its inputs be written meanwhile, and the inputs of
-// these are Python's arrays, which any thread may write at any time.
-unsafe impl Send for Steps {}
-// SAFETY: as above.
-unsafe impl Sync for Steps {}
-
-impl Steps {
-    fn lock(&self) -> MutexGuard<'_, Formula<'static>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-thread_local! {
-    /// While this thread is in a fused function, the stand-ins that it has made there.
-    static PENDING: RefCell<Option<Vec<Weak<Steps>>>> = const { RefCell::new(None) };
-}
-
-/// An array inside `fuse`, whose elements are not computed yet.
+/// An array inside `fuse`, whose elements are not computed yet. It has at least one axis.
 #[pyclass(module = "ndium._core", extends = Operators, frozen)]
 pub struct Tracer {
     steps: Arc<Steps>,
-    /// Whether it stands for an array of the caller's.
-    is_argument: bool,
+    role: Role,
+}
+
+enum Role {
+    /// It stands for an array of the caller's.
+    Argument(Array),
+    /// It stands for a new array. Each of its parts holds the token.
+    Result(Arc<()>),
+    /// It stands for a view of the real or imaginary parts of a result, but a write to either would miss the other.
+    Part(#[expect(dead_code, reason = "it is held only to be counted")] Arc<()>),
 }
 
 impl Tracer {
-    fn create<'py>(py: Python<'py>, formula: Formula<'static>, is_argument: bool) -> Result<Object<'py>> {
-        let tracer = Tracer { steps: Arc::new(Steps(Mutex::new(formula))), is_argument };
-        PENDING.with_borrow_mut(|pending| {
-            if let Some(pending) = pending {
-                pending.push(Arc::downgrade(&tracer.steps));
-            }
-        });
-        Ok(Bound::new(py, PyClassInitializer::from(Operators).add_subclass(tracer))?.into_any())
+    fn into_object(self, py: Python<'_>) -> Result<Object<'_>> {
+        Ok(Bound::new(py, PyClassInitializer::from(Operators).add_subclass(self))?.into_any())
+    }
+
+    fn argument(py: Python<'_>, x: Array) -> Result<Object<'_>> {
+        Tracer { steps: Steps::following(&x), role: Role::Argument(x) }.into_object(py)
     }
 
     pub fn formula(&self) -> Formula<'static> {
-        self.steps.lock().clone()
+        self.steps.formula()
+    }
+
+    /// The real parts, or with `imaginary` the others.
+    pub fn part<'py>(this: &Bound<'py, Tracer>, imaginary: bool) -> Result<Object<'py>> {
+        let (py, is_complex) = (this.py(), this.get().formula().dtype().kind() == Kind::Complex);
+        let token = match &this.get().role {
+            _ if !is_complex && !imaginary => return Ok(this.clone().into_any()),
+            Role::Argument(x) if is_complex => {
+                return Tracer::argument(py, x.rearranged(|x| x.part(imaginary))?);
+            }
+            Role::Result(token) if is_complex => token.clone(),
+            _ => Arc::default(),
+        };
+        let function = if imaginary { &functions::IMAG } else { &functions::REAL };
+        let formula = functions::of_one(function, &Operand::Traced(this.get().formula()))?;
+        Tracer { steps: Steps::taken(py, formula)?, role: Role::Part(token) }.into_object(py)
     }
 
     fn update(&self, function: &Function, other: &Object<'_>) -> Result<()> {
-        if self.is_argument {
+        if !matches!(&self.role, Role::Result(token) if Arc::strong_count(token) == 1) {
             return refuse_writing();
         }
         let old = self.formula();
@@ -78,26 +85,22 @@ impl Tracer {
             let problem = "the result in place must keep the shape of the first operand";
             return Err(ndium_core::Error::shape(function.name, problem, &[old.shape(), new.shape()]).into());
         }
-        // `old` outlives the lock, so no foreign array is released under it.
-        *self.steps.lock() = new.cast(old.dtype())?;
-        Ok(())
+        self.steps.replace(other.py(), new.cast(old.dtype())?)
     }
 }
 
-/// The result of `formula`: a stand-in if it comes from one, and otherwise an array.
-pub fn finish<'py>(py: Python<'py>, formula: Formula<'static>, is_traced: bool) -> Result<Object<'py>> {
-    if is_traced {
-        return Tracer::create(py, formula, false);
-    }
+pub fn evaluated(py: Python<'_>, formula: Formula<'static>) -> Result<Array> {
     let size = gil::size_on(formula.device(), formula.shape().iter().product());
-    Ok(Array::from(compute(py, size, || formula.evaluate())?).into_pyobject(py)?.into_any())
+    compute(py, size, || formula.evaluate()).map(Array::from)
 }
 
-/// Refuses a write to `x` if a stand-in has yet to read it, and would see the new values.
-#[inline]
-pub fn expect_unread(x: &DynRef) -> Result<()> {
-    let reads = |steps: &Weak<Steps>| steps.upgrade().is_some_and(|steps| steps.lock().may_read(x));
-    if PENDING.with_borrow(|pending| pending.iter().flatten().any(reads)) { refuse_writing() } else { Ok(()) }
+/// The result of `formula`: a stand-in if it comes from one, and otherwise an array or a scalar.
+pub fn finish<'py>(py: Python<'py>, formula: Formula<'static>, is_traced: bool) -> Result<Object<'py>> {
+    if is_traced && !formula.shape().is_empty() {
+        return Tracer { steps: Steps::taken(py, formula)?, role: Role::Result(Arc::default()) }
+            .into_object(py);
+    }
+    Ok(evaluated(py, formula)?.into_pyobject(py)?)
 }
 
 pub fn refuse_writing<T>() -> Result<T> {
@@ -197,33 +200,30 @@ methods! {
     }
 }
 
-/// Calls `body`, and until it returns refuses writes to what its stand-ins read.
-#[pyfunction]
-fn guarded<'py>(body: &Object<'py>) -> PyResult<Object<'py>> {
-    if PENDING.with_borrow(Option::is_some) {
-        return body.call0();
-    }
-    PENDING.set(Some(Vec::new()));
-    let result = body.call0();
-    PENDING.set(None);
-    result
-}
-
-/// A stand-in for `x` if that is an array, and otherwise `x`.
+/// A stand-in for `x` if that is an array with axes, and otherwise `x`.
 #[pyfunction]
 fn trace<'py>(x: &Object<'py>) -> Result<Object<'py>> {
     let is_array = x.is_exact_instance_of::<Array>()
-        || !x.is_exact_instance_of::<Tracer>()
+        || !x.is_instance_of::<Operators>()
             && x.hasattr(pyo3::intern!(x.py(), "__dlpack__"))?
             && !x.is_callable();
-    if is_array { Tracer::create(x.py(), x.extract::<Array>()?.shared().into(), true) } else { Ok(x.clone()) }
+    if !is_array {
+        return Ok(x.clone());
+    }
+    let array = x.extract::<Array>()?;
+    if array.shape().is_empty() {
+        AsArray(array).into_object(x.py())
+    } else {
+        Tracer::argument(x.py(), array)
+    }
 }
 
 /// The elements of `x` if that is a stand-in, and otherwise `x`.
 #[pyfunction]
 fn evaluate<'py>(x: &Object<'py>) -> Result<Object<'py>> {
-    match x.cast_exact::<Tracer>() {
-        Ok(tracer) => finish(x.py(), tracer.get().formula(), false),
+    match x.cast_exact::<Tracer>().map(Bound::get) {
+        Ok(Tracer { role: Role::Argument(array), .. }) => AsArray(array.clone()).into_object(x.py()),
+        Ok(tracer) => finish(x.py(), tracer.formula(), false),
         Err(_) => Ok(x.clone()),
     }
 }

@@ -1,0 +1,89 @@
+//! Memory that is kept back, so that running out raises `MemoryError`.
+//!
+//! Rust aborts the process if a small allocation fails, and every array object takes a few. So when one does, the
+//! allocator frees a part of the cushion and tries again. No new array is handed out until the cushion is whole.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
+
+use ndium_ops::shortage;
+use pyo3::prelude::*;
+
+/// A part is never written, so it takes addresses but no pages. It is more than glibc asks of the system at a time.
+const PART: Layout = Layout::new::<[u8; 2 << 20]>();
+
+/// Whoever asks for more than this is prepared to be refused.
+const SMALL: usize = PART.size() / 4;
+
+static PARTS: [AtomicPtr<u8>; 4] = [const { AtomicPtr::new(ptr::null_mut()) }; 4];
+static IS_WHOLE: AtomicBool = AtomicBool::new(false);
+
+struct Cushioned;
+
+#[global_allocator]
+static ALLOCATOR: Cushioned = Cushioned;
+
+#[inline]
+fn cushioned(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
+    loop {
+        let block = allocate();
+        if !block.is_null() || size > SMALL || !spend_part() {
+            return block;
+        }
+    }
+}
+
+#[cold]
+fn spend_part() -> bool {
+    IS_WHOLE.store(false, Relaxed);
+    let part = PARTS.iter().map(|part| part.swap(ptr::null_mut(), Relaxed)).find(|part| !part.is_null());
+    // SAFETY: `restore` allocated it so, and the swap has made it this thread's alone.
+    part.inspect(|&part| unsafe { System.dealloc(part, PART) }).is_some()
+}
+
+// SAFETY: each method is the system's, under the caller's conditions. A failed attempt changes nothing.
+unsafe impl GlobalAlloc for Cushioned {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's conditions.
+        cushioned(layout.size(), || unsafe { System.alloc(layout) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's conditions.
+        cushioned(layout.size(), || unsafe { System.alloc_zeroed(layout) })
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller's conditions.
+        cushioned(size, || unsafe { System.realloc(block, layout, size) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's conditions.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+/// Raises `MemoryError` if some of the cushion has been spent, and cannot be had again.
+#[inline]
+pub fn expect_whole(py: Python<'_>) -> PyResult<()> {
+    if IS_WHOLE.load(Relaxed) { Ok(()) } else { restore(py) }
+}
+
+/// Only the thread that has the GIL fills a place, so none is filled twice.
+#[cold]
+fn restore(_gil: Python<'_>) -> PyResult<()> {
+    for place in PARTS.iter().filter(|place| place.load(Relaxed).is_null()) {
+        // SAFETY: the size is not zero.
+        let part = shortage::retrying(|| ptr::NonNull::new(unsafe { System.alloc(PART) }).ok_or(()));
+        place.store(part.map_err(|()| pyo3::exceptions::PyMemoryError::new_err(()))?.as_ptr(), Relaxed);
+    }
+    IS_WHOLE.store(true, Relaxed);
+    Ok(())
+}

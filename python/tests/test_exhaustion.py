@@ -1,0 +1,50 @@
+"""Running out of memory raises MemoryError, however small the request that fails."""
+
+import subprocess
+import sys
+
+import pytest
+from support import host_only
+
+pytestmark = [host_only, pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")]
+
+PROGRAM = """
+import ndium as xp, resource
+x = xp.ones(2 * 10**7)
+x.sum()
+pairs, numbers, kept = [x[:2]] * 5_000_000, [x[0], 1] * 10**7, []
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (100 << 20),) * 2)
+for attempt in range(3):
+    try:
+        {}
+    except MemoryError:
+        kept.clear()
+    else:
+        raise SystemExit("it fitted")
+assert (xp.arange(4) * 2).tolist() == [0, 2, 4, 6]
+"""
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x[: 10**7].tolist()",
+        "x[: 10**6].astype('int64').reshape(-1, 1, 1, 1).tolist()",
+        "xp.stack(pairs)",
+        "xp.concat(pairs)",
+        "xp.broadcast_shapes(*[(2,)] * 4_000_000)",
+        "xp.split(x, 10**7)",
+        "xp.array_split(x, 700_000)",
+        "xp.array_split(x, range(10**6))",
+        "xp.unstack(x.reshape(-1, 2))",
+        "list(x)",
+        "xp.asarray(numbers)",
+        "xp.random.default_rng(0).spawn(10**7)",
+        "while True: kept.append(x[:3] + 1)",
+        "while True: kept.append(x[:3].astype('int8').sum())",
+    ],
+)
+def test_it_raises_and_the_process_goes_on(statement):
+    done = subprocess.run([sys.executable, "-c", PROGRAM.format(statement)], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
