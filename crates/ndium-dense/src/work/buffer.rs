@@ -1,21 +1,25 @@
-//! Working memory: fallible, aligned to a cache line, and kept by each thread for its next call.
+//! Working memory: fallible, aligned to a cache line, and kept for the next call.
 
 use std::alloc::{self, Layout};
 use std::cell::RefCell;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 
-use ndium_host::shortage;
+use ndium_host::{cache, shortage};
 use num_complex::Complex;
 
 use crate::error::{Fault, Outcome};
 
 /// The bytes in a cache line, and in the widest vector.
 pub const LINE: usize = 64;
-/// The most that a thread keeps. Faulting in fresh pages would double the time of an LU at n = 1024.
-const KEPT_BYTES: usize = 64 << 20;
-/// Kept allocations come in powers of two, up to half of [`KEPT_BYTES`].
-const CLASSES: usize = KEPT_BYTES.ilog2() as usize;
+/// The largest allocation that is kept, in a power of two. Faulting in fresh pages would double the time of an LU at
+/// n = 1024.
+const LARGEST_KEPT: usize = 32 << 20;
+/// From this size, one goes to the host's cache, which heeds the limits on memory and gives it up when it lies unused.
+const SHARED_FROM: usize = 256 << 10;
+/// The most that a thread keeps of smaller ones.
+const KEPT_BYTES: usize = 4 << 20;
+const CLASSES: usize = SHARED_FROM.ilog2() as usize;
 
 /// A number that can live in recycled memory.
 ///
@@ -38,6 +42,9 @@ struct Allocation {
     start: NonNull<u8>,
     capacity: usize,
 }
+
+// SAFETY: an allocation owns its bytes, and the allocator frees them from any thread.
+unsafe impl Send for Allocation {}
 
 impl Allocation {
     /// Aligning by hand lets the allocator return untouched zero pages.
@@ -89,27 +96,33 @@ thread_local! {
 }
 
 fn take(bytes: usize) -> Outcome<Allocation> {
-    let capacity = if bytes <= KEPT_BYTES / 2 { bytes.max(LINE).next_power_of_two() } else { bytes };
-    let kept = POOL.try_with(|pool| {
+    let capacity = if bytes <= LARGEST_KEPT { bytes.max(LINE).next_power_of_two() } else { bytes };
+    let own = |pool: &RefCell<Pool>| {
         let mut pool = pool.borrow_mut();
-        let allocation =
-            if bytes <= KEPT_BYTES / 2 { pool.free[capacity.ilog2() as usize].pop() } else { None }?;
+        let allocation = pool.free[capacity.ilog2() as usize].pop()?;
         pool.bytes -= capacity;
         Some(allocation)
-    });
+    };
+    let kept =
+        if capacity < SHARED_FROM { POOL.try_with(own).ok().flatten() } else { cache::take([capacity, 0]) };
     let fresh = || Allocation::new(capacity).ok_or(Fault::OutOfMemory { bytes });
-    kept.ok().flatten().map_or_else(|| shortage::retrying(fresh), Ok)
+    kept.map_or_else(|| shortage::retrying(fresh), Ok)
 }
 
 fn give_back(allocation: Allocation) {
-    // While the thread is ending there is no pool, and the allocation is just freed.
-    let _ = POOL.try_with(|pool| {
-        let mut pool = pool.borrow_mut();
-        if allocation.capacity <= KEPT_BYTES / 2 && pool.bytes + allocation.capacity <= KEPT_BYTES {
-            pool.bytes += allocation.capacity;
-            pool.free[allocation.capacity.ilog2() as usize].push(allocation);
-        }
-    });
+    let capacity = allocation.capacity;
+    if capacity < SHARED_FROM {
+        // While the thread is ending there is no pool, and the allocation is just freed.
+        let _ = POOL.try_with(|pool| {
+            let mut pool = pool.borrow_mut();
+            if pool.bytes + capacity <= KEPT_BYTES {
+                pool.bytes += capacity;
+                pool.free[capacity.ilog2() as usize].push(allocation);
+            }
+        });
+    } else if capacity <= LARGEST_KEPT {
+        cache::keep([capacity, 0], capacity, allocation);
+    }
 }
 
 /// An owned slice that starts on a cache line.

@@ -1,21 +1,24 @@
 //! Which rayon pool does the work.
 
 use std::ptr;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::settings;
+use crate::{fork, settings};
 
 /// More threads than any machine has cores: a larger `NDIUM_NUM_THREADS` is a mistake.
 const MOST_THREADS: usize = 4096;
 
-/// How many forks lie between this process and the one that first asked for threads.
-static FORKS: AtomicUsize = AtomicUsize::new(0);
+/// The private pool, once built. It is leaked.
+static PRIVATE: AtomicPtr<Private> = AtomicPtr::new(ptr::null_mut());
 
-/// The private pool, once built. It is leaked, and `None` inside if the system refused the threads.
-static PRIVATE: AtomicPtr<Option<ThreadPool>> = AtomicPtr::new(ptr::null_mut());
+struct Private {
+    /// A forked child inherits every pool but none of their threads, so it must build its own.
+    generation: usize,
+    /// `None` if the system refused the threads.
+    threads: Option<ThreadPool>,
+}
 
 enum Pool {
     /// The pool that this thread belongs to.
@@ -27,12 +30,14 @@ enum Pool {
 
 /// The value of `NDIUM_NUM_THREADS`, or else of `OMP_NUM_THREADS`.
 fn limit() -> Option<usize> {
-    static LIMIT: OnceLock<Option<usize>> = OnceLock::new();
-    *LIMIT.get_or_init(|| {
-        watch_for_forks();
+    /// One more than the limit, or 1 for none. A fork could leave a `OnceLock` locked, and racing readers agree.
+    static LIMIT: AtomicUsize = AtomicUsize::new(0);
+    if LIMIT.load(Ordering::Relaxed) == 0 {
         let expected = format!("a whole number from 1 to {MOST_THREADS}");
-        settings::from_env("NDIUM_NUM_THREADS", &expected, count).or_else(openmp_limit)
-    })
+        let limit = settings::from_env("NDIUM_NUM_THREADS", &expected, count).or_else(openmp_limit);
+        LIMIT.store(limit.unwrap_or(0) + 1, Ordering::Relaxed);
+    }
+    Some(LIMIT.load(Ordering::Relaxed) - 1).filter(|&limit| limit > 0)
 }
 
 /// Programs that run a process on each core, such as Dask and joblib, tell libraries their share in OpenMP's variable.
@@ -46,30 +51,16 @@ fn count(text: &str) -> Option<usize> {
     text.parse().ok().filter(|threads| (1..=MOST_THREADS).contains(threads))
 }
 
-/// A forked child inherits every pool but none of their threads, so it must build its own.
-fn watch_for_forks() {
-    #[cfg(unix)]
-    {
-        extern "C" fn in_child() {
-            FORKS.fetch_add(1, Ordering::Relaxed);
-            PRIVATE.store(ptr::null_mut(), Ordering::Relaxed);
-        }
-        // SAFETY: the handler only writes atomics, which is allowed right after a fork.
-        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
-    }
-}
-
-/// Changes whenever the threads known to this process have ceased to exist.
-pub(super) fn generation() -> usize {
-    FORKS.load(Ordering::Relaxed)
-}
-
 fn private(threads: usize) -> Pool {
     let mut pool = PRIVATE.load(Ordering::Acquire);
-    if pool.is_null() {
+    // SAFETY: a published pool is never freed.
+    if unsafe { pool.as_ref() }.is_none_or(|pool| pool.generation != fork::generation()) {
         // No lock here: a fork could leave it held for ever. Of two racing threads, one drops its pool.
         let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|i| format!("ndium-{i}"));
-        let built = Box::into_raw(Box::new(builder.build().ok()));
+        let built = Box::into_raw(Box::new(Private {
+            generation: fork::generation(),
+            threads: builder.build().ok(),
+        }));
         pool = match PRIVATE.compare_exchange(pool, built, Ordering::AcqRel, Ordering::Acquire) {
             Ok(_) => built,
             Err(winner) => {
@@ -80,11 +71,11 @@ fn private(threads: usize) -> Pool {
         };
     }
     // SAFETY: a published pool is never freed.
-    unsafe { &*pool }.as_ref().map_or(Pool::Absent, Pool::Private)
+    unsafe { &*pool }.threads.as_ref().map_or(Pool::Absent, Pool::Private)
 }
 
 fn choose() -> Pool {
-    match (limit(), generation()) {
+    match (limit(), fork::generation()) {
         (Some(1), _) => Pool::Absent,
         (_, 0) if rayon::current_thread_index().is_some() => Pool::Enclosing,
         (None, 0) => Pool::Global,

@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use std::{hint, ptr, thread};
 
 use super::{placement, pool};
-use crate::interrupt;
+use crate::{fork, interrupt};
 
 /// How long an idle helper watches the board. A few times what waking one costs.
 const LINGER: Duration = Duration::from_micros(200);
@@ -109,7 +109,7 @@ pub(super) fn run(threads: usize, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
 
 impl Team {
     fn of_this_thread(slot: &mut Option<Arc<Team>>, threads: usize) -> Arc<Team> {
-        let generation = pool::generation();
+        let generation = fork::generation();
         slot.take_if(|team| team.generation != generation || team.cursors.len() < threads);
         Arc::clone(slot.get_or_insert_with(|| {
             Arc::new(Team {
