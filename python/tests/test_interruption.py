@@ -110,3 +110,11 @@ def test_an_update_in_place_is_never_left_half_done():
         while True:
             x /= 2
     assert x.min() == x.max()
+
+
+@pytest.mark.parametrize("name", ["a.npy.gz", "a.csv"])
+def test_an_interrupted_save_leaves_the_old_file(tmp_path, name):
+    xp.save(path := tmp_path / name, xp.ones((2, 2)))
+    with pytest.raises(KeyboardInterrupt), alarm(signal.default_int_handler, 0.05):
+        xp.save(path, xp.broadcast_to(noise(10**5), (10**3, 10**5)))
+    assert (xp.load(path).tolist(), list(tmp_path.iterdir())) == ([[1, 1], [1, 1]], [path])

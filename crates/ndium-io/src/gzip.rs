@@ -56,6 +56,7 @@ impl<R: BufRead> Members<R> {
 impl<R: BufRead> Read for Members<R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = &mut self.0 {
+            ndium_host::interrupt::checkpoint();
             let count = member.read(bytes)?;
             if count > 0 || bytes.is_empty() {
                 return Ok(count);

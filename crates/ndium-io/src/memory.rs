@@ -5,7 +5,7 @@ use std::slice;
 use std::sync::Mutex;
 
 use ndium_core::{DType, Layout, Native, Order, Result};
-use ndium_host::threads;
+use ndium_host::{interrupt, threads};
 use ndium_ops::devices::CPU;
 use ndium_ops::{DynArray, DynRef};
 
@@ -32,6 +32,7 @@ pub(crate) fn filled(dtype: DType, layout: Layout, swapped: bool, filler: Filler
     let fill =
         |start, share: &mut [MaybeUninit<u8>], read: &mut dyn FnMut(usize, &mut [u8]) -> Result<()>| {
             share.chunks_mut(PIECE).enumerate().try_for_each(|(i, piece)| {
+                interrupt::checkpoint();
                 piece.fill(MaybeUninit::new(0));
                 // SAFETY: the bytes have just been written.
                 let piece = unsafe { slice::from_raw_parts_mut(piece.as_mut_ptr().cast(), piece.len()) };

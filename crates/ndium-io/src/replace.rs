@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use ndium_core::{Error, Result};
+use ndium_host::interrupt;
 use ndium_ops::{DynRef, transfer};
 
 use crate::memory;
@@ -16,6 +17,9 @@ use crate::name::is_packed;
 use crate::ownership;
 
 const BUFFER: usize = 1 << 16;
+
+/// A slow disk takes a good part of a second to store this much.
+const LONG_TO_SYNC: u64 = 32 << 20;
 
 /// Gives `path` the content that `write` produces, by way of a temporary file beside it.
 pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
@@ -38,22 +42,27 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> 
     // Through a symbolic link, it is the file at its end that is replaced.
     let destination = end_of_links(path);
     let (temporary, file) = create_beside(&destination, old.is_some()).map_err(failed)?;
-    let complete = || {
-        #[cfg(unix)]
-        if let Some((metadata, old)) = &old {
-            ownership::inherit(&file, old, metadata).map_err(failed)?;
-        }
-        fill(&file)?;
-        // The mode comes last, since writing and a change of owner clear its set-ID bits.
-        old.map_or(Ok(()), |(metadata, _)| file.set_permissions(metadata.permissions())).map_err(failed)?;
-        file.sync_all().and_then(|()| fs::rename(&temporary, &destination)).map_err(failed)
-    };
-    let outcome = complete();
-    if outcome.is_err() {
-        // The first error is the one worth reporting.
-        let _ = fs::remove_file(&temporary);
+    let temporary = Temporary(temporary);
+    #[cfg(unix)]
+    if let Some((metadata, old)) = &old {
+        ownership::inherit(&file, old, metadata).map_err(failed)?;
     }
-    outcome
+    fill(&file)?;
+    // The mode comes last, since writing and a change of owner clear its set-ID bits.
+    old.map_or(Ok(()), |(metadata, _)| file.set_permissions(metadata.permissions())).map_err(failed)?;
+    let is_long = file.metadata().map_err(failed)?.len() >= LONG_TO_SYNC;
+    let sync = move || file.sync_all();
+    if is_long { interrupt::aside(sync) } else { sync() }.map_err(failed)?;
+    fs::rename(&temporary.0, &destination).map_err(failed)
+}
+
+/// A file that is removed after an error or an interruption. Once it has been renamed there is none to remove.
+struct Temporary(PathBuf);
+
+impl Drop for Temporary {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
+    }
 }
 
 /// [`replace`], packed with gzip if the name ends in `.gz`.
@@ -70,12 +79,16 @@ pub(crate) fn replace_packing(path: &Path, write: impl FnOnce(&mut dyn Write) ->
 
 /// Writes the elements in logical C order, and in the other byte order than the host's if `swapped`.
 pub(crate) fn write_elements(path: &Path, file: &mut dyn Write, x: &DynRef, swapped: bool) -> Result<()> {
+    /// It takes some 50 ms to compress, and every element size divides it.
+    const PIECE: usize = 1 << 20;
+
     let mut put = |bytes: &[u8]| file.write_all(bytes).map_err(|cause| Error::io(path, cause));
     transfer::for_each_piece(x, &mut |bytes| {
-        if !swapped {
-            return put(bytes);
-        }
-        bytes.chunks(BUFFER).try_for_each(|piece| {
+        bytes.chunks(if swapped { BUFFER } else { PIECE }).try_for_each(|piece| {
+            interrupt::checkpoint();
+            if !swapped {
+                return put(piece);
+            }
             let mut piece = piece.to_vec();
             memory::swap(x.dtype(), &mut piece);
             put(&piece)

@@ -75,6 +75,9 @@ impl<'a> Reader<'a> {
     }
 
     fn next_line(&mut self) -> Option<&'a [u8]> {
+        if self.line.is_multiple_of(1 << 12) {
+            ndium_host::interrupt::checkpoint();
+        }
         let end =
             memchr::memchr2(b'\n', b'\r', self.rest).or((!self.rest.is_empty()).then_some(self.rest.len()))?;
         let (line, after) = self.rest.split_at(end);

@@ -119,9 +119,10 @@ fn spell(file: &mut dyn Write, value: Scalar) -> io::Result<()> {
 /// Calls `visit` with each element of `x` in C order.
 fn for_each(path: &Path, x: &DynRef, mut visit: impl FnMut(Scalar) -> io::Result<()>) -> Result<()> {
     transfer::for_each_piece(x, &mut |bytes| {
-        let mut elements = bytes.chunks_exact(x.dtype().size());
-        elements
-            .try_for_each(|element| visit(Scalar::from_bytes(x.dtype(), element)))
+        let size = x.dtype().size();
+        ndium_host::interrupt::pieces(0..bytes.len() / size)
+            .flatten()
+            .try_for_each(|i| visit(Scalar::from_bytes(x.dtype(), &bytes[i * size..][..size])))
             .map_err(|cause| Error::io(path, cause))
     })
 }
