@@ -9,8 +9,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ndium_core::Address;
 use ndium_core::backend::{Blocks, Scan};
-use ndium_core::{Address, Kind, Reduction};
 use ndium_host::threads;
 
 use crate::kernels::running::{Grouping, LEAF, Runner, SEGMENT, Tile, WIDEST, guard, runner};
@@ -25,20 +25,17 @@ const GRAIN: usize = 1 << 13;
 /// The conditions of `Backend::scan`.
 pub unsafe fn run(job: &Scan) {
     let [outer, len, inner] = job.shape;
-    if job.reduction == Reduction::Sum && job.dtype.kind() == Kind::Complex {
-        let [from, to] = [job.from, job.to].map(|blocks| Blocks { stride: 2 * blocks.stride, ..blocks });
-        // SAFETY: the parts of the elements are blocks with twice the columns.
-        return unsafe {
-            run(&Scan { dtype: job.dtype.real(), shape: [outer, len, 2 * inner], from, to, ..*job })
-        };
-    }
     let runner = runner(job.reduction, job.dtype).expect("the scan is defined for this type");
-    let Some(guard) = guard(job.dtype).filter(|_| runner.grouping == Grouping::Nested && len > LEAF) else {
+    let Some(guard) = guard(job.dtype.real()).filter(|_| runner.grouping == Grouping::Nested && len > LEAF)
+    else {
         // SAFETY: the caller's conditions.
         return unsafe { scan(job, &runner, &|_, _, _| {}) };
     };
+    // To the guard, the parts of complex elements are columns of their own.
+    let parts = job.dtype.size() / job.dtype.real().size();
     let is_near_limit = AtomicBool::new(false);
     let inspect = |from: *const u8, tile: Tile, count: usize| {
+        let tile = Tile { width: parts * tile.width, stride: parts * tile.stride, ..tile };
         let block = |i: usize| from.wrapping_add(i * job.from.stride * job.dtype.size());
         // SAFETY: the tiles are in the input.
         if (0..count).any(|i| unsafe { (guard.is_near_limit)(block(i), tile, len) }) {
@@ -56,7 +53,10 @@ pub unsafe fn run(job: &Scan) {
             scan(job, &runner, &inspect);
         }
         if is_near_limit.load(Ordering::Relaxed) {
-            scan(job, &guard.plain, &|_, _, _| {});
+            let [from, to] =
+                [job.from, job.to].map(|blocks| Blocks { stride: parts * blocks.stride, ..blocks });
+            let real = Scan { dtype: job.dtype.real(), shape: [outer, len, parts * inner], from, to, ..*job };
+            scan(&real, &guard.plain, &|_, _, _| {});
         }
     }
 }

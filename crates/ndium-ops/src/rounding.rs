@@ -3,7 +3,8 @@
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use crate::number::range_of;
-use crate::{Formula, reduce};
+use crate::reduce::{self, Statistic};
+use crate::{Formula, Real};
 
 const OP: &str = "round";
 
@@ -50,19 +51,28 @@ fn integers(x: Formula<'_>, places: u128) -> Result<Formula<'_>> {
     let Some(unit) = u32::try_from(places).ok().and_then(|places| 10u64.checked_pow(places)) else {
         return x.cast(DType::Bool)?.select(Scalar::zero(dtype), Scalar::zero(dtype));
     };
+    let mut largest = 0;
+    for end in [Statistic::Min, Statistic::Max].into_iter().filter(|_| !x.shape().contains(&0)) {
+        let value = Real::from(reduce::whole_formula(end, x.clone().cast(dtype.sum())?)?).to_integer(true);
+        let (size, unit) = (value.abs(), i128::from(unit));
+        let multiple =
+            value.signum() * (size / unit + i128::from(size % unit + size / unit % 2 > unit / 2)) * unit;
+        if range_of(dtype).is_some_and(|range| !range.contains(&multiple)) {
+            return Err(Error::out_of_range(OP, multiple, dtype));
+        }
+        largest = largest.max(size);
+    }
+    // Such quotients are rounded too finely to become false ties, and floats divide several times as fast.
+    if largest < 1 << 51 {
+        return floats(x.cast(DType::F64)?, -(places as i128))?.cast(dtype);
+    }
     // The magnitude of the least `i64` wraps to itself, which as a `u64` is right.
-    let size = x.clone().cast(dtype.sum())?.unary(Op::Abs)?.cast(DType::U64)?;
-    let (below, rest) =
-        (size.clone().binary(Op::Divide, Scalar::new(unit))?, size.binary(Op::Rem, Scalar::new(unit))?);
+    let (size, step) = (x.clone().unary(Op::Abs)?.cast(DType::U64)?, Scalar::new(unit));
+    let below = size.clone().binary(Op::Divide, step)?;
+    let rest = size.binary(Op::Subtract, below.clone().binary(Op::Multiply, step)?)?;
     let is_odd = below.clone().with_constant(Op::And, 1.0)?;
     let goes_up = rest.binary(Op::Add, is_odd)?.binary(Op::Greater, Scalar::new(unit / 2))?;
-    let units = below.binary(Op::Add, goes_up.cast(DType::U64)?)?;
-    let most = range_of(dtype).map_or(0, |range| *range.end() as u64 / unit);
-    if !reduce::all(units.clone().binary(Op::LessEqual, Scalar::new(most))?)? {
-        let multiple = u128::from(most + 1) * u128::from(unit);
-        return Err(Error::out_of_range(OP, format_args!("a result of size {multiple}"), dtype));
-    }
-    let size = units.binary(Op::Multiply, Scalar::new(unit))?;
-    let is_negative = x.cast(dtype.sum())?.with_constant(Op::Less, 0.0)?;
+    let size = below.binary(Op::Add, goes_up.cast(DType::U64)?)?.binary(Op::Multiply, step)?;
+    let is_negative = x.with_constant(Op::Less, 0.0)?;
     is_negative.select(size.clone().unary(Op::Negative)?, size)?.cast(dtype)
 }

@@ -116,12 +116,11 @@ pub unsafe fn reduce(reduction: Reduction, dtype: DType, from: Address, len: usi
         return None;
     }
     let folder = kernels::folder(reduction, dtype)?;
-    let (mut partial, mut result) = ([0u64; 3], Scalar::zero(reduction.result(dtype)));
+    let (mut partial, mut result) = ([0u64; 2], Scalar::zero(reduction.result(dtype)));
     let partial = partial.as_mut_ptr().cast();
-    // SAFETY: no partial is larger than three words, and each starts with the result once it is finished.
+    // SAFETY: no partial is larger than two words, and each starts with the result.
     unsafe {
         (folder.along)(partial, &Matrix::dense(from.0, 1, len, dtype.size()), 0, true);
-        folder.finish.inspect(|finish| finish(partial, 1));
         if folder.rescue.is_some_and(|rescue| (rescue.is_needed)(partial, 1)) {
             return None;
         }

@@ -5,7 +5,7 @@
 //! subtrees, so the result is the same bits however many there are. Rounding error grows with the
 //! logarithm of the length, along any axis.
 //!
-//! If a sum is not finite, the job runs a second time with a [`Rescue`], which replaces only such sums.
+//! If a result may have left the range on the way, the job runs again with a [`Rescue`], which replaces only those.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -194,7 +194,7 @@ impl Job<'_> {
         unsafe {
             self.folder.finish.inspect(|finish| finish(partials, len));
             self.check(partials, len);
-            self.as_rescue.inspect(|rescue| self.keep_finite(rescue, (output, sides.clone()), partials, len));
+            self.as_rescue.inspect(|rescue| self.mend(rescue, (output, sides.clone()), partials, len));
             strided::copy(self.schedule.tiling.plan.sizes[OUTPUT].into(), output, partials, &mut sides);
         }
     }
@@ -208,9 +208,9 @@ impl Job<'_> {
         }
     }
 
-    /// Puts what is finite in a tile of the output back among its new `results`.
+    /// Puts what is sound in a tile of the output back among its new `results`.
     #[inline(never)]
-    unsafe fn keep_finite(
+    unsafe fn mend(
         &self,
         rescue: &Rescue,
         (output, mut sides): (*mut u8, SmallVec<[Side; 4]>),
@@ -221,7 +221,7 @@ impl Job<'_> {
         // SAFETY: the tile has `len` outputs, which the first attempt wrote, and a slot has room for them.
         with_scratch(self.slot, |earlier| unsafe {
             strided::copy(self.schedule.tiling.plan.sizes[OUTPUT].into(), earlier, output, &mut sides);
-            (rescue.keep_finite)(results, earlier, len);
+            (rescue.mend)(results, earlier, len);
         });
     }
 }

@@ -1,8 +1,8 @@
 //! Sums and products whose partial results have a wider range than their elements.
 //!
 //! A reduction takes its elements in lanes and tiles, and one of those can overflow or underflow where the whole does
-//! not: the even elements of `[10, 0.1, 10, 0.1, ..]` soon do. So a product always carries its exponent apart.
-//! A sum is taken in its own type, and again here only if that did not give a finite result.
+//! not: the even elements of `[10, 0.1, 10, 0.1, ..]` soon do. Each is first taken in its own type, and again here
+//! if that gave a result which is not finite, or a product of zero.
 
 #![expect(clippy::extra_unused_type_parameters, reason = "the SIMD level only guides the vectoriser")]
 
@@ -11,7 +11,7 @@ use std::mem::MaybeUninit;
 use std::ops::Mul;
 use std::slice;
 
-use ndium_core::{Complex, DType};
+use ndium_core::{Complex, DType, Reduction};
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
 use num_traits::{AsPrimitive, Float};
@@ -43,6 +43,23 @@ trait Accumulator: Copy {
     fn of(element: Self::Element) -> Self;
     fn merge(self, other: Self) -> Self;
     fn result(self) -> Self::Element;
+
+    /// Whether a result that was found in the elements' own type can be trusted.
+    fn is_sound(result: Self::Element) -> bool;
+    /// `earlier` as far as it is sound, and otherwise `later`.
+    fn mended(earlier: Self::Element, later: Self::Element) -> Self::Element;
+
+    /// A total for each of [`LANES`] consecutive elements, over so many `steps` that are `pitch` bytes apart.
+    ///
+    /// # Safety
+    /// All those elements are readable.
+    #[inline(always)]
+    unsafe fn in_lanes(first: *const Self::Element, steps: usize, pitch: isize) -> [Self; LANES] {
+        let mut lanes = [Self::START; LANES];
+        // SAFETY: the caller's conditions.
+        (0..steps).for_each(|step| unsafe { take(&mut lanes, first.byte_offset(step as isize * pitch)) });
+        lanes
+    }
 }
 
 /// `2^exponent`, which must be a normal number.
@@ -75,6 +92,16 @@ impl<T: Real, const N: usize> Accumulator for Sum<T, N> {
     fn result(self) -> [T; N] {
         self.0.map(|part| T::narrowed(part * power_of_two(64)))
     }
+
+    #[inline(always)]
+    fn is_sound(sum: [T; N]) -> bool {
+        sum.iter().fold(true, |all, part| all & (part.abs() < T::infinity()))
+    }
+
+    #[inline(always)]
+    fn mended(earlier: [T; N], later: [T; N]) -> [T; N] {
+        std::array::from_fn(|i| if earlier[i].is_finite() { earlier[i] } else { later[i] })
+    }
 }
 
 /// A real or a complex number in double precision, and the elements of type `T` that it stands for.
@@ -84,7 +111,9 @@ trait Significand<T>: Copy + Mul<Output = Self> + Mul<f64, Output = Self> {
 
     fn widened(element: Self::Element) -> Self;
     fn narrowed(self) -> Self::Element;
+    /// The size of the larger part.
     fn size(self) -> f64;
+    fn is_finite(self) -> bool;
 }
 
 impl<T: Real> Significand<T> for f64 {
@@ -105,6 +134,11 @@ impl<T: Real> Significand<T> for f64 {
     fn size(self) -> f64 {
         self.abs()
     }
+
+    #[inline(always)]
+    fn is_finite(self) -> bool {
+        self.abs() < f64::INFINITY
+    }
 }
 
 impl<T: Real> Significand<T> for Complex<f64> {
@@ -123,7 +157,12 @@ impl<T: Real> Significand<T> for Complex<f64> {
 
     #[inline(always)]
     fn size(self) -> f64 {
-        self.re.abs().max(self.im.abs())
+        if self.re.abs() > self.im.abs() { self.re.abs() } else { self.im.abs() }
+    }
+
+    #[inline(always)]
+    fn is_finite(self) -> bool {
+        (self.re.abs() < f64::INFINITY) & (self.im.abs() < f64::INFINITY)
     }
 }
 
@@ -167,30 +206,62 @@ impl<T: Copy, S: Significand<T>> Accumulator for Product<T, S> {
         let exponent = self.exponent.clamp(-1800, 1800);
         (self.significand * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2)).narrowed()
     }
-}
 
-/// The loops of a product, if `dtype` is a real or complex type that is computed in.
-pub fn product(dtype: DType) -> Option<Folder> {
-    Some(match dtype {
-        DType::F32 => folder::<Product<f32, f64>>(),
-        DType::F64 => folder::<Product<f64, f64>>(),
-        DType::ComplexF32 => folder::<Product<f32, Complex<f64>>>(),
-        DType::ComplexF64 => folder::<Product<f64, Complex<f64>>>(),
-        _ => return None,
-    })
-}
-
-/// The second attempt at a sum of `dtype`, if that can overflow.
-#[inline]
-pub fn rescue(dtype: DType) -> Option<&'static Rescue> {
-    const fn of<T: Real, const N: usize>() -> Rescue {
-        Rescue { is_needed: is_needed::<T, N>, folder: folder::<Sum<T, N>>, keep_finite: keep_finite::<T, N> }
+    #[inline(always)]
+    fn is_sound(product: S::Element) -> bool {
+        S::widened(product).is_finite() & (S::widened(product).size() > 0.0)
     }
-    Some(match dtype {
-        DType::F32 => &const { of::<f32, 1>() },
-        DType::F64 => &const { of::<f64, 1>() },
-        DType::ComplexF32 => &const { of::<f32, 2>() },
-        DType::ComplexF64 => &const { of::<f64, 2>() },
+
+    #[inline(always)]
+    fn mended(earlier: S::Element, later: S::Element) -> S::Element {
+        if Self::is_sound(earlier) { earlier } else { later }
+    }
+
+    /// The significands and the exponents are kept in arrays of their own, which vectorise.
+    #[inline(always)]
+    unsafe fn in_lanes(first: *const S::Element, steps: usize, pitch: isize) -> [Self; LANES] {
+        /// So many significands can be multiplied before their product must be scaled again.
+        const STRETCH: usize = 16;
+
+        let (mut significands, mut exponents) = ([S::ONE; LANES], [0i64; LANES]);
+        for start in (0..steps).step_by(STRETCH) {
+            for step in start..steps.min(start + STRETCH) {
+                for i in 0..LANES {
+                    // SAFETY: the caller's conditions.
+                    let factor = Self::of(unsafe { *first.byte_offset(step as isize * pitch).add(i) });
+                    significands[i] = significands[i] * factor.significand;
+                    exponents[i] = exponents[i].wrapping_add(factor.exponent);
+                }
+                std::hint::black_box((&mut significands, &mut exponents));
+            }
+            for i in 0..LANES {
+                Product { significand: significands[i], exponent: exponents[i], .. } =
+                    Self::new(significands[i], exponents[i]);
+            }
+        }
+        std::array::from_fn(|i| Product {
+            significand: significands[i],
+            exponent: exponents[i],
+            element: PhantomData,
+        })
+    }
+}
+
+/// The second attempt at a sum or a product of `dtype`, if the first can leave the range.
+#[inline]
+pub fn rescue(reduction: Reduction, dtype: DType) -> Option<&'static Rescue> {
+    const fn of<A: Accumulator>() -> Rescue {
+        Rescue { is_needed: is_needed::<A>, folder: folder::<A>, mend: mend::<A> }
+    }
+    Some(match (reduction, dtype) {
+        (Reduction::Sum, DType::F32) => &const { of::<Sum<f32, 1>>() },
+        (Reduction::Sum, DType::F64) => &const { of::<Sum<f64, 1>>() },
+        (Reduction::Sum, DType::ComplexF32) => &const { of::<Sum<f32, 2>>() },
+        (Reduction::Sum, DType::ComplexF64) => &const { of::<Sum<f64, 2>>() },
+        (Reduction::Product, DType::F32) => &const { of::<Product<f32, f64>>() },
+        (Reduction::Product, DType::F64) => &const { of::<Product<f64, f64>>() },
+        (Reduction::Product, DType::ComplexF32) => &const { of::<Product<f32, Complex<f64>>>() },
+        (Reduction::Product, DType::ComplexF64) => &const { of::<Product<f64, Complex<f64>>>() },
         _ => return None,
     })
 }
@@ -218,10 +289,7 @@ unsafe fn along<I: Isa, A: Accumulator>(partials: *mut u8, matrix: &Matrix, _pos
             let (elements, partial) = (matrix.row::<A::Element>(row), partials.cast::<A>().add(row));
             let (mut total, whole) = (if fresh { A::START } else { *partial }, matrix.len / LANES * LANES);
             if whole > 0 {
-                let mut lanes = [A::START; LANES];
-                for first in (0..whole).step_by(LANES) {
-                    take(std::hint::black_box(&mut lanes), elements.add(first));
-                }
+                let lanes = A::in_lanes(elements, whole / LANES, size_of::<[A::Element; LANES]>() as isize);
                 total = lanes.into_iter().fold(total, A::merge);
             }
             partial.write((whole..matrix.len).fold(total, |total, i| total.merge(A::of(*elements.add(i)))));
@@ -236,8 +304,14 @@ unsafe fn across<I: Isa, A: Accumulator>(partials: *mut u8, matrix: &Matrix, _po
         if fresh {
             slice::from_raw_parts_mut(partials.cast(), matrix.len).fill(MaybeUninit::new(A::START));
         }
-        let partials = slice::from_raw_parts_mut(partials.cast::<A>(), matrix.len);
-        (0..matrix.rows).for_each(|row| take(partials, matrix.row(row)));
+        let (groups, rest) =
+            slice::from_raw_parts_mut(partials.cast::<A>(), matrix.len).as_chunks_mut::<LANES>();
+        for (group, partials) in groups.iter_mut().enumerate() {
+            let lanes =
+                A::in_lanes(matrix.row::<A::Element>(0).add(group * LANES), matrix.rows, matrix.pitch);
+            *partials = std::array::from_fn(|i| partials[i].merge(lanes[i]));
+        }
+        (0..matrix.rows).for_each(|row| take(rest, matrix.row::<A::Element>(row).add(groups.len() * LANES)));
     }
 }
 
@@ -263,33 +337,26 @@ unsafe fn finish<I: Isa, A: Accumulator>(partials: *mut u8, len: usize) {
     (0..len).for_each(|i| unsafe { results.add(i).write((*partials.add(i)).result()) });
 }
 
-unsafe fn is_needed<T: Real, const N: usize>(sums: *const u8, len: usize) -> bool {
-    // SAFETY: the caller has `len` sums of `N` parts.
-    unsafe {
-        match len {
-            1 => !(*sums.cast::<[T; N]>()).iter().all(|part| part.is_finite()),
-            _ => !are_finite_kernel::<T>()(sums.cast(), N * len),
-        }
-    }
+unsafe fn is_needed<A: Accumulator>(results: *const u8, len: usize) -> bool {
+    // SAFETY: the caller has `len` results.
+    unsafe { if len == 1 { !A::is_sound(*results.cast()) } else { !are_sound_kernel::<A>()(results, len) } }
 }
 
 #[inline(always)]
-unsafe fn are_finite<I: Isa, T: Real>(values: *const T, len: usize) -> bool {
-    // SAFETY: the caller has `len` values.
-    (0..len).fold(true, |all, i| all & (unsafe { *values.add(i) }.abs() < T::infinity()))
+unsafe fn are_sound<I: Isa, A: Accumulator>(results: *const u8, len: usize) -> bool {
+    // SAFETY: the caller has `len` results.
+    (0..len).fold(true, |all, i| all & A::is_sound(unsafe { *results.cast::<A::Element>().add(i) }))
 }
 
-unsafe fn keep_finite<T: Real, const N: usize>(sums: *mut u8, earlier: *const u8, len: usize) {
-    let (sums, earlier) = (sums.cast::<T>(), earlier.cast::<T>());
-    // SAFETY: both are `len` sums of `N` parts.
-    unsafe {
-        (0..N * len).filter(|&i| (*earlier.add(i)).is_finite()).for_each(|i| *sums.add(i) = *earlier.add(i))
-    };
+unsafe fn mend<A: Accumulator>(results: *mut u8, earlier: *const u8, len: usize) {
+    let (results, earlier) = (results.cast::<A::Element>(), earlier.cast::<A::Element>());
+    // SAFETY: both are `len` results.
+    (0..len).for_each(|i| unsafe { *results.add(i) = A::mended(*earlier.add(i), *results.add(i)) });
 }
 
 multiversion! {
     fn along_kernel[A][A: Accumulator] = along(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
     fn across_kernel[A][A: Accumulator] = across(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
     fn finish_kernel[A][A: Accumulator] = finish(partials: *mut u8, len: usize);
-    fn are_finite_kernel[T][T: Real] = are_finite(values: *const T, len: usize) -> bool;
+    fn are_sound_kernel[A][A: Accumulator] = are_sound(results: *const u8, len: usize) -> bool;
 }

@@ -96,17 +96,17 @@ pub struct Folder {
     pub merge: unsafe fn(*mut u8, *const u8, usize),
     /// `finish(partials, len)` finishes them, if they are not so already.
     pub finish: Option<unsafe fn(*mut u8, usize)>,
-    /// What to do if a partial may have overflowed.
+    /// What to do if a partial may have left the range.
     pub rescue: Option<&'static Rescue>,
 }
 
-/// A slower way to the same results, whose partials cannot overflow.
+/// A slower way to the same results, whose partials cannot overflow or underflow.
 pub struct Rescue {
-    /// `is_needed(results, len)` tells whether any is not finite.
+    /// `is_needed(results, len)` tells whether any shows signs of that.
     pub is_needed: unsafe fn(*const u8, usize) -> bool,
     pub folder: fn() -> Folder,
-    /// `keep_finite(results, earlier, len)` puts back those of the earlier results that were finite.
-    pub keep_finite: unsafe fn(*mut u8, *const u8, usize),
+    /// `mend(results, earlier, len)` puts back those of the earlier results that showed none.
+    pub mend: unsafe fn(*mut u8, *const u8, usize),
 }
 
 impl Folder {

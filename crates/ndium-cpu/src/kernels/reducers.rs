@@ -17,14 +17,23 @@ trait Ring: Lane + Add<Output = Self> + Mul<Output = Self> {
     const ZERO: Self;
     const ONE: Self;
     const EXACT: bool;
+
+    /// Whether it is so small that it may have lost digits.
+    fn is_tiny(self) -> bool;
 }
 
 macro_rules! rings {
-    ($($type:ty: $zero:expr, $one:expr, exact $exact:literal;)+) => {$(
+    ($($type:ty: $zero:expr, $one:expr, exact $exact:literal, tiny $x:ident => $tiny:expr;)+) => {$(
         impl Ring for $type {
             const ZERO: Self = $zero;
             const ONE: Self = $one;
             const EXACT: bool = $exact;
+
+            #[inline(always)]
+            fn is_tiny(self) -> bool {
+                let $x = self;
+                $tiny
+            }
         }
     )+};
 }
@@ -33,14 +42,14 @@ macro_rules! rings {
 impl Lane for Wrapping<u64> {}
 
 rings! {
-    Wrapping<u64>: Wrapping(0), Wrapping(1), exact true;
-    f32: 0.0, 1.0, exact false;
-    f64: 0.0, 1.0, exact false;
-    Complex<f32>: Complex::ZERO, Complex::ONE, exact false;
-    Complex<f64>: Complex::ZERO, Complex::ONE, exact false;
+    Wrapping<u64>: Wrapping(0), Wrapping(1), exact true, tiny _x => false;
+    f32: 0.0, 1.0, exact false, tiny x => x.abs() < f32::MIN_POSITIVE;
+    f64: 0.0, 1.0, exact false, tiny x => x.abs() < f64::MIN_POSITIVE;
+    Complex<f32>: Complex::ZERO, Complex::ONE, exact false, tiny z => z.re.is_tiny() & z.im.is_tiny();
+    Complex<f64>: Complex::ZERO, Complex::ONE, exact false, tiny z => z.re.is_tiny() & z.im.is_tiny();
 }
 
-/// The sum, or if `PRODUCT` the product. Floats are multiplied in [`extended`] instead.
+/// The sum, or if `PRODUCT` the product.
 struct Total<T, const PRODUCT: bool>(PhantomData<T>);
 
 impl<T: Ring, const PRODUCT: bool> Reducer for Total<T, PRODUCT> {
@@ -51,7 +60,8 @@ impl<T: Ring, const PRODUCT: bool> Reducer for Total<T, PRODUCT> {
 
     #[inline(always)]
     fn merge(a: T, b: T) -> T {
-        if PRODUCT { a * b } else { a + b }
+        // A product that has lost digits becomes zero, which lasts to the end and there calls for a rescue.
+        if PRODUCT { select_unpredictable((a * b).is_tiny(), T::ZERO, a * b) } else { a + b }
     }
 }
 
@@ -136,21 +146,21 @@ pub fn folder(reduction: Reduction, dtype: DType) -> Option<Folder> {
                 .or_else(|| with_type!(real, dtype, $T => $folder))
         };
     }
-    match reduction {
+    let folder = match reduction {
         Reduction::Sum => match dtype {
             DType::I64 | DType::U64 => Some(Folder::of::<Total<Wrapping<u64>, false>>()),
             DType::ComplexF32 => Some(Folder::of::<ComplexSum<f32>>()),
             DType::ComplexF64 => Some(Folder::of::<ComplexSum<f64>>()),
             _ => with_type!(real, dtype, T => Folder::of::<Total<T, false>>()),
-        }
-        .map(|folder| Folder { rescue: extended::rescue(dtype), ..folder }),
+        },
         Reduction::Product => match dtype {
             DType::I64 | DType::U64 => Some(Folder::of::<Total<Wrapping<u64>, true>>()),
-            _ => extended::product(dtype),
+            _ => with_type!(lapack, dtype, T => Folder::of::<Total<T, true>>()),
         },
         Reduction::Min => ordered!(T => Folder::of::<Extreme<T, false>>()),
         Reduction::Max => ordered!(T => Folder::of::<Extreme<T, true>>()),
         Reduction::ArgMin => ordered!(T => search::folder::<T, false>()),
         Reduction::ArgMax => ordered!(T => search::folder::<T, true>()),
-    }
+    };
+    Some(Folder { rescue: extended::rescue(reduction, dtype), ..folder? })
 }

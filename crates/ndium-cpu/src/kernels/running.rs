@@ -123,7 +123,7 @@ pub fn guard(dtype: DType) -> Option<Guard> {
     })
 }
 
-/// The loops for `reduction` over `dtype`, if a scan is defined for those. A complex sum is two real ones.
+/// The loops for `reduction` over `dtype`, if a scan is defined for those.
 pub fn runner(reduction: Reduction, dtype: DType) -> Option<Runner> {
     fn of<S: Step>(grouping: Grouping) -> Runner {
         Runner { grouping, scan: scan_kernel::<S>(), carry: carry_kernel::<S>() }
@@ -139,7 +139,7 @@ pub fn runner(reduction: Reduction, dtype: DType) -> Option<Runner> {
     match reduction {
         Reduction::Sum if is_integer => Some(of::<Sum<Wrapping<u64>, false>>(Grouping::Free)),
         Reduction::Product if is_integer => Some(of::<Product<Wrapping<u64>>>(Grouping::Free)),
-        Reduction::Sum => with_type!(real, dtype, T => of::<Sum<T, true>>(Grouping::Nested)),
+        Reduction::Sum => with_type!(lapack, dtype, T => of::<Sum<T, true>>(Grouping::Nested)),
         Reduction::Product => with_type!(lapack, dtype, T => of::<Product<T>>(Grouping::Sequential)),
         Reduction::Min => extreme::<false>(dtype),
         Reduction::Max => extreme::<true>(dtype),

@@ -55,7 +55,7 @@ fn ranges_reach_the_ends_of_their_type() {
 }
 
 #[test]
-#[should_panic = "round: a result of size 130 is out of range for i8"]
+#[should_panic = "round: 130 is out of range for i8"]
 fn an_integer_is_not_rounded_out_of_its_type() {
     array![126i8].round_to(-1);
 }
