@@ -130,7 +130,7 @@ def test_singular_matrices_are_refused(factor):
         *(0.1 * laplacian(side, axes, closed=True) for side, axes in [(5000, 1), (60, 2), (11, 3)]),
     ]
     for a in singular:
-        with pytest.raises(LinAlgError, match="singular|not positive definite"):
+        with pytest.raises(LinAlgError, match=r"singular|not positive definite"):
             factors = factor(a)
             factors.solve(rng.uniform(1, 2, factors.shape[0]))
 

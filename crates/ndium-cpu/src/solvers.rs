@@ -80,9 +80,9 @@ unsafe fn rows<'a, T>(x: Matrices) -> Mat<'a, T> {
 /// The conditions are those of [`Solvers::inverse`].
 pub unsafe fn sqrtm(dtype: DType, a: Matrices, epsilon: f64, root: Address) -> Result<Outcome> {
     // SAFETY: the caller's conditions.
-    outcome(
-        with_type!(lapack, dtype, T => unsafe { ndium_dense::sqrtm::<T>(stack(a), epsilon, like(root, a)) }),
-    )
+    outcome(with_type!(lapack, dtype, T => unsafe {
+        ndium_dense::sqrtm::<T>(stack(a), epsilon, like(root, a))
+    }))
 }
 
 impl Solvers for Cpu {

@@ -51,6 +51,7 @@ pub use pca::{Pca, pca};
 pub use power::matrix_power;
 pub use qr::Qr;
 pub use rank::{Tolerance, cond, matrix_rank, pinv};
+pub(crate) use residual::tolerance;
 pub use root::sqrtm;
 pub(crate) use scaling::{by_real, shifted};
 pub use solve::{solve, solve_triangular};

@@ -14,7 +14,7 @@ use crate::diagnostics::untrapped;
 use crate::{DynArray, DynRef, Formula, elementwise, reduce};
 
 /// The share of a right side by which a doubtful solution may miss it: a quarter of the digits must be met.
-pub(super) fn tolerance(dtype: DType) -> f64 {
+pub(crate) fn tolerance(dtype: DType) -> f64 {
     epsilon(dtype).powf(0.25)
 }
 

@@ -65,12 +65,13 @@ fn by_spectrum(a: &Stack<'_>) -> Result<Outcome<DynArray>> {
 }
 
 /// How far rounding may have moved each of a row of eigenvalues: its residual, and the rounding of the elements that
-/// its vector meets. A real matrix has no root if one is negative, so it is also allowed two roundings of the largest.
+/// its vector meets. A real matrix has no root if one is negative, so it is also allowed some roundings of the
+/// largest, as the Schur method allows it.
 fn errors(a: &DynRef, values: &DynRef, vectors: &DynRef) -> Result<Formula<'static>> {
     let (epsilon, down) = (epsilon(a.dtype()), axes_of(a, &[-2])?);
     let largest = Formula::from(greatest(values.lazy().unary(Op::Abs)?, axes_of(a, &[-1])?)?);
     let allowance =
-        largest.with_constant(Op::Multiply, 2.0 * epsilon * f64::from(a.dtype().kind() != Kind::Complex))?;
+        largest.with_constant(Op::Multiply, 16.0 * epsilon * f64::from(a.dtype().kind() != Kind::Complex))?;
     let residuals = Formula::from(matmul(a, vectors)?)
         .binary(Op::Subtract, by_real(vectors.lazy(), Op::Multiply, values.lazy())?)?;
     let terms = matmul(&*elementwise::unary(Op::Abs, a)?, &*elementwise::unary(Op::Abs, vectors)?)?;

@@ -9,6 +9,7 @@ mod gmres;
 use ndium_core::{Complex, Error, Op, Result, Scalar};
 
 use super::{Format, SparseMatrix};
+use crate::linalg::tolerance;
 use crate::{Arg, DynArray, DynRef, blas, create, elementwise, reduce};
 
 /// A solver gives up after this many cycles in a row that gain nothing.
@@ -78,6 +79,13 @@ impl System<'_> {
 
     fn precondition(&self, x: &DynRef) -> Result<Option<DynArray>> {
         self.preconditioner.map(|operator| self.apply(operator, x)).transpose()
+    }
+
+    /// `b - a x`, with other rounding errors than the plain product has.
+    fn residual_rounded_otherwise(&self, x: &DynRef, b: &DynRef) -> Result<DynArray> {
+        const SHRINK: f64 = std::f64::consts::FRAC_1_SQRT_2;
+        let image = self.times(&*x.lazy().with_constant(Op::Multiply, SHRINK)?.evaluate()?)?;
+        b.lazy().binary(Op::Subtract, image.lazy().with_constant(Op::Multiply, 1.0 / SHRINK)?)?.evaluate()
     }
 
     /// The norm of a vector that must be finite.
@@ -208,6 +216,14 @@ impl Method {
             (iterations, was_misled) = (iterations + steps, steps < budget);
             r = residual(&x)?;
             size = norm(&r)?;
+            if size <= goal {
+                // A singular system can send `x` so far that its residual is rounding error, and zero by chance.
+                let again = system.residual_rounded_otherwise(&x, b)?;
+                let found = norm(&again)?;
+                if found > 2.0 * goal + tolerance(b.dtype()) * scale {
+                    (r, size) = (again, found);
+                }
+            }
             best.challenge(&x, size)?;
         }
         let stalled = best.has_stalled();

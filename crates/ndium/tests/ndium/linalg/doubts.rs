@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use ndium::linalg::{self, EighOptions};
-use ndium::sparse::{self, Format, SparseMatrix};
+use ndium::sparse::{self, Format, Iteration, SparseMatrix};
 use ndium::{Array, ArrayRef, DType, Error, Field, Result, array, s, stack};
 
 use super::matrices::*;
@@ -108,6 +108,20 @@ fn a_singular_system_is_solved_or_refused() {
         assert!(factored > 10, "only {factored} reached the test of the residual");
     }
     for_fields!(check);
+}
+
+/// About one in a hundred of these drifts to a huge solution whose residual rounds to zero.
+#[test]
+fn an_iteration_on_a_singular_system_does_not_converge_by_chance() {
+    let rng = &mut Rng::with_seed(8);
+    for n in (2..5).cycle().take(900) {
+        let root = Array::from_fn([n, n - 1], |_| f64::from(rng.i8(-3..=3)));
+        let (a, b) = (root.matmul(&root.t()), Array::from_fn([n], |_| f64::from(rng.u8(1..=2))));
+        let is_consistent = linalg::lstsq(&root, &b).unwrap().residual.item() < 1e-9;
+        let a = SparseMatrix::from_dense(Format::Csr, &a).unwrap();
+        let outcomes = [sparse::cg(&a, &b, Iteration::to(1e-6)), sparse::gmres(&a, &b, Iteration::to(1e-6))];
+        assert_eq!(outcomes.map(|outcome| outcome.is_ok()), [is_consistent; 2]);
+    }
 }
 
 #[test]

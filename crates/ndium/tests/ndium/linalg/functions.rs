@@ -144,6 +144,17 @@ fn products_of_covariances_have_roots_whatever_their_rank() {
     for_fields!(check);
 }
 
+/// Their zero eigenvalues come out negative by roundings of the identity, whatever the elements near them.
+#[test]
+fn orthogonal_projectors_are_their_own_roots() {
+    let rng = &mut fastrand::Rng::with_seed(9);
+    for n in (2..6).cycle().take(200) {
+        let q = linalg::qr(&random(rng, ndium::DType::F64, &[n, n - 1]).real()).unwrap().q();
+        let a = Array::<f64>::eye(n) - q.matmul(&q.t());
+        assert!(linalg::sqrtm(&a).unwrap().all_close(&a, 0.0, 1e-7));
+    }
+}
+
 #[test]
 fn roots_of_singular_and_indefinite_matrices() {
     // A projector is its own principal root, though changing its corner would give another root.
