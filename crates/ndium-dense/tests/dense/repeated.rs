@@ -103,7 +103,7 @@ fn repeated_values<T: Solvable>() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes minutes"]
 fn fifty_thousand_sign_matrices() {
     let families: &[Family] = &[hadamard, hadamard, random_signs];
     decompose::<f64>(families, 50_000, 64, 25);
