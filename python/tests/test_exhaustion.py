@@ -48,3 +48,21 @@ assert (xp.arange(4) * 2).tolist() == [0, 2, 4, 6]
 def test_it_raises_and_the_process_goes_on(statement):
     done = subprocess.run([sys.executable, "-c", PROGRAM.format(statement)], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("factor", ["splu", "cholesky"])
+@pytest.mark.parametrize("megabytes", [5, 30, 90, 150, 250, 400])
+def test_a_sparse_factorisation_raises_or_succeeds(factor, megabytes):
+    code = f"""
+import ndium as xp, resource
+k = 150
+a = xp.sparse.diags_array([-1.0, -1.0, 4.1, -1.0, -1.0], offsets=[-k, -1, 0, 1, k], shape=(k * k, k * k)).tocsc()
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + ({megabytes} << 20),) * 2)
+try:
+    assert abs(a @ xp.sparse.linalg.{factor}(a).solve(xp.ones((k * k, 40))) - 1).max() < 1e-12
+except MemoryError:
+    pass
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

@@ -8,7 +8,7 @@ use faer::{Conj, MatMut, Par, Side};
 
 use super::{Factors, with_threads};
 use crate::matrix::{Matrix, Value};
-use crate::memory::{filled, workspace};
+use crate::memory::{filled, prepare_products, workspace};
 use crate::{Fault, Result};
 
 pub struct Cholesky<T> {
@@ -57,6 +57,9 @@ impl<T: Value> Cholesky<T> {
 impl<T: Value> Factors<T> for Cholesky<T> {
     fn solve(&self, _: bool, x: &mut [T]) -> Result<()> {
         let (n, count) = (self.structure.nrows(), x.len() / self.structure.nrows());
+        if count > 1 && matches!(self.structure.raw(), SymbolicCholeskyRaw::Supernodal(_)) {
+            prepare_products()?;
+        }
         let mut memory = workspace(self.structure.solve_in_place_scratch::<T>(count, Par::Seq))?;
         let (x, stack) = (MatMut::from_column_major_slice_mut(x, n, count), MemStack::new(&mut memory));
         LltRef::new(&self.structure, &self.values).solve_in_place_with_conj(Conj::No, x, Par::Seq, stack);

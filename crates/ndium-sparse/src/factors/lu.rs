@@ -9,7 +9,7 @@ use faer::{Conj, MatMut, Par};
 use super::columns::{Analysis, Order, analyse, dense_limit};
 use super::{Factors, with_threads};
 use crate::matrix::{Matrix, Value};
-use crate::memory::workspace;
+use crate::memory::{prepare_products, workspace};
 use crate::{Fault, Result};
 
 /// Dense blocks pay from this many products for each entry of the factors, on a 2-core Zen 5.
@@ -112,6 +112,9 @@ impl<T: Value> Factors<T> for Lu<T> {
     fn solve(&self, adjoint: bool, x: &mut [T]) -> Result<()> {
         let (n, rows, columns) = (self.rows.items.len(), self.rows.for_faer(), self.columns.for_faer());
         let count = x.len() / n;
+        if count > 1 && matches!(self.factors, Storage::Blocks(_)) {
+            prepare_products()?;
+        }
         let mut memory = workspace(StackReq::or(
             simplicial::solve_in_place_scratch::<usize, T>(n, count, Par::Seq),
             supernodal::solve_in_place_scratch::<usize, T>(n, count, Par::Seq),

@@ -5,6 +5,8 @@ mod columns;
 mod lu;
 mod qr;
 
+use std::sync::Mutex;
+
 pub use cholesky::Cholesky;
 use faer::Par;
 pub use lu::Lu;
@@ -12,6 +14,7 @@ use ndium_host::threads;
 pub use qr::Qr;
 
 use crate::Result;
+use crate::memory::prepare_products;
 
 /// The factors of a matrix `a` that has no more columns than rows.
 pub trait Factors<T>: Send + Sync {
@@ -25,22 +28,36 @@ pub trait Factors<T>: Send + Sync {
     }
 }
 
-/// Runs a factorisation by faer on the threads that ndium may use. `products` estimates its work.
-fn with_threads<R: Send>(products: f64, work: impl FnOnce(Par) -> R + Send) -> R {
+/// Runs a factorisation by faer on the threads that ndium may use. `products` estimates its work in dense blocks.
+fn with_threads<R: Send, F: FnOnce(Par) -> Result<R> + Send>(products: f64, work: F) -> Result<R> {
     /// faer's threads lose on less, on a 2-core Zen 5.
     const WORTH_THREADS: f64 = 2e9;
 
     let count = if products < WORTH_THREADS { 1 } else { threads::count() };
     if count == 1 {
-        return work(Par::Seq);
+        return alone(products, work);
     }
+    let shared = |work: F| {
+        // One thread at a time, so that none takes the room that another has found.
+        let turn = Mutex::new(());
+        rayon::broadcast(|_| (turn.lock(), prepare_products()).1).into_iter().collect::<Result<()>>()?;
+        work(Par::rayon(count))
+    };
+    // A broadcast would wait for threads that the pool's owner may be keeping busy, so only this one is prepared.
     if rayon::current_thread_index().is_some() {
-        return work(Par::rayon(count));
+        return prepare_products().and_then(|()| work(Par::rayon(count)));
     }
     // faer would use rayon's global pool, which has no threads in a forked child, and may have another number
     // than ndium was told to use. Beside work of this size, a new pool costs nothing.
     match rayon::ThreadPoolBuilder::new().num_threads(count).build() {
-        Ok(pool) => pool.install(|| work(Par::rayon(count))),
-        Err(_) => work(Par::Seq),
+        Ok(pool) => pool.install(|| shared(work)),
+        Err(_) => alone(products, work),
     }
+}
+
+fn alone<R>(products: f64, work: impl FnOnce(Par) -> Result<R>) -> Result<R> {
+    if products > 0.0 {
+        prepare_products()?;
+    }
+    work(Par::Seq)
 }
