@@ -100,7 +100,7 @@ def histogram(
     """The count in each bin, and the edges as float64. `bins` is the edges, or a number of equal bins over `range`.
 
     A bin has its left edge, and the last has both. What lies in none is left out, and so is NaN. Integers are
-    compared exactly, and edges that are integers beyond 2**53 keep their type.
+    compared exactly, and beyond 2**53 their edges are integers too.
     """
     x = asarray(x)
     edges = beside(bins, x)

@@ -90,7 +90,16 @@ def _variables(x: Array, y: Array | None, rowvar: bool) -> Array:
     """A matrix with a row for each variable."""
     parts = [asarray(x)] if y is None else [asarray(x), beside(y, x)]
     rows = [part.reshape(1, -1) if part.ndim < 2 else part if rowvar else part.mT for part in parts]
-    return rows[0] if y is None else concat(rows)
+    if y is None:
+        return rows[0]
+    return concat(rows if rows[0].dtype == rows[1].dtype else [*map(_from_least, rows)])
+
+
+def _from_least(rows: Array) -> Array:
+    """A shift changes no covariance, and keeps the differences between large integers when they become floats."""
+    if rows.dtype.name not in ("int64", "uint64") or not rows.size:
+        return rows
+    return (rows - rows.min(axis=1, keepdims=True)).astype("uint64")
 
 
 def _single(matrix: Array) -> Array:

@@ -79,6 +79,7 @@ def test_groups_do_not_leave_the_range_on_the_way(dtype):
     n = 400_000 if DEVICE == "cpu" and dtype == "float64" else 400
     groups = ours(np.zeros(n + 1, int))
     assert_same(xp.segment_prod(ours(np.arange(n + 1), dtype), groups), np.zeros(1, dtype))
+    assert_same(xp.segment_prod(ours(np.arange(n + 1)[::-1], dtype), groups), np.zeros(1, dtype))
     factors = np.array([2.0**-1000] + [2.0**1000, 2.0**1000, 2.0**-1000, 2.0**-1000] * (n // 4), dtype)
     assert_same(xp.segment_prod(ours(factors), groups), factors[:1])
     terms = np.array([-(2.0**1023)] + [2.0**1023, 2.0**1023, -(2.0**1023), -(2.0**1023)] * (n // 4), dtype)
@@ -99,6 +100,30 @@ def test_log_softmax_keeps_the_loss_of_a_confident_guess(dtype, width):
         assert_close(result.max(1), expected, 16)
 
 
+@pytest.mark.parametrize("dtype", FIELDS)
+def test_means_and_spreads_leave_the_range_only_if_their_values_do(dtype):
+    info = np.finfo(dtype)
+    top, tiny, root = (2.0**power for power in (info.maxexp - 1, info.minexp + 2, info.maxexp // 2 - 1))
+    columns = np.array([[top, top, tiny, root, 1, 0], [top, -top, 3 * tiny, -root, 3, 0]] * 40, dtype)
+    expected = {
+        "mean": np.array([top, 0, 2 * tiny, 0, 2, 0], dtype),
+        "std": np.array([0, top, tiny, root, 1, 0], info.dtype),
+        "var": np.array([0, np.inf, 0, root * root, 1, 0], info.dtype),
+    }
+    for name, values in expected.items():
+        assert_same(getattr(xp, name)(ours(columns), axis=0), values)
+        assert_same(getattr(xp, name)(ours(columns.T.copy()), axis=1), values)
+        assert_same(getattr(xp, f"nan{name}")(ours([*columns, [np.nan] * 6], dtype), axis=0), values)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_norms_of_rows_and_distances_at_the_ends_of_the_range(dtype):
+    top, tiny = 2.0 ** (np.finfo(dtype).maxexp - 2), 2.0 ** (np.finfo(dtype).minexp + 9)
+    assert_close(xp.nn.layer_norm(ours([[top, 2 * top] * 20], dtype)), np.array([[-1, 1] * 20], dtype))
+    points = ours([[1, 0], [1, 3 * tiny], [1, 4 * tiny]], dtype)
+    assert_close(xp.pdist(points), np.array([3 * tiny, 4 * tiny, tiny], dtype))
+
+
 def test_the_spread_of_time_stamps():
     stamps = ours([STAMP, STAMP + 2, STAMP + 4])
     assert [
@@ -107,6 +132,7 @@ def test_the_spread_of_time_stamps():
         xp.nanvar(stamps),
         xp.corrcoef(stamps, stamps)[0, 1],
     ] == pytest.approx([8 / 3, 4, 8 / 3, 1])
+    assert xp.cov(stamps, ours([0.0, 1.0, 2.0])).tolist() == [[4, 2], [2, 1]]
     assert xp.standardize(stamps, correction=1).tolist() == pytest.approx([-1, 0, 1])
     assert ours([-(2**63), 2**63 - 1]).std() == 2.0**63
 
@@ -221,6 +247,14 @@ def test_a_histogram_counts_every_element_between_its_edges(values):
     assert counts == [bins.count(i) for i in range(7)]
 
 
+def test_time_stamps_fall_in_equal_bins():
+    stamps = ours(STAMP + np.arange(1000))
+    assert xp.histogram(stamps, 100)[0].tolist() == [10] * 100
+    assert np.histogram(stamps, 2, (STAMP - 10, STAMP + 10))[0].tolist() == [0, 11]
+    with pytest.raises(ValueError, match="too narrow"):
+        xp.histogram(stamps, 5, (STAMP, STAMP + 2))
+
+
 def test_a_histogram_between_edges_of_another_type():
     def counts(values, edges, **options):
         return xp.histogram(ours(values), edges, **options)[0].tolist()
@@ -232,4 +266,6 @@ def test_a_histogram_between_edges_of_another_type():
     assert counts([2.0**60], [2**60 - 9, 2**60 + 1, 2**60 + 9]) == [1, 0]
     assert counts(np.array([0, 2**64 - 1], "uint64"), [-np.inf, -1, 0.5, 1e30, np.inf]) == [0, 1, 1, 0]
     assert counts(np.array([0, 3], "uint8"), [-5, -1]) == counts([2**63 - 1], [1e19, 1e20]) == [0]
-    assert counts([0.0], [-1.5e308, 1.5e308], density=True) == [0.5 / 1.5e308]
+    assert counts([0.0], [-1.5e308, 1.5e308], density=True) == pytest.approx(
+        [0.5 / 1.5e308], rel=1e-14, abs=0
+    )

@@ -128,6 +128,11 @@ pub fn all_pairs(metric: Metric, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     let result = || match metric {
         _ if a.layout().is_empty() || b.layout().is_empty() => pair_by_pair(metric, a, b),
         Metric::Euclidean | Metric::Minkowski(2.0) if squares_fit(a, b)? => summed(Distance::Euclidean),
+        // The square of any `f32` fits an `f64`.
+        Metric::Euclidean | Metric::Minkowski(2.0) if a.dtype().mean() != DType::F64 => {
+            let [a, b] = [a, b].map(|x| elementwise::cast(x, DType::F64));
+            sums_of_terms(Distance::Euclidean, &*a?, &*b?)
+        }
         Metric::SquaredEuclidean => summed(Distance::Squared),
         Metric::Manhattan | Metric::Minkowski(1.0) => summed(Distance::Manhattan),
         Metric::Cosine | Metric::Correlation => {
@@ -161,20 +166,20 @@ fn pair_by_pair(metric: Metric, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     measure(metric, &a, &b, last)?.squeeze(last)
 }
 
-/// Whether the largest finite coordinate is so moderate that its square leaves room on both sides.
+/// Whether the square of each finite difference between coordinates is zero, or keeps its digits and leaves room.
 fn squares_fit(a: &DynRef, b: &DynRef) -> Result<bool> {
-    let largest = |x: &DynRef| {
-        let greatest = |size| reduce::whole_formula(Statistic::Max, size).map(|size| size.to_complex().re);
+    // Two values that are at least this large differ by at least the root of the least normal number.
+    let (least, most) = if a.dtype().mean() == DType::F64 { (1e-137, 1e120) } else { (1e-12, 1e11) };
+    let fit = |x: &DynRef| {
         let size = floating(x)?.unary(Op::Abs)?;
-        match greatest(size.clone())? {
-            largest if largest.is_finite() => Ok(largest),
-            _ => {
-                greatest(size.clone().unary(Op::IsFinite)?.select(size.clone(), Scalar::zero(size.dtype()))?)
-            }
-        }
+        let is_between = |low, high| {
+            size.clone()
+                .with_constant(Op::Greater, low)?
+                .binary(Op::And, size.clone().with_constant(Op::Less, high)?)
+        };
+        reduce::all(is_between(0.0, least)?.binary(Op::Or, is_between(most, f64::INFINITY)?)?.unary(Op::Not)?)
     };
-    let limit = if a.dtype().mean() == DType::F64 { 1e120 } else { 1e11 };
-    Ok((1.0 / limit..limit).contains(&largest(a)?.max(largest(b)?)))
+    Ok(fit(a)? && fit(b)?)
 }
 
 /// [`all_pairs`] of points in a working type, by the fastest way that the device has.

@@ -129,6 +129,14 @@ pub(crate) fn combined(
     const ROOM: f64 = (1u128 << 64) as f64;
 
     let totals = in_parts(op, reduction, numbers, rows, groups)?;
+    if reduction == Reduction::Product
+        && rows.device() == CPU
+        && rows.dtype().kind() == Kind::Float
+        && !reduce::is_finite(&totals)?
+    {
+        // The loop may have overflowed before it came to a zero.
+        return by_sorting(op, Op::Multiply, numbers, rows, groups, Scalar::new(1.0));
+    }
     if reduction != Reduction::Sum || rows.dtype().real() != DType::F64 || reduce::is_finite(&totals)? {
         return Ok(totals);
     }

@@ -25,6 +25,7 @@ pub mod fft;
 mod formula;
 #[allow(unsafe_code)]
 pub mod groups;
+mod headroom;
 #[allow(unsafe_code)]
 mod launch;
 pub mod linalg;

@@ -4,7 +4,8 @@ use ndium_core::layout::{AxisSet, PerAxis};
 use ndium_core::{DType, Error, Kind, Op, Order, Reduction, Result, Scalar};
 use ndium_cpu::CPU;
 
-use crate::{Arg, DynArray, DynRef, Formula, create, elementwise, launch, spread, transfer};
+use crate::linalg::by_real;
+use crate::{Arg, DynArray, DynRef, Formula, create, elementwise, headroom, launch, spread, transfer};
 
 /// What to compute from the elements.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,7 +99,7 @@ pub fn whole_formula(statistic: Statistic, x: Formula<'_>) -> Result<Scalar> {
 pub fn over(statistic: Statistic, x: Formula<'_>, axes: AxisSet, keep: bool) -> Result<DynArray> {
     let (reduction, dtype) = statistic.primitive(x.dtype());
     let (result, dtype) = match statistic {
-        Statistic::Mean => (mean(x, axes)?, dtype),
+        Statistic::Mean => (headroom::mean(x, |x| mean(x, axes))?, dtype),
         Statistic::Var(correction) => (variance(statistic, x, axes, correction)?, dtype.real()),
         Statistic::Std(correction) => (variance(statistic, x, axes, correction)?, dtype.real()),
         Statistic::CountNonzero => (primitive(statistic, x.cast(DType::Bool)?, axes)?, dtype),
@@ -133,8 +134,12 @@ pub(crate) fn kept_shape(shape: &[usize], axes: AxisSet) -> PerAxis<usize> {
 fn mean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
     let count = axes.len_in(x.shape());
     let sum = primitive(Statistic::Mean, x, axes)?;
-    let count = Arg::Scalar(Scalar::from_f64(sum.dtype(), count as f64));
-    elementwise::binary_reusing(Op::Divide, sum, &count, false)
+    let count = Scalar::from_f64(sum.dtype().real(), count as f64);
+    if sum.dtype().kind() == Kind::Complex {
+        // A complex division would let one part that is not finite spoil the other.
+        return by_real(sum.into(), Op::Divide, count.into())?.evaluate();
+    }
+    elementwise::binary_reusing(Op::Divide, sum, &Arg::Scalar(count), false)
 }
 
 pub(crate) fn expect_correction(op: &'static str, correction: f64) -> Result<()> {
@@ -193,16 +198,18 @@ pub(crate) fn offsets(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'_>> {
 fn variance(statistic: Statistic, x: Formula<'_>, axes: AxisSet, correction: f64) -> Result<DynArray> {
     expect_correction(statistic.name(), correction)?;
     let freedom = freedom(statistic.name(), &x, axes, correction)?;
-    let dtype = x.dtype().mean().working();
-    let x = offsets(x, axes)?;
-    let squares = if dtype.kind() == Kind::Complex {
-        let real = squared_deviations(x.clone().unary(Op::RealPart)?, axes)?;
-        real.binary(Op::Add, squared_deviations(x.unary(Op::ImagPart)?, axes)?)?
-    } else {
-        squared_deviations(x, axes)?
-    };
-    let variance = squares.with_constant(Op::Divide, freedom)?;
-    if matches!(statistic, Statistic::Std(_)) { variance.unary(Op::Sqrt)? } else { variance }.evaluate()
+    let (dtype, is_root) = (x.dtype().mean().working(), matches!(statistic, Statistic::Std(_)));
+    headroom::spread(x, axes, is_root, |x| {
+        let x = offsets(x, axes)?;
+        let squares = if dtype.kind() == Kind::Complex {
+            let real = squared_deviations(x.clone().unary(Op::RealPart)?, axes)?;
+            real.binary(Op::Add, squared_deviations(x.unary(Op::ImagPart)?, axes)?)?
+        } else {
+            squared_deviations(x, axes)?
+        };
+        let variance = squares.with_constant(Op::Divide, freedom)?;
+        if is_root { variance.unary(Op::Sqrt)? } else { variance }.evaluate()
+    })
 }
 
 /// The sum of squared deviations from the mean, by the corrected two-pass algorithm.

@@ -194,7 +194,7 @@ def histogram(
     if isinstance(bins, str):
         raise unsupported(f"numpy.histogram with bins={bins!r}")
     given = beside(bins, a)
-    range = None if range is None else (float(range[0]), float(range[1]))
+    range = None if range is None else (range[0], range[1])
     counts, edges = _scatter.histogram(a, bins, range, density=bool(density), weights=weights)
     return counts, given if given.ndim else edges
 

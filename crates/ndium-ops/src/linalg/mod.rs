@@ -53,6 +53,6 @@ pub use qr::Qr;
 pub use rank::{Tolerance, cond, matrix_rank, pinv};
 pub(crate) use residual::tolerance;
 pub use root::sqrtm;
-pub(crate) use scaling::{by_real, shifted};
+pub(crate) use scaling::{by_real, epsilon, exponent_limit, exponents, greatest, reduced, shifted};
 pub use solve::{solve, solve_triangular};
 pub use svd::{svd, svdvals};

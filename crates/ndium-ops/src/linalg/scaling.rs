@@ -7,7 +7,7 @@ use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, Formula};
 
 /// The distance from 1 to the next number, in the type that `dtype` is computed in.
-pub(super) fn epsilon(dtype: DType) -> f64 {
+pub(crate) fn epsilon(dtype: DType) -> f64 {
     if dtype.real() == DType::F64 { f64::EPSILON } else { f32::EPSILON.into() }
 }
 
@@ -17,7 +17,7 @@ pub(super) fn double(dtype: DType) -> DType {
 }
 
 /// The greatest `e` for which both `2^e` and `2^-e` are normal numbers.
-pub(super) fn exponent_limit(dtype: DType) -> f64 {
+pub(crate) fn exponent_limit(dtype: DType) -> f64 {
     if dtype.real() == DType::F64 { 1022.0 } else { 126.0 }
 }
 
@@ -27,7 +27,7 @@ pub(super) fn axes_of(x: &DynRef, axes: &[i128]) -> Result<AxisSet> {
 }
 
 /// The greatest of `sizes` over `axes`, which are kept. With nothing to choose from, it is zero.
-pub(super) fn greatest(sizes: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
+pub(crate) fn greatest(sizes: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
     let statistic = if axes.len_in(sizes.shape()) == 0 { Statistic::Sum } else { Statistic::Max };
     reduce::over(statistic, sizes, axes, true)
 }
@@ -37,7 +37,7 @@ pub(super) fn log2(x: DynArray) -> Result<Formula<'static>> {
 }
 
 /// The binary exponents of `sizes`, to within one, clamped to [`exponent_limit`].
-pub(super) fn exponents(sizes: DynArray) -> Result<DynArray> {
+pub(crate) fn exponents(sizes: DynArray) -> Result<DynArray> {
     let limit = exponent_limit(sizes.dtype());
     log2(sizes)?
         .unary(Op::Floor)?
@@ -68,7 +68,7 @@ pub(crate) fn shifted<'a>(x: Formula<'a>, exponents: Formula<'_>) -> Result<Form
 }
 
 /// `x 2^-exponents`, for results of [`exponents`].
-pub(super) fn reduced<'a>(x: Formula<'a>, exponents: &DynRef) -> Result<Formula<'a>> {
+pub(crate) fn reduced<'a>(x: Formula<'a>, exponents: &DynRef) -> Result<Formula<'a>> {
     by_real(x, Op::Multiply, powers(exponents.lazy().unary(Op::Negative)?)?.into())
 }
 

@@ -11,43 +11,62 @@ use crate::{DynArray, DynRef, Formula, Real, devices, elementwise, groups, order
 
 const OP: &str = "histogram";
 
-/// The edges of `bins` equal bins over `range`, or else from the least element to the greatest, as `f64`.
+/// The edges of `bins` equal bins over `range`, or else from the least element to the greatest.
 ///
-/// They are rounded to the precision of `x`, if that keeps them apart.
-pub fn even_edges(x: &DynRef, bins: usize, range: Option<[f64; 2]>) -> Result<DynArray> {
+/// They are `f64`, rounded to the precision of `x` if that keeps them apart. For integers that are too large for
+/// `f64`, they are the least integer of each bin.
+pub fn even_edges(x: &DynRef, bins: usize, range: Option<[Real; 2]>) -> Result<DynArray> {
     real(OP, x)?;
-    // An integer is rounded outwards, or it could lie in no bin.
-    let extreme = |statistic| {
-        reduce::whole(statistic, x).map(|value| Real::from(value).to_f64(statistic == Statistic::Max))
-    };
-    let [low, high] = match range {
+    let extreme = |statistic| reduce::whole(statistic, x).map(Real::from);
+    let ends = match range {
         Some(range) => range,
-        None if x.layout().is_empty() => [0.0, 1.0],
+        None if x.layout().is_empty() => [0, 1].map(Real::Whole),
         None => [extreme(Statistic::Min)?, extreme(Statistic::Max)?],
     };
+    let (low, high) = (ends[0].to_f64(false), ends[1].to_f64(true));
     if bins == 0 {
         return Err(Error::argument(OP, "there must be at least one bin"));
-    } else if !(low <= high && low.is_finite() && high.is_finite()) {
-        return Err(Error::argument(OP, format!("{low} to {high} is not a finite range; give one that is")));
+    } else if !(ends[1].less(ends[0]) >= 0.0 && low.is_finite() && high.is_finite()) {
+        return Err(Error::argument(
+            OP,
+            format!("{} to {} is not a finite range; give one that is", ends[0], ends[1]),
+        ));
     }
-    // The least span in which `f64` can tell the edges apart.
-    let least = 4.0 * f64::EPSILON * low.abs().max(high.abs()).max(f64::MIN_POSITIVE) * bins as f64;
-    let margin = match range {
-        _ if low == high => least.max(1.0) / 2.0,
-        None if high - low < least => least / 2.0,
-        _ => 0.0,
-    };
-    let ends =
-        [(low - margin).max(f64::MIN), (high + margin).min(f64::MAX)].map(|end| [end, 0.0].map(Real::Float));
-    let exact = ranges::linspace(x.device(), DType::F64, ends, bins.saturating_add(1), true)?;
-    // An `f32` of 0.7 is below the `f64`, and belongs in the bin that starts at 0.7 all the same.
-    let rounded = untrapped(|| exact.lazy().cast(x.dtype().mean())?.cast(DType::F64)?.evaluate())?;
-    for edges in [rounded, exact] {
-        if are_in_order(&edges, Op::Less)? && is_finite(&edges)? {
-            return Ok(edges);
+    let may_widen = range.is_none() || ends[0] == ends[1];
+    let too_narrow =
+        || Error::argument(OP, format!("{} to {} is too narrow for {bins} bins", ends[0], ends[1]));
+    if let (Some(values), [Some(start), Some(stop)]) = (range_of(x.dtype()), ends.map(Real::whole))
+        && low.abs().max(high.abs()) > 2f64.powi(53)
+        && [start, stop].iter().all(|end| values.contains(end))
+    {
+        let lack = (bins as i128 - (stop - start)).max(0);
+        let (span, stop) = (stop - start + lack, (stop + lack / 2).min(*values.end()));
+        let stop = stop.max(values.start() + span);
+        return if lack == 0 || may_widen { whole_edges(x, stop, span, bins) } else { Err(too_narrow()) };
+    }
+    // The second margin leaves `f64` a value for each edge.
+    let spacing = f64::EPSILON * low.abs().max(high.abs()).max(f64::MIN_POSITIVE);
+    let margins = [if low == high { 0.5 } else { 0.0 }, spacing * bins as f64];
+    for margin in margins.into_iter().take(if may_widen { 2 } else { 1 }) {
+        let ends = [(low - margin).max(f64::MIN), (high + margin).min(f64::MAX)]
+            .map(|end| [end, 0.0].map(Real::Float));
+        let exact = ranges::linspace(x.device(), DType::F64, ends, bins.saturating_add(1), true)?;
+        // An `f32` of 0.7 is below the `f64`, and belongs in the bin that starts at 0.7 all the same.
+        let rounded = untrapped(|| exact.lazy().cast(x.dtype().mean())?.cast(DType::F64)?.evaluate())?;
+        for edges in [rounded, exact] {
+            if are_in_order(&edges, Op::Less)? && is_finite(&edges)? {
+                return Ok(edges);
+            }
         }
     }
-    Err(Error::argument(OP, format!("{low:?} to {high:?} is too narrow for {bins} bins")))
+    Err(too_narrow())
+}
+
+/// The edges of equal bins over the `span` up to `stop`, rounded up, in the 64-bit type of `x`.
+fn whole_edges(x: &DynRef, stop: i128, span: i128, bins: usize) -> Result<DynArray> {
+    let ends = [span, 0].map(|end| [end, 0].map(Real::Whole));
+    let below = ranges::linspace(x.device(), DType::U64, ends, bins.saturating_add(1), true)?;
+    Formula::from(Scalar::new(stop as u64)).binary(Op::Subtract, below)?.cast(x.dtype())?.evaluate()
 }
 
 fn are_in_order(edges: &DynRef, comparison: Op) -> Result<bool> {

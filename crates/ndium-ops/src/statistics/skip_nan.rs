@@ -4,6 +4,8 @@ use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
 
 use super::{finished, total};
+use crate::headroom;
+use crate::linalg::by_real;
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, Formula, elementwise};
 
@@ -65,9 +67,15 @@ impl<'a> Present<'a> {
         let dtype = x.dtype();
         match statistic {
             Statistic::Product => self.filled(statistic, x, 1.0),
-            Statistic::Mean => self.sum(x)?.binary(Op::Divide, self.count()?.cast(dtype)?)?.evaluate(),
-            Statistic::Var(correction) => self.variance(x, correction)?.evaluate(),
-            Statistic::Std(correction) => self.variance(x, correction)?.unary(Op::Sqrt)?.evaluate(),
+            Statistic::Mean => headroom::mean(x, |x| {
+                by_real(self.sum(x)?, Op::Divide, self.count()?.cast(dtype.real())?)?.evaluate()
+            }),
+            Statistic::Var(correction) => {
+                headroom::spread(x, self.axes, false, |x| self.variance(x, correction)?.evaluate())
+            }
+            Statistic::Std(correction) => headroom::spread(x, self.axes, true, |x| {
+                self.variance(x, correction)?.unary(Op::Sqrt)?.evaluate()
+            }),
             Statistic::Min | Statistic::Max => {
                 let extreme = self.filled(
                     statistic,

@@ -174,7 +174,15 @@ fn bincount(py: Python<'_>, numbers: Array, weights: Option<Array>, least: Integ
 }
 
 #[pyfunction]
-fn even_edges(py: Python<'_>, x: Array, bins: Integer, range: Option<[f64; 2]>) -> Result<Array> {
+fn even_edges(
+    py: Python<'_>,
+    x: Array,
+    bins: Integer,
+    range: Option<[Bound<'_, PyAny>; 2]>,
+) -> Result<Array> {
+    let end = |end: &Bound<'_, PyAny>| super::create::number("histogram", end).map(|end| end.parts()[0]);
+    let range =
+        range.map(|[low, high]| Ok::<_, crate::errors::Raised>([end(&low)?, end(&high)?])).transpose()?;
     let bins = bins.size("histogram")?;
     produce(py, size_of(&x), || ops::even_edges(&x, bins, range))
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use ndium_ops::reduce::Statistic;
-use ndium_ops::{groups, statistics};
+use ndium_ops::{Real, elementwise, groups, statistics};
 
 use crate::{Array, ArrayRef, Element, Integer, Number, OrPanic, Ordered};
 
@@ -13,7 +13,8 @@ use crate::{Array, ArrayRef, Element, Integer, Number, OrPanic, Ordered};
 pub struct Histogram {
     /// The count in each bin.
     pub counts: Array<i64>,
-    /// The left edge of each bin, and then the right edge of the last.
+    /// The left edge of each bin, and then the right edge of the last. Integers beyond 2^53 are counted between
+    /// exact edges, of which these are the nearest floats.
     pub edges: Array<f64>,
 }
 
@@ -32,9 +33,10 @@ impl<T: Ordered> ArrayRef<T> {
     /// If there is no bin, or the range is not finite.
     #[track_caller]
     pub fn histogram(&self, bins: usize, range: Option<RangeInclusive<f64>>) -> Histogram {
-        let range = range.map(|range| range.into_inner().into());
-        let edges = Array::wrap(statistics::even_edges(&self.raw, bins, range).or_panic());
-        Histogram { counts: self.histogram_between(&edges), edges }
+        let range = range.map(|range| <[f64; 2]>::from(range.into_inner()).map(Real::Float));
+        let edges = statistics::even_edges(&self.raw, bins, range).or_panic();
+        let counts = Array::wrap(statistics::histogram(&self.raw, &edges, None).or_panic());
+        Histogram { counts, edges: Array::wrap(elementwise::into_dtype(edges, f64::DTYPE).or_panic()) }
     }
 
     /// The counts of [`histogram`](Self::histogram), between any ascending `edges`.

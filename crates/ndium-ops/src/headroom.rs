@@ -1,0 +1,93 @@
+//! Means and spreads whose sums would leave the type's range on the way to a result that is within it.
+//!
+//! The host looks at the plain result, and scales only if that is in doubt. Another device would have to wait to
+//! look, so it always scales.
+
+use ndium_core::layout::AxisSet;
+use ndium_core::{DType, Kind, Op, Result, Scalar};
+use ndium_cpu::CPU;
+
+use crate::diagnostics::untrapped;
+use crate::linalg::{by_real, epsilon, exponent_limit, exponents, greatest, reduced, shifted};
+use crate::reduce::{self, Statistic};
+use crate::{DynArray, DynRef, Formula};
+
+/// Whether elements of `dtype` reach the ends of the type that they are computed in.
+fn fills_range(dtype: DType) -> bool {
+    dtype.is_field() && dtype != DType::F16
+}
+
+/// Whether the total of host `results` is finite, as it is only if they all are. That takes no plan.
+fn are_finite(results: &DynRef) -> Result<bool> {
+    Ok(untrapped(|| reduce::whole(Statistic::Sum, results))?.to_complex().is_finite())
+}
+
+/// `mean(x)`, which is a linear function into the working type.
+pub(crate) fn mean<'a>(x: Formula<'a>, mean: impl Fn(Formula<'a>) -> Result<DynArray>) -> Result<DynArray> {
+    /// No array is so long that its sum over this overflows.
+    const ROOM: f64 = (1u128 << 64) as f64;
+
+    if !fills_range(x.dtype()) {
+        return mean(x);
+    }
+    let (dtype, device) = (x.dtype().working(), x.device());
+    let room = Scalar::from_f64(dtype.real(), ROOM);
+    let shrunk =
+        || by_real(x.clone().cast(dtype)?, Op::Multiply, Scalar::from_f64(dtype.real(), ROOM.recip()).into());
+    let [plain, scaled] = if device != CPU && dtype.kind() == Kind::Float {
+        // Both are taken in one pass, as the parts of a complex number.
+        let both = Formula::from(mean(x.clone().cast(dtype)?.binary(Op::Compose, shrunk()?)?)?);
+        [both.clone().unary(Op::RealPart)?, both.unary(Op::ImagPart)?]
+    } else {
+        let plain = mean(x.clone())?;
+        if device == CPU && are_finite(&plain)? {
+            return Ok(plain);
+        }
+        [plain.into(), mean(shrunk()?)?.into()]
+    };
+    plain.clone().unary(Op::IsFinite)?.select(plain, by_real(scaled, Op::Multiply, room.into())?)?.evaluate()
+}
+
+/// `spread(x)` over `axes`, which are kept, in the working type. It is a variance, or if `is_root` the root of one.
+pub(crate) fn spread<'a>(
+    x: Formula<'a>,
+    axes: AxisSet,
+    is_root: bool,
+    spread: impl Fn(Formula<'a>) -> Result<DynArray>,
+) -> Result<DynArray> {
+    if !fills_range(x.dtype()) || x.shape().contains(&0) {
+        return spread(x);
+    }
+    let (dtype, limit) = (x.dtype().working(), exponent_limit(x.dtype()));
+    let plain = (x.device() == CPU).then(|| spread(x.clone())).transpose()?;
+    // Below this, the squares under a root have lost digits.
+    let least = ((-limit).exp2() / epsilon(dtype)).sqrt();
+    let is_ordinary = |plain: &DynRef| {
+        Ok(are_finite(plain)? && (!is_root || reduce::whole(Statistic::Min, plain)?.to_complex().re >= least))
+    };
+    let plain = match plain {
+        Some(plain) if is_ordinary(&plain)? => return Ok(plain),
+        doubted => doubted,
+    };
+    let x = x.cast(dtype)?;
+    let twos = untrapped(|| {
+        let sizes = x.clone().unary(Op::Abs)?;
+        let sizes = sizes.clone().unary(Op::IsNan)?.select(Scalar::zero(dtype.real()), sizes)?;
+        let peaks = Formula::from(greatest(sizes, axes)?);
+        exponents(
+            peaks
+                .clone()
+                .with_constant(Op::Equal, 0.0)?
+                .select(Scalar::one(dtype.real()), peaks)?
+                .evaluate()?,
+        )
+    })?;
+    // Constants and NaN are doubted too, but scaling moderate values would change nothing.
+    if let Some(plain) = plain
+        && reduce::all(twos.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit / 4.0)?)?
+    {
+        return Ok(plain);
+    }
+    let back = twos.lazy().with_constant(Op::Multiply, if is_root { 1.0 } else { 2.0 })?;
+    shifted(spread(reduced(x, &twos)?)?.into(), back)?.evaluate()
+}
