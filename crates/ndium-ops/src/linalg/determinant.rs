@@ -50,7 +50,7 @@ fn determinants_again(a: &Stack<'_>, first: Determinants) -> Result<Determinants
     })
 }
 
-#[inline]
+#[inline(always)]
 fn multiply_pivots(a: &Stack<'_>, with_logarithms: bool) -> Result<(Determinants, Doubt)> {
     let output = |dtype, of_nothing| match a.size() {
         [0, _] => create::full(a.op, a.device(), a.batch(), Order::C, Scalar::from_f64(dtype, of_nothing)),

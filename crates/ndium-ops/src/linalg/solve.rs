@@ -22,13 +22,15 @@ pub fn solve(a: &DynRef, b: &DynRef) -> Result<DynArray> {
 }
 
 /// [`solve`] for square matrices.
-#[inline]
+#[inline(always)]
 pub(super) fn solve_stack(a: &Stack<'_>, b: &DynRef) -> Result<DynArray> {
     let system = System::new(a, b)?;
-    match eliminate(&system) {
-        Ok((x, Doubt::None)) => Ok(x),
-        first => untrapped(|| settle(a, &system, first)),
+    let doubt = Cell::new(Doubt::None);
+    let x = eliminate_noting(&system, &doubt);
+    if x.is_ok() && doubt.get() == Doubt::None {
+        return x;
     }
+    untrapped(|| settle(a, &system, x.map(|x| (x, doubt.get()))))
 }
 
 /// A solution in the working type, with a vector as a column, and the doubt that remains about it.
@@ -98,16 +100,20 @@ fn better(
     }
 }
 
-#[inline]
 fn eliminate(system: &System<'_>) -> Result<(DynArray, Doubt)> {
     let doubt = Cell::new(Doubt::None);
+    Ok((eliminate_noting(system, &doubt)?, doubt.get()))
+}
+
+/// Returning the doubt apart saves a small solution from being moved into a pair and out again.
+#[inline(always)]
+fn eliminate_noting(system: &System<'_>, doubt: &Cell<Doubt>) -> Result<DynArray> {
     // SAFETY: the job is of square matrices and their right sides, and the solver fills `x`.
-    let x = unsafe {
+    unsafe {
         system.solve(None, &|job| {
             Ok(job.solvers.solve(job.dtype, job.a, job.b, job.x)?.map(|found| doubt.set(found)))
         })
-    };
-    Ok((x?, doubt.get()))
+    }
 }
 
 /// Refuses solutions `x` that miss their right sides, if their matrix has a pivot in doubt.
