@@ -70,7 +70,14 @@ fn at_length(py: Python<'_>, work: &mut dyn FnMut()) -> PyResult<()> {
     }
 
     let (is_main, work) = (is_main_thread(py)?, SameThread(work));
-    let run = move || if is_main { interrupt::listen(handler_raises, work.get()) } else { Ok(work.get()()) };
+    let run = move || {
+        let work = work.get();
+        if is_main {
+            return interrupt::listen(handler_raises, work);
+        }
+        work();
+        Ok(())
+    };
     match py.detach(|| panic::catch_unwind(AssertUnwindSafe(run))) {
         Ok(Ok(())) => Ok(()),
         Ok(Err(interrupt::Interrupted)) => Err(RAISED.take().expect("only an exception stops the work")),
