@@ -82,15 +82,17 @@ fn complex<T: Field>(x: &Block<T>) -> Outcome<Matrix<Complex64>> {
     Ok(copy)
 }
 
+/// For a matrix that has been scaled, so that the squares that matter are in range.
 fn frobenius<T: Field>(x: &Block<T>) -> f64 {
-    (0..x.cols()).map(|j| norm(x.col(j), 0)).fold(0.0, f64::hypot)
+    (0..x.cols()).flat_map(|j| &x.col(j)[..x.rows()]).map(|x| x.complex().norm_sqr()).sum::<f64>().sqrt()
 }
 
 /// Moves the eigenvalues that are no larger than `floor` to the end, and returns the number of the others.
 fn move_to_end(schur: &mut Similarity<Complex64>, floor: f64) -> usize {
     let mut rank = schur.h.cols();
     for start in (0..rank).rev() {
-        if schur.h[[start, start]].norm() > floor {
+        let value = schur.h[[start, start]];
+        if value.re.abs() > floor || value.norm() > floor {
             continue;
         }
         rank -= 1;

@@ -12,7 +12,7 @@ use ndium_core::{Op, Result, Scalar};
 use super::checks::{expect_finite, expect_no_overflow};
 use super::norm::lengths;
 use super::parts::{filled, matmul};
-use super::scaling::{axes_of, by_real, double, epsilon, exponent_limit, greatest, log2, shifted};
+use super::scaling::{axes_of, by_real, double, epsilon, exponent_limit, greatest, log2, reduced, shifted};
 use super::squaring::{self, Squaring};
 use super::stack::{Stack, rounded, split};
 use crate::diagnostics::untrapped;
@@ -44,13 +44,19 @@ fn exponential(a: &Stack<'_>) -> Result<DynArray> {
     if !largest.is_finite() {
         expect_finite(OP, a)?;
     }
-    let mut powers = even_powers(a)?;
     if largest <= REACH {
-        return squaring::plus_identity(&*taylor(a, &powers)?);
+        return squaring::plus_identity(&*taylor(a, &even_powers(a)?)?);
     }
     let enough =
         to_reach(log2(norms)?.with_constant(Op::Minimum, exponent_limit(a.dtype()) + 32.0)?)?.evaluate()?;
-    let halvings = if largest <= MODERATE { enough } else { halvings(a, &enough, &powers)? };
+    if largest <= MODERATE {
+        let small = reduced(a.lazy(), &enough)?.evaluate()?;
+        let most = reduce::whole(Statistic::Max, &enough)?.to_complex().re as u32;
+        return Squaring { a, start: &*taylor(&small, &even_powers(&small)?)?, halvings: &enough, most }
+            .plainly();
+    }
+    let mut powers = even_powers(a)?;
+    let halvings = halvings(a, &enough, &powers)?;
     let most = reduce::whole(Statistic::Max, &halvings)?.to_complex().re;
     let halved = |x: &DynRef, power: f64| {
         shifted(x.lazy(), halvings.lazy().with_constant(Op::Multiply, -power)?)?.evaluate()
@@ -65,9 +71,6 @@ fn exponential(a: &Stack<'_>) -> Result<DynArray> {
     };
     let start = taylor(&small, &powers)?;
     let squaring = Squaring { a, start: &start, halvings: &halvings, most: most as u32 };
-    if largest <= MODERATE {
-        return squaring.plainly();
-    }
     match squaring.if_safe()? {
         Some(x) => Ok(x),
         None if a.dtype() == double(a.dtype()) => squaring.with_estimate(),

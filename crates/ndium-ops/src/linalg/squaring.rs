@@ -41,9 +41,9 @@ struct Stage {
 impl Squaring<'_> {
     /// The exponentials, for matrices that were halved only a few times.
     pub fn plainly(&self) -> Result<DynArray> {
-        (0..self.most).rev().try_fold(plus_identity(self.start)?, |x, left| {
-            self.is_due(left)?.select(matmul(&x, &x)?, x)?.evaluate()
-        })
+        (0..self.most)
+            .rev()
+            .try_fold(plus_identity(self.start)?, |x, left| self.where_due(left, matmul(&x, &x)?, &x))
     }
 
     /// The exponentials, unless one overflowed or may have lost nearly all its digits.
@@ -114,6 +114,15 @@ impl Squaring<'_> {
     /// Which matrices take the squaring after which `left` remain.
     fn is_due(&self, left: u32) -> Result<Formula<'_>> {
         self.halvings.lazy().with_constant(Op::Greater, left.into())
+    }
+
+    /// `new` for the matrices that are due, and `old` for the others.
+    fn where_due(&self, left: u32, new: DynArray, old: &DynRef) -> Result<DynArray> {
+        // A matrix alone takes every squaring.
+        if self.halvings.layout().len() == 1 {
+            return Ok(new);
+        }
+        self.is_due(left)?.select(new, old.view())?.evaluate()
     }
 
     fn first(&self) -> Result<Stage> {
