@@ -231,6 +231,7 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
     By default, a column that is only rounding error beside the longest counts as zero, and rank is judged after
     scaling the others to one length, so a polynomial fit keeps its digits. A given `rcond` is NumPy's: singular
     values of `a` up to that fraction of the greatest count as zero, and one outside (0, 1) stands for 2 ** -53.
+    Where rounding would spoil the fit of the shortest `x`, it is the shortest with the columns scaled.
     """
     a = asarray(a)
     if rcond is not None and (rcond <= 0 or rcond >= 1):

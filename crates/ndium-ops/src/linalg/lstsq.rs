@@ -2,17 +2,20 @@
 //!
 //! By default, a column that is only rounding error beside the longest counts as zero, and the others are scaled
 //! to a length near 1, as `A = S D` with `D` diagonal. Rank is judged on `S`, so it does not depend on the units of
-//! the unknowns. The length that is least is still that of `x`. A tolerance that is given applies to `A` itself.
+//! the unknowns. The length that is least is still that of `x`, unless that costs the fit: what counts as zero in
+//! `S` is only small, and the `D x` of a short `x` can be long enough to magnify it. Then it is that of `D x`.
+//! A tolerance that is given applies to `A` itself.
 
 use ndium_core::backend::Form;
 use ndium_core::layout::Index;
-use ndium_core::{Op, Result, Scalar};
+use ndium_core::{DType, Error, Op, Result, Scalar};
 
 use super::checks::{expect_finite, expect_no_overflow};
 use super::norm::lengths;
 use super::parts::{adjoint, identity, masked, matmul, sorting_order, take_rows};
 use super::qr::{Qr, UPPER};
 use super::rank::{count, divide_rows, significant, tolerance};
+use super::residual::Residual;
 use super::scaling::{
     axes_of, double, epsilon, exponent_limit, exponents, greatest, normalised, reduced, shifted,
 };
@@ -20,6 +23,7 @@ use super::solve::solve_triangular;
 use super::stack::{Stack, joined, split};
 use super::svd::{decompose, singular_values};
 use super::system::System;
+use crate::diagnostics::untrapped;
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
@@ -46,7 +50,7 @@ pub fn lstsq(a: &DynRef, b: &DynRef, relative: Option<f64>) -> Result<Fit> {
         None => by_default(&a, &sides, usual),
         // Singular values of single precision are too rough to be held against so fine a tolerance.
         Some(_) if is_single && chosen < usual => fit_in_double(&a, &sides, evenly_scaled, chosen),
-        Some(_) => evenly_scaled(&a).and_then(|scaled| fit(scaled, &sides, chosen)),
+        Some(_) => evenly_scaled(&a).and_then(|scaled| fit(scaled, &sides, chosen, a.dtype())),
     };
     let Fit { solution, residual, rank } = fit.map_err(|error| error.during(OP))?;
     expect_no_overflow(OP, &solution, system.batch.len())?;
@@ -60,7 +64,7 @@ type Scaled = (DynArray, DynArray);
 fn by_default(a: &DynRef, b: &DynRef, tolerance: f64) -> Result<Fit> {
     let ([m, n], epsilon) = (split(a).1, epsilon(a.dtype()));
     // The usual tolerance grows with the number of rows, and in `f32` would reach 1.
-    let first = fit(equilibrated(a)?, b, tolerance.min(epsilon.sqrt()))?;
+    let first = fit(equilibrated(a)?, b, tolerance.min(epsilon.sqrt()), a.dtype())?;
     if a.dtype() == double(a.dtype())
         || reduce::all(first.rank.lazy().with_constant(Op::Equal, m.min(n) as f64)?)?
     {
@@ -96,11 +100,12 @@ fn fit_in_double(
     tolerance: f64,
 ) -> Result<Fit> {
     let wide = |x: &DynRef| elementwise::cast(x, double(x.dtype()));
-    let found = fit(scale(&*wide(a)?)?, &*wide(b)?, tolerance)?;
+    let found = fit(scale(&*wide(a)?)?, &*wide(b)?, tolerance, a.dtype())?;
     Ok(Fit { solution: elementwise::cast(&found.solution, a.dtype())?, ..found })
 }
 
-fn fit((scaled, scales): Scaled, b: &DynRef, tolerance: f64) -> Result<Fit> {
+/// The solution is to be rounded to `precision`.
+fn fit((scaled, scales): Scaled, b: &DynRef, tolerance: f64, precision: DType) -> Result<Fit> {
     let [m, n] = split(&scaled).1;
     let scales = scales.transposed();
     let (sides, side_scales) = normalised(b, &[-2])?;
@@ -127,13 +132,22 @@ fn fit((scaled, scales): Scaled, b: &DynRef, tolerance: f64) -> Result<Fit> {
         }
         _ => {
             let [u, values, vh] = decompose(&top, false)?;
+            // The unknown of a column of zeros is zero. Its scale would magnify any rounding error in place of that.
+            let is_used = column_lengths(top.lazy(), &top)?.with_constant(Op::Greater, 0.0)?;
+            let vh = masked(is_used, vh.lazy())?.evaluate()?;
             let (kept, projected) =
                 (significant(&values, Scalar::new(tolerance))?, matmul(&*adjoint(&u)?, &near)?);
             let dropped = Formula::from(kept.view().expand_dims(-1)?).unary(Op::Not)?;
             let lost = column_lengths(masked(dropped, projected.lazy())?, &projected)?;
             residual = Formula::from(residual.binary(Op::Compose, lost)?.unary(Op::Abs)?.evaluate()?);
-            let (x, centre) = shortest(&vh, &*divide_rows(&projected, &values, &kept)?, &kept, &scales)?;
-            (x, centre, kept)
+            let y = divide_rows(&projected, &values, &kept)?;
+            let (plain, (short, centre)) = (matmul(&*adjoint(&vh)?, &y)?, shortest(&vh, &y, &kept, &scales)?);
+            let is_good = untrapped(|| {
+                let short = shifted(short.lazy(), scales.lazy().binary(Op::Subtract, centre.view())?)?;
+                fits_as_well(&top, &near, [&*short.evaluate()?, &plain], precision)
+            })?;
+            let x_scales = is_good.lazy().select(centre, scales)?.evaluate()?;
+            (is_good.lazy().select(short, plain)?.evaluate()?, x_scales, kept)
         }
     };
     let residual = shifted(residual, side_scales.lazy())?.evaluate()?;
@@ -143,6 +157,23 @@ fn fit((scaled, scales): Scaled, b: &DynRef, tolerance: f64) -> Result<Fit> {
         residual: residual.squeeze(axis)?,
         rank: count(&kept)?,
     })
+}
+
+/// Whether each column of `short` meets `a x = b` as well as that of `plain`, but for rounding to `precision`.
+///
+/// Its own rounding excuses it only up to half the digits of `b`, beyond the rounding that `plain` has too.
+fn fits_as_well(a: &DynRef, b: &DynRef, [short, plain]: [&DynRef; 2], precision: DType) -> Result<DynArray> {
+    let ([m, n], epsilon) = (split(a).1, epsilon(precision));
+    let length = |x: &DynRef| lengths(x.lazy(), 2.0, axes_of(x, &[-2])?).map(Formula::from);
+    let miss_and_rounding = |x: &DynRef| {
+        let x = x.lazy().cast(precision)?.evaluate()?;
+        let Residual { values, terms } = Residual::new(&[a], &*elementwise::cast(&x, a.dtype())?, b)?;
+        Ok::<_, Error>((length(&values)?, length(&terms)?.with_constant(Op::Multiply, epsilon)?))
+    };
+    let ((miss, own), (least, shared)) = (miss_and_rounding(short)?, miss_and_rounding(plain)?);
+    let most = length(b)?.with_constant(Op::Multiply, epsilon.sqrt())?.binary(Op::Add, shared)?;
+    let excused = own.with_constant(Op::Multiply, 32.0 * m.max(n) as f64)?.binary(Op::Minimum, most)?;
+    miss.binary(Op::LessEqual, least.binary(Op::Add, excused)?)?.evaluate()
 }
 
 fn rows(x: &DynRef, start: usize, end: usize) -> Result<DynView<'_>> {
