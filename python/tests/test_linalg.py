@@ -108,6 +108,65 @@ def test_rcond_is_numpys(dtype):
         np.testing.assert_allclose(theirs(got[0]), expected[0], rtol=1e-6, strict=True)
 
 
+def misfit(a, x, b):
+    return np.linalg.norm(a.astype(float) @ x.astype(float) - b)
+
+
+def test_polynomial_fits_of_too_high_a_degree():
+    t, noise = np.linspace(0, 10, 100), np.random.default_rng(0).normal(size=100)
+    single = np.vander(t, 20).astype("float32"), (np.sin(t) + 0.1 * noise).astype("float32")
+    for a, b in [(np.vander(np.linspace(0, 3, 40)), noise[:40]), single]:
+        assert misfit(a, theirs(la.lstsq(ours(a), ours(b))[0]), b) <= misfit(a, np.linalg.lstsq(a, b)[0], b)
+        inverse = np.linalg.pinv(a, rtol=None)
+        assert misfit(a, theirs(la.pinv(ours(a))) @ b, b) <= 1.001 * misfit(a, inverse @ b, b)
+
+
+def awkward_matrix(rng, family):
+    m, n = rng.integers(2, 45, 2)
+    if family == "vandermonde":
+        return np.vander(np.linspace(0, rng.uniform(0.5, 10), m), min(n, 30))
+    if family == "wide":
+        m, n = min(m, n), m + n
+    rank = rng.integers(1, min(m, n) + 1) if family == "deficient" else min(m, n)
+    values = np.logspace(0, -rng.uniform(0, 20) if family == "graded" else 0, rank)
+    units = 10 ** (rng.uniform(-1, 1, n) * rng.uniform(0, 8))
+    return rng.normal(size=(m, rank)) * values @ rng.normal(size=(rank, n)) * units
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("family", ["vandermonde", "graded", "wide", "deficient"])
+def test_lstsq_fits_as_well_as_numpy(family, dtype):
+    rng, eps = np.random.default_rng(1), np.finfo(dtype).eps
+    for case in range(25):
+        a = awkward_matrix(rng, family).astype(dtype)
+        b = (rng.normal(size=len(a)) if case % 2 else np.sin(np.linspace(0, 5, len(a)))).astype(dtype)
+        got, expected = theirs(la.lstsq(ours(a), ours(b))[0]), np.linalg.lstsq(a, b)[0]
+        rounding = max(a.shape) * eps * misfit(abs(a), abs(expected), 0)
+        assert misfit(a, got, b) <= misfit(a, expected, b) + rounding + eps**0.5 * np.linalg.norm(b), case
+        assert misfit(a, got, b) <= np.linalg.norm(b) * (1 + eps**0.5), case
+
+
+def test_ill_conditioning_with_no_small_pivot():
+    a = np.eye(60) - np.triu(np.ones((60, 60)), 1)
+    g, b = ours(a.T @ a), ours(np.random.default_rng(0).normal(size=60))
+    solvers = [lambda b: la.solve(g, b), la.LU(g).solve, la.Cholesky(g).solve]
+    for solver in [*solvers, lambda b: la.solve(ours(a), b), lambda _: la.inv(g)]:
+        with pytest.raises(la.LinAlgError, match="singular"):
+            solver(b)
+    assert_same(la.solve(ours(a), ours(a.sum(1))), np.ones(60))
+
+
+def test_refusals_are_linalg_errors():
+    for refused, matrix, cause in [
+        (la.sqrtm, [[-1.0, 0.0], [0.0, 1.0]], "negative"),
+        (la.sqrtm, [[-1.0, 1.0], [0.0, 1.0]], "negative"),
+        (la.sqrtm, [[0.0, 1.0], [0.0, 0.0]], "no principal root"),
+        (la.expm, [[0.0, -1e18], [1e18, 0.0]], "no digit"),
+    ]:
+        with pytest.raises(la.LinAlgError, match=cause):
+            refused(ours(matrix))
+
+
 def test_integers_are_solved_as_floats():
     assert_same(la.solve(ours([[2, 0], [0, 4]]), ours([1, 1])), [0.5, 0.25])
 

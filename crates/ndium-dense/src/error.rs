@@ -28,6 +28,7 @@ pub enum Doubt {
     /// There is none.
     None,
     /// The factors grew, or the scaling is so uneven that small rows or unknowns may have lost their digits.
+    /// Or the solution is so large that its rounding may hide the right side.
     Scale,
     /// A pivot may have no correct digit.
     Pivot,

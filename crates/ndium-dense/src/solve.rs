@@ -9,7 +9,7 @@ use crate::error::{Doubt, Fault, Outcome};
 use crate::factor::survey::{Survey, has_uneven_rows};
 use crate::factor::{growth, lu, singular};
 use crate::field::{Field, exponent, moderate, power_of_two};
-use crate::kernels::largest;
+use crate::kernels::{largest, size_above};
 use crate::load;
 use crate::work::{Block, Buffer, Matrix};
 
@@ -52,6 +52,8 @@ fn spread(shifts: &[i64]) -> i64 {
 struct Factors<T> {
     lu: Matrix<T>,
     pivots: Buffer<usize>,
+    /// The largest element of what was factored.
+    size: f64,
     shifts: Option<[Buffer<i64>; 2]>,
     /// The exchanges of columns, after the shifts, if exchanging rows was not enough.
     exchanges: Option<Buffer<usize>>,
@@ -84,6 +86,7 @@ impl<T: Field> Factors<T> {
                 return Ok(Factors {
                     lu,
                     pivots,
+                    size: largest,
                     shifts: None,
                     exchanges: None,
                     is_suspect,
@@ -114,6 +117,7 @@ impl<T: Field> Factors<T> {
             return Ok(Factors {
                 lu,
                 pivots,
+                size: 2.0,
                 shifts: Some([rows, cols]),
                 exchanges: None,
                 is_suspect,
@@ -132,6 +136,7 @@ impl<T: Field> Factors<T> {
         Ok(Factors {
             lu,
             pivots,
+            size: 2.0,
             shifts: Some([rows, cols]),
             exchanges: Some(exchanges),
             is_suspect: true,
@@ -167,17 +172,20 @@ impl<T: Field> Factors<T> {
         Ok(singular::examine(&lu, &self.pivots, &original)?.max(of_scales))
     }
 
-    /// Runs `work` on the factors and their doubt, and writes its result. An overflow on the way may be needless,
-    /// so it earns a second try with equilibration.
+    /// Runs `work` on the factors and their doubt, and writes its result. It also gives the size of the solutions
+    /// over that of their right sides, in the units of the factors. An overflow on the way may be needless, so it
+    /// earns a second try with equilibration.
     fn with(
         a: Mat<T>,
         to: MatMut<T>,
-        work: &dyn Fn(&mut Self, Doubt) -> Outcome<Matrix<T>>,
+        work: &dyn Fn(&mut Self, Doubt) -> Outcome<(Matrix<T>, f64)>,
     ) -> Outcome<Doubt> {
         let mut factors = Self::new(a, false)?;
         loop {
             let doubt = factors.doubt(a)?;
-            let mut result = work(&mut factors, doubt)?;
+            let (mut result, gain) = work(&mut factors, doubt)?;
+            let is_swamped = gain * factors.size * singular::swamped::<T>(a.shape()[0]) > 1.0;
+            let doubt = if is_swamped { doubt.max(Doubt::Scale) } else { doubt };
             if factors.shifts.is_some() || largest(&result.block()).is_some() {
                 return load::store(&result.block(), to).map(|()| doubt);
             }
@@ -186,13 +194,21 @@ impl<T: Field> Factors<T> {
     }
 }
 
+/// The largest element of solutions `x`, over the size of the least right side.
+fn gain<T: Field>(x: &Block<T>, side: f64) -> f64 {
+    largest(x).unwrap_or(f64::INFINITY) / side
+}
+
 pub fn solve<T: Field>(a: Mat<T>, b: Mat<T>, x: MatMut<T>) -> Outcome<Doubt> {
     Factors::with(a, x, &|Factors { lu, pivots, shifts: scaling, exchanges, .. }, _| {
-        let mut result = load::general(b)?.0;
+        let (mut result, size) = load::general(b)?;
         let mut x = result.block();
         let Some([rows, cols]) = scaling else {
+            let sides = (0..x.cols()).map(|j| size_above(x.col(j), x.rows())).filter(|&side| side > 0.0);
+            let least = if x.cols() == 1 { size } else { sides.fold(size, f64::min) };
             lu::solve(&lu.block(), pivots, &mut x);
-            return Ok(result);
+            let gain = gain(&x, least);
+            return Ok((result, gain));
         };
         // Half way up the range, a right side has room on both sides: its rows may differ hugely.
         let lift = exponent(T::LARGEST) / 2;
@@ -200,9 +216,10 @@ pub fn solve<T: Field>(a: Mat<T>, b: Mat<T>, x: MatMut<T>) -> Outcome<Doubt> {
             shifts(x.cols(), x.rows(), |j, i| Some(magnitude(x[[i, j]].complex())? + rows[i] - lift))?;
         shift_all(&mut x, |i, j| rows[i] + sides[j]);
         lu::solve(&lu.block(), pivots, &mut x);
+        let gain = gain(&x, power_of_two(lift));
         restore_order(&mut x, exchanges);
         shift_all(&mut x, |i, j| cols[i] - sides[j]);
-        Ok(result)
+        Ok((result, gain))
     })
 }
 
@@ -212,11 +229,12 @@ pub fn inverse<T: Field>(a: Mat<T>, inverse: MatMut<T>) -> Outcome<Doubt> {
             return Err(Fault::Singular);
         }
         let mut result = lu::inverse(&lu.block(), pivots)?;
+        let gain = gain(&result.block(), 1.0);
         restore_order(&mut result.block(), exchanges);
         if let Some([rows, cols]) = shifts {
             shift_all(&mut result.block(), |i, j| cols[i] + rows[j]);
         }
-        Ok(result)
+        Ok((result, gain))
     })
 }
 

@@ -33,6 +33,7 @@ impl From<Error> for Raised {
             Error::Index { .. } | Error::Shape { op: "index", .. } => PyIndexError::new_err(message),
             Error::Axis { .. } => AxisError::new_err(message),
             Error::Shape { .. } => PyValueError::new_err(message.replace("INFER", "-1")),
+            _ if ndium_ops::linalg::is_refusal(&error) => LinAlgError::new_err(message),
             Error::Argument { .. }
             | Error::MixedDevices { .. }
             | Error::NoDevice { .. }

@@ -164,6 +164,17 @@ impl Equilibration {
     }
 }
 
+/// Doubts solutions `x` of equilibrated systems, if their rounding may hide the right sides `b`.
+unsafe fn survey_solutions(job: &mut Job<'_>, b: Source, x: &Work) -> Result<()> {
+    let [width, items] = x.shape();
+    // SAFETY: the caller's conditions.
+    job.doubting(Doubt::Scale, |job| unsafe {
+        job.launch(SINGULAR, "survey_solutions", Share::Teams { items, width }, |arguments| {
+            arguments.source(b).stack(x.matrices)
+        })
+    })
+}
+
 pub unsafe fn solve(job: &mut Job<'_>, a: Matrices, b: Matrices, to: Address) -> Result<()> {
     // SAFETY: the caller's conditions.
     unsafe {
@@ -174,6 +185,7 @@ pub unsafe fn solve(job: &mut Job<'_>, a: Matrices, b: Matrices, to: Address) ->
         triangular::refuse_zero_pivots(job, &factors.lu)?;
         job.doubting(Doubt::Pivot, |job| factors.examine(job, a, Doubt::Pivot))?;
         factors.solve(job, Form::Plain, &x)?;
+        survey_solutions(job, Source { columns: sides.applied(), ..b }, &x)?;
         job.store(
             Source { rows: scales.columns.applied(), columns: sides.undone(), ..Source::of(x.matrices) },
             to,
@@ -189,6 +201,7 @@ pub unsafe fn invert(job: &mut Job<'_>, a: Matrices, to: Address) -> Result<()> 
         let factors = Factors::stable(job, a)?;
         factors.examine(job, a, Doubt::Singular)?;
         factors.solve(job, Form::Plain, &x)?;
+        survey_solutions(job, Source::identity(x.shape()), &x)?;
         job.store(Source { rows: a.columns, columns: a.rows, ..Source::of(x.matrices) }, to)
     }
 }

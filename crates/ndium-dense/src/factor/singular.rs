@@ -22,6 +22,13 @@ pub fn suspicion<T: Field>(n: usize) -> f64 {
     2.0 * (n as f64 * T::ULP).sqrt()
 }
 
+/// Rounding may cost a right side its first digit if that is under this share of the largest element of the
+/// matrix times the largest of the solution. No pivot need be small for that.
+#[inline(always)]
+pub fn swamped<T: Field>(n: usize) -> f64 {
+    n as f64 * T::ULP / WEAK
+}
+
 /// A pivot whose error may be this share of it has hardly a correct digit.
 const WEAK: f64 = 0.125;
 

@@ -7,7 +7,7 @@ use super::group::Group;
 use super::number::{Grid, Lanes, Number, Reals, Room};
 use super::{DETERMINANT, INVERSE, Job, LARGEST_ORDER, SOLVE_ONE};
 use crate::factor::growth;
-use crate::factor::singular::suspicion;
+use crate::factor::singular::{suspicion, swamped};
 use crate::field::Field;
 use crate::solve::Determinant;
 use crate::stacks::{Outputs, write};
@@ -38,7 +38,13 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
             _ => b.fill_identity(),
         }
         let (zero, one) = (Number::<T, I>::constant(0.0), Number::<T, I>::constant(1.0));
-        let mut state = (one.re.lt(zero.re), one, Number::<T, I>::constant(T::LARGEST).re);
+        let huge = Number::<T, I>::constant(T::LARGEST);
+        let mut least_side = if ROUTINE == INVERSE { one } else { huge }.re;
+        for j in 0..if ROUTINE == INVERSE { 0 } else { sides } {
+            let side = largest(b, j, n);
+            least_side = least_side.min(Number::select(side.gt(zero.re), Number::real(side), huge).re);
+        }
+        let mut state = (one.re.lt(zero.re), one, huge.re, zero.re);
         if N > 0 {
             // The compiler finds the steps too long to unroll by itself.
             state = step::<I, T, ROUTINE>(a, b, 0, state);
@@ -62,7 +68,7 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
                 state.0 = state.0 | largest(a, j, j).gt(allowed);
             }
         }
-        let (doubts, determinant, _) = state;
+        let (doubts, determinant, _, size) = state;
         let Some(result) = &job.outputs.0 else { return 0 };
         if ROUTINE == DETERMINANT {
             let single = Grid { shape: [1, 1], ..b };
@@ -73,7 +79,7 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
             }
             return doubts.bits();
         }
-        let mut poison = zero.re;
+        let (mut poison, mut solution) = (zero.re, zero.re);
         for k in (0..n).rev() {
             for j in 0..sides {
                 let mut x = b.get(k, j);
@@ -86,9 +92,11 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
         // The first unknown is made from all the others.
         for j in 0..sides {
             poison = b.get(0, j).size().mul_add(zero.re, poison);
+            solution = solution.max(largest(b, j, n));
         }
+        let rounding = size * Number::<T, I>::constant(swamped::<T>(n)).re * solution;
         group.store(b, result);
-        (doubts | poison.is_nan()).bits()
+        (doubts | poison.is_nan() | rounding.gt(least_side)).bits()
     }
 }
 
@@ -105,8 +113,8 @@ unsafe fn largest<I: Registers, T: Field>(a: Grid<T, I>, j: usize, height: usize
     }
 }
 
-/// The doubtful lanes, the determinant so far, and the size of the least pivot so far.
-type State<T, I> = (Lanes<T, I>, Number<T, I>, Reals<T, I>);
+/// The doubtful lanes, and so far the determinant, the size of the least pivot, and the largest size in `U`.
+type State<T, I> = (Lanes<T, I>, Number<T, I>, Reals<T, I>, Reals<T, I>);
 
 /// Eliminates column `k`, leaving the pivot's inverse on the diagonal.
 #[inline(always)]
@@ -114,7 +122,7 @@ unsafe fn step<I: Registers, T: Field, const ROUTINE: u8>(
     a: Grid<T, I>,
     b: Grid<T, I>,
     k: usize,
-    (mut doubts, mut determinant, earlier): State<T, I>,
+    (mut doubts, mut determinant, earlier, size): State<T, I>,
 ) -> State<T, I> {
     let [n, sides] = b.shape;
     // SAFETY: the grids are full, and every index is inside their shapes.
@@ -159,7 +167,7 @@ unsafe fn step<I: Registers, T: Field, const ROUTINE: u8>(
                 b.set(i, j, b.get(i, j).minus(multiplier, b.get(k, j)));
             }
         }
-        (doubts, determinant, least)
+        (doubts, determinant, least, size.max(above).max(pivot.size()))
     }
 }
 

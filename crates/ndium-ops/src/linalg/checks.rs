@@ -33,6 +33,26 @@ pub(super) fn refusal(op: &'static str, matrix: usize, batch: &[usize], problem:
     }
 }
 
+/// Whether a solver gave up on the values that it was given, for a cause that has no variant of its own.
+pub fn is_refusal(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::Argument {
+            op: "solve"
+                | "spsolve"
+                | "LU.solve"
+                | "inv"
+                | "cond"
+                | "matrix_power"
+                | "eigh"
+                | "eigvalsh"
+                | "expm"
+                | "sqrtm",
+            ..
+        }
+    )
+}
+
 /// Checks an input of matrices, or a vector.
 pub(super) fn expect_finite(op: &'static str, x: &DynRef) -> Result<()> {
     refuse_non_finite(op, x, x.layout().rank().saturating_sub(2), Breakdown::NotFinite)

@@ -7,11 +7,12 @@ use ndium_core::{DType, Error, Op, Result};
 
 use super::checks::first_unsound;
 use super::norm::lengths;
-use super::parts::{adjoint, irregular};
+use super::parts::{adjoint, irregular, matmul};
 use super::residual::Residual;
 use super::scaling::{axes_of, by_real, epsilon};
 use super::solve::solve_triangular;
 use super::stack::{Stack, rounded};
+use super::swamping::{Watch, expect_unswamped, largest};
 use super::system::System;
 use crate::{DynArray, DynRef, DynView, Formula, reduce};
 
@@ -22,6 +23,7 @@ pub struct Cholesky {
     doubt: Doubt,
     /// Which matrices are definite beyond rounding error, unless all are, once that has been asked.
     definite: OnceLock<Option<DynArray>>,
+    watch: Watch,
     given: DType,
 }
 
@@ -33,7 +35,14 @@ impl Cholesky {
         unsafe {
             let factor = a.output(a.dtype(), &a.size())?;
             let doubt = a.run(|solvers, dtype, a| solvers.cholesky(dtype, a, triangle, factor.address()))?;
-            Ok(Cholesky { factor, triangle, doubt, definite: OnceLock::new(), given: a.given })
+            Ok(Cholesky {
+                factor,
+                triangle,
+                doubt,
+                definite: OnceLock::new(),
+                watch: Watch::default(),
+                given: a.given,
+            })
         }
     }
 
@@ -72,7 +81,7 @@ impl Cholesky {
     pub fn solve(&self, b: &DynRef) -> Result<DynArray> {
         let factor = Stack::of_factors("Cholesky::solve", &self.factor, self.given);
         let system = System::new(&factor, b)?;
-        let b = system.sides()?;
+        let (given, b) = (b, system.sides()?);
         let x = system.finish(self.substitute_twice(factor.op, &b)?)?;
         if let Some(definite) = self.definite(factor.op)? {
             let l = self.lower()?;
@@ -81,6 +90,9 @@ impl Cholesky {
                 residual.meets(&b, &*root_of_diagonal(&l)?)?.binary(Op::Or, definite.view())?,
             )?;
         }
+        let size = || Ok(largest(&self.factor)?.powi(2));
+        let product = || self.lower().and_then(|l| matmul(&l, &*adjoint(&l)?));
+        self.watch.check(&factor, [&x, given], size, product, |a| expect_unswamped(a, &system, &x))?;
         Ok(x)
     }
 

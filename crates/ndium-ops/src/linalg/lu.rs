@@ -3,12 +3,13 @@
 use ndium_core::backend::{Doubt, Form, Triangle};
 use ndium_core::{DType, Error, Op, Result, Scalar};
 
-use super::parts::{adjoint, masked, places, triangle, unmoved};
+use super::parts::{adjoint, masked, matmul, places, sorting_order, take_rows, triangle, unmoved};
 use super::residual::refined;
-use super::solve::{expect_solved, solve_stack};
+use super::solve::{checked, solve_stack};
 use super::stack::{Stack, expect_square};
+use super::swamping::{Watch, expect_unswamped, largest};
 use super::system::System;
-use crate::{DynArray, DynRef, elementwise, transfer};
+use crate::{DynArray, DynRef, DynView, elementwise, transfer};
 
 /// `P A = L U`, with partial pivoting.
 pub struct Lu {
@@ -18,6 +19,7 @@ pub struct Lu {
     doubt: Doubt,
     /// A copy of square matrices whose factors are in doubt, to check solutions against.
     original: Option<DynArray>,
+    watch: Watch,
     given: DType,
 }
 
@@ -33,7 +35,7 @@ impl Lu {
                 a.run(|solvers, dtype, a| solvers.lu(dtype, a, factors.address(), pivots.address()))?;
             a.expect_to_fit(&factors)?;
             let original = (doubt != Doubt::None && m == n).then(|| elementwise::copy(&a)).transpose()?;
-            Ok(Lu { factors, pivots, doubt, original, given: a.given })
+            Ok(Lu { factors, pivots, doubt, original, watch: Watch::default(), given: a.given })
         }
     }
 
@@ -53,13 +55,14 @@ impl Lu {
 
     /// `L`, with ones on its diagonal.
     pub fn l(&self) -> Result<DynArray> {
+        self.lower(self.given)
+    }
+
+    fn lower(&self, dtype: DType) -> Result<DynArray> {
         let factors = self.stack("l");
         let left = factors.thin(-1)?;
         let below = masked(places(&left, Op::Greater)?, left.lazy())?;
-        places(&left, Op::Equal)?
-            .select(Scalar::from_f64(left.dtype(), 1.0), below)?
-            .cast(self.given)?
-            .evaluate()
+        places(&left, Op::Equal)?.select(Scalar::from_f64(left.dtype(), 1.0), below)?.cast(dtype)?.evaluate()
     }
 
     /// `U`.
@@ -85,20 +88,16 @@ impl Lu {
     pub fn solve(&self, op: &'static str, form: Form, b: &DynRef) -> Result<DynArray> {
         let factors = self.stack(op);
         expect_square(op, &factors)?;
-        let Some(original) = &self.original else { return self.substitute(&factors, form, b) };
+        let Some(original) = &self.original else { return self.solve_watched(&factors, form, b) };
 
-        let a = if form == Form::Plain { original.view() } else { adjoint(original)? };
+        let a = in_form(original, form)?;
         let a = Stack::of_factors(op, &a, self.given);
         let system = System::new(&a, b)?;
         let attempt = || {
             let (factors, b) = (Stack::new(op, &self.factors)?, system.sides()?);
             let substitute = |b: &DynRef| self.substitute(&factors, form, b);
             let (x, true) = refined([&a, &b], substitute(&b)?, &substitute)? else { return Ok(None) };
-            let x = system.finish(x)?;
-            if self.doubt >= Doubt::Pivot {
-                expect_solved(&a, &system, &x)?;
-            }
-            Ok(Some(x))
+            checked(&a, &system, (x, self.doubt)).map(Some)
         };
         match attempt() {
             Ok(Some(x)) => Ok(x),
@@ -110,6 +109,24 @@ impl Lu {
         }
     }
 
+    /// For factors that raise no doubt, which leaves only the size of the solution to raise one.
+    fn solve_watched(&self, factors: &Stack<'_>, form: Form, b: &DynRef) -> Result<DynArray> {
+        let x = self.substitute(factors, form, b)?;
+        let upper = || triangle(factors, Triangle::Upper)?.evaluate();
+        // No multiplier is above 2, so a larger element is one of `U`.
+        let size = || match largest(factors)? {
+            ..=2.0 => largest(&*upper()?),
+            size => Ok(size),
+        };
+        let product = || {
+            let exchanged = matmul(&*self.lower(factors.dtype())?, &*upper()?)?;
+            take_rows(&exchanged, &*sorting_order(&*self.permutation()?)?)
+        };
+        let judge = |a: &DynRef| expect_unswamped(&*in_form(a, form)?, &System::new(factors, b)?, &x);
+        self.watch.check(factors, [&x, b], size, product, judge)?;
+        Ok(x)
+    }
+
     fn substitute(&self, factors: &Stack<'_>, form: Form, b: &DynRef) -> Result<DynArray> {
         // SAFETY: the factors and pivots are the solver's own, and it fills `x`.
         unsafe {
@@ -118,4 +135,8 @@ impl Lu {
             })
         }
     }
+}
+
+fn in_form(a: &DynRef, form: Form) -> Result<DynView<'_>> {
+    if form == Form::Plain { Ok(a.view()) } else { adjoint(a) }
 }

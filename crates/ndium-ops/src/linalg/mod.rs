@@ -36,8 +36,11 @@ mod stack;
 #[allow(unsafe_code)]
 mod svd;
 #[allow(unsafe_code)]
+mod swamping;
+#[allow(unsafe_code)]
 mod system;
 
+pub use checks::is_refusal;
 pub use cholesky::Cholesky;
 pub use determinant::{det, slogdet};
 pub use eigen::{Spectrum, eig, eigh, eigh_generalised};

@@ -20,7 +20,7 @@ const SWEEPS: usize = 32;
 pub(super) struct Rescaled {
     pub matrix: DynArray,
     /// A column for each matrix.
-    rows: DynArray,
+    pub rows: DynArray,
     /// A row for each matrix.
     columns: DynArray,
 }

@@ -42,13 +42,16 @@ impl Residual {
         })
     }
 
+    /// The residual of a huge solution can round to zero by chance, so this adds its own rounding error to its size.
+    pub fn misses(&self) -> Result<Formula<'_>> {
+        let rounding = self.terms.lazy().with_constant(Op::Multiply, epsilon(self.terms.dtype()))?;
+        self.values.lazy().unary(Op::Abs)?.binary(Op::Add, rounding)
+    }
+
     /// Whether each column meets its right side, both as the equations stand and with each divided by its size in
     /// `rows`, so that a small equation counts too.
-    ///
-    /// The residual of a huge solution can round to zero by chance, so its own rounding error is added to it.
     pub fn meets(&self, b: &DynRef, rows: &DynRef) -> Result<Formula<'static>> {
-        let rounding = self.terms.lazy().with_constant(Op::Multiply, epsilon(b.dtype()))?;
-        let misses = self.values.lazy().unary(Op::Abs)?.binary(Op::Add, rounding)?;
+        let misses = self.misses()?;
         let sides = b.lazy().unary(Op::Abs)?;
         let largest = |x: Formula<'_>| {
             let down = AxisSet::resolve("solve", [-2], x.shape())?;

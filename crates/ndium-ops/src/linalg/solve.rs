@@ -11,6 +11,7 @@ use super::rescaling::Rescaled;
 use super::residual::{Residual, refined, row_sizes, tolerance};
 use super::scaling::axes_of;
 use super::stack::Stack;
+use super::swamping::expect_unswamped;
 use super::system::System;
 use crate::diagnostics::untrapped;
 use crate::reduce::{self, Statistic};
@@ -48,13 +49,13 @@ fn settle(a: &Stack<'_>, system: &System<'_>, first: Result<(DynArray, Doubt)>) 
     let first = match first {
         Ok((x, Doubt::Scale)) => {
             match refined([a, &b], x, &|r| Ok(eliminate(&System::new(&working, r)?)?.0))? {
-                (x, true) => return system.finish(x),
+                (x, true) => return checked(a, system, (x, Doubt::Scale)),
                 (x, false) => Ok((x, Doubt::Scale)),
             }
         }
         first => first,
     };
-    let (x, doubt) = match Rescaled::new(a)? {
+    let best = match Rescaled::new(a)? {
         None => first?,
         Some(rescaled) => {
             let matrix = Stack::new(a.op, &rescaled.matrix)?;
@@ -64,11 +65,17 @@ fn settle(a: &Stack<'_>, system: &System<'_>, first: Result<(DynArray, Doubt)>) 
             better(a, system, first, second)?
         }
     };
+    checked(a, system, best)
+}
+
+/// The solutions as the user expects them, unless they miss their right sides.
+pub(super) fn checked(a: &Stack<'_>, system: &System<'_>, (x, doubt): Candidate) -> Result<DynArray> {
     expect_no_overflow(a.op, &x, system.batch.len())?;
     let x = system.finish(x)?;
     if doubt >= Doubt::Pivot {
         expect_solved(a, system, &x)?;
     }
+    expect_unswamped(a, system, &x)?;
     Ok(x)
 }
 
@@ -119,7 +126,7 @@ fn eliminate_noting(system: &System<'_>, doubt: &Cell<Doubt>) -> Result<DynArray
 /// Refuses solutions `x` that miss their right sides, if their matrix has a pivot in doubt.
 /// At least one matrix of `a` has.
 #[cold]
-pub(super) fn expect_solved(a: &Stack<'_>, system: &System<'_>, x: &DynRef) -> Result<()> {
+fn expect_solved(a: &Stack<'_>, system: &System<'_>, x: &DynRef) -> Result<()> {
     let b = system.sides()?;
     let met = Residual::new(&[a], &*system.as_columns(x)?, &b)?.meets(&b, &*row_sizes(a)?)?;
     if a.batch().iter().all(|&extent| extent == 1) {

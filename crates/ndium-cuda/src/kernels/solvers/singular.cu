@@ -68,6 +68,22 @@ KERNEL survey_shifts(Job job, Shifts rows, Shifts columns, u64 n) {
     }
 }
 
+// Reports a solution whose rounding may cost its right side the first digit, where no element of the matrix is
+// above 2. A team takes a column.
+KERNEL survey_solutions(Job job, Source sides, Matrices solutions) {
+    const Team team(job);
+    for_each_team(item, job.count * solutions.columns) {
+        const u64 matrix = item / solutions.columns;
+        const u32 j = item % solutions.columns;
+        const Matrix x = solutions[matrix];
+        f64 side = 0, solution = 0;
+        for_each_member(i, 0, x.rows) side = fmax(side, taxicab(sides({matrix, i, j}))), solution = fmax(solution, taxicab(x(i, j)));
+        side = team.most(side);
+        solution = team.most(solution);
+        if (16 * ULP * x.rows * solution > side) job.report(matrix, SINGULAR);
+    }
+}
+
 // Finds x and y, and returns the likely rounding error of pivot k over its size, or NaN if that is out of range.
 inline f64 noise(Team team, Matrix lu, u32 k, Note* notes) {
     // These counters are signed, since NVRTC 13.0 gives only one turn to a loop that is to end by wrapping.

@@ -40,6 +40,58 @@ fn wilkinson(n: usize) -> Array<f64> {
     Array::from_fn([n, n], |i| if i[0] == i[1] || i[1] == n - 1 { 1.0 } else { -f64::from(i[0] > i[1]) })
 }
 
+/// Every pivot is 1, and each unknown is `1 + weight` times the next.
+fn doubling<T: Field>(n: usize, weight: f64) -> Array<T> {
+    Array::from_fn([n, n], |i| f64::from(i[0] == i[1]) - weight * f64::from(i[0] < i[1])).cast()
+}
+
+#[test]
+fn a_huge_solution_raises_a_doubt_where_no_pivot_does() {
+    fn check<T: Field>() {
+        let is_single = T::DTYPE.real() == DType::F32;
+        // The smaller order goes through the lanes.
+        for (n, weight) in [(12, 64.0), (70, 1.0)] {
+            let (a, b) = (doubling::<T>(n, weight), narrow(&random(&mut Rng::with_seed(1), T::DTYPE, &[n])));
+            for (name, solver) in &eliminations::<T>()[..3] {
+                assert!(matches!(solver(&a, &b), Err(Error::Singular { .. })), "{name}, {n}");
+                let ones = Array::<T>::ones(n);
+                assert_eq!(solver(&a, &a.matmul(&ones)).expect(name), ones);
+            }
+            let eye = Array::<T>::eye(n);
+            let batch =
+                Array::from_fn([16, n, n], |i| if i[0] == 9 { a[[i[1], i[2]]] } else { eye[[i[1], i[2]]] });
+            for result in
+                [linalg::solve(&batch, &b), linalg::inv(&batch), linalg::lu(&batch).unwrap().solve(&b)]
+            {
+                assert!(
+                    result.unwrap_err().to_string().ends_with("matrix [9] of the batch is singular"),
+                    "{n}"
+                );
+            }
+        }
+        let a = doubling::<T>(if is_single { 20 } else { 60 }, 1.0);
+        let (gram, b) = (a.t().matmul(&a), Array::ones(a.len_of(0)));
+        assert!(matches!(linalg::cholesky(&gram).unwrap().solve(&b), Err(Error::Singular { .. })));
+    }
+    for_fields!(check);
+}
+
+#[test]
+fn a_solution_that_is_huge_by_its_units_is_returned() {
+    let (plain, b) = (array![[4.0, 1.0, 0.0], [1.0, 4.0, 1.0], [0.0, 1.0, 4.0]], array![1.0, -2.0, 3.0]);
+    let (even, uneven) = (Array::ones(3), array![1e30, 1.0, 1e-30]);
+    for (rows, columns) in [(&even, &uneven), (&uneven, &even), (&uneven, &uneven)] {
+        let a = &(&plain * rows).t() * columns;
+        let expected = linalg::solve(&plain, &(&b / rows)).unwrap() / columns;
+        for (name, solver) in eliminations() {
+            assert!(solver(&a, &b).expect(name).all_close(&expected, 1e-13, 0.0), "{name}");
+        }
+        if rows == columns {
+            assert!(linalg::cholesky(&a).unwrap().solve(&b).unwrap().all_close(&expected, 1e-13, 0.0));
+        }
+    }
+}
+
 #[test]
 fn a_kernel_matrix_solves_for_a_smooth_right_side_and_not_for_noise() {
     for n in [40, 90] {

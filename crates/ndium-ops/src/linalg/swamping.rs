@@ -1,0 +1,132 @@
+//! Refuses a solution so large that its rounding hides the right side.
+//!
+//! A matrix can be singular to working precision with no small pivot, and then only the size of a solution shows it.
+//! Mere units can make a solution look as large, so it is refused only if it fails in every scaling that is tried.
+
+use std::sync::OnceLock;
+
+use ndium_core::{DType, Op, Order, Result, Scalar};
+use ndium_cpu::CPU;
+
+use super::rescaling::Rescaled;
+use super::residual::{Residual, row_sizes};
+use super::scaling::{axes_of, epsilon, exponent_limit, greatest, log2};
+use super::stack::{split, widened};
+use super::system::System;
+use crate::diagnostics::untrapped;
+use crate::reduce::{self, Statistic};
+use crate::{DynArray, DynRef, Formula, elementwise};
+
+/// A solution that misses its right side by more than this share has hardly a digit of it.
+const LOST: f64 = 0.125;
+
+/// Calls a matrix of `a` singular if its solution in `x`, as the user gets it, has lost the right side.
+#[cold]
+pub(super) fn expect_unswamped(a: &DynRef, system: &System<'_>, x: &DynRef) -> Result<()> {
+    untrapped(|| {
+        let b = system.sides()?;
+        let residual = Residual::new(&[a], &*system.as_columns(x)?, &b)?;
+        let misses = residual.misses()?;
+        // Terms that overflow still have at least this rounding error.
+        let least = Scalar::from_f64(misses.dtype(), exponent_limit(b.dtype()).exp2() * epsilon(b.dtype()));
+        let misses = misses.clone().unary(Op::IsFinite)?.select(misses, least)?.evaluate()?;
+        let [misses, sides] =
+            [log2(misses)?.evaluate()?, log2(elementwise::unary(Op::Abs, &b)?)?.evaluate()?];
+        // With each equation divided by `2^rows`.
+        let is_met = |rows: Formula<'_>| {
+            let top = |x: &DynRef| greatest(x.lazy().binary(Op::Subtract, rows.clone())?, axes_of(x, &[-2])?);
+            let allowed = Formula::from(top(&sides)?).with_constant(Op::Add, LOST.log2())?;
+            Formula::from(top(&misses)?).binary(Op::LessEqual, allowed)
+        };
+        let met =
+            is_met(Scalar::zero(sides.dtype()).into())?.binary(Op::Or, is_met(log2(row_sizes(a)?)?)?)?;
+        if reduce::all(met.clone())? {
+            return Ok(());
+        }
+        system.expect_sound(match Rescaled::new(a)? {
+            Some(rescaled) => met.binary(Op::Or, is_met(rescaled.rows.lazy())?)?,
+            None => met,
+        })
+    })
+}
+
+/// What factors that are kept remember, to check solutions without a copy of their matrices.
+#[derive(Default)]
+pub(super) struct Watch {
+    size: OnceLock<f64>,
+    product: OnceLock<DynArray>,
+}
+
+impl Watch {
+    /// Shows `judge` the `product` of the factors, if `x` is large enough to need [`expect_unswamped`]. `size` gives
+    /// about the largest element of the matrices. Both are found only once.
+    pub fn check(
+        &self,
+        factors: &DynRef,
+        [x, b]: [&DynRef; 2],
+        size: impl FnOnce() -> Result<f64>,
+        product: impl FnOnce() -> Result<DynArray>,
+        judge: impl FnOnce(&DynRef) -> Result<()>,
+    ) -> Result<()> {
+        if x.layout().is_empty() {
+            return Ok(());
+        }
+        let n = split(factors).1[0];
+        let share = n as f64 * epsilon(factors.dtype()) / LOST * remembered(&self.size, size)?;
+        let columns = if b.layout().rank() == 1 { 1 } else { split(b).1[1] };
+        let is_moderate = match [x, b].map(|x| peaks(x, [n, columns])) {
+            [Some(xs), Some(bs)] if x.shape() == b.shape() => xs.zip(bs).all(|(x, b)| share * x <= b),
+            _ => untrapped(|| {
+                let down = if b.layout().rank() == 1 { -1 } else { -2 };
+                let top = |x: &DynRef| greatest(widened(x)?.lazy().unary(Op::Abs)?, axes_of(x, &[down])?);
+                let rounding = Formula::from(top(x)?).with_constant(Op::Multiply, share)?;
+                reduce::all(rounding.binary(Op::LessEqual, top(b)?)?)
+            })?,
+        };
+        if is_moderate { Ok(()) } else { untrapped(|| judge(remembered(&self.product, product)?)) }
+    }
+}
+
+fn remembered<T>(cell: &OnceLock<T>, find: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(known) => Ok(known),
+        None => find().map(|found| cell.get_or_init(|| found)),
+    }
+}
+
+/// The largest absolute value, or nearly so of complex numbers.
+pub(super) fn largest(x: &DynRef) -> Result<f64> {
+    match peaks(x, [x.layout().len(), 1]).and_then(|mut peaks| peaks.next()) {
+        Some(peak) => Ok(peak),
+        None => Ok(reduce::whole_formula(Statistic::Max, x.lazy().unary(Op::Abs)?)?.to_complex().re),
+    }
+}
+
+/// The largest real or imaginary part in each column of `x`, which is whole matrices of this shape, if it is on the
+/// host, dense and small. Launching a reduction would then take longer than the solution did.
+fn peaks(x: &DynRef, [rows, columns]: [usize; 2]) -> Option<impl Iterator<Item = f64>> {
+    let (len, real) = (x.layout().len(), x.dtype().real());
+    let is_plain = matches!(real, DType::F32 | DType::F64) && x.layout().is_contiguous(Order::C);
+    if x.device() != CPU || !is_plain || !(1..=1024).contains(&len) {
+        return None;
+    }
+    let parts = x.dtype().size() / real.size();
+    Some((0..len / rows).map(move |column| {
+        let (start, mut peak) = (x.address().0, 0.0);
+        let first = column / columns * rows * columns + column % columns;
+        for part in 0..parts {
+            for row in 0..rows {
+                let place = (first + row * columns) * parts + part;
+                // SAFETY: the array is borrowed, dense and on the host, and the place is that of one of its parts.
+                let value: f64 = unsafe {
+                    match real {
+                        DType::F32 => start.cast::<f32>().add(place).read().into(),
+                        _ => start.cast::<f64>().add(place).read(),
+                    }
+                };
+                peak = if value.abs() > peak { value.abs() } else { peak };
+            }
+        }
+        peak
+    }))
+}
