@@ -81,18 +81,21 @@ pub unsafe fn eliminate<I: Registers, T: Field, const ROUTINE: u8, const N: usiz
         }
         let (mut poison, mut solution) = (zero.re, zero.re);
         for k in (0..n).rev() {
+            let mut row = zero.re;
             for j in 0..sides {
                 let mut x = b.get(k, j);
                 for i in (k + 1..n).rev() {
                     x = x.minus(a.get(k, i), b.get(i, j));
                 }
-                b.set(k, j, x * a.get(k, k));
+                x = x * a.get(k, k);
+                b.set(k, j, x);
+                row = if j == 0 { x.size() } else { row.max(x.size()) };
             }
+            solution = solution.max(row);
         }
         // The first unknown is made from all the others.
         for j in 0..sides {
             poison = b.get(0, j).size().mul_add(zero.re, poison);
-            solution = solution.max(largest(b, j, n));
         }
         let rounding = size * Number::<T, I>::constant(swamped::<T>(n)).re * solution;
         group.store(b, result);

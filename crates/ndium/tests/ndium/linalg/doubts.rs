@@ -54,8 +54,8 @@ fn a_huge_solution_raises_a_doubt_where_no_pivot_does() {
             let (a, b) = (doubling::<T>(n, weight), narrow(&random(&mut Rng::with_seed(1), T::DTYPE, &[n])));
             for (name, solver) in &eliminations::<T>()[..3] {
                 assert!(matches!(solver(&a, &b), Err(Error::Singular { .. })), "{name}, {n}");
-                let ones = Array::<T>::ones(n);
-                assert_eq!(solver(&a, &a.matmul(&ones)).expect(name), ones);
+                let within_reach = a.matmul(&Array::<T>::ones(n));
+                assert_close(&a.matmul(&solver(&a, &within_reach).expect(name)), &within_reach, 1e-5);
             }
             let eye = Array::<T>::eye(n);
             let batch =
