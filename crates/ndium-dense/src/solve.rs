@@ -63,6 +63,9 @@ struct Factors<T> {
     is_lopsided: bool,
 }
 
+/// Solutions, and their size over that of their right sides in the units of the factors.
+type Solved<T> = (Matrix<T>, f64);
+
 /// Puts the unknowns back in order after step `k` exchanged column `k` with column `exchanges[k]`.
 fn restore_order<T: Field>(x: &mut Block<T>, exchanges: &Option<Buffer<usize>>) {
     let Some(exchanges) = exchanges else { return };
@@ -172,13 +175,12 @@ impl<T: Field> Factors<T> {
         Ok(singular::examine(&lu, &self.pivots, &original)?.max(of_scales))
     }
 
-    /// Runs `work` on the factors and their doubt, and writes its result. It also gives the size of the solutions
-    /// over that of their right sides, in the units of the factors. An overflow on the way may be needless, so it
-    /// earns a second try with equilibration.
+    /// Runs `work` on the factors and their doubt, and writes its result. An overflow on the way may be needless,
+    /// so it earns a second try with equilibration.
     fn with(
         a: Mat<T>,
         to: MatMut<T>,
-        work: &dyn Fn(&mut Self, Doubt) -> Outcome<(Matrix<T>, f64)>,
+        work: &dyn Fn(&mut Self, Doubt) -> Outcome<Solved<T>>,
     ) -> Outcome<Doubt> {
         let mut factors = Self::new(a, false)?;
         loop {
