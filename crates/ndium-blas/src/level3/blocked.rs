@@ -33,8 +33,9 @@ const STREAMS: usize = 16;
 /// On a Zen 5, three lines were 9% slower than these nine for complex products of order 1024.
 const STRIP: usize = 576;
 
-/// The most columns between two checkpoints: some tens of milliseconds of work, and whole tiles of any width.
-const SPAN: usize = 48 << 8;
+/// The most columns between two checkpoints, in whole tiles of any width. The first pass over a new `C` faults in
+/// the pages of all its columns, which takes far longer than the arithmetic.
+const SPAN: usize = 48 << 4;
 
 /// The rows and inner dimension of a packed block of `A`.
 ///
