@@ -12,7 +12,7 @@ use super::residual::Residual;
 use super::scaling::{axes_of, by_real, epsilon};
 use super::solve::solve_triangular;
 use super::stack::{Stack, rounded};
-use super::swamping::{Watch, expect_unswamped, largest};
+use super::swamping::{Size, Watch, expect_unswamped};
 use super::system::System;
 use crate::{DynArray, DynRef, DynView, Formula, reduce};
 
@@ -90,7 +90,7 @@ impl Cholesky {
                 residual.meets(&b, &*root_of_diagonal(&l)?)?.binary(Op::Or, definite.view())?,
             )?;
         }
-        let size = || Ok(largest(&self.factor)?.powi(2));
+        let size = || Size::largest(&self.factor)?.squared();
         let product = || self.lower().and_then(|l| matmul(&l, &*adjoint(&l)?));
         self.watch.check(&factor, [&x, given], size, product, |a| expect_unswamped(a, &system, &x))?;
         Ok(x)

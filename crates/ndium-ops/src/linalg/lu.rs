@@ -7,7 +7,7 @@ use super::parts::{adjoint, masked, matmul, places, sorting_order, take_rows, tr
 use super::residual::refined;
 use super::solve::{checked, solve_stack};
 use super::stack::{Stack, expect_square};
-use super::swamping::{Watch, expect_unswamped, largest};
+use super::swamping::{Size, Watch, expect_unswamped};
 use super::system::System;
 use crate::{DynArray, DynRef, DynView, elementwise, transfer};
 
@@ -114,9 +114,9 @@ impl Lu {
         let x = self.substitute(factors, form, b)?;
         let upper = || triangle(factors, Triangle::Upper)?.evaluate();
         // No multiplier is above 2, so a larger element is one of `U`.
-        let size = || match largest(factors)? {
-            ..=2.0 => largest(&*upper()?),
-            size => Ok(size),
+        let size = || match Size::largest(factors)? {
+            Size::Host(size) if size > 2.0 => Ok(Size::Host(size)),
+            _ => Size::largest(&*upper()?),
         };
         let product = || {
             let exchanged = matmul(&*self.lower(factors.dtype())?, &*upper()?)?;

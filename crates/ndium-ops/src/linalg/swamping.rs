@@ -5,6 +5,7 @@
 
 use std::sync::OnceLock;
 
+use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Op, Order, Result, Scalar};
 use ndium_cpu::CPU;
 
@@ -53,7 +54,7 @@ pub(super) fn expect_unswamped(a: &DynRef, system: &System<'_>, x: &DynRef) -> R
 /// What factors that are kept remember, to check solutions without a copy of their matrices.
 #[derive(Default)]
 pub(super) struct Watch {
-    size: OnceLock<f64>,
+    size: OnceLock<Size>,
     product: OnceLock<DynArray>,
 }
 
@@ -64,7 +65,7 @@ impl Watch {
         &self,
         factors: &DynRef,
         [x, b]: [&DynRef; 2],
-        size: impl FnOnce() -> Result<f64>,
+        size: impl FnOnce() -> Result<Size>,
         product: impl FnOnce() -> Result<DynArray>,
         judge: impl FnOnce(&DynRef) -> Result<()>,
     ) -> Result<()> {
@@ -72,14 +73,23 @@ impl Watch {
             return Ok(());
         }
         let n = split(factors).1[0];
-        let share = n as f64 * epsilon(factors.dtype()) / LOST * remembered(&self.size, size)?;
+        let share = n as f64 * epsilon(factors.dtype()) / LOST;
+        let size = remembered(&self.size, || untrapped(size))?;
         let columns = if b.layout().rank() == 1 { 1 } else { split(b).1[1] };
-        let is_moderate = match [x, b].map(|x| peaks(x, [n, columns])) {
-            [Some(xs), Some(bs)] if x.shape() == b.shape() => xs.zip(bs).all(|(x, b)| share * x <= b),
+        let is_moderate = match (size, [x, b].map(|x| peaks(x, [n, columns]))) {
+            (Size::Host(size), [Some(xs), Some(bs)]) if x.shape() == b.shape() => {
+                xs.zip(bs).all(|(x, b)| share * size * x <= b)
+            }
             _ => untrapped(|| {
                 let down = if b.layout().rank() == 1 { -1 } else { -2 };
                 let top = |x: &DynRef| greatest(widened(x)?.lazy().unary(Op::Abs)?, axes_of(x, &[down])?);
-                let rounding = Formula::from(top(x)?).with_constant(Op::Multiply, share)?;
+                let x = Formula::from(top(x)?);
+                let rounding = match size {
+                    Size::Host(size) => x.with_constant(Op::Multiply, share * size)?,
+                    Size::Device(size) => {
+                        x.binary(Op::Multiply, size.view())?.with_constant(Op::Multiply, share)?
+                    }
+                };
                 reduce::all(rounding.binary(Op::LessEqual, top(b)?)?)
             })?,
         };
@@ -94,11 +104,31 @@ fn remembered<T>(cell: &OnceLock<T>, find: impl FnOnce() -> Result<T>) -> Result
     }
 }
 
-/// The largest absolute value, or nearly so of complex numbers.
-pub(super) fn largest(x: &DynRef) -> Result<f64> {
-    match peaks(x, [x.layout().len(), 1]).and_then(|mut peaks| peaks.next()) {
-        Some(peak) => Ok(peak),
-        None => Ok(reduce::whole_formula(Statistic::Max, x.lazy().unary(Op::Abs)?)?.to_complex().re),
+/// A number that stays where it was computed, since reading it from a GPU would wait for all the work there.
+pub(super) enum Size {
+    Host(f64),
+    Device(DynArray),
+}
+
+impl Size {
+    /// The largest absolute value, or nearly so of complex numbers.
+    pub fn largest(x: &DynRef) -> Result<Size> {
+        if let Some(peak) = peaks(x, [x.layout().len(), 1]).and_then(|mut peaks| peaks.next()) {
+            return Ok(Size::Host(peak));
+        }
+        let sizes = x.lazy().unary(Op::Abs)?;
+        Ok(if x.device() == CPU {
+            Size::Host(reduce::whole_formula(Statistic::Max, sizes)?.to_complex().re)
+        } else {
+            Size::Device(reduce::over(Statistic::Max, sizes, AxisSet::ALL, false)?)
+        })
+    }
+
+    pub fn squared(self) -> Result<Size> {
+        Ok(match self {
+            Size::Host(size) => Size::Host(size * size),
+            Size::Device(size) => Size::Device(elementwise::unary(Op::Square, &size)?),
+        })
     }
 }
 

@@ -147,8 +147,8 @@ fn composed_operations_give_the_same_results_there_with_few_transfers() {
     let operations: [(usize, Operation); 18] = [
         (0, |a| linalg::solve(&a.slice(s![0]), a)),
         (0, |a| linalg::det(a)),
-        (2, |a| linalg::lu(a)?.solve(&linalg::lu(a)?.l())),
-        (2, |a| linalg::cholesky(a)?.solve(a)),
+        (1, |a| linalg::lu(a)?.solve(&linalg::lu(a)?.l())),
+        (1, |a| linalg::cholesky(a)?.solve(a)),
         (0, |a| Ok(linalg::qr_pivoted(a)?.q() + linalg::qr(a)?.r())),
         (0, |a| Ok(linalg::eigh_with(&a.square(), EighOptions::default().metric(a))?.vectors)),
         (0, |a| Ok(linalg::eig(a)?.vectors.abs())),
