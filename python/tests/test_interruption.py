@@ -79,10 +79,10 @@ try:
     xp.sparse.linalg.splu(a)
 except KeyboardInterrupt:
     assert time.monotonic() - start < 3
-    print(xp.sparse.linalg.spsolve(2 * xp.sparse.eye_array(2000), xp.ones(2000)).sum())
+    print(xp.sparse.linalg.spsolve(4 * xp.sparse.eye_array(2000), xp.ones(2000)).sum())
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "1000.0\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "500.0\n", "")
 
 
 def test_a_handler_that_returns_may_use_ndium_and_changes_nothing():

@@ -112,6 +112,8 @@ fn forked() {
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
+    // A process may have given up the right to read it by the time `is_main_thread` needs it.
+    py.import("threading")?;
     // Windows has no forks.
     if let Some(register) = py.import("os")?.getattr_opt("register_at_fork")? {
         register.call((), Some(&[("after_in_child", wrap_pyfunction!(forked, py)?)].into_py_dict(py)?))?;
