@@ -27,8 +27,12 @@ fn solver_round_trips(trial: &mut Trial) -> Result<()> {
             let before = trial.gpu().statistics()?;
             solver(&a, &b)?;
             let after = trial.gpu().statistics()?;
-            // These factor and then solve.
-            let limit = if ["lu", "qr"].contains(name) { 4 } else { 2 };
+            // These factor and then solve, and `Lu` then looks at the size of the solution.
+            let limit = match *name {
+                "lu" => 5,
+                "qr" => 4,
+                _ => 2,
+            };
             assert!(
                 after.downloads - before.downloads <= limit,
                 "{name} of {shape:?}: {before:?}, {after:?}"
