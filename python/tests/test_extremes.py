@@ -100,6 +100,13 @@ def test_log_softmax_keeps_the_loss_of_a_confident_guess(dtype, width):
         assert_close(result.max(1), expected, 16)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_whole_powers_of_two_are_exact(dtype):
+    info = np.finfo(dtype)
+    exponents = np.arange(info.minexp - info.nmant, info.maxexp)
+    assert_same(2 ** ours(exponents.astype(dtype)), np.ldexp(info.dtype.type(1), exponents))
+
+
 @pytest.mark.parametrize("dtype", FIELDS)
 def test_means_and_spreads_leave_the_range_only_if_their_values_do(dtype):
     info = np.finfo(dtype)

@@ -67,6 +67,8 @@ template <class T> T floor_divide(T a, T b) {
 // A negative power of an integer is a division, so it truncates to 0 unless the base is 1 or -1.
 template <class T> T power(T a, T b) {
     if constexpr (is_real<T>) {
+        // CUDA's `pow` may be an ulp off, and scaling by a power of two must be exact.
+        if (a == 2 && b == rint(b) && fabs(b) <= 2048) return T(ldexp(1.0, int(b)));
         return pow(a, b);
     } else {
         if (is_negative(b) && magnitude(a) != 1) return 0;
