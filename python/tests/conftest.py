@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -11,3 +12,14 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Makes a file whose name says nothing of its format."""
+
+    def make(content):
+        (tmp_path / "file").write_bytes(content)
+        return tmp_path / "file"
+
+    return make

@@ -1,6 +1,8 @@
 """Arrays that exist twice, in NumPy and in ndium, with the same values and strides."""
 
 import os
+import subprocess
+import sys
 from typing import NamedTuple
 
 import ndium as xp
@@ -21,6 +23,14 @@ ALL = [*ORDERED, *COMPLEX]
 class Twin(NamedTuple):
     numpy: np.ndarray
     ndium: xp.Array
+
+
+def run(code, *arguments, **variables):
+    """What `code` prints in a new process, which must end well and warn of nothing."""
+    command = [sys.executable, "-c", code, *arguments]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
 
 
 def ours(values, dtype=None):

@@ -3,10 +3,7 @@
 import doctest
 import importlib
 import math
-import os
 import pkgutil
-import subprocess
-import sys
 from pathlib import Path
 
 import ndium as xp
@@ -15,14 +12,8 @@ import pytest
 from support import (
     host_only,
     ours,
+    run,
 )
-
-
-def run(code, **variables):
-    done = subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | variables, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
 
 
 def test_numpy_is_not_needed():
