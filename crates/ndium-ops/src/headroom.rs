@@ -22,30 +22,43 @@ fn are_finite(results: &DynRef) -> Result<bool> {
     Ok(untrapped(|| reduce::whole(Statistic::Sum, results))?.to_complex().is_finite())
 }
 
+/// No array is so long that its sum over this overflows.
+const ROOM: f64 = (1u128 << 64) as f64;
+
+/// `x` in its working type, and so small that no sum of its elements overflows.
+pub(crate) fn shrunk(x: Formula<'_>) -> Result<Formula<'_>> {
+    let dtype = x.dtype().working();
+    by_real(x.cast(dtype)?, Op::Multiply, Scalar::from_f64(dtype.real(), ROOM.recip()).into())
+}
+
+/// The `plain` results of a linear function where they are finite, and elsewhere what follows from those of a
+/// [`shrunk`] operand.
+pub(crate) fn mended<'a>(plain: Formula<'a>, of_shrunk: Formula<'a>) -> Result<DynArray> {
+    let room = Scalar::from_f64(plain.dtype().real(), ROOM);
+    plain
+        .clone()
+        .unary(Op::IsFinite)?
+        .select(plain, by_real(of_shrunk, Op::Multiply, room.into())?)?
+        .evaluate()
+}
+
 /// `mean(x)`, which is a linear function into the working type.
 pub(crate) fn mean<'a>(x: Formula<'a>, mean: impl Fn(Formula<'a>) -> Result<DynArray>) -> Result<DynArray> {
-    /// No array is so long that its sum over this overflows.
-    const ROOM: f64 = (1u128 << 64) as f64;
-
     if !fills_range(x.dtype()) {
         return mean(x);
     }
     let (dtype, device) = (x.dtype().working(), x.device());
-    let room = Scalar::from_f64(dtype.real(), ROOM);
-    let shrunk =
-        || by_real(x.clone().cast(dtype)?, Op::Multiply, Scalar::from_f64(dtype.real(), ROOM.recip()).into());
-    let [plain, scaled] = if device != CPU && dtype.kind() == Kind::Float {
+    if device != CPU && dtype.kind() == Kind::Float {
         // Both are taken in one pass, as the parts of a complex number.
-        let both = Formula::from(mean(x.clone().cast(dtype)?.binary(Op::Compose, shrunk()?)?)?);
-        [both.clone().unary(Op::RealPart)?, both.unary(Op::ImagPart)?]
+        let both = Formula::from(mean(x.clone().cast(dtype)?.binary(Op::Compose, shrunk(x)?)?)?);
+        return mended(both.clone().unary(Op::RealPart)?, both.unary(Op::ImagPart)?);
+    }
+    let plain = mean(x.clone())?;
+    if device == CPU && are_finite(&plain)? {
+        Ok(plain)
     } else {
-        let plain = mean(x.clone())?;
-        if device == CPU && are_finite(&plain)? {
-            return Ok(plain);
-        }
-        [plain.into(), mean(shrunk()?)?.into()]
-    };
-    plain.clone().unary(Op::IsFinite)?.select(plain, by_real(scaled, Op::Multiply, room.into())?)?.evaluate()
+        mended(plain.into(), mean(shrunk(x)?)?.into())
+    }
 }
 
 /// `spread(x)` over `axes`, which are kept, in the working type. It is a variance, or if `is_root` the root of one.

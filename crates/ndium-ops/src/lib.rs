@@ -35,6 +35,7 @@ pub mod manipulate;
 pub mod mask;
 pub mod nn;
 mod number;
+mod once;
 #[allow(unsafe_code)]
 pub mod order;
 #[allow(unsafe_code)]

@@ -11,11 +11,10 @@ use ndium_fused::{Combine, Groups, Pointer, Value};
 
 use self::sorted::{by_sorting, runs};
 use crate::diagnostics::observe_arrays;
-use crate::linalg::by_real;
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
 use crate::transfer::contiguous;
-use crate::{DynArray, DynRef, DynView, Formula, create, devices, elementwise, order};
+use crate::{DynArray, DynRef, DynView, Formula, create, devices, elementwise, headroom, order};
 
 /// The statistic of the positions along the first axis that each segment has. `numbers` gives each one's segment.
 ///
@@ -128,9 +127,6 @@ pub(crate) fn combined(
     rows: &DynRef,
     groups: usize,
 ) -> Result<DynArray> {
-    /// No group is so long that its sum over this overflows.
-    const ROOM: f64 = (1u128 << 64) as f64;
-
     let totals = in_parts(op, reduction, numbers, rows, groups)?;
     if reduction == Reduction::Product
         && rows.device() == CPU
@@ -144,13 +140,8 @@ pub(crate) fn combined(
         return Ok(totals);
     }
     // One part of a sum may have overflowed where the whole does not.
-    let shrunk = by_real(rows.lazy(), Op::Divide, Scalar::new(ROOM).into())?.evaluate()?;
-    let again = by_real(
-        in_parts(op, reduction, numbers, &shrunk, groups)?.into(),
-        Op::Multiply,
-        Scalar::new(ROOM).into(),
-    )?;
-    totals.lazy().unary(Op::IsFinite)?.select(totals.view(), again)?.evaluate()
+    let again = in_parts(op, reduction, numbers, &*headroom::shrunk(rows.lazy())?.evaluate()?, groups)?;
+    headroom::mended(totals.into(), again.into())
 }
 
 fn in_parts(

@@ -1,7 +1,5 @@
 //! The Cholesky factorisation.
 
-use std::sync::OnceLock;
-
 use ndium_core::backend::{Breakdown, Doubt, Form, Triangle, Triangular};
 use ndium_core::{DType, Error, Op, Result};
 
@@ -14,6 +12,7 @@ use super::solve::solve_triangular;
 use super::stack::{Stack, rounded};
 use super::swamping::{Size, Watch, expect_unswamped};
 use super::system::System;
+use crate::once::{OnceBox, cached};
 use crate::{DynArray, DynRef, DynView, Formula, reduce};
 
 /// `A = L L^H`, kept as `L` or as `L^H`, whichever lies in the triangle of `A` that was read.
@@ -22,7 +21,7 @@ pub struct Cholesky {
     triangle: Triangle,
     doubt: Doubt,
     /// Which matrices are definite beyond rounding error, unless all are, once that has been asked.
-    definite: OnceLock<Option<DynArray>>,
+    definite: OnceBox<Option<DynArray>>,
     watch: Watch,
     given: DType,
 }
@@ -39,7 +38,7 @@ impl Cholesky {
                 factor,
                 triangle,
                 doubt,
-                definite: OnceLock::new(),
+                definite: OnceBox::new(),
                 watch: Watch::default(),
                 given: a.given,
             })
@@ -117,12 +116,11 @@ impl Cholesky {
         if self.doubt != Doubt::Pivot {
             return Ok(None);
         }
-        if let Some(known) = self.definite.get() {
-            return Ok(known.as_ref());
-        }
-        let definite = self.find_definite(op)?;
-        let found = (!reduce::all(definite.lazy())?).then_some(definite);
-        Ok(self.definite.get_or_init(|| found).as_ref())
+        let find = || {
+            let definite = self.find_definite(op)?;
+            Ok((!reduce::all(definite.lazy())?).then_some(definite))
+        };
+        cached(&self.definite, find).map(Option::as_ref)
     }
 
     /// Whether each matrix, scaled to a unit diagonal, has a least eigenvalue beyond the errors of factoring it.

@@ -1,7 +1,5 @@
 //! The QR factorisation.
 
-use std::sync::OnceLock;
-
 use ndium_core::backend::{Breakdown, Form, Triangle, Triangular};
 use ndium_core::layout::Index;
 use ndium_core::{DType, Error, Op, Order, Result};
@@ -14,6 +12,7 @@ use super::scaling::{axes_of, epsilon, normalised};
 use super::solve::solve_triangular;
 use super::stack::{Stack, joined, rounded, spaced, split};
 use super::system::System;
+use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, create, elementwise};
 
@@ -27,7 +26,7 @@ pub struct Qr {
     /// The original number of each column, if they were pivoted.
     columns: Option<DynArray>,
     /// Whether any columns are dependent, once a solution has been asked for.
-    dependence: OnceLock<Option<Dependence>>,
+    dependence: OnceBox<Option<Dependence>>,
     given: DType,
 }
 
@@ -51,7 +50,7 @@ impl Qr {
             let order = columns.as_ref().map(|columns| columns.address());
             a.run(|solvers, dtype, a| solvers.qr(dtype, a, factors.address(), taus.address(), order))?;
             a.expect_to_fit(&factors)?;
-            Ok(Qr { factors, taus, columns, dependence: OnceLock::new(), given: a.given })
+            Ok(Qr { factors, taus, columns, dependence: OnceBox::new(), given: a.given })
         }
     }
 
@@ -136,7 +135,7 @@ impl Qr {
         }
         let system = System::new(&factors, b)?;
         let (r, b) = (factors.thin(-2)?, system.sides()?);
-        let dependence = self.dependence(&Stack::new(OP, &r)?)?;
+        let dependence = cached(&self.dependence, || self.find_dependence(&Stack::new(OP, &r)?))?;
         let projected = self.reflect(&Stack::new(OP, &self.factors)?, Form::Adjoint, &b)?;
         let x = solve_triangular(
             OP,
@@ -160,19 +159,11 @@ impl Qr {
         })
     }
 
-    fn dependence(&self, r: &Stack<'_>) -> Result<Option<&Dependence>> {
-        if let Some(known) = self.dependence.get() {
-            return Ok(known.as_ref());
-        }
-        let found = match dependent(r, split(&self.factors).1[0])? {
-            None => None,
-            Some(is_independent) => {
-                let upper = triangle(&self.factors, Triangle::Upper)?.evaluate()?;
-                let product = self.reflect(&Stack::new(r.op, &self.factors)?, Form::Plain, &upper)?;
-                Some(Dependence { is_independent, product })
-            }
-        };
-        Ok(self.dependence.get_or_init(|| found).as_ref())
+    fn find_dependence(&self, r: &Stack<'_>) -> Result<Option<Dependence>> {
+        let Some(is_independent) = dependent(r, split(&self.factors).1[0])? else { return Ok(None) };
+        let upper = triangle(&self.factors, Triangle::Upper)?.evaluate()?;
+        let product = self.reflect(&Stack::new(r.op, &self.factors)?, Form::Plain, &upper)?;
+        Ok(Some(Dependence { is_independent, product }))
     }
 }
 

@@ -3,8 +3,6 @@
 //! A matrix can be singular to working precision with no small pivot, and then only the size of a solution shows it.
 //! Mere units can make a solution look as large, so it is refused only if it fails in every scaling that is tried.
 
-use std::sync::OnceLock;
-
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Op, Order, Result, Scalar};
 use ndium_cpu::CPU;
@@ -15,6 +13,7 @@ use super::scaling::{axes_of, epsilon, exponent_limit, greatest, log2};
 use super::stack::{split, widened};
 use super::system::System;
 use crate::diagnostics::untrapped;
+use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, Formula, elementwise};
 
@@ -54,8 +53,8 @@ pub(super) fn expect_unswamped(a: &DynRef, system: &System<'_>, x: &DynRef) -> R
 /// What factors that are kept remember, to check solutions without a copy of their matrices.
 #[derive(Default)]
 pub(super) struct Watch {
-    size: OnceLock<Size>,
-    product: OnceLock<DynArray>,
+    size: OnceBox<Size>,
+    product: OnceBox<DynArray>,
 }
 
 impl Watch {
@@ -74,7 +73,7 @@ impl Watch {
         }
         let n = split(factors).1[0];
         let share = n as f64 * epsilon(factors.dtype()) / LOST;
-        let size = remembered(&self.size, || untrapped(size))?;
+        let size = cached(&self.size, || untrapped(size))?;
         let columns = if b.layout().rank() == 1 { 1 } else { split(b).1[1] };
         let is_moderate = match (size, [x, b].map(|x| peaks(x, [n, columns]))) {
             (Size::Host(size), [Some(xs), Some(bs)]) if x.shape() == b.shape() => {
@@ -93,14 +92,7 @@ impl Watch {
                 reduce::all(rounding.binary(Op::LessEqual, top(b)?)?)
             })?,
         };
-        if is_moderate { Ok(()) } else { untrapped(|| judge(remembered(&self.product, product)?)) }
-    }
-}
-
-fn remembered<T>(cell: &OnceLock<T>, find: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(known) => Ok(known),
-        None => find().map(|found| cell.get_or_init(|| found)),
+        if is_moderate { Ok(()) } else { untrapped(|| judge(cached(&self.product, product)?)) }
     }
 }
 

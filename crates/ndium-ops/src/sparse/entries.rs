@@ -8,9 +8,9 @@
 
 use ndium_core::layout::Index;
 use ndium_core::{DType, Device, Op, Result, Scalar};
-use once_cell::race::OnceBox;
 
 use super::compressed;
+use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic, all};
 use crate::{
     DynArray, DynRef, DynView, Formula, create, elementwise, manipulate, mask, order, take, transfer,
@@ -64,12 +64,6 @@ pub fn neighbours<'a>(x: &DynView<'a>) -> Result<[DynView<'a>; 2]> {
 pub fn run_starts(differs: &DynRef) -> Result<DynArray> {
     let edge = create::full(OP, differs.device(), &[1], Default::default(), Scalar::new(true))?;
     mask::positions(&*manipulate::concat(OP, &[edge.view(), differs.view(), edge.view()], 0, DType::Bool)?)
-}
-
-/// The value of `cell`, which `make` gives the first time. Threads that race each make one, so there is no lock for
-/// a fork to leave held.
-fn cached<T>(cell: &OnceBox<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get_or_try_init(|| make().map(Box::new))
 }
 
 impl Triplets {
