@@ -39,6 +39,7 @@ from ndium import (
     _info,
     _methods,  # noqa: F401
     _numpy,  # noqa: F401
+    _pandas,  # noqa: F401
     _scalars,  # noqa: F401
     _storage,  # noqa: F401
     blas,

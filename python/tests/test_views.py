@@ -6,7 +6,7 @@ import random
 import ndium as xp
 import numpy as np
 import pytest
-from support import assert_same, host_only, ours, theirs
+from support import assert_same, host_only, ours, run, theirs
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 PROGRAMS = 10 * int(os.environ.get("NDIUM_TEST_EXAMPLES", "60"))
@@ -153,3 +153,14 @@ def test_random_programs_do_what_numpy_does():
                 np.testing.assert_array_equal(theirs(got), expected, f"{name} after {program}", strict=True)
             agreed += 1
     assert agreed > 8 * PROGRAMS
+
+
+@host_only
+def test_numpy_s_shuffle_is_refused_before_it_loses_a_row():
+    run("""if True:
+        import ndium, numpy, pytest
+        rows = ndium.arange(20).reshape(10, 2)
+        for shuffle in (numpy.random.shuffle, numpy.random.default_rng(0).shuffle):
+            with pytest.raises(UserWarning, match="duplicates"):
+                shuffle(rows)
+        assert rows.ravel().tolist() == list(range(20))""")

@@ -7,7 +7,7 @@ from typing import Any
 
 from ndium._core import Array
 from ndium._creation import asarray, full, zeros
-from ndium._dask.guards import or_warn
+from ndium._imports import or_warn
 
 
 def _count(x: Array, axis: Any = None, keepdims: bool = False, dtype: Any = "float64") -> Array:
@@ -52,15 +52,15 @@ def _backend(base: Any) -> Any:
 
 def register_chunks() -> None:
     backends = sys.modules["dask.array.backends"]
-    with or_warn("register its arrays as chunks"):
+    with or_warn("Dask", "register its arrays as chunks"):
         types = importlib.import_module("dask.array.chunk_types")
         if not types.is_valid_chunk_type(Array):
             types.register_chunk_type(Array)
-    with or_warn("register its count of elements"):
+    with or_warn("Dask", "register its count of elements"):
         backends.numel_lookup.register(Array, _count)
-    with or_warn("register its percentiles"):
+    with or_warn("Dask", "register its percentiles"):
         backends.percentile_lookup.register(Array, backends.percentile)
-    with or_warn("register its conversion to NumPy"):
+    with or_warn("Dask", "register its conversion to NumPy"):
         backends.to_numpy_dispatch.register(Array, _to_numpy)
-    with or_warn("register its backend"):
+    with or_warn("Dask", "register its backend"):
         backends.array_creation_dispatch.register_backend("ndium", _backend(backends.ArrayBackendEntrypoint))

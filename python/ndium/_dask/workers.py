@@ -11,7 +11,7 @@ import sys
 
 from ndium import memory
 from ndium._core import Array
-from ndium._dask.guards import or_warn
+from ndium._imports import or_warn
 
 # Chunks are spilled from 60% of the limit, and from when the process holds 70%. The cache must fit in between.
 _SHARE = 0.1
@@ -28,7 +28,7 @@ def _fit_to_worker() -> None:
     # Dask's `get_worker` answers only inside a task, and neither of our callers is.
     if (kind := getattr(sys.modules.get("distributed.worker"), "Worker", None)) is None:
         return
-    with or_warn("fit its cache to the worker's memory limit (set NDIUM_CACHE_BYTES instead)"):
+    with or_warn("Dask", "fit its cache to the worker's memory limit (set NDIUM_CACHE_BYTES instead)"):
         for worker in list(kind._instances):
             if limit := worker.memory_manager.memory_limit:
                 _fit_cache(limit)
@@ -41,6 +41,6 @@ def _sizeof(x: Array) -> int:
 
 
 def register_sizeof() -> None:
-    with or_warn("register the size of its arrays"):
+    with or_warn("Dask", "register the size of its arrays"):
         importlib.import_module("dask.sizeof").sizeof.register(Array, _sizeof)
     _fit_to_worker()

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import sys
+import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -82,3 +83,6 @@ for _owner, _name, _value in (
     (DType, "hasobject", False),
 ):
     setattr(_owner, _name, _value)
+
+# NumPy's `shuffle` hands nothing back. It warns, and then swaps rows through views, which would lose some.
+warnings.filterwarnings("error", "you are shuffling a 'Array' object", UserWarning)

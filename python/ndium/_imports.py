@@ -1,8 +1,10 @@
-"""Running a function once another package has been imported."""
+"""Entering our types in another package, once that has been imported."""
 
+import contextlib
 import importlib
 import sys
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -48,13 +50,26 @@ _FINDER = _Finder()
 
 
 def after_import(name: str, then: Callable[[], None]) -> None:
-    """Calls `then` when the submodule `name` has been imported, which its package must do. It may be called twice."""
+    """Calls `then` when `name` has been imported: a package, or a submodule that its package imports.
+
+    It may be called twice.
+    """
     _FINDER.awaited[name] = then
     if _FINDER not in sys.meta_path:
         sys.meta_path.insert(0, _FINDER)
-    package = name.rpartition(".")[0]
+    package = name.rpartition(".")[0] or name
     if sys.modules.get(package) is not None:
         # Another thread may be in the middle of the package, and past the finders already. This waits for it.
         importlib.import_module(package)
         if name in sys.modules:
             then()
+
+
+@contextlib.contextmanager
+def or_warn(package: str, what: str) -> Iterator[None]:
+    """Turns a failure to do `what` into a warning. A change in a package's private parts must not break its import."""
+    try:
+        yield
+    except Exception as error:
+        message = f"ndium could not {what} with this version of {package}: {error!r}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
