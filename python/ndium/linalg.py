@@ -247,7 +247,7 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
 def pinv(x: Array, /, *, rtol: float | Array | None = None) -> Array:
     """The pseudo-inverse. Singular values up to `rtol` times the greatest count as zero.
 
-    By default `rtol` is the type's epsilon times the longer side.
+    By default `rtol` is the type's epsilon times the longer side, up to the root of epsilon.
     """
     return _core.pinv(x, rtol)
 

@@ -7,6 +7,7 @@ import scipy.linalg
 from support import (
     assert_close,
     assert_same,
+    host_only,
     ours,
     sample,
     theirs,
@@ -178,3 +179,30 @@ def test_failures_name_the_matrix():
         la.svd(ours([[np.nan]]))
     with pytest.raises(la.LinAlgError, match="not positive definite"):
         la.cholesky(ours([[-1.0]]))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
+def test_eigenvectors_survive_balancing(dtype):
+    companion = scipy.linalg.companion(np.poly(10.0 ** np.arange(-4, 5)))
+    rng = np.random.default_rng(0)
+    a = np.array([companion, *rng.normal(size=(7, 9, 9)) * 10 ** rng.uniform(-10, 10, (7, 9, 9))], dtype)
+    w, v = map(theirs, la.eig(ours(a)))
+    misses = np.linalg.norm(a.astype(complex) @ v - v * w[:, None], axis=1)
+    assert (20 * np.finfo(dtype).eps * np.linalg.norm(a, axis=(1, 2)) >= misses.T).all()
+
+
+@host_only
+@pytest.mark.parametrize("rows", [10**5, 9 * 10**6])
+def test_many_rows_cost_neither_rank_nor_digits(rows):
+    incomes = np.random.default_rng(0).normal(50, 15, rows)
+    a = ours(np.column_stack([np.ones(rows), incomes]), "float32")
+    assert la.matrix_rank(a) == 2
+    np.testing.assert_allclose(theirs(la.pinv(a)) @ (3 + 2 * incomes), [3, 2], rtol=1e-4)
+    flags = (incomes > 50).astype(float)
+    dummies = ours(np.column_stack([np.ones(rows), flags, 1 - flags]), "float32")
+    q = theirs(la.qr(dummies).Q).astype(float)
+    np.testing.assert_allclose(q.T @ q, np.eye(3), atol=1e-5)
+    fit, _, rank, _ = la.lstsq(dummies, ours(3 * flags, "float32"))
+    np.testing.assert_allclose([*theirs(fit), rank], [1, 2, -1, 2], rtol=1e-4)
+    for dependent in (a[:, [0, 0]] / 3, a[:, [1, 1]] / ours([1, 3], "float32")):
+        assert la.matrix_rank(dependent) == la.matrix_rank(dependent.T) == 1

@@ -1,5 +1,7 @@
 //! A register of real or complex elements.
 
+use std::ops::Range;
+
 use ndium_blas::Element;
 use ndium_host::vector::{Registers, Simd, Vector};
 
@@ -10,6 +12,15 @@ use crate::work::LINE;
 #[inline(always)]
 pub fn assert_lines<T>(len: usize) {
     assert!((len * size_of::<T>()).is_multiple_of(LINE));
+}
+
+/// `rows` in stretches of whole lines. Each is summed by itself, and their sums are added in double precision.
+///
+/// Like terms all round one way, so one sum over a million rows of `f32` would keep only three digits.
+#[inline(always)]
+pub fn stretches(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    const ROWS: usize = 1024;
+    rows.clone().step_by(ROWS).map(move |start| start..rows.end.min(start + ROWS))
 }
 
 /// Consecutive elements, with the parts of complex ones interleaved.

@@ -5,7 +5,7 @@ use ndium_host::multiversion;
 use ndium_host::vector::{Registers, Vector};
 use num_complex::Complex64;
 
-use super::packet::{Packet, assert_lines};
+use super::packet::{Packet, assert_lines, stretches};
 use crate::field::{Field, moderate, normaliser};
 use crate::work::line_start;
 
@@ -58,12 +58,15 @@ unsafe fn reflector_at<I: Registers, T: Field>(
         let zero = Packet::<T, I>::zero();
         let first = Packet::load(x.add(head));
         let below = first.starting_at(row + 1, head, zero);
-        let mut squares = below.0 * below.0;
-        for i in (head + step..len).step_by(step) {
-            let x = Packet::<T, I>::load(x.add(i)).0;
-            squares = x.mul_add(x, squares);
+        let mut tail = (below.0 * below.0).sum().to_f64();
+        for rows in stretches(head + step..len) {
+            let mut squares = zero.0;
+            for i in rows.step_by(step) {
+                let x = Packet::<T, I>::load(x.add(i)).0;
+                squares = x.mul_add(x, squares);
+            }
+            tail += squares.sum().to_f64();
         }
-        let tail = squares.sum().to_f64();
         let norm = (tail + alpha.norm_sqr()).sqrt();
         if !(force || (moderate::<T>(norm) && tail > 0.0)) {
             return None;

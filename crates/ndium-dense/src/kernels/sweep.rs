@@ -4,10 +4,13 @@
 //! off the subtraction until the next step's products moves the matrix through the cache once a step
 //! instead of two or three times.
 
+use std::ops::Range;
+
 use ndium_host::vector::Registers;
 use ndium_host::{multiversion, threads};
+use num_complex::Complex64;
 
-use super::packet::{Packet, assert_lines};
+use super::packet::{Packet, assert_lines, stretches};
 use super::vector::add_scaled;
 use crate::error::Outcome;
 use crate::field::Field;
@@ -207,28 +210,33 @@ unsafe fn columns<I: Registers, T: Field, const KIND: u8, const N: usize>(
         // The square on the diagonal of a Hermitian matrix is stored whole, so `dots` alone covers it.
         let start = if KIND == HERMITIAN { line_start::<T>(j) } else { job.row };
         let summed = if KIND == HERMITIAN { start + crate::work::padded::<T>(1) } else { start };
-        let mut dots = [zero.empty_dot(); N];
-        let mut i = start;
-        while i < span {
-            let (p, q) = (Packet::load(one.left.as_ptr().add(i)), Packet::load(two.left.as_ptr().add(i)));
-            let (v, mut sum) = (Packet::load(v.add(i)), zero);
-            for c in 0..N {
-                let at = first.add(c * stride + i);
-                let mut x = Packet::load(at).minus(p, factors[c][0]);
-                if KIND != ONE_SIDED {
-                    x = x.minus(q, factors[c][1]);
+        let mut totals = [Complex64::ZERO; N];
+        for Range { start: mut i, end } in stretches(start..span) {
+            let mut dots = [zero.empty_dot(); N];
+            while i < end {
+                let (p, q) = (Packet::load(one.left.as_ptr().add(i)), Packet::load(two.left.as_ptr().add(i)));
+                let (v, mut sum) = (Packet::load(v.add(i)), zero);
+                for c in 0..N {
+                    let at = first.add(c * stride + i);
+                    let mut x = Packet::load(at).minus(p, factors[c][0]);
+                    if KIND != ONE_SIDED {
+                        x = x.minus(q, factors[c][1]);
+                    }
+                    x.store(at);
+                    dots[c].add(x, v);
+                    sum = if c == 0 { x.times(factors[c][2]) } else { sum.plus(x, factors[c][2]) };
                 }
-                x.store(at);
-                dots[c].add(x, v);
-                sum = if c == 0 { x.times(factors[c][2]) } else { sum.plus(x, factors[c][2]) };
+                if KIND == GENERAL || (KIND == HERMITIAN && i >= summed) {
+                    Packet::<T, I>(Packet::<T, I>::load(sums.add(i)).0 + sum.0).store(sums.add(i));
+                }
+                i += step;
             }
-            if KIND == GENERAL || (KIND == HERMITIAN && i >= summed) {
-                Packet::<T, I>(Packet::<T, I>::load(sums.add(i)).0 + sum.0).store(sums.add(i));
+            for c in 0..N {
+                totals[c] += dots[c].total().complex();
             }
-            i += step;
         }
         for c in 0..N {
-            let dot = dots[c].total();
+            let dot = T::from_complex(totals[c]);
             *job.dots.add(j + c) = dot;
             if KIND == BIDIAGONAL {
                 let top = (*first.add(c * stride + job.col - 1)).conj() - job.tau * dot;

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use ndium_blas::Real;
 use ndium_host::vector::{Mask, Registers, Vector};
 use ndium_host::{multiversion, threads};
+use num_complex::Complex64;
 
 use super::TASK_BYTES;
-use super::packet::{Packet, assert_lines};
+use super::packet::{Packet, assert_lines, stretches};
 use crate::field::{Field, moderate, normaliser};
 use crate::work::{Block, padded};
 
@@ -90,14 +91,18 @@ pub fn scale<T: Field>(a: &mut Block<T>, factor: f64, conjugate: bool) {
 #[inline(always)]
 unsafe fn dot_at<I: Registers, T: Field>(x: &[T], y: &[T]) -> T {
     let step = Packet::<T, I>::LEN;
-    // SAFETY: each chunk is one packet.
-    unsafe {
-        let mut sum = Packet::<T, I>::zero().empty_dot();
-        for (x, y) in x.chunks_exact(step).zip(y.chunks_exact(step)) {
-            sum.add(Packet::load(x.as_ptr()), Packet::load(y.as_ptr()));
+    let mut total = Complex64::ZERO;
+    for rows in stretches(0..x.len()) {
+        // SAFETY: each chunk is one packet.
+        unsafe {
+            let mut sum = Packet::<T, I>::zero().empty_dot();
+            for (x, y) in x[rows.clone()].chunks_exact(step).zip(y[rows].chunks_exact(step)) {
+                sum.add(Packet::load(x.as_ptr()), Packet::load(y.as_ptr()));
+            }
+            total += sum.total().complex();
         }
-        sum.total()
     }
+    T::from_complex(total)
 }
 
 #[inline(always)]

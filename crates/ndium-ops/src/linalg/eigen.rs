@@ -2,16 +2,18 @@
 
 use ndium_core::backend::{Breakdown, Form, Triangle};
 use ndium_core::{Error, Op, Result};
+use ndium_cpu::CPU;
 
 use super::checks::{first_unsound, refusal};
 use super::cholesky::Cholesky;
 use super::norm::lengths;
 use super::parts::{adjoint, hermitian, matmul};
-use super::residual::tolerance;
+use super::residual::{roundings, tolerance};
 use super::scaling::{axes_of, by_real, greatest, normalised, reduced, shifted};
 use super::stack::Stack;
 use super::system::System;
-use crate::{DynArray, DynRef, Formula};
+use crate::diagnostics::untrapped;
+use crate::{DynArray, DynRef, Formula, reduce, transfer};
 
 /// Eigenvalues and, if they were wanted, the eigenvectors as columns.
 pub type Spectrum = (DynArray, Option<DynArray>);
@@ -87,11 +89,31 @@ fn are_eigenpairs([a, b]: [&DynRef; 2], values: &DynRef, v: &DynRef) -> Result<F
 pub fn eig(op: &'static str, a: &DynRef, with_vectors: bool) -> Result<Spectrum> {
     let a = Stack::square(op, a)?;
     // SAFETY: as in `eigh`.
-    unsafe {
+    let (values, vectors) = unsafe {
         let values = a.output(a.dtype().complex(), &a.size()[1..])?;
         let vectors = with_vectors.then(|| a.output(values.dtype(), &a.size())).transpose()?;
         let columns = vectors.as_ref().map(|vectors| vectors.address());
         a.run(|solvers, dtype, a| solvers.eig(dtype, a, values.address(), columns))?;
-        Ok((values, vectors))
+        (values, vectors)
+    };
+    match vectors {
+        // Undoing the balancing can spoil the vectors. Only the host's solver notices that, and mends them.
+        Some(vectors) if a.device() != CPU && !untrapped(|| are_met(&a, &values, &vectors))? => {
+            let (values, vectors) = eig(op, &*transfer::on_host(&a)?, true)?;
+            let back = |x| transfer::into_device(x, a.device());
+            Ok((back(values)?, vectors.map(back).transpose()?))
+        }
+        vectors => Ok((values, vectors)),
     }
+}
+
+/// Whether `a v = w v` holds but for roundings of the norm of `a`, for each value `w` and unit column `v`.
+fn are_met(a: &DynRef, values: &DynRef, v: &DynRef) -> Result<bool> {
+    let (scaled, exponents) = normalised(a, &[-2, -1])?;
+    let (a, w) =
+        (scaled.cast(v.dtype())?.evaluate()?, reduced(values.view().expand_dims(-2)?.into(), &exponents)?);
+    let misses = Formula::from(matmul(&a, v)?).binary(Op::Subtract, w.binary(Op::Multiply, v.view())?)?;
+    let allowed = Formula::from(lengths(a.lazy(), 2.0, axes_of(&a, &[-2, -1])?)?);
+    let allowed = allowed.with_constant(Op::Multiply, roundings(&a))?;
+    reduce::all(allowed.binary(Op::GreaterEqual, lengths(misses, 2.0, axes_of(v, &[-2])?)?)?)
 }

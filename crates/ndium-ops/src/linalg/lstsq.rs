@@ -63,8 +63,7 @@ type Scaled = (DynArray, DynArray);
 
 fn by_default(a: &DynRef, b: &DynRef, tolerance: f64) -> Result<Fit> {
     let ([m, n], epsilon) = (split(a).1, epsilon(a.dtype()));
-    // The usual tolerance grows with the number of rows, and in `f32` would reach 1.
-    let first = fit(equilibrated(a)?, b, tolerance.min(epsilon.sqrt()), a.dtype())?;
+    let first = fit(equilibrated(a)?, b, tolerance, a.dtype())?;
     if a.dtype() == double(a.dtype())
         || reduce::all(first.rank.lazy().with_constant(Op::Equal, m.min(n) as f64)?)?
     {

@@ -17,7 +17,8 @@ use crate::{Arg, DynArray, DynRef, Formula, create, devices, elementwise, launch
 pub(super) fn tolerance(a: &Stack<'_>, given: Option<f64>) -> Result<f64> {
     let [m, n] = a.size();
     match given {
-        None => Ok(m.max(n) as f64 * epsilon(a.dtype())),
+        // The usual rule grows with the number of rows, and in `f32` would reach 1.
+        None => Ok((m.max(n) as f64 * epsilon(a.dtype())).min(epsilon(a.dtype()).sqrt())),
         Some(given @ 0.0..) => Ok(given),
         Some(given) => Err(Error::argument(a.op, format!("the tolerance must be at least 0, not {given}"))),
     }

@@ -19,7 +19,7 @@ pub(crate) fn tolerance(dtype: DType) -> f64 {
 }
 
 /// The share of an equation's terms by which a stable method may miss it, with these matrices.
-fn roundings(a: &DynRef) -> f64 {
+pub(super) fn roundings(a: &DynRef) -> f64 {
     (8.0 + 2.0 * (split(a).1[1] as f64).sqrt()) * epsilon(a.dtype())
 }
 

@@ -10,8 +10,8 @@ use crate::{Array, ArrayRef, Field, Result};
 pub struct RankOptions {
     /// A singular value counts as zero if it is at most this fraction of the greatest.
     ///
-    /// The default is the working type's epsilon times the longer side of the matrix. [`lstsq`] caps that at the
-    /// root of epsilon and scales the columns first. A tolerance that is given applies to the matrix as it is.
+    /// The default is the working type's epsilon times the longer side of the matrix, up to the root of
+    /// epsilon. [`lstsq`] scales the columns first. A tolerance that is given applies to the matrix as it is.
     pub tolerance: Option<f64>,
 }
 

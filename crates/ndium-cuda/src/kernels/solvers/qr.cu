@@ -14,9 +14,9 @@ inline f64 length(Team team, const T* x, u32 from, u32 to) {
 // Applies to x the reflection whose vector is below element [k, k].
 inline void reflect(Team team, Matrix packed, u32 k, T tau, T* x) {
     const auto v = [&](u32 i) { return i == k ? cast<T>(1.0) : packed(i, k); };
-    T dot{};
-    for_each_member(i, k, packed.rows) dot = dot + conjugate(v(i)) * x[i];
-    const T weight = tau * team.sum(dot);
+    Wide dot{};
+    for_each_member(i, k, packed.rows) dot = dot + cast<Wide>(conjugate(v(i)) * x[i]);
+    const T weight = tau * cast<T>(team.sum(dot));
     for_each_member(i, k, packed.rows) x[i] = x[i] - v(i) * weight;
     team.wait();
 }

@@ -151,7 +151,7 @@ fn composed_operations_give_the_same_results_there_with_few_transfers() {
         (1, |a| linalg::cholesky(a)?.solve(a)),
         (0, |a| Ok(linalg::qr_pivoted(a)?.q() + linalg::qr(a)?.r())),
         (0, |a| Ok(linalg::eigh_with(&a.square(), EighOptions::default().metric(a))?.vectors)),
-        (0, |a| Ok(linalg::eig(a)?.vectors.abs())),
+        (1, |a| Ok(linalg::eig(a)?.vectors.abs())),
         (0, |a| linalg::matrix_power(a, -5)),
         (0, |a| Ok(linalg::matrix_rank(a)?.cast())),
         (0, |a| Ok(linalg::cond(a, Norm::Two)? + linalg::cond(a, Norm::Frobenius)?)),
