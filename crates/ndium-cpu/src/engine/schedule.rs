@@ -2,6 +2,8 @@
 
 use ndium_core::plan::{OUTPUT, Plan, Tiling};
 use ndium_core::{MAX_STEPS, Op, Program, Step};
+use ndium_host::simd::Level;
+use ndium_host::streaming::LINE;
 use smallvec::SmallVec;
 
 use super::{REGISTER_BYTES, TILE_BYTES, streaming};
@@ -51,12 +53,15 @@ fn widest(program: &Program) -> usize {
 fn suits_streaming(tiling: &Tiling<'_>) -> bool {
     let (plan, written) = (tiling.plan, usize::from(tiling.plan.sizes[OUTPUT]));
     let whole = (0..plan.inputs).filter(|&input| plan.axes.iter().all(|axis| axis.strides[input] != 0));
-    tiling.run * written >= 1 << 10
+    // A run's ends are stored in the usual way unless they fill their lines, and that takes a longer run to repay.
+    let run = tiling.run * written;
+    run >= if run.is_multiple_of(LINE) { 1 << 10 } else { 4 << 10 }
         && streaming::suits(plan.turns(), [whole.map(|input| usize::from(plan.sizes[input])).sum(), written])
         && !plan.addresses[..plan.inputs].contains(&plan.addresses[OUTPUT])
 }
 
-/// In a stencil one view meets new memory and the rest follow, which the processor's own prefetching takes badly.
+/// In a stencil one view meets new memory and the rest follow, which a Zen 5's own prefetching takes badly. On a Zen 3,
+/// fetching for it costs a tenth.
 ///
 /// Bit `i` of `excluded` is set if input `i` is not read where it lies.
 fn leader(program: &Program, plan: &Plan, excluded: u16) -> Option<u8> {
@@ -145,6 +150,7 @@ impl<'a> Schedule<'a> {
         let repeated: u16 =
             (0..tiling.plan.inputs).map(|input| u16::from(tiling.is_evenly_spaced(input, 0)) << input).sum();
         let is_streamed = stored && staged >> OUTPUT & 1 == 0 && suits_streaming(tiling);
+        let leader = if is_streamed { leader(program, tiling.plan, staged | repeated) } else { None };
         let mut schedule = Schedule {
             program,
             tiling,
@@ -152,7 +158,7 @@ impl<'a> Schedule<'a> {
             registers: 0,
             piece: tiling.run,
             is_streamed,
-            leader: if is_streamed { leader(program, tiling.plan, staged | repeated) } else { None },
+            leader: leader.filter(|_| Level::active() == Level::Avx512),
             staged,
             repeated,
         };
@@ -160,7 +166,7 @@ impl<'a> Schedule<'a> {
         schedule.assign_registers();
         if schedule.registers > 0 {
             // Short pieces keep the fetching of every input going at once.
-            let bytes = match (is_streamed, schedule.leader) {
+            let bytes = match (is_streamed, leader) {
                 (false, _) => REGISTER_BYTES,
                 (true, Some(_)) => REGISTER_BYTES / 2,
                 (true, None) => REGISTER_BYTES / 4,
