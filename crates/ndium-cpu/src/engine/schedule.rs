@@ -2,7 +2,6 @@
 
 use ndium_core::plan::{OUTPUT, Plan, Tiling};
 use ndium_core::{MAX_STEPS, Op, Program, Step};
-use ndium_host::simd::Level;
 use ndium_host::streaming::LINE;
 use smallvec::SmallVec;
 
@@ -60,8 +59,7 @@ fn suits_streaming(tiling: &Tiling<'_>) -> bool {
         && !plan.addresses[..plan.inputs].contains(&plan.addresses[OUTPUT])
 }
 
-/// In a stencil one view meets new memory and the rest follow, which a Zen 5's own prefetching takes badly. On a Zen 3,
-/// fetching for it costs a tenth.
+/// In a stencil one view meets new memory and the rest follow, which the processor's own prefetching takes badly.
 ///
 /// Bit `i` of `excluded` is set if input `i` is not read where it lies.
 fn leader(program: &Program, plan: &Plan, excluded: u16) -> Option<u8> {
@@ -150,7 +148,6 @@ impl<'a> Schedule<'a> {
         let repeated: u16 =
             (0..tiling.plan.inputs).map(|input| u16::from(tiling.is_evenly_spaced(input, 0)) << input).sum();
         let is_streamed = stored && staged >> OUTPUT & 1 == 0 && suits_streaming(tiling);
-        let leader = if is_streamed { leader(program, tiling.plan, staged | repeated) } else { None };
         let mut schedule = Schedule {
             program,
             tiling,
@@ -158,7 +155,7 @@ impl<'a> Schedule<'a> {
             registers: 0,
             piece: tiling.run,
             is_streamed,
-            leader: leader.filter(|_| Level::active() == Level::Avx512),
+            leader: if is_streamed { leader(program, tiling.plan, staged | repeated) } else { None },
             staged,
             repeated,
         };
@@ -166,7 +163,7 @@ impl<'a> Schedule<'a> {
         schedule.assign_registers();
         if schedule.registers > 0 {
             // Short pieces keep the fetching of every input going at once.
-            let bytes = match (is_streamed, leader) {
+            let bytes = match (is_streamed, schedule.leader) {
                 (false, _) => REGISTER_BYTES,
                 (true, Some(_)) => REGISTER_BYTES / 2,
                 (true, None) => REGISTER_BYTES / 4,
