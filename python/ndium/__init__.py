@@ -38,8 +38,8 @@ from ndium import (
     _dask,  # noqa: F401
     _info,
     _methods,  # noqa: F401
+    _neighbours,  # noqa: F401
     _numpy,  # noqa: F401
-    _pandas,  # noqa: F401
     _scalars,  # noqa: F401
     _storage,  # noqa: F401
     blas,

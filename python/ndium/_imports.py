@@ -13,7 +13,7 @@ from typing import Any
 class _Loader:
     """Loads a module as its own loader would, and then calls a function."""
 
-    def __init__(self, loader: Any, then: Callable[[], None]) -> None:
+    def __init__(self, loader: Any, then: Callable[[ModuleType], None]) -> None:
         self._loader, self._then = loader, then
 
     def __getattr__(self, name: str) -> Any:
@@ -22,7 +22,7 @@ class _Loader:
     def exec_module(self, module: Any) -> None:
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
-        self._then()
+        self._then(module)
 
 
 class _Finder:
@@ -32,7 +32,7 @@ class _Finder:
     """
 
     def __init__(self) -> None:
-        self.awaited: dict[str, Callable[[], None]] = {}
+        self.awaited: dict[str, Callable[[ModuleType], None]] = {}
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -49,10 +49,10 @@ class _Finder:
 _FINDER = _Finder()
 
 
-def after_import(name: str, then: Callable[[], None]) -> None:
-    """Calls `then` when `name` has been imported: a package, or a submodule that its package imports.
+def after_import(name: str, then: Callable[[ModuleType], None]) -> None:
+    """Calls `then` with the module `name` when that has been imported, and perhaps twice.
 
-    It may be called twice.
+    It is a package, or a submodule that its package imports.
     """
     _FINDER.awaited[name] = then
     if _FINDER not in sys.meta_path:
@@ -62,7 +62,7 @@ def after_import(name: str, then: Callable[[], None]) -> None:
         # Another thread may be in the middle of the package, and past the finders already. This waits for it.
         importlib.import_module(package)
         if name in sys.modules:
-            then()
+            then(sys.modules[name])
 
 
 @contextlib.contextmanager

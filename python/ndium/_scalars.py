@@ -1,4 +1,4 @@
-"""What makes a `Scalar` pass for a Python number, and for an array with no axes.
+"""What makes a `Scalar` pass for a number of Python's or NumPy's, and for an array with no axes.
 
 `_core.pyi` declares these attributes.
 """
@@ -7,11 +7,13 @@ import functools
 import numbers
 import operator
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
-from ndium import _core
-from ndium._core import Array, Operators, Scalar
+from ndium import _core, _dtypes
+from ndium._core import Array, DType, Operators, Scalar
 from ndium._creation import asarray
+from ndium._imports import after_import
 from ndium._storage import Flags
 
 
@@ -95,3 +97,22 @@ for _class, _attributes in _ATTRIBUTES.items():
 numbers.Integral.register(_core.Integer)
 numbers.Real.register(_core.Floating)
 numbers.Complex.register(_core.Complex)
+
+
+def _derive(dtype: DType, *bases: type) -> None:
+    """Gives the host's scalars of `dtype` a class with these bases."""
+    kind = _ATTRIBUTES[_core.Integer] if dtype.kind in "iu" else {}
+    attributes = {"__slots__": (), "__module__": "ndium._core", "__doc__": Scalar.__doc__, **kind}
+    _core.set_scalar_class(dtype, type(dtype.name, bases, attributes))
+
+
+def _derive_from_numpy(numpy: ModuleType) -> None:
+    for dtype in {*_dtypes.STANDARD, _dtypes.float16} - {_dtypes.float64}:
+        theirs = getattr(numpy, dtype.name)
+        # NumPy takes the element type from the first base. With an empty class there, our methods still come first.
+        _derive(dtype, type(dtype.name, (theirs,), {"__slots__": ()}), Scalar, Operators, theirs)
+    _core.move_scalars()
+
+
+_derive(_dtypes.float64, Scalar, float)
+after_import("numpy", _derive_from_numpy)

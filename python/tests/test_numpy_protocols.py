@@ -264,7 +264,9 @@ def test_a_mistake_raises_numpy_s_exception(call):
 def test_no_function_of_numpy_s_converts_in_silence():
     def is_numpy_s(result):
         parts = result if isinstance(result, tuple | list) else [result]
-        return any(isinstance(part, np.ndarray | np.generic) for part in parts)
+        return any(
+            isinstance(part, np.ndarray | np.generic) and not isinstance(part, xp.Scalar) for part in parts
+        )
 
     functions = np.testing.overrides.get_overridable_numpy_array_functions()
     # Those that take `like=` are told by that alone which library is wanted. The rest here take a file first.

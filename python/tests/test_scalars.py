@@ -237,3 +237,19 @@ def test_one_of_numpy_s_scalars_is_copied():
     x = xp.asarray(np.float32(1))
     x += 1
     assert (x.item(), x.dtype) == (2, "float32")
+
+
+@host_only
+@pytest.mark.parametrize("dtype", ALL)
+def test_numpy_reads_a_scalar_as_its_own(dtype):
+    values = sample(np.random.default_rng(1), 40, dtype)
+    found = list(ours(values))
+    np.testing.assert_array_equal(np.array(found), values, strict=True)
+    assert all(isinstance(x, xp.Scalar) for x in (found[0] * values[1], found[0].real, found[0].copy()))
+
+
+@host_only
+def test_numpy_reads_the_value_of_a_boolean():
+    yes, no = ours([True, False])
+    assert [np.True_ & yes, np.False_ | yes, np.False_ ^ yes, np.bool(yes), np.bool(no)] == [1, 1, 1, 1, 0]
+    assert np.arange(2)[[no, yes]].tolist() == [1]

@@ -2,7 +2,7 @@
 
 import importlib
 import math
-import sys
+from types import ModuleType
 from typing import Any
 
 from ndium._core import Array
@@ -50,8 +50,7 @@ def _backend(base: Any) -> Any:
     return Backend()
 
 
-def register_chunks() -> None:
-    backends = sys.modules["dask.array.backends"]
+def register_chunks(backends: ModuleType) -> None:
     with or_warn("Dask", "register its arrays as chunks"):
         types = importlib.import_module("dask.array.chunk_types")
         if not types.is_valid_chunk_type(Array):

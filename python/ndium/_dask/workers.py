@@ -5,9 +5,9 @@ for the whole machine it could pause for ever at 80% of its limit, or be restart
 """
 
 import functools
-import importlib
 import os
 import sys
+from types import ModuleType
 
 from ndium import memory
 from ndium._core import Array
@@ -40,7 +40,7 @@ def _sizeof(x: Array) -> int:
     return sys.getsizeof(x)
 
 
-def register_sizeof() -> None:
+def register_sizeof(sizes: ModuleType) -> None:
     with or_warn("Dask", "register the size of its arrays"):
-        importlib.import_module("dask.sizeof").sizeof.register(Array, _sizeof)
+        sizes.sizeof.register(Array, _sizeof)
     _fit_to_worker()

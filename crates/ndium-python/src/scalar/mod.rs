@@ -2,9 +2,8 @@
 //!
 //! A scalar cannot change, so it can be hashed and shared, and `+=` rebinds its name. One from the host holds its
 //! value and belongs to no device. One from a GPU holds an array with no axes, and waits only when it is read.
-//!
-//! `Float64` is also a `float`. PyO3 cannot give a class two bases, so it is made through Python's C interface.
-//! That is possible because neither `Scalar` nor `Operators` has a field.
+
+mod derived;
 
 use std::ffi::c_int;
 use std::ptr;
@@ -13,10 +12,9 @@ use ndium_core::{Complex, DType, Kind, Scalar};
 use ndium_ops::devices::CPU;
 use ndium_ops::{create, transfer};
 use pyo3::basic::CompareOp;
-use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFloat, PyInt, PyType};
+use pyo3::types::PyInt;
+use pyo3::{PyTraverseError, PyVisit, ffi};
 
 use crate::array::{Array, AsArray};
 use crate::device::PyDevice;
@@ -33,11 +31,11 @@ type Object<'py> = Bound<'py, PyAny>;
 /// A number with an element type, as a reduction or `x[i, j]` gives it.
 ///
 /// It is immutable and hashable, and has the attributes and methods of an array with no axes.
-/// One of `float64` on the CPU is a `float`.
+/// From the CPU, one of `float64` is a `float`, and once NumPy is imported the others are its scalars too.
 #[pyclass(name = "Scalar", module = "ndium", extends = Operators, subclass, frozen, mapping)]
 pub struct PyScalar;
 
-/// The scalars that are not `float`s.
+/// The scalars whose class derives from no other kind of number.
 #[pyclass(module = "ndium._core", extends = PyScalar, subclass, frozen)]
 pub struct Stored(Value<Box<Array>>);
 
@@ -67,7 +65,7 @@ macro_rules! kinds {
         pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
             module.add_class::<PyScalar>()?;
             $(module.add_class::<$class>()?;)+
-            module.add("Float64", FLOAT64.get_or_try_init(module.py(), || float_class(module.py()))?)
+            derived::register(module)
         }
     };
 }
@@ -79,54 +77,10 @@ kinds! {
     ComplexScalar "Complex": _,
 }
 
-static FLOAT64: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-
-/// A `float`, as CPython has always laid it out. `float_class` checks that it still does.
-#[repr(C)]
-struct FloatObject {
-    head: ffi::PyObject,
-    value: f64,
-}
-
-fn float_class(py: Python<'_>) -> PyResult<Py<PyType>> {
-    if py.get_type::<PyFloat>().getattr("__basicsize__")?.ne(size_of::<FloatObject>())? {
-        return Ok(type_error("this Python's floats are not laid out as CPython's are")?);
-    }
-    let bases = (py.get_type::<PyScalar>(), py.get_type::<PyFloat>()).into_pyobject(py)?;
-    let doc = c"A `Scalar` of `float64` from the CPU, which is a `float`.";
-    let mut slots = [(ffi::Py_tp_doc, doc.as_ptr().cast_mut().cast()), (0, ptr::null_mut())]
-        .map(|(slot, pfunc)| ffi::PyType_Slot { slot, pfunc });
-    let mut spec = ffi::PyType_Spec {
-        name: c"ndium._core.Float64".as_ptr(),
-        basicsize: size_of::<FloatObject>() as c_int,
-        itemsize: 0,
-        flags: ffi::Py_TPFLAGS_DEFAULT as _,
-        slots: slots.as_mut_ptr(),
-    };
-    // SAFETY: the name is static, the list of slots ends with a zero, and the call gives a new reference or an error.
-    let class = unsafe {
-        Bound::from_owned_ptr_or_err(py, ffi::PyType_FromSpecWithBases(&raw mut spec, bases.as_ptr()))
-    };
-    Ok(class?.cast_into::<PyType>()?.unbind())
-}
-
-#[inline]
-fn float64(py: Python<'_>) -> *mut ffi::PyTypeObject {
-    FLOAT64.get(py).expect("the module has been imported").as_ptr().cast()
-}
-
 /// The scalar with this value.
 #[inline]
 pub fn new(py: Python<'_>, value: Scalar) -> PyResult<Object<'_>> {
-    if value.dtype() != DType::F64 {
-        return stored(py, value.dtype(), Value::Host(value));
-    }
-    // SAFETY: the class's objects are `FloatObject`s, and nothing else has this one yet.
-    unsafe {
-        let object = Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(float64(py), 0))?;
-        (*object.as_ptr().cast::<FloatObject>()).value = value.get();
-        Ok(object)
-    }
+    derived::new(py, value)?.map_or_else(|| stored(py, value.dtype(), Value::Host(value)), Ok)
 }
 
 /// The element of `x`, which has no axes. If that is on a GPU, nothing else may reach it.
@@ -144,9 +98,8 @@ pub fn of(py: Python<'_>, x: Array) -> PyResult<Object<'_>> {
 /// What `object` holds, if it is a scalar.
 #[inline]
 pub fn find<'a>(object: &'a Object<'_>) -> Option<Value<&'a Array>> {
-    if object.get_type_ptr() == float64(object.py()) {
-        // SAFETY: the class's objects are `FloatObject`s.
-        return Some(Value::Host(Scalar::new(unsafe { (*object.as_ptr().cast::<FloatObject>()).value })));
+    if let Some(value) = derived::find(object) {
+        return Some(Value::Host(value));
     } else if !object.is_instance_of::<Stored>() {
         return None;
     }
@@ -160,6 +113,8 @@ pub fn find<'a>(object: &'a Object<'_>) -> Option<Value<&'a Array>> {
 #[inline]
 pub fn is_integer(object: &Object<'_>) -> bool {
     object.is_exact_instance_of::<IntegerScalar>()
+        || derived::find(object)
+            .is_some_and(|value| matches!(value.dtype().kind(), Kind::Signed | Kind::Unsigned))
 }
 
 /// Whether `object * n` repeats it, as for a list. Such a class has no product of numbers.
@@ -187,7 +142,7 @@ impl Value<&Array> {
     }
 }
 
-/// Python code can derive a class that is neither `Stored` nor `Float64`.
+/// Python code can derive a class of its own, which holds no value.
 #[inline]
 fn value<'a, T>(this: &'a Bound<'_, T>) -> Result<Value<&'a Array>> {
     find(this.as_any()).map_or_else(|| type_error("Scalar cannot be subclassed"), Ok)
@@ -283,6 +238,14 @@ impl PyScalar {
         let copy = AsArray(Array::read_only(value(&this)?.to_array(this.py())?.shared()));
         // SAFETY: as above. The structure names the copy as its exporter, so that is what releases it.
         unsafe { buffer::export(copy.into_pyobject(this.py())?, view, flags) }
+    }
+}
+
+#[pymethods]
+impl Stored {
+    /// It refers to no object. This has the collector list it, which is how `move_scalars` finds it.
+    fn __traverse__(&self, _visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
+        Ok(())
     }
 }
 

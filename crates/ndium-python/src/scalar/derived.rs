@@ -1,0 +1,87 @@
+//! Scalars whose class also derives from `float`, or from one of NumPy's.
+//!
+//! Libraries such as pandas know a number by its class alone. `_scalars.py` makes these classes, which is possible
+//! because neither `Scalar` nor `Operators` has a field. An object of one is its header and then its value, as
+//! `floatobject.h` and NumPy's `arrayscalars.h` declare.
+
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ndium_core::{DType, Scalar};
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use super::{Object, Stored, Value};
+use crate::dtype::Type;
+use crate::errors::{Result, type_error};
+
+crate::export!(set_scalar_class, move_scalars);
+
+/// The class for each element type, or null. One that is set is never replaced or freed.
+static CLASSES: [AtomicPtr<ffi::PyTypeObject>; DType::ALL.len()] =
+    [const { AtomicPtr::new(ptr::null_mut()) }; _];
+
+#[inline]
+fn class_of(dtype: DType) -> Option<*mut ffi::PyTypeObject> {
+    Some(CLASSES[dtype as usize].load(Relaxed)).filter(|class| !class.is_null())
+}
+
+#[inline]
+fn past_header(object: &Object<'_>) -> *mut u8 {
+    object.as_ptr().wrapping_add(1).cast()
+}
+
+/// The scalar with this value, if its type has such a class.
+#[inline]
+pub fn new(py: Python<'_>, value: Scalar) -> PyResult<Option<Object<'_>>> {
+    let Some(class) = class_of(value.dtype()) else { return Ok(None) };
+    // SAFETY: the class's objects have room for the value, and nothing else has this one yet.
+    unsafe {
+        let object = Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class, 0))?;
+        past_header(&object).copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
+        Ok(Some(object))
+    }
+}
+
+/// The value of `object`, if it is such a scalar.
+#[inline]
+pub fn find(object: &Object<'_>) -> Option<Scalar> {
+    let dtype = *DType::ALL.iter().rfind(|dtype| class_of(**dtype) == Some(object.get_type_ptr()))?;
+    // SAFETY: the class's objects hold a value of that type, which never changes.
+    Some(Scalar::from_bytes(dtype, unsafe { std::slice::from_raw_parts(past_header(object), dtype.size()) }))
+}
+
+/// Makes `class` that of the host's new scalars of `dtype`, unless they have one.
+#[pyfunction]
+fn set_scalar_class(dtype: Type, class: Bound<'_, PyType>) -> Result<()> {
+    let Type(dtype) = dtype;
+    if class.getattr("__basicsize__")?.ne(size_of::<ffi::PyObject>() + dtype.size().next_multiple_of(8))? {
+        return type_error(format!("{class} is not laid out as a header and a value"));
+    }
+    if class_of(dtype).is_none() {
+        CLASSES[dtype as usize].store(class.into_ptr().cast(), Relaxed);
+    }
+    Ok(())
+}
+
+/// Moves the scalars that were made before their class was into it, so that the order of imports does not matter.
+#[pyfunction]
+fn move_scalars(py: Python<'_>) -> PyResult<()> {
+    for object in py.import("gc")?.call_method0("get_objects")?.try_iter()? {
+        let object = object?;
+        if let Ok(&Stored(Value::Host(value))) = object.cast::<Stored>().map(Bound::get)
+            && let Some(class) = class_of(value.dtype())
+        {
+            // SAFETY: both classes are on the heap and are collected, so their objects are allocated and freed alike.
+            // The old fields need no dropping, take more room than the value, and are borrowed only to be copied.
+            unsafe {
+                past_header(&object).copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
+                ffi::Py_INCREF(class.cast());
+                ffi::Py_DECREF(ptr::replace(&raw mut (*object.as_ptr()).ob_type, class).cast());
+            }
+        }
+    }
+    Ok(())
+}
