@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from ndium import _core, _dtypes
-from ndium._core import Array, DType, Operators, Scalar
+from ndium._core import Array, Operators, Scalar
 from ndium._creation import asarray
 from ndium._imports import after_import
 from ndium._storage import Flags
@@ -99,20 +99,16 @@ numbers.Real.register(_core.Floating)
 numbers.Complex.register(_core.Complex)
 
 
-def _derive(dtype: DType, *bases: type) -> None:
-    """Gives the host's scalars of `dtype` a class with these bases."""
-    kind = _ATTRIBUTES[_core.Integer] if dtype.kind in "iu" else {}
-    attributes = {"__slots__": (), "__module__": "ndium._core", "__doc__": Scalar.__doc__, **kind}
-    _core.set_scalar_class(dtype, type(dtype.name, bases, attributes))
-
-
 def _derive_from_numpy(numpy: ModuleType) -> None:
+    """Makes the host's scalars NumPy's too. Those of `float64` are `float`s, which serves as well."""
     for dtype in {*_dtypes.STANDARD, _dtypes.float16} - {_dtypes.float64}:
         theirs = getattr(numpy, dtype.name)
         # NumPy takes the element type from the first base. With an empty class there, our methods still come first.
-        _derive(dtype, type(dtype.name, (theirs,), {"__slots__": ()}), Scalar, Operators, theirs)
+        bases = (type(dtype.name, (theirs,), {"__slots__": ()}), Scalar, Operators, theirs)
+        of_kind = _ATTRIBUTES[_core.Integer] if dtype.kind in "iu" else {}
+        attributes = {"__slots__": (), "__module__": "ndium._core", "__doc__": Scalar.__doc__, **of_kind}
+        _core.set_scalar_class(dtype, type(dtype.name, bases, attributes))
     _core.move_scalars()
 
 
-_derive(_dtypes.float64, Scalar, float)
 after_import("numpy", _derive_from_numpy)

@@ -1,8 +1,8 @@
 //! Scalars whose class also derives from `float`, or from one of NumPy's.
 //!
-//! Libraries such as pandas know a number by its class alone. `_scalars.py` makes these classes, which is possible
-//! because neither `Scalar` nor `Operators` has a field. An object of one is its header and then its value, as
-//! `floatobject.h` and NumPy's `arrayscalars.h` declare.
+//! Libraries such as pandas know a number by its class alone. A class can have both bases because neither `Scalar`
+//! nor `Operators` has a field. An object of one is its header and then its value, as `floatobject.h` and NumPy's
+//! `arrayscalars.h` declare. `_scalars.py` makes the classes for NumPy, once that is imported.
 
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
@@ -11,13 +11,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use ndium_core::{DType, Scalar};
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::{PyFloat, PyType};
 
-use super::{Object, Stored, Value};
+use super::{Object, PyScalar, Stored, Value};
 use crate::dtype::Type;
 use crate::errors::{Result, type_error};
-
-crate::export!(set_scalar_class, move_scalars);
 
 /// The class for each element type, or null. One that is set is never replaced or freed.
 static CLASSES: [AtomicPtr<ffi::PyTypeObject>; DType::ALL.len()] =
@@ -84,4 +82,30 @@ fn move_scalars(py: Python<'_>) -> PyResult<()> {
         }
     }
     Ok(())
+}
+
+/// PyO3 cannot give a class two bases. One that `type` made would be collected, which costs a scalar 40 ns.
+fn float_class(py: Python<'_>) -> PyResult<Bound<'_, PyType>> {
+    let bases = (py.get_type::<PyScalar>(), py.get_type::<PyFloat>()).into_pyobject(py)?;
+    let doc = c"A `Scalar` of `float64` from the CPU, which is a `float`.";
+    let mut slots = [(ffi::Py_tp_doc, doc.as_ptr().cast_mut().cast()), (0, ptr::null_mut())]
+        .map(|(slot, pfunc)| ffi::PyType_Slot { slot, pfunc });
+    let mut spec = ffi::PyType_Spec {
+        name: c"ndium._core.Float64".as_ptr(),
+        basicsize: 0,
+        itemsize: 0,
+        flags: ffi::Py_TPFLAGS_DEFAULT as _,
+        slots: slots.as_mut_ptr(),
+    };
+    // SAFETY: the name is static, the list of slots ends with a zero, and the call gives a new reference or an error.
+    let class = unsafe {
+        Bound::from_owned_ptr_or_err(py, ffi::PyType_FromSpecWithBases(&raw mut spec, bases.as_ptr()))
+    };
+    Ok(class?.cast_into()?)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    set_scalar_class(Type(DType::F64), float_class(module.py())?)?;
+    module.add_function(wrap_pyfunction!(set_scalar_class, module)?)?;
+    module.add_function(wrap_pyfunction!(move_scalars, module)?)
 }
