@@ -2,9 +2,10 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import host_only
+from support import host_only, run
 
 pytestmark = [host_only, pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")]
 
@@ -64,5 +65,6 @@ try:
 except MemoryError:
     pass
 """
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    # What another thread takes meanwhile depends on timing, so several run at once.
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(run, [code] * 4))

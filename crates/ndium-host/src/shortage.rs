@@ -5,10 +5,18 @@
 
 use std::any::Any;
 
-use crate::cache;
+use crate::{cache, limits};
 
 /// How the panic of [`workspace`] begins.
 const OUT_OF_MEMORY: &str = "out of memory";
+
+/// Whether so little address space is left that code which aborts if an allocation fails must keep to its caller's thread.
+///
+/// glibc reserves 64 MiB for another thread's heap. A thread that cannot have that takes a page for each allocation,
+/// and each time tries again for the 64 MiB, which can take them from another for a moment.
+pub fn is_cramped() -> bool {
+    limits::address_room() < 1 << 30
+}
 
 /// The result of `allocate`, which has a second chance once what is kept for reuse has been freed.
 #[inline]

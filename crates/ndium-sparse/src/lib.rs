@@ -16,6 +16,7 @@ mod scaling;
 mod solver;
 
 pub use matrix::Matrix;
+use ndium_host::{interrupt, shortage, threads};
 use num_complex::Complex;
 
 /// How to factor a matrix.
@@ -85,6 +86,12 @@ fn factor<T: matrix::Value>(method: Method, a: Matrix<T>, epsilon: f64) -> Resul
 
     let is_quick = a.shape[1] <= QUICK;
     let work = move || solver::Solver::new(method, a, epsilon);
-    // faer has no checkpoints.
-    Ok(Box::new(if is_quick { work() } else { ndium_host::interrupt::aside(work) }?))
+    Ok(Box::new(if is_quick {
+        work()
+    } else if shortage::is_cramped() {
+        threads::alone(work)
+    } else {
+        // faer has no checkpoints.
+        interrupt::aside(work)
+    }?))
 }

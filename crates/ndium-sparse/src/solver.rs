@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::{Mutex, PoisonError};
 
 use libm::ilogb;
-use ndium_host::threads;
+use ndium_host::{shortage, threads};
 
 use crate::factors::{Cholesky, Factors, Lu, Qr};
 use crate::matrix::{Matrix, Value, hermitian_part, subtract_product};
@@ -307,12 +307,19 @@ impl<T: Value> Solve<T> for Solver<T> {
         let mut x = filled(count.saturating_mul(unknowns), T::ZERO)?;
         let blocks = Mutex::new(b.chunks(width * equations).zip(x.chunks_mut(width * unknowns)));
         let outcome = Mutex::new(Ok(()));
-        threads::for_each(count.div_ceil(width), &|_| {
-            let block = blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
-            if let Some(failure @ Err(_)) = block.map(|(b, x)| self.solve_block(adjoint, b, x, epsilon)) {
-                *outcome.lock().unwrap_or_else(PoisonError::into_inner) = failure;
-            }
-        });
+        let solve_all = || {
+            threads::for_each(count.div_ceil(width), &|_| {
+                let block = blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
+                if let Some(failure @ Err(_)) = block.map(|(b, x)| self.solve_block(adjoint, b, x, epsilon)) {
+                    *outcome.lock().unwrap_or_else(PoisonError::into_inner) = failure;
+                }
+            })
+        };
+        if count > width && shortage::is_cramped() {
+            threads::alone(solve_all)
+        } else {
+            solve_all()
+        }
         outcome.into_inner().unwrap_or_else(PoisonError::into_inner).map(|()| x)
     }
 }

@@ -12,7 +12,7 @@ mod team;
 
 use std::ops::Range;
 
-pub(crate) use team::alone;
+pub use team::alone;
 
 use crate::interrupt;
 

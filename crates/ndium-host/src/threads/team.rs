@@ -42,7 +42,7 @@ pub(super) fn inside_task() -> bool {
 }
 
 /// Runs `work` as if inside a task, so that it leaves this thread's team to a job that may be under way.
-pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
+pub fn alone<R>(work: impl FnOnce() -> R) -> R {
     struct Restore(bool);
 
     impl Drop for Restore {
