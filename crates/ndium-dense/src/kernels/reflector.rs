@@ -58,14 +58,13 @@ unsafe fn reflector_at<I: Registers, T: Field>(
         let zero = Packet::<T, I>::zero();
         let first = Packet::load(x.add(head));
         let below = first.starting_at(row + 1, head, zero);
-        let mut tail = (below.0 * below.0).sum().to_f64();
-        for rows in stretches(head + step..len) {
-            let mut squares = zero.0;
-            for i in rows.step_by(step) {
+        let (mut tail, mut squares) = (0.0, below.0 * below.0);
+        for rows in stretches(head..len) {
+            for i in (rows.start.max(head + step)..rows.end).step_by(step) {
                 let x = Packet::<T, I>::load(x.add(i)).0;
                 squares = x.mul_add(x, squares);
             }
-            tail += squares.sum().to_f64();
+            tail += std::mem::replace(&mut squares, zero.0).sum().to_f64();
         }
         let norm = (tail + alpha.norm_sqr()).sqrt();
         if !(force || (moderate::<T>(norm) && tail > 0.0)) {
