@@ -7,8 +7,8 @@ use ndium_core::{DType, Error, Op, Order, Result};
 use super::checks::expect_finite;
 use super::norm::lengths;
 use super::parts::{identity, matmul, sorting_order, take_rows, triangle, unmoved};
-use super::residual::{Residual, row_sizes};
-use super::scaling::{axes_of, epsilon, normalised};
+use super::residual::{Residual, roundings, row_sizes};
+use super::scaling::{axes_of, normalised};
 use super::solve::solve_triangular;
 use super::stack::{Stack, joined, rounded, spaced, split};
 use super::system::System;
@@ -160,17 +160,19 @@ impl Qr {
     }
 
     fn find_dependence(&self, r: &Stack<'_>) -> Result<Option<Dependence>> {
-        let Some(is_independent) = dependent(r, split(&self.factors).1[0])? else { return Ok(None) };
+        let Some(is_independent) = dependent(r, roundings(&self.factors.view().transposed()))? else {
+            return Ok(None);
+        };
         let upper = triangle(&self.factors, Triangle::Upper)?.evaluate()?;
         let product = self.reflect(&Stack::new(r.op, &self.factors)?, Form::Plain, &upper)?;
         Ok(Some(Dependence { is_independent, product }))
     }
 }
 
-/// If any `r`, from matrices of `m` rows, has columns that are dependent whatever their scales: which have not.
+/// If any `r` has columns that are dependent but for this share of `rounding`, whatever their scales: which have not.
 ///
 /// A diagonal need not show that, so this looks at the size of the inverse.
-fn dependent(r: &Stack<'_>, m: usize) -> Result<Option<DynArray>> {
+fn dependent(r: &Stack<'_>, rounding: f64) -> Result<Option<DynArray>> {
     if r.layout().is_empty() {
         return Ok(None);
     }
@@ -182,8 +184,7 @@ fn dependent(r: &Stack<'_>, m: usize) -> Result<Option<DynArray>> {
         }
         inverse => inverse?,
     };
-    let limit = 1.0 / (epsilon(r.dtype()) * (8.0 + 2.0 * (m as f64).sqrt()));
-    let moderate = inverse.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit)?;
+    let moderate = inverse.lazy().unary(Op::Abs)?.with_constant(Op::Less, 1.0 / rounding)?;
     let is_independent = reduce::over(Statistic::All, moderate, axes_of(r, &[-2, -1])?, true)?;
     Ok((!reduce::all(is_independent.lazy())?).then_some(is_independent))
 }
