@@ -5,10 +5,10 @@
 //! `arrayscalars.h` declare. `_scalars.py` makes the classes for NumPy, once that is imported.
 
 use std::ptr;
-use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
-use ndium_core::{DType, Scalar};
+use ndium_core::{DType, Scalar, with_type};
 use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyType};
@@ -21,34 +21,53 @@ use crate::errors::{Result, type_error};
 static CLASSES: [AtomicPtr<ffi::PyTypeObject>; DType::ALL.len()] =
     [const { AtomicPtr::new(ptr::null_mut()) }; _];
 
+/// Whether any scalar has been made before its class. If none has, `move_scalars` need not search the heap.
+static ANY_EARLY: AtomicBool = AtomicBool::new(false);
+
 #[inline]
 fn class_of(dtype: DType) -> Option<*mut ffi::PyTypeObject> {
     Some(CLASSES[dtype as usize].load(Relaxed)).filter(|class| !class.is_null())
 }
 
 #[inline]
-fn past_header(object: &Object<'_>) -> *mut u8 {
+fn past_header<T>(object: &Object<'_>) -> *mut T {
     object.as_ptr().wrapping_add(1).cast()
+}
+
+/// # Safety
+/// `object` has room for the value after its header, and nothing is reading that.
+#[inline]
+unsafe fn write(object: &Object<'_>, value: Scalar) {
+    // SAFETY: the caller's conditions, and a header is aligned for any element.
+    with_type!(value.dtype(), T => unsafe { past_header::<T>(object).write(value.get()) })
 }
 
 /// The scalar with this value, if its type has such a class.
 #[inline]
 pub fn new(py: Python<'_>, value: Scalar) -> PyResult<Option<Object<'_>>> {
-    let Some(class) = class_of(value.dtype()) else { return Ok(None) };
+    let Some(class) = class_of(value.dtype()) else {
+        ANY_EARLY.store(true, Relaxed);
+        return Ok(None);
+    };
     // SAFETY: the class's objects have room for the value, and nothing else has this one yet.
     unsafe {
         let object = Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class, 0))?;
-        past_header(&object).copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
+        write(&object, value);
         Ok(Some(object))
     }
+}
+
+/// The element type of `object`, if it is such a scalar.
+#[inline]
+pub fn dtype_of(object: &Object<'_>) -> Option<DType> {
+    DType::ALL.iter().copied().rfind(|&dtype| class_of(dtype) == Some(object.get_type_ptr()))
 }
 
 /// The value of `object`, if it is such a scalar.
 #[inline]
 pub fn find(object: &Object<'_>) -> Option<Scalar> {
-    let dtype = *DType::ALL.iter().rfind(|dtype| class_of(**dtype) == Some(object.get_type_ptr()))?;
     // SAFETY: the class's objects hold a value of that type, which never changes.
-    Some(Scalar::from_bytes(dtype, unsafe { std::slice::from_raw_parts(past_header(object), dtype.size()) }))
+    Some(with_type!(dtype_of(object)?, T => Scalar::new(unsafe { past_header::<T>(object).read() })))
 }
 
 /// Makes `class` that of the host's new scalars of `dtype`, unless they have one.
@@ -67,6 +86,9 @@ fn set_scalar_class(dtype: Type, class: Bound<'_, PyType>) -> Result<()> {
 /// Moves the scalars that were made before their class was into it, so that the order of imports does not matter.
 #[pyfunction]
 fn move_scalars(py: Python<'_>) -> PyResult<()> {
+    if !ANY_EARLY.load(Relaxed) {
+        return Ok(());
+    }
     for object in py.import("gc")?.call_method0("get_objects")?.try_iter()? {
         let object = object?;
         if let Ok(&Stored(Value::Host(value))) = object.cast::<Stored>().map(Bound::get)
@@ -75,7 +97,7 @@ fn move_scalars(py: Python<'_>) -> PyResult<()> {
             // SAFETY: both classes are on the heap and are collected, so their objects are allocated and freed alike.
             // The old fields need no dropping, take more room than the value, and are borrowed only to be copied.
             unsafe {
-                past_header(&object).copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
+                write(&object, value);
                 ffi::Py_INCREF(class.cast());
                 ffi::Py_DECREF(ptr::replace(&raw mut (*object.as_ptr()).ob_type, class).cast());
             }

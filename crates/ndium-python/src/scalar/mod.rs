@@ -112,9 +112,7 @@ pub fn find<'a>(object: &'a Object<'_>) -> Option<Value<&'a Array>> {
 /// Whether `object` is a scalar of integers.
 #[inline]
 pub fn is_integer(object: &Object<'_>) -> bool {
-    object.is_exact_instance_of::<IntegerScalar>()
-        || derived::find(object)
-            .is_some_and(|value| matches!(value.dtype().kind(), Kind::Signed | Kind::Unsigned))
+    object.is_exact_instance_of::<IntegerScalar>() || derived::dtype_of(object).is_some_and(DType::is_integer)
 }
 
 /// Whether `object * n` repeats it, as for a list. Such a class has no product of numbers.
