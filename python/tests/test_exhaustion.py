@@ -1,6 +1,5 @@
 """Running out of memory raises MemoryError, however small the request that fails."""
 
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -47,8 +46,7 @@ assert (xp.arange(4) * 2).tolist() == [0, 2, 4, 6]
     ],
 )
 def test_it_raises_and_the_process_goes_on(statement):
-    done = subprocess.run([sys.executable, "-c", PROGRAM.format(statement)], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+    run(PROGRAM.format(statement))
 
 
 @pytest.mark.parametrize("factor", ["splu", "cholesky"])

@@ -2,14 +2,12 @@
 
 import contextlib
 import signal
-import subprocess
-import sys
 import time
 
 import ndium as xp
 import numpy as np
 import pytest
-from support import host_only
+from support import host_only, run
 
 pytestmark = [host_only, pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs a timer")]
 
@@ -81,8 +79,7 @@ except KeyboardInterrupt:
     assert time.monotonic() - start < 3
     print(xp.sparse.linalg.spsolve(4 * xp.sparse.eye_array(2000), xp.ones(2000)).sum())
 """
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "500.0\n", "")
+    assert run(code) == "500.0\n"
 
 
 def test_a_handler_that_returns_may_use_ndium_and_changes_nothing():
