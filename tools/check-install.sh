@@ -84,7 +84,8 @@ check_git() {
 # Cargo verifies against a registry in the target folder, and would trust what it had unpacked from an old one.
 pack() {
   local unpublished
-  mapfile -t unpublished < <(grep -lx 'publish = false' ndium/crates/*/Cargo.toml | cut -d/ -f3)
+  mapfile -t unpublished < <(grep -lx 'publish = false' ndium/{crates,benchmarks,checks,examples}/*/Cargo.toml |
+    xargs sed -sn '0,/^name = /s/^name = "\(.*\)"/\1/p')
   (cd ndium && cargo package --locked --workspace "${unpublished[@]/#/--exclude=}" --target-dir "$work/packed" "$@")
 }
 
