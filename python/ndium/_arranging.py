@@ -11,6 +11,8 @@ from ndium._dtypes import float64
 from ndium._types import DTypeLike, Integers
 from ndium.exceptions import AxisError
 
+__all__ = ["array_split", "diag", "one_hot", "pad", "rot90", "sliding_window_view", "split"]
+
 
 def pad(
     x: Array,

@@ -5,6 +5,8 @@ from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
 
+__all__ = ["convolve", "correlate"]
+
 
 def _vectors(name: str, a: Array, v: Array) -> tuple[Array, Array]:
     a, v = asarray(a), beside(v, a)

@@ -7,6 +7,25 @@ from ndium._core import Array, Scalar
 from ndium._dtypes import float64
 from ndium._types import DeviceLike, DTypeLike, Integers
 
+__all__ = [
+    "arange",
+    "asarray",
+    "empty",
+    "empty_like",
+    "eye",
+    "from_dlpack",
+    "full",
+    "full_like",
+    "linspace",
+    "meshgrid",
+    "ones",
+    "ones_like",
+    "tril",
+    "triu",
+    "zeros",
+    "zeros_like",
+]
+
 
 def beside(value: object, x: object, dtype: DTypeLike | None = None) -> Array:
     """An argument that goes with `x`. Numbers and lists belong to no device, and so go to that of `x`."""

@@ -5,6 +5,8 @@ from ndium._core import Array
 from ndium._creation import beside
 from ndium._types import Integers
 
+__all__ = ["cdist", "distance", "pdist"]
+
 
 def cdist(a: Array, b: Array, /, metric: str = "euclidean", *, p: float | None = None) -> Array:
     """The distance from each row of `a` to each row of `b`. Near points far from the origin keep their digits.

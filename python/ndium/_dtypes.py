@@ -7,6 +7,30 @@ from ndium import _core
 from ndium._core import Array, DType, Scalar, Tracer
 from ndium._types import DeviceLike, DTypeLike, Operand
 
+__all__ = [
+    "astype",
+    "bfloat16",
+    "bool",
+    "can_cast",
+    "complex64",
+    "complex128",
+    "finfo",
+    "float16",
+    "float32",
+    "float64",
+    "iinfo",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "isdtype",
+    "result_type",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+]
+
 bool = DType("bool")
 int8 = DType("int8")
 int16 = DType("int16")
@@ -48,9 +72,6 @@ _KINDS = {
     "complex floating": "c",
     "numeric": "iufc",
 }
-
-# The bits of the fraction, and the greatest exponent.
-_FORMATS = {float16: (10, 15), bfloat16: (7, 127), float32: (23, 127), float64: (52, 1023)}
 
 
 @dataclass(frozen=True)
@@ -98,23 +119,18 @@ def can_cast(from_: Array | DTypeLike, to: DTypeLike, /) -> builtins.bool:
 
 def finfo(type: Array | DTypeLike, /) -> FloatInfo:
     """The limits of a floating-point type, or for a complex one those of its parts."""
-    dtype = _dtype_of(type)
-    dtype = {complex64: float32, complex128: float64}.get(dtype, dtype)
-    if dtype not in _FORMATS:
-        raise ValueError(f"finfo: {dtype} is not a floating-point type")
-    fraction, exponent = _FORMATS[dtype]
-    largest = (2 - 2.0**-fraction) * 2.0**exponent
-    return FloatInfo(8 * dtype.itemsize, 2.0**-fraction, largest, -largest, 2.0 ** (1 - exponent), dtype)
+    if (limits := _core.float_limits(_dtype_of(type))) is None:
+        raise ValueError(f"finfo: {_dtype_of(type)} is not a floating-point type")
+    dtype, eps, largest, smallest_normal = limits
+    return FloatInfo(8 * dtype.itemsize, eps, largest, -largest, smallest_normal, dtype)
 
 
 def iinfo(type: Array | DTypeLike, /) -> IntegerInfo:
     """The limits of an integer type."""
     dtype = _dtype_of(type)
-    if dtype.kind not in "iu":
+    if (limits := _core.integer_limits(dtype)) is None:
         raise ValueError(f"iinfo: {dtype} is not an integer type")
-    bits = 8 * dtype.itemsize
-    least = -(1 << bits - 1) if dtype.kind == "i" else 0
-    return IntegerInfo(bits, least + (1 << bits) - 1, least, dtype)
+    return IntegerInfo(8 * dtype.itemsize, limits[1], limits[0], dtype)
 
 
 def isdtype(dtype: DTypeLike, kind: DType | str | tuple[DType | str, ...]) -> builtins.bool:

@@ -9,6 +9,8 @@ from ndium import _core
 from ndium._core import Array, Scalar
 from ndium._creation import beside
 
+__all__ = ["einsum"]
+
 _LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 

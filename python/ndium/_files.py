@@ -13,6 +13,8 @@ from ndium._creation import asarray
 from ndium._types import ArrayLike, DeviceLike, DTypeLike
 from ndium.sparse._arrays import as_sparse, is_any_sparse, wrap
 
+__all__ = ["Archive", "load", "loadtxt", "save", "savetxt"]
+
 MAX_UNPACKED = 16 << 30
 MOST_COLUMNS = 1 << 24
 
@@ -108,12 +110,8 @@ def load(
 
 
 def _sparse(x: Any) -> SparseMatrix:
-    if getattr(x.dtype, "kind", "f") in "iu":
-        values = asarray(x.tocoo().data)
-        if (values.astype("float64").astype(values.dtype) != values).any():
-            raise ValueError(
-                "save: sparse values are floating-point, and one of these integers would be rounded"
-            )
+    if getattr(x.dtype, "kind", "f") in "iu" and not _core.fits_float64(x.tocoo().data):
+        raise ValueError("save: sparse values are floating-point, and one of these integers would be rounded")
     return as_sparse(x)._raw
 
 
@@ -183,7 +181,7 @@ def loadtxt(
     Blank lines, `#` comments, a header, and titles with no value in a chosen column are passed over. `header` says
     whether the first line after `skiprows` is names or data, and `comments` gives other marks, or None.
 
-    `usecols` chooses columns by place or name, and the others may hold any text. An empty cell, `NA` or one of
+    `usecols` chooses columns by index or name, and the others may hold any text. An empty cell, `NA` or one of
     `missing` is NaN. `keep_empty_rows` says whether a line of delimiters alone is a row of NaN or a blank line.
     Text with two readings raises a ValueError that names the option to settle it.
 

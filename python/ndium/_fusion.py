@@ -7,6 +7,8 @@ from typing import Any, ParamSpec, TypeVar
 from ndium._core import Tracer, evaluate, guarded, trace
 from ndium._sealing import is_sealed
 
+__all__ = ["fuse"]
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -14,7 +16,7 @@ R = TypeVar("R")
 def fuse(function: Callable[P, R], /) -> Callable[P, R]:
     """`function`, made to compute its result in one pass over memory and with no temporary array.
 
-    It is called with stand-ins for its array arguments, which gather its operators, element-wise
+    It is called with tracers for its array arguments, which gather its operators, element-wise
     functions, `where`, `astype` and reductions into one program. Branching on their elements is a TypeError,
     and so is writing to an array that the program has yet to read. A scalar is computed at once.
     It may return several results in a tuple, each of which takes a pass.

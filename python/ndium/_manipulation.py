@@ -8,6 +8,29 @@ from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._types import Integers, Operand
 
+__all__ = [
+    "broadcast_arrays",
+    "broadcast_shapes",
+    "broadcast_to",
+    "concat",
+    "expand_dims",
+    "flip",
+    "matrix_transpose",
+    "may_share_memory",
+    "moveaxis",
+    "permute_dims",
+    "put_along_axis",
+    "repeat",
+    "reshape",
+    "roll",
+    "squeeze",
+    "stack",
+    "take",
+    "take_along_axis",
+    "tile",
+    "unstack",
+]
+
 
 def reshape(x: Array, /, shape: Integers, *, copy: bool | None = None) -> Array:
     """The same elements, in C order, with another shape. One extent may be -1.
@@ -41,7 +64,7 @@ def permute_dims(x: Array, /, axes: Integers) -> Array:
 
 
 def moveaxis(x: Array, source: Integers, destination: Integers, /) -> Array:
-    """A view with some axes moved to new places, and the rest in their order."""
+    """A view with some axes moved to new positions, and the rest in their order."""
     return _core.move_axes(x, source, destination)
 
 
@@ -51,7 +74,7 @@ def matrix_transpose(x: Array, /) -> Array:
 
 
 def expand_dims(x: Array, /, axis: Integers = 0) -> Array:
-    """A view with new axes of extent 1, at these places of the result."""
+    """A view with new axes of extent 1, at these positions of the result."""
     return _core.expand_dims(x, axis)
 
 
@@ -153,5 +176,5 @@ def may_share_memory(x1: Array, x2: Array, /) -> bool:
 
 
 def read_only(x: Array) -> Array:
-    """A view that refuses writes. A stand-in under `fuse` does so already."""
+    """A view that refuses writes. A tracer under `fuse` does so already."""
     return _core.broadcast_to(x, x.shape) if isinstance(x, Array) else x

@@ -17,7 +17,7 @@ from ndium._types import DeviceLike, DTypeLike, Integers, Operand
 
 
 def _method(function: Callable[..., Any]) -> None:
-    """Gives `function` to arrays and scalars, and to their stand-ins under `fuse`."""
+    """Gives `function` to arrays and scalars, and to their tracers under `fuse`."""
     function.__qualname__ = f"Array.{function.__name__}"
     setattr(_core.Operators, function.__name__, function)
 
@@ -305,9 +305,7 @@ def nonzero(self: Array) -> tuple[Array, ...]:
 @_method
 def searchsorted(self: Array, v: Operand, side: Any = "left", sorter: Array | None = None) -> Array:
     """See `ndium.searchsorted`. As in NumPy, a Python number is not rounded to this array's type."""
-    if not (isinstance(v, int) and self.dtype.kind in "biu"):
-        v = beside(v, self)
-    return _searching.searchsorted(self, v, side=side, sorter=sorter)
+    return _searching.searchsorted(self, _searching.sought(v, self), side=side, sorter=sorter)
 
 
 @_method

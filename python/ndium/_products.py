@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ndium import _core
 from ndium._core import Array
 
+__all__ = ["matmul", "tensordot", "vecdot"]
+
 
 def matmul(x1: Array, x2: Array, /) -> Array:
     """`x1 @ x2`: the product of the matrices in the last two axes. The other axes broadcast.

@@ -9,6 +9,21 @@ from ndium._creation import asarray, beside
 from ndium._dtypes import float64, int64
 from ndium._types import Operand
 
+__all__ = [
+    "bincount",
+    "gather_nd",
+    "histogram",
+    "scatter_add",
+    "scatter_max",
+    "scatter_min",
+    "scatter_multiply",
+    "segment_max",
+    "segment_mean",
+    "segment_min",
+    "segment_prod",
+    "segment_sum",
+]
+
 
 def gather_nd(x: Array, indices: Array, /) -> Array:
     """What lies at each set of coordinates along the last axis of `indices`. They index the leading axes of `x`."""
@@ -82,12 +97,6 @@ def bincount(x: Array, /, weights: Array | None = None, minlength: int = 0) -> A
     return _core.bincount(_numbers(x, x), weights, minlength)
 
 
-def _in_float64(edges: Array) -> Array:
-    """Integers that float64 could round stay as they are."""
-    floats = edges.astype(float64)
-    return edges if edges.dtype.kind in "iu" and (abs(floats) >= 2**53).any() else floats
-
-
 def histogram(
     x: Array,
     /,
@@ -103,18 +112,6 @@ def histogram(
     compared exactly, and beyond 2**53 their edges are integers too.
     """
     x = asarray(x)
-    edges = beside(bins, x)
-    edges = _core.even_edges(x, edges.tolist(), range) if edges.ndim == 0 else _in_float64(edges)
-    if weights is not None:
-        weights = beside(weights, x)
-        weights = weights.astype(_core.result_type([weights, float64])) if density else weights
-    counts = _core.histogram(x, edges, weights)
-    if not density:
-        return counts, edges
-    # The width of a bin may be beyond the type of its edges, where half of it or an unsigned one is not.
-    halves = (
-        (edges[1:] - edges[:-1]).astype("uint64") / 2
-        if edges.dtype != float64
-        else edges[1:] / 2 - edges[:-1] / 2
+    return _core.histogram(
+        x, beside(bins, x), range, None if weights is None else beside(weights, x), bool(density)
     )
-    return counts / halves / counts.sum() / 2, edges

@@ -5,11 +5,28 @@ from typing import Literal, NamedTuple
 from ndium import _core
 from ndium._core import Array, Scalar, Tracer
 from ndium._creation import asarray, beside
-from ndium._dtypes import astype, iinfo, result_type, uint64
-from ndium._elementwise import maximum, minimum
-from ndium._fusion import fuse
+from ndium._dtypes import astype, result_type
 from ndium._manipulation import flattened
 from ndium._types import Integers, Operand
+
+__all__ = [
+    "argpartition",
+    "argsort",
+    "clip",
+    "first_nonzero",
+    "isin",
+    "last_nonzero",
+    "nonzero",
+    "partition",
+    "searchsorted",
+    "sort",
+    "top_k",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
+    "where",
+]
 
 
 def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
@@ -17,32 +34,12 @@ def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
     return _core.select(condition, x1, x2)
 
 
-def _within(bound: Operand, x: Array) -> Operand:
-    """An integer bound, brought into the range of `x`'s type."""
-    own = iinfo(x)
-    if isinstance(bound, int):
-        return min(max(bound, own.min), own.max)
-    bound = asarray(bound)
-    theirs = iinfo(bound)
-    return astype(minimum(maximum(bound, max(own.min, theirs.min)), min(own.max, theirs.max)), x.dtype)
-
-
-@fuse
-def _clip(x: Array, low: Operand | None, high: Operand | None) -> Array:
-    result = x
-    for limit, bound in ((maximum, low), (minimum, high)):
-        if bound is not None:
-            are_integers = x.dtype.kind in "iu" and result_type(bound).kind in "iu"
-            result = limit(result, _within(bound, x) if are_integers else bound)
-    return astype(result, x.dtype) if result.dtype.kind == x.dtype.kind else result
-
-
 def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
     """`x` brought within the bounds that are given. NaN in any of the three gives NaN.
 
     The result has the type of `x`, unless that is of integers and a bound is not.
     """
-    return _clip(asarray(x), min, max)
+    return _core.clip(x, min, max)
 
 
 def nonzero(x: Array, /) -> tuple[Array, ...]:
@@ -74,9 +71,9 @@ def _beside(x: Operand, other: Operand) -> Array:
         return asarray(x * float("inf"), device=other.device)
 
 
-def _would_round(x1: Array, x2: Array) -> bool:
-    """Whether these are signed integers and uint64, whose common type is float64."""
-    return {x1.dtype.kind, x2.dtype.kind} == {"i", "u"} and uint64 in (x1.dtype, x2.dtype)
+def sought(value: Operand, x: Array) -> Array:
+    """What NumPy looks for in `x`. It does not round a Python number to the type of `x`."""
+    return _beside(value, x) if isinstance(value, int) and x.dtype.kind in "biu" else beside(value, x)
 
 
 def searchsorted(
@@ -92,20 +89,12 @@ def searchsorted(
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side must be 'left' or 'right', not {side!r}")
     x1 = asarray(x1)
-    x2 = _beside(x2, x1)
-    if not _would_round(x1, x2):
-        return _core.searchsorted(x1, sorter, x2, side == "right")
-    own = iinfo(x1)
-    places = _core.searchsorted(x1, sorter, astype(x2, x1.dtype), side == "right")
-    return where(x2 < own.min, 0, where(x2 > own.max, x1.size, places))[()]
+    return _core.searchsorted(x1, sorter, _beside(x2, x1), side == "right")
 
 
 def isin(x1: Operand, x2: Operand, /, *, invert: bool = False) -> Array:
     """Whether each element of `x1` equals any of `x2`, or with `invert` none."""
     x1, x2 = _beside(x1, x2), _beside(x2, x1)
-    if _would_round(x1, x2):
-        own = iinfo(x1)
-        x2 = astype(x2[(x2 >= own.min) & (x2 <= own.max)], x1.dtype)
     found = _core.isin(x1, x2)
     return ~found if invert else found
 
@@ -142,12 +131,12 @@ def unique_counts(x: Array, /) -> UniqueCountsResult:
 
 
 def unique_inverse(x: Array, /) -> UniqueInverseResult:
-    """`unique_values`, and the place among them of each element of `x`."""
+    """`unique_values`, and the index among them of each element of `x`."""
     return UniqueInverseResult(*_core.unique(x, False, True, False))
 
 
 def unique_all(x: Array, /) -> UniqueAllResult:
-    """`unique_values`, the first place of each in the flattened `x`, the inverse and the counts."""
+    """`unique_values`, the first index of each in the flattened `x`, the inverse and the counts."""
     return UniqueAllResult(*_core.unique(x, True, True, True))
 
 
@@ -165,11 +154,11 @@ def top_k(
     return TopKResult(*_core.top_k(x, k, axis, mode == "largest"))
 
 
-def _partition(x: Array, kth: Integers, axis: int | None, places: bool) -> Array:
+def _partition(x: Array, kth: Integers, axis: int | None, indices: bool) -> Array:
     ranks = asarray(kth)
     if ranks.dtype.kind not in "iu":
         raise TypeError(f"partition: the positions must be integers, not {ranks.dtype}")
-    return _core.partition(flattened(x) if axis is None else x, astype(ranks, "int64"), axis or 0, places)
+    return _core.partition(flattened(x) if axis is None else x, astype(ranks, "int64"), axis or 0, indices)
 
 
 def partition(x: Array, /, kth: Integers, axis: int | None = -1) -> Array:

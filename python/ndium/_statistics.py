@@ -9,6 +9,26 @@ from ndium._creation import asarray
 from ndium._manipulation import concat
 from ndium._types import DTypeLike, Integers
 
+__all__ = [
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "count_nonzero",
+    "cumulative_max",
+    "cumulative_min",
+    "cumulative_prod",
+    "cumulative_sum",
+    "diff",
+    "max",
+    "mean",
+    "min",
+    "prod",
+    "std",
+    "sum",
+    "var",
+]
+
 
 def sum(
     x: Array, /, *, axis: Integers | None = None, dtype: DTypeLike | None = None, keepdims: bool = False
@@ -54,12 +74,12 @@ def max(x: Array, /, *, axis: Integers | None = None, keepdims: bool = False) ->
 
 
 def argmin(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
-    """The first place of the least element or of NaN, counted in C order if no axis is given."""
+    """The first index of the least element or of NaN, counted in C order if no axis is given."""
     return reduce("argmin", x, axis, keepdims)
 
 
 def argmax(x: Array, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
-    """The first place of the greatest element or of NaN, counted in C order if no axis is given."""
+    """The first index of the greatest element or of NaN, counted in C order if no axis is given."""
     return reduce("argmax", x, axis, keepdims)
 
 

@@ -7,8 +7,25 @@ from ndium import _core
 from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import float64
-from ndium._manipulation import broadcast_arrays, concat
+from ndium._manipulation import broadcast_arrays
 from ndium._types import Integers
+
+__all__ = [
+    "average",
+    "clip_by_norm",
+    "corrcoef",
+    "cov",
+    "entropy",
+    "logsumexp",
+    "median",
+    "nanmedian",
+    "nanpercentile",
+    "nanquantile",
+    "normalize",
+    "percentile",
+    "quantile",
+    "standardize",
+]
 
 Levels = float | Sequence[float] | Array
 
@@ -23,17 +40,17 @@ def quantile(
     >>> quantile(asarray([30, 10, 20]), [0.5, 0.75])
     Array([20., 25.])
     """
-    return _core.quantiles(x, q, method, False, axis, bool(keepdims))
+    return _core.quantiles(x, q, method, (False, False), axis, bool(keepdims))
 
 
 def nanquantile(
     x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
 ) -> Array:
     """`quantile` of the elements that are not NaN."""
-    return _core.quantiles(x, q, method, True, axis, bool(keepdims))
+    return _core.quantiles(x, q, method, (True, False), axis, bool(keepdims))
 
 
-def _fractions(percentages: Levels) -> Array:
+def fractions(percentages: Levels) -> Array:
     q = asarray(percentages, dtype=float64)
     if not ((q >= 0) & (q <= 100)).all():
         raise ValueError(f"percentile: a percentile must be from 0 to 100, not {percentages}")
@@ -44,14 +61,14 @@ def percentile(
     x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
 ) -> Array:
     """`quantile`, with `q` from 0 to 100."""
-    return quantile(x, _fractions(q), axis, method=method, keepdims=keepdims)
+    return quantile(x, fractions(q), axis, method=method, keepdims=keepdims)
 
 
 def nanpercentile(
     x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
 ) -> Array:
     """`percentile` of the elements that are not NaN."""
-    return nanquantile(x, _fractions(q), axis, method=method, keepdims=keepdims)
+    return nanquantile(x, fractions(q), axis, method=method, keepdims=keepdims)
 
 
 def median(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
@@ -81,8 +98,8 @@ def average(
             raise ValueError(
                 f"average: weights of shape {weights.shape} fit neither {x.shape} nor its axes {axes}"
             )
-        spread = weights.reshape(weights.shape + (1,) * (x.ndim - weights.ndim))
-        weights = _core.move_axes(spread, range(len(axes)), axes)
+        padded = weights.reshape(weights.shape + (1,) * (x.ndim - weights.ndim))
+        weights = _core.move_axes(padded, range(len(axes)), axes)
     return _core.average(x, weights, axis, bool(keepdims))
 
 
@@ -90,16 +107,7 @@ def _variables(x: Array, y: Array | None, rowvar: bool) -> Array:
     """A matrix with a row for each variable."""
     parts = [asarray(x)] if y is None else [asarray(x), beside(y, x)]
     rows = [part.reshape(1, -1) if part.ndim < 2 else part if rowvar else part.mT for part in parts]
-    if y is None:
-        return rows[0]
-    return concat(rows if rows[0].dtype == rows[1].dtype else [*map(_from_least, rows)])
-
-
-def _from_least(rows: Array) -> Array:
-    """A shift changes no covariance, and keeps the differences between large integers when they become floats."""
-    if rows.dtype.name not in ("int64", "uint64") or not rows.size:
-        return rows
-    return (rows - rows.min(axis=1, keepdims=True)).astype("uint64")
+    return rows[0] if y is None else _core.join_variables(*rows)
 
 
 def _single(matrix: Array) -> Array:

@@ -1,7 +1,7 @@
 """Linear algebra on the matrices in the last two axes. Any axes before those are a batch.
 
 Integers are solved as float64. A matrix that holds NaN or infinity, or is singular or indefinite where
-that matters, raises LinAlgError, which names its place in the batch.
+that matters, raises LinAlgError, which names its index in the batch.
 
 >>> import ndium
 >>> a = ndium.asarray([[4.0, 2.0], [2.0, 5.0]])

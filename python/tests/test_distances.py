@@ -4,8 +4,7 @@ import ndium as xp
 import numpy as np
 import pytest
 import scipy.signal
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 from scipy.spatial.distance import cdist, pdist
 from support import assert_close, assert_same, host_only, ours, sample, theirs, twins
 

@@ -3,8 +3,7 @@
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support import (
     COMPLEX,
     DEVICE,

@@ -257,6 +257,9 @@ def test_no_mask_or_digit_is_lost_silently(tmp_path):
     large = scipy.sparse.csr_array(np.array([[2**53 + 1]]))
     with pytest.raises(ValueError, match="rounded"):
         xp.save(tmp_path / "a.npz", large)
+    for greatest in (np.int64(2**63 - 1), np.uint64(2**64 - 1)):
+        with pytest.raises(ValueError, match="rounded"):
+            xp.save(tmp_path / "a.npz", scipy.sparse.csr_array(np.array([[greatest]])))
     scipy.sparse.save_npz(tmp_path / "a.npz", large)
     with pytest.raises(ValueError, match="would round"):
         xp.load(tmp_path / "a.npz")

@@ -8,8 +8,7 @@ import types
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support import (
     INTEGERS,
     assert_same,
@@ -122,7 +121,7 @@ def test_a_conversion_that_changes_nothing_is_no_copy():
 
 def test_a_stand_in_knows_its_shape():
     seen = xp.fuse(lambda x: (len(x), repr(x)))(ours([1.0, 2.0]))
-    assert seen == (2, "<stand-in from `fuse`, shape=(2,), dtype=float64>")
+    assert seen == (2, "<tracer from `fuse`, shape=(2,), dtype=float64>")
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

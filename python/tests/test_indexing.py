@@ -3,8 +3,7 @@
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 from support import (
     INTEGERS,
     assert_same,

@@ -6,8 +6,7 @@ import ndium as xp
 import numpy as np
 import pytest
 import scipy.special
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support import FLOATS, assert_close, assert_same, axis_of, host_only, ours, theirs, twins
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

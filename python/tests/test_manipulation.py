@@ -5,8 +5,7 @@ import bisect
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 from support import (
     DEVICE,
     ORDERED,

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import sys
+from pathlib import Path
 
 import ml_dtypes
 import ndium as xp
@@ -126,6 +127,9 @@ quantile(A([2**53 + 1] * 3), 0.5, method='lower'); quantile(A([2**53 + 1, 0]), 1
 percentile(t, [[10, 70]], (2, 0), method='nearest', keepdims=True); nanquantile(t, [0.3], -2, method='inverted_cdf')
 histogram(A([2**60, 2**60 + 1, 2**61, -1, 2**62]), [0, 2**60 + 1, 2**61]); histogram(u, [0, 128, 2**60], density=True)
 interp(A([1.5, 2.5, nan]), [1, 2, 3], [inf, inf, 1]); interp(A([nan]), [1], [2]); interp(A([1.5]), [1, 2], [-inf, inf])
+interp(A([0.0, 1.5, 9.0]), [1, 2], [1j, 3 + 2j], -1, 2j); interp(1.5, A([1, 2]), [2, 4]); gradient(t, 2, axis=-2)
+gradient(u[:2]); unravel_index(A(2**62 + 1), (2**31, 2**31 + 1)); ravel_multi_index(A([[1], [2]]), (3, 4))
+clip(u, -5, 2**70); digitize(300, u); fmax(A([nan, 1.0]), 0); isclose(f, 0.2, atol=A([0.2, 0.0, 0.0]))
 sum(t, keepdims=np._NoValue); max(t, 0, None, np._NoValue); sum(t, where=np._NoValue)
 zeros_like(t.T).flags.f_contiguous; ones_like(t.T, order='A').flags.f_contiguous; ones_like(t.T, shape=(2, 3))
 full_like(t.transpose(1, 2, 0), [1, 2]); zeros_like(t.transpose(1, 2, 0)).transpose(2, 0, 1).flags.c_contiguous
@@ -178,7 +182,15 @@ def test_functions_that_write(tmp_path):
     assert np.load(tmp_path / "x.npy").tolist() == [[7, 3], [2, 3]]
 
 
-@pytest.mark.parametrize("name", sorted(ufuncs._NUMPY))
+UFUNCS = [name for name, item in vars(np).items() if isinstance(item, np.ufunc) and item.__name__ == name]
+SERVED = sorted(name for name in UFUNCS if ufuncs.find(getattr(np, name), "__call__"))
+
+
+def test_the_manual_counts_the_ufuncs():
+    assert f"| {len(SERVED)} of NumPy's" in (Path(__file__).parents[2] / "docs/python.md").read_text()
+
+
+@pytest.mark.parametrize("name", SERVED)
 def test_a_ufunc_has_numpy_s_types_and_values(name):
     """Dask works out the type of a result with NumPy's arrays, and trusts the chunks to have it."""
     ufunc, rng, compared = getattr(np, name), np.random.default_rng(0), 0

@@ -5,8 +5,7 @@ import operator
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support import (
     assert_same,
     host_only,

@@ -3,8 +3,7 @@
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 from support import ALL, DEVICE, assert_close, assert_same, axis_of, host_only, narrower, ours, theirs, twins
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

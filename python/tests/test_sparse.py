@@ -6,8 +6,7 @@ import ndium as xp
 import numpy as np
 import pytest
 import scipy.sparse
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from ndium import sparse
 from support import DEVICE, assert_same, host_only, ours, sample, theirs, twins
 

@@ -6,8 +6,7 @@ import pytest
 import scipy.linalg
 import scipy.stats
 import sklearn.decomposition
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 from support import (
     ALL,
     COMPLEX,

@@ -10,10 +10,12 @@ pub mod backend;
 mod device;
 mod dtype;
 mod error;
+mod function;
 pub mod layout;
 mod op;
 pub mod plan;
 mod program;
+pub mod promotion;
 #[allow(unsafe_code)]
 mod scalar;
 #[allow(unsafe_code)]
@@ -23,8 +25,9 @@ pub use backend::Backend;
 pub use device::{Device, DeviceId, StandIn, Watch};
 pub use dtype::{DType, Kind};
 pub use error::{Error, Place, Result};
+pub use function::Function;
 pub use layout::{Layout, Order};
-pub use op::{Op, Reduction, Yields};
+pub use op::{Op, Reduction, TypeRule, Yields};
 pub use program::{MAX_INPUTS, MAX_STEPS, Program, Step, Value};
 pub use scalar::{Native, Scalar};
 pub use storage::{Address, Buffer};

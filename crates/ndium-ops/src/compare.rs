@@ -1,9 +1,11 @@
-//! Comparing whole arrays. These read across devices.
+//! Questions about whole arrays. Those that compare two read across devices.
 
-use ndium_core::{Error, Op, Result};
+use ndium_core::layout::Index;
+use ndium_core::{DType, Error, Op, Result, Scalar};
 
+use crate::number::range_of;
 use crate::reduce::{self, Statistic};
-use crate::{DynRef, Formula, transfer};
+use crate::{DynRef, Formula, composite, transfer};
 
 /// Whether the shapes are the same and `test` holds for every pair of elements.
 fn everywhere(
@@ -40,16 +42,27 @@ pub fn all_close(a: &DynRef, b: &DynRef, relative: f64, absolute: f64) -> Result
     let dtype = a.dtype().mean().working();
     everywhere(a, b, |a, b| {
         let (a, b) = (a.cast(dtype)?, b.cast(dtype)?);
-        let distance = a.clone().binary(Op::Subtract, b.clone())?.unary(Op::Abs)?;
-        let allowed = b
-            .clone()
-            .unary(Op::Abs)?
-            .with_constant(Op::Multiply, relative)?
-            .with_constant(Op::Add, absolute)?;
-        let near = distance
-            .clone()
-            .unary(Op::IsFinite)?
-            .binary(Op::And, distance.binary(Op::LessEqual, allowed)?)?;
-        near.binary(Op::Or, a.binary(Op::Equal, b)?)
+        let [relative, absolute] =
+            [relative, absolute].map(|value| Scalar::from_f64(dtype.real(), value).into());
+        // A distance that overflows is within no tolerance, even one that overflows too.
+        let is_measured = a.clone().binary(Op::Subtract, b.clone())?.unary(Op::Abs)?.unary(Op::IsFinite)?;
+        let is_measured = is_measured.binary(Op::Or, a.clone().binary(Op::Equal, b.clone())?)?;
+        composite::is_close([a, b], relative, absolute, false)?.binary(Op::And, is_measured)
     })
+}
+
+/// Whether `comparison` holds between each element of a vector and the next.
+pub(crate) fn is_monotonic(vector: &DynRef, comparison: Op) -> Result<bool> {
+    let Some(pairs) = vector.layout().len().checked_sub(1) else { return Ok(true) };
+    let from = |start| vector.view().slice(&[Index::between(start, start + pairs)]);
+    reduce::all(Formula::from(from(0)?).binary(comparison, from(1)?)?)
+}
+
+/// Whether converting `x` to `f64` would round none of its integers.
+pub fn fits_f64(x: &DynRef) -> Result<bool> {
+    let Some(range) = range_of(x.dtype()) else { return Ok(true) };
+    let rounded = x.lazy().cast(DType::F64)?;
+    // The greatest integers round up to a value that is out of range, and would saturate back to themselves.
+    let is_in_range = rounded.clone().with_constant(Op::Less, (range.end() + 1) as f64)?;
+    reduce::all(rounded.cast(x.dtype())?.binary(Op::Equal, x.view())?.binary(Op::And, is_in_range)?)
 }

@@ -11,6 +11,7 @@ mod array;
 #[allow(unsafe_code)]
 pub mod blas;
 pub mod compare;
+pub mod composite;
 pub mod contract;
 pub mod create;
 pub mod devices;
@@ -20,8 +21,10 @@ pub mod diagnostics;
 pub mod distance;
 pub mod einsum;
 pub mod elementwise;
+pub mod equal_nan;
 #[allow(unsafe_code)]
 pub mod fft;
+pub mod flat_index;
 mod formula;
 #[allow(unsafe_code)]
 pub mod groups;
@@ -29,23 +32,26 @@ mod headroom;
 #[allow(unsafe_code)]
 mod launch;
 pub mod linalg;
+pub mod lookup;
 #[allow(unsafe_code)]
 pub mod manipulate;
 #[allow(unsafe_code)]
 pub mod mask;
+pub mod mixed;
 pub mod nn;
-mod number;
+pub mod number;
 mod once;
 #[allow(unsafe_code)]
 pub mod order;
 #[allow(unsafe_code)]
 pub mod pad;
 pub mod print;
-pub mod promotion;
+pub mod probabilities;
 pub mod random;
 pub mod ranges;
 pub mod reduce;
 pub mod rounding;
+pub mod samples;
 #[allow(unsafe_code)]
 pub mod scan;
 pub mod search;

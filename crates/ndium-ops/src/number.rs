@@ -1,4 +1,4 @@
-//! Real numbers that a caller gives, which keep every digit whatever their type.
+//! Real numbers that a caller gives, which keep every digit whatever their type, and the limits of each type.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -46,6 +46,12 @@ impl Real {
         }
     }
 
+    /// The nearest value of `dtype` that is not above it, or else the least. It is `None` unless that is an integer type.
+    pub fn saturated(self, dtype: DType) -> Option<Scalar> {
+        let whole = self.to_integer(false);
+        with_type!(integer, dtype, T => Scalar::new(whole.clamp(T::MIN.into(), T::MAX.into()) as T))
+    }
+
     /// The nearest `f64` that is not below it, or with `upwards` false, not above it.
     pub(crate) fn to_f64(self, upwards: bool) -> f64 {
         match (self, self.rounded()) {
@@ -86,6 +92,34 @@ impl fmt::Display for Real {
 }
 
 /// The values of `dtype`, if it is an integer type.
-pub(crate) fn range_of(dtype: DType) -> Option<RangeInclusive<i128>> {
+pub fn range_of(dtype: DType) -> Option<RangeInclusive<i128>> {
     with_type!(integer, dtype, T => T::MIN.into()..=T::MAX.into())
+}
+
+/// The least and greatest values of `dtype` that `other` holds too, if both are integer types.
+pub(crate) fn shared_range(dtype: DType, other: DType) -> Option<[Scalar; 2]> {
+    let (least, greatest) = range_of(other)?.into_inner();
+    Some([Real::Whole(least).saturated(dtype)?, Real::Whole(greatest).saturated(dtype)?])
+}
+
+/// The limits of a real floating-point type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FloatLimits {
+    /// The gap from 1 to the next value.
+    pub epsilon: f64,
+    /// The greatest finite value.
+    pub max: f64,
+    /// The least positive value that has all its digits.
+    pub smallest_normal: f64,
+}
+
+impl FloatLimits {
+    /// Those of `dtype`, or of its parts if it is complex. Integers and `bool` have none.
+    pub fn of(dtype: DType) -> Option<FloatLimits> {
+        let limits =
+            with_type!(real, dtype.real(), T => [T::EPSILON, T::MAX, T::MIN_POSITIVE].map(Scalar::new))
+                .or(with_type!(halves, dtype, T => [T::EPSILON, T::MAX, T::MIN_POSITIVE].map(Scalar::new)));
+        let [epsilon, max, smallest_normal] = limits?.map(|limit| limit.to_complex().re);
+        Some(FloatLimits { epsilon, max, smallest_normal })
+    }
 }

@@ -39,33 +39,33 @@ fn cushioned(size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
 fn spend_part() -> bool {
     IS_WHOLE.store(false, Relaxed);
     let part = PARTS.iter().map(|part| part.swap(ptr::null_mut(), Relaxed)).find(|part| !part.is_null());
-    // SAFETY: `restore` allocated it so, and the swap has made it this thread's alone.
+    // SAFETY: `restore` had it from the system with this layout, and the swap has made it this thread's alone.
     part.inspect(|&part| unsafe { System.dealloc(part, PART) }).is_some()
 }
 
-// SAFETY: each method is the system's, under the caller's conditions. A failed attempt changes nothing.
+// SAFETY: every block comes from the system's allocator, with the layout asked for, and no method unwinds.
 unsafe impl GlobalAlloc for Cushioned {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the size must not be zero, which this trait's method requires of its caller too.
         cushioned(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the size must not be zero, which this trait's method requires of its caller too.
         cushioned(layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the block is the system's, as all ours are, with the caller's layout. A failed attempt leaves it live.
         cushioned(size, || unsafe { System.realloc(block, layout, size) })
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the block is the system's, as all ours are, and the caller gives the layout that it was made with.
         unsafe { System.dealloc(block, layout) }
     }
 }
@@ -76,13 +76,13 @@ pub fn expect_whole(py: Python<'_>) -> PyResult<()> {
     if IS_WHOLE.load(Relaxed) { Ok(()) } else { restore(py) }
 }
 
-/// Only the thread that has the GIL fills a place, so none is filled twice.
+/// Only the thread that has the GIL fills a slot, so none is filled twice.
 #[cold]
 fn restore(_gil: Python<'_>) -> PyResult<()> {
-    for place in PARTS.iter().filter(|place| place.load(Relaxed).is_null()) {
-        // SAFETY: the size is not zero.
+    for slot in PARTS.iter().filter(|slot| slot.load(Relaxed).is_null()) {
+        // SAFETY: the size must not be zero, and that of `PART` is not.
         let part = shortage::retrying(|| ptr::NonNull::new(unsafe { System.alloc(PART) }).ok_or(()));
-        place.store(part.map_err(|()| pyo3::exceptions::PyMemoryError::new_err(()))?.as_ptr(), Relaxed);
+        slot.store(part.map_err(|()| pyo3::exceptions::PyMemoryError::new_err(()))?.as_ptr(), Relaxed);
     }
     IS_WHOLE.store(true, Relaxed);
     Ok(())

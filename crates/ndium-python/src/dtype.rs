@@ -1,78 +1,35 @@
-//! Element types, under NumPy's names.
+//! Element types, as Python objects and as arguments.
 
-use ndium_core::{DType, Kind};
-use ndium_ops::promotion;
+use std::ops::RangeInclusive;
+
+use ndium_core::{DType, Kind, promotion};
+use ndium_ops::number::{FloatLimits, range_of};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyString, PyType};
 
 use crate::errors::{Raised, Result, type_error};
-use crate::lists::List;
-use crate::literal::Literal;
-use crate::operand::{self, Operand};
+use crate::type_names::{letter, name_of, named};
 
-crate::export!(result_type);
-
-/// The names, in the order of [`DType::ALL`].
-const NAMES: [&str; DType::ALL.len()] = [
-    "bool",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-    "float16",
-    "bfloat16",
-    "float32",
-    "float64",
-    "complex64",
-    "complex128",
-];
-
-pub fn name_of(dtype: DType) -> &'static str {
-    NAMES[dtype as usize]
-}
+crate::export!(float_limits, integer_limits);
 
 /// The type of `kind` whose elements have `size` bytes. Of the two half-precision ones, it is `f16`.
 pub fn with_size(kind: Kind, size: usize) -> Option<DType> {
     DType::ALL.iter().copied().find(|dtype| dtype.kind() == kind && dtype.size() == size)
 }
 
-/// NumPy's letter for a kind.
-fn letter(kind: Kind) -> char {
-    match kind {
-        Kind::Bool => 'b',
-        Kind::Signed => 'i',
-        Kind::Unsigned => 'u',
-        Kind::Float => 'f',
-        _ => 'c',
+/// Checks that an in-place operator may store its result, as NumPy does.
+pub fn expect_to_fit(name: &str, result: DType, target: DType) -> Result<()> {
+    if promotion::keeps_kind(result, target) {
+        return Ok(());
     }
-}
-
-/// The type that a name, a Python type's name, or a code such as `f4` stands for.
-fn named(name: &str) -> Option<DType> {
-    let is_named = |dtype: &DType| name == name_of(*dtype);
-    let is_coded = |dtype: &DType| name == format!("{}{}", letter(dtype.kind()), dtype.size());
-    match name {
-        "int" => Some(DType::I64),
-        "float" => Some(DType::F64),
-        "complex" => Some(DType::ComplexF64),
-        _ => DType::ALL.iter().copied().find(is_named).or_else(|| DType::ALL.iter().copied().find(is_coded)),
-    }
-}
-
-/// Whether NumPy's `same_kind` rule lets a result of `from` be stored as `to`.
-pub fn keeps_kind(from: DType, to: DType) -> bool {
-    let rank = |dtype: DType| "buifc".find(letter(dtype.kind()));
-    rank(from) <= rank(to)
+    let (result, target) = (name_of(result), name_of(target));
+    type_error(format!("{name}: a result of {result} cannot be stored in place in an array of {target}"))
 }
 
 /// Checks that a conversion drops no imaginary part.
 pub fn expect_castable(from: DType, to: DType) -> Result<()> {
-    if from.kind() == Kind::Complex && !matches!(to.kind(), Kind::Complex | Kind::Bool) {
+    if promotion::drops_imaginary(from, to) {
         let (from, to) = (name_of(from), name_of(to));
         return type_error(format!(
             "converting {from} to {to} would drop the imaginary part; use `real` or `abs`"
@@ -169,26 +126,15 @@ impl PyDType {
     }
 }
 
-/// The type in which arrays, types and Python numbers are combined.
+/// The type of a floating-point type's parts, and their epsilon, greatest value and least normal one.
 #[pyfunction]
-fn result_type(items: List<Bound<'_, PyAny>>) -> Result<Type> {
-    fn note<T: PartialEq>(seen: &mut Vec<T>, new: Option<T>) {
-        let new = new.filter(|new| !seen.contains(new));
-        seen.extend(new);
-    }
+fn float_limits(dtype: Type) -> Option<(Type, f64, f64, f64)> {
+    FloatLimits::of(dtype.0)
+        .map(|limits| (Type(dtype.0.real()), limits.epsilon, limits.max, limits.smallest_normal))
+}
 
-    let (List(items), mut dtypes, mut literals) = (items, Vec::new(), Vec::new());
-    for item in &items {
-        match Operand::find(item)? {
-            Some(Operand::Literal(literal)) => note(&mut literals, Some(Literal::kind(literal))),
-            Some(other) => note(&mut dtypes, other.dtype()),
-            None => note(&mut dtypes, Some(item.extract::<Type>()?.0)),
-        }
-    }
-    // Floats go first. Two integer types could otherwise meet in a wider float than either needs.
-    dtypes.sort_by_key(|dtype| !dtype.is_field());
-    if items.is_empty() {
-        return crate::errors::value_error("result_type: there must be an array or a dtype");
-    }
-    Ok(Type(operand::with_literals(dtypes.into_iter().reduce(promotion::promote), literals)))
+/// The least and the greatest value of an integer type.
+#[pyfunction]
+fn integer_limits(dtype: Type) -> Option<(i128, i128)> {
+    range_of(dtype.0).map(RangeInclusive::into_inner)
 }

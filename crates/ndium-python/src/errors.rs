@@ -7,7 +7,7 @@ use pyo3::exceptions::{
 };
 use pyo3::{CastError, PyErr};
 
-use crate::dtype::name_of;
+use crate::type_names::name_of;
 
 pyo3::import_exception!(ndium.exceptions, AxisError);
 pyo3::import_exception!(ndium.exceptions, LinAlgError);

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use ndium_core::Device;
 use ndium_ops::devices::CPU;
-use ndium_ops::{DynRef, interrupt, shortage};
+use ndium_ops::{DynRef, Formula, interrupt, shortage};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
@@ -38,29 +38,72 @@ pub fn size_of(x: &DynRef) -> usize {
     size_on(x.device(), x.layout().len())
 }
 
-/// Runs `work`, which must use no Python object. If its `size` is large, it runs without the GIL, and stops when
-/// a signal handler raises an exception, as that of Ctrl-C does.
+/// Runs `work`. If its `size` is large, it runs without the GIL, and stops when a signal handler raises an exception,
+/// as that of Ctrl-C does.
+///
+/// No work changes threads. As in [`Python::detach`], `Send` is what keeps Python's objects out of it.
 #[inline]
-pub fn compute<R>(py: Python<'_>, size: usize, work: impl FnOnce() -> ndium_core::Result<R>) -> Result<R> {
-    if size < LARGE {
-        return Ok(work()?);
-    }
-    let (mut work, mut outcome) = (Some(work), None);
-    at_length(py, &mut || outcome = work.take().map(|work| work()))?;
-    Ok(outcome.expect("the work has ended")?)
+pub fn compute<R>(
+    py: Python<'_>,
+    size: usize,
+    work: impl FnOnce() -> ndium_core::Result<R> + Send,
+) -> Result<R> {
+    // SAFETY: `Python` and `Bound` are not `Send`, so `work` holds neither.
+    unsafe { run(py, size, work) }
 }
 
 /// [`compute`] for one pass that overwrites an array. It always ends, so no array is left half old and half new.
 #[inline]
-pub fn overwrite<R>(py: Python<'_>, size: usize, work: impl FnOnce() -> ndium_core::Result<R>) -> Result<R> {
+pub fn overwrite<R>(
+    py: Python<'_>,
+    size: usize,
+    work: impl FnOnce() -> ndium_core::Result<R> + Send,
+) -> Result<R> {
     compute(py, size, || interrupt::uninterrupted(work))
 }
 
-fn at_length(py: Python<'_>, work: &mut dyn FnMut()) -> PyResult<()> {
-    /// PyO3 asks for `Send` only as a way to keep Python objects out, and that shuts formulas out too.
+/// [`compute`] for work on a formula, which is not `Send`, with the size of one pass over it.
+#[inline]
+pub fn compute_formula<'a, R>(
+    py: Python<'_>,
+    formula: Formula<'a>,
+    work: impl FnOnce(Formula<'a>) -> ndium_core::Result<R> + Send,
+) -> Result<R> {
+    let len = formula.shape().iter().fold(1, |len, &extent| extent.max(1).saturating_mul(len));
+    compute_formula_sized(py, size_on(formula.device(), len), formula, work)
+}
+
+/// [`compute_formula`] for work of another `size`.
+#[inline]
+pub fn compute_formula_sized<'a, R>(
+    py: Python<'_>,
+    size: usize,
+    formula: Formula<'a>,
+    work: impl FnOnce(Formula<'a>) -> ndium_core::Result<R> + Send,
+) -> Result<R> {
+    // SAFETY: `work` is `Send`, and so is all that a formula holds: steps, numbers and the owners of arrays.
+    unsafe { run(py, size, || work(formula)) }
+}
+
+/// # Safety
+/// `work` holds nothing that needs the GIL: no `Python` and no `Bound`.
+#[inline]
+unsafe fn run<R>(py: Python<'_>, size: usize, work: impl FnOnce() -> ndium_core::Result<R>) -> Result<R> {
+    if size < LARGE {
+        return Ok(work()?);
+    }
+    let (mut work, mut outcome) = (Some(work), None);
+    // SAFETY: the closure holds only `work`, which the caller vouches needs no GIL, and room for its result.
+    unsafe { detached(py, &mut || outcome = work.take().map(|work| work())) }?;
+    Ok(outcome.expect("the work has ended")?)
+}
+
+/// # Safety
+/// `work` holds nothing that needs the GIL.
+unsafe fn detached(py: Python<'_>, work: &mut dyn FnMut()) -> PyResult<()> {
     struct SameThread<T>(T);
 
-    // SAFETY: `detach` runs its closure on the calling thread.
+    // SAFETY: its one value goes into `detach`, which runs its closure on the calling thread.
     unsafe impl<T> Send for SameThread<T> {}
 
     impl<T> SameThread<T> {

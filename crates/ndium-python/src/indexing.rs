@@ -14,12 +14,12 @@ use pyo3::types::{PyBool, PyEllipsis, PyInt, PySlice, PyTuple};
 
 use crate::arguments::Integer;
 use crate::array::{Array, AsArray};
-use crate::dtype::{expect_castable, name_of};
-use crate::elementwise::expect_to_fit;
+use crate::dtype::{expect_castable, expect_to_fit};
 use crate::errors::Result;
 use crate::gil::{self, compute, overwrite};
 use crate::operand::{Operand, common};
-use crate::{exchange, scalar, trace};
+use crate::type_names::name_of;
+use crate::{exchange, pending, scalar};
 
 const OP: &str = "index";
 
@@ -131,7 +131,7 @@ fn items<'py>(x: &Array, key: &Bound<'py, PyAny>) -> Result<PerAxis<Item<'py>>> 
 fn view(x: &Array, items: &[Item<'_>]) -> Result<Option<Array>, Error> {
     let basic = |item: &Item<'_>| if let Item::Basic(index) = item { Some(*index) } else { None };
     let slice: Option<PerAxis<_>> = items.iter().map(basic).collect();
-    slice.map(|slice| x.rearranged(|x| x.slice(&slice)).map_err(|error| error.during(OP))).transpose()
+    slice.map(|slice| x.slice(&slice).map_err(|error| error.during(OP))).transpose()
 }
 
 /// A bound on the elements that the items choose.
@@ -146,16 +146,16 @@ fn lone(x: &Array, key: &Bound<'_, PyAny>) -> Option<Index> {
     let &extent = x.shape().first()?;
     match key.cast_exact::<PySlice>() {
         Ok(slice) => range(slice, extent).ok(),
-        Err(_) => key.cast_exact::<PyInt>().ok()?.extract::<i64>().ok().map(|place| Index::At(place.into())),
+        Err(_) => key.cast_exact::<PyInt>().ok()?.extract::<i64>().ok().map(|index| Index::At(index.into())),
     }
 }
 
 pub fn get<'py>(x: &Array, key: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
     let py = key.py();
     let element =
-        |view: Array| Ok(scalar::of(py, if view.device() == CPU { view } else { view.copied(py)? })?);
+        |view: Array| Ok(if view.device() == CPU { view } else { view.copied(py)? }.into_pyobject(py)?);
     if let Some(index) = lone(x, key) {
-        let view = x.rearranged(|x| x.slice_axis(OP, 0, index))?;
+        let view = x.slice_axis(OP, 0, index)?;
         return if view.shape().is_empty() { element(view) } else { AsArray(view).into_object(py) };
     }
     let items = items(x, key)?;
@@ -189,18 +189,21 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
     };
     let values = match (operand.number(), operand.array(), &view) {
         (Some(number), _, Some(view)) => {
-            let (target, value) = (view.target(ASSIGN)?, Arg::Scalar(number.to_scalar(x.dtype())?));
+            // SAFETY: a fill reads no array, so no input overlaps.
+            let (target, value) =
+                (unsafe { view.target(ASSIGN) }?, Arg::Scalar(number.to_scalar(x.dtype())?));
             return overwrite(py, gil::size_of(view), || elementwise::assign(target, value));
         }
         (Some(number), ..) => {
             create::full(ASSIGN, x.device(), &[], Order::C, number.to_scalar(x.dtype())?)?.into()
         }
         (_, Some(array), _) => without_leading_ones(array)?,
-        _ => return trace::refuse_writing(),
+        _ => return pending::refuse_writing(),
     };
     expect_castable(values.dtype(), x.dtype())?;
     if let Some(view) = view {
-        let target = view.target(ASSIGN)?;
+        // SAFETY: the only input is `values`, which is set apart from the view below.
+        let target = unsafe { view.target(ASSIGN) }?;
         // `x[key] += y` ends by assigning the view to itself.
         if without_leading_ones(&view)?.is(&values) {
             return Ok(());
@@ -213,7 +216,8 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
             **array = array.apart(py, x)?;
         }
     }
-    let (target, values) = (x.target(ASSIGN)?, values.converted(py, x.dtype())?.apart(py, x)?);
+    // SAFETY: the index arrays have just been set apart from `x`, and the values are here.
+    let (target, values) = (unsafe { x.target(ASSIGN) }?, values.converted(py, x.dtype())?.apart(py, x)?);
     let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
     overwrite(py, size(x, &items), || subscripts::set(target, &subscripts, &values))
 }
@@ -234,16 +238,16 @@ pub fn accumulate(
         }
         (_, Some(array)) if exchange::is_list(values) => exchange::moved(py, array.clone(), x.device())?,
         (_, Some(array)) => array.clone(),
-        _ => return trace::refuse_writing(),
+        _ => return pending::refuse_writing(),
     };
-    // Every input has been read by the time that anything is written, so none needs a copy.
-    let (target, values) = (x.target(op)?, values.converted(py, x.dtype())?);
+    // SAFETY: `accumulate` combines its inputs into new arrays first, and the job that writes reads only those.
+    let (target, values) = (unsafe { x.target(op) }?, values.converted(py, x.dtype())?);
     let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
     compute(py, size(x, &items), || accumulate::accumulate(target, &subscripts, &values, reduction))
 }
 
-/// Values may have more axes than their place, if those have extent 1.
+/// Values may have more axes than their destination, if those have extent 1.
 fn without_leading_ones(x: &Array) -> Result<Array, Error> {
     let ones = x.shape().iter().take_while(|&&extent| extent == 1).count();
-    x.rearranged(|x| if ones == 0 { Ok(x) } else { x.slice(&PerAxis::from_elem(Index::At(0), ones)) })
+    if ones == 0 { Ok(x.clone()) } else { x.slice(&PerAxis::from_elem(Index::At(0), ones)) }
 }

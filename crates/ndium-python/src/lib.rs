@@ -1,6 +1,6 @@
 //! `ndium._core`, the compiled part of the Python package.
 //!
-//! It holds the array class, Python's rules for mixing types and sharing memory, and a plain function for
+//! It holds the array class, Python's ways of passing numbers and sharing memory, and a plain function for
 //! each operation. The signatures, defaults and docstrings that users see are in `python/ndium`.
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "PyO3's glue trips it when a macro of ours lists the methods")]
@@ -18,16 +18,21 @@ mod errors;
 mod exchange;
 #[allow(unsafe_code)]
 mod gil;
+#[allow(unsafe_code)]
 mod indexing;
 mod lists;
 mod literal;
+#[allow(unsafe_code)]
+mod methods;
 mod namespace;
 mod operand;
-mod operators;
 mod os_error;
 #[allow(unsafe_code)]
+mod pending;
+#[allow(unsafe_code)]
 mod scalar;
-mod trace;
+mod tracer;
+mod type_names;
 
 use pyo3::prelude::*;
 
@@ -46,9 +51,9 @@ pub(crate) use export;
 fn core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     cushion::expect_whole(module.py())?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add_class::<operators::Operators>()?;
+    module.add_class::<array::Operators>()?;
     module.add_class::<array::Array>()?;
-    module.add_class::<trace::Tracer>()?;
+    module.add_class::<tracer::Tracer>()?;
     module.add_class::<dtype::PyDType>()?;
     module.add_class::<device::PyDevice>()?;
     [
@@ -56,8 +61,9 @@ fn core(module: &Bound<'_, PyModule>) -> PyResult<()> {
         gil::register,
         dtype::register,
         device::register,
+        operand::register,
         elementwise::register,
-        trace::register,
+        tracer::register,
         exchange::register,
     ]
     .into_iter()

@@ -7,8 +7,8 @@ use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt};
 
-use crate::dtype::name_of;
 use crate::errors::{Result, type_error, value_error};
+use crate::type_names::name_of;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Literal {
@@ -90,6 +90,11 @@ impl Literal {
             Literal::Int(value) => [value, 0].map(Real::Whole),
             _ => [z.re, z.im].map(Real::Float),
         }
+    }
+
+    /// The infinity of the same sign, which lies beyond every integer, as one that is out of their range does.
+    pub fn to_infinity(self) -> Scalar {
+        Scalar::new(f64::INFINITY.copysign(self.to_complex().re))
     }
 
     /// The value as a `dtype`. A float is rounded or truncated to it, but must be within its range if

@@ -1,15 +1,19 @@
 //! What can stand beside an array, and the type in which several are combined.
 
-use ndium_core::{DType, Kind, Scalar};
-use ndium_ops::{Formula, promotion, transfer};
+use ndium_core::{DType, Kind, Scalar, promotion};
+use ndium_ops::{Formula, mixed, transfer};
 use pyo3::prelude::*;
 
 use crate::array::Array;
-use crate::errors::{Result, type_error};
+use crate::dtype::Type;
+use crate::errors::{Result, type_error, value_error};
 use crate::exchange;
+use crate::lists::List;
 use crate::literal::Literal;
 use crate::scalar::{self, Value};
-use crate::trace::Tracer;
+use crate::tracer::Tracer;
+
+crate::export!(result_type);
 
 pub enum Operand<'a> {
     Array(&'a Array),
@@ -105,31 +109,49 @@ impl<'a> Operand<'a> {
         matches!(self, Operand::Traced(_))
     }
 
-    /// The elements as a `dtype`.
-    pub fn formula(&self, dtype: DType) -> Result<Formula<'static>> {
-        let formula = match self {
+    /// The elements in their own type. A literal has none, and takes `dtype`.
+    pub fn typed(&self, dtype: DType) -> Result<Formula<'static>> {
+        Ok(match self {
             Operand::Literal(literal) => literal.to_scalar(dtype)?.into(),
             Operand::Scalar(value) => (*value).into(),
             Operand::Traced(formula) => formula.clone(),
             Operand::Array(array) => array.shared().into(),
             Operand::Converted(array) => array.shared().into(),
-        };
-        Ok(if Formula::dtype(&formula) == dtype { formula } else { formula.cast(dtype)? })
+        })
+    }
+
+    /// The elements as a `dtype`.
+    pub fn formula(&self, dtype: DType) -> Result<Formula<'static>> {
+        Ok(mixed::converted(self.typed(dtype)?, dtype)?)
+    }
+
+    #[inline]
+    fn literal_kind(&self) -> Option<Kind> {
+        if let Operand::Literal(literal) = self { Some(literal.kind()) } else { None }
     }
 }
 
 /// The type in which the operands are combined.
 #[inline]
 pub fn common<const N: usize>(operands: [&Operand<'_>; N]) -> DType {
-    let typed = operands.iter().filter_map(|operand| operand.dtype()).reduce(promotion::promote);
-    let kind = |operand: &Operand<'_>| {
-        if let Operand::Literal(literal) = operand { Some(literal.kind()) } else { None }
-    };
-    with_literals(typed, operands.into_iter().filter_map(kind))
+    promotion::common(
+        operands.iter().filter_map(|x| x.dtype()),
+        operands.iter().filter_map(|x| x.literal_kind()),
+    )
 }
 
-/// The type for values of `dtype`, if there are any, and literals of these kinds.
-#[inline]
-pub fn with_literals(dtype: Option<DType>, literals: impl IntoIterator<Item = Kind>) -> DType {
-    literals.into_iter().fold(dtype.unwrap_or(DType::Bool), promotion::promote_literal)
+/// The type in which arrays, types and Python numbers are combined.
+#[pyfunction]
+fn result_type(items: List<Bound<'_, PyAny>>) -> Result<Type> {
+    if items.0.is_empty() {
+        return value_error("result_type: there must be an array or a dtype");
+    }
+    let List(found) = List::collect(items.0.iter().map(|item| match Operand::find(item)? {
+        Some(operand) => Ok((operand.dtype(), operand.literal_kind())),
+        None => Ok((Some(item.extract::<Type>()?.0), None)),
+    }))?;
+    Ok(Type(promotion::common(
+        found.iter().filter_map(|item| item.0),
+        found.iter().filter_map(|item| item.1),
+    )))
 }

@@ -73,13 +73,13 @@ def einsum(
     optimize: Any = False,
 ) -> Any:
     arguments, model = list(operands), first_array(*operands, out)
-    places = slice(1, None) if isinstance(operands[0], str) else slice(0, -1, 2)
-    arrays, target = [beside(x, model) for x in arguments[places]], element_type(dtype)
+    indices = slice(1, None) if isinstance(operands[0], str) else slice(0, -1, 2)
+    arrays, target = [beside(x, model) for x in arguments[indices]], element_type(dtype)
     if target is None:
         target = result_type(*arrays, *([] if out is None else [asarray(out)]))
     for x in arrays:
         expect_cast(x.dtype, target, casting)
-    arguments[places] = [converted(x, target) for x in arrays]
+    arguments[indices] = [converted(x, target) for x in arrays]
     return stored(_einsum.einsum(*arguments), out, casting)
 
 

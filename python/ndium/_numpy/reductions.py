@@ -3,67 +3,65 @@
 from collections.abc import Callable
 from typing import Any
 
-from ndium import _core, _scatter, _skipping, _statistics, _summaries
+from ndium import _core, _scatter, _statistics, _summaries
 from ndium._core import Array
-from ndium._creation import arange, asarray, beside
-from ndium._elementwise import isfinite, isnan
-from ndium._manipulation import concat
+from ndium._creation import asarray, beside
+from ndium._elementwise import isfinite
 from ndium._numpy.table import (
     converted,
     element_type,
     flat_without,
     implements,
-    numpy,
     stored,
     unsupported,
     widened,
 )
-from ndium._searching import sort, where
-
-Reduction = Callable[..., Array]
 
 
-def _plain(function: Reduction) -> Callable[..., Any]:
+def _without_nan(name: str, x: Array) -> tuple[str, Array]:
+    """A sum or product that may skip NaN, as one that does not. A cast to integers would hide the NaNs."""
+    if name.startswith("nan") and x.dtype.kind in "fc":
+        x = _core.composite("replace_nan", x, name == "nanprod")
+    return name.removeprefix("nan"), x
+
+
+def reduced(
+    name: str, x: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, casting: str, correction: float = 0
+) -> Any:
+    """The reduction `name` with NumPy's arguments. `dtype` is that of the result, and mostly of the elements too."""
+    dtype = elements = element_type(dtype)
+    if name.endswith(("sum", "prod")):
+        if (elements := dtype or widened(x, out)) is not None:
+            name, x = _without_nan(name, asarray(x))
+    elif name.endswith(("mean", "var", "std")) and (dtype is not None or out is not None):
+        x = asarray(x)
+        if x.dtype.kind == "c" and not name.endswith("mean"):
+            elements = None
+        elif dtype is None:
+            elements = widened(x, out) if x.dtype.kind in "fc" else None
+        elif dtype.kind not in "fc" and name != "mean":
+            raise unsupported(f"numpy.{name} with dtype={dtype}")
+    result = _core.reduce(name, x, axis, keepdims, elements, correction)
+    if out is None and elements is dtype:
+        return result
+    return stored(converted(result, dtype), out, casting)
+
+
+def _plain(name: str) -> Callable[..., Any]:
     def reduce(a: Any, axis: Any = None, out: Any = None, keepdims: Any = False) -> Any:
-        return stored(function(a, axis=axis, keepdims=bool(keepdims)), out)
+        return reduced(name, a, axis, None, out, keepdims, "same_kind")
 
     return reduce
 
 
-def _without_nan(x: Array, instead: int | None) -> Array:
-    return where(isnan(x), instead, x) if instead is not None and x.dtype.kind in "fc" else x
-
-
-def _total(name: str, instead_of_nan: int | None = None) -> Callable[..., Any]:
+def _with_dtype(name: str) -> Callable[..., Any]:
     def reduce(a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False) -> Any:
-        dtype = element_type(dtype) or widened(a, out)
-        if instead_of_nan is not None and dtype is None:
-            return _core.reduce_skipping_nan(name, a, axis, bool(keepdims), 0.0)
-        x = _without_nan(asarray(a), instead_of_nan)
-        return stored(_core.reduce(name, x, axis, bool(keepdims), dtype), out, "unsafe")
+        return reduced(name, a, axis, dtype, out, keepdims, "unsafe")
 
     return reduce
 
 
-def _for_moment(function: Reduction, a: Any, dtype: Any, out: Any) -> Array:
-    """The array in the type in which its mean or its spread is taken."""
-    x, dtype = asarray(a), element_type(dtype)
-    if dtype is None:
-        return converted(x, widened(x, out)) if x.dtype.kind in "fc" else x
-    if dtype.kind not in "fc" and function is not _statistics.mean:
-        raise unsupported(f"numpy.{function.__name__} with dtype={dtype}")
-    return converted(x, dtype)
-
-
-def _mean(function: Reduction) -> Callable[..., Any]:
-    def reduce(a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False) -> Any:
-        result = function(_for_moment(function, a, dtype, out), axis=axis, keepdims=bool(keepdims))
-        return stored(converted(result, dtype), out, "unsafe")
-
-    return reduce
-
-
-def _spread(function: Reduction, keyword: str) -> Callable[..., Any]:
+def _with_correction(name: str) -> Callable[..., Any]:
     def reduce(
         a: Array,
         axis: Any = None,
@@ -76,25 +74,21 @@ def _spread(function: Reduction, keyword: str) -> Callable[..., Any]:
     ) -> Any:
         if correction is not None and ddof:
             raise ValueError("give `ddof` or `correction`, but not both")
-        a = a if a.dtype.kind == "c" else _for_moment(function, a, dtype, out)
-        lost = {keyword: ddof if correction is None else correction}
-        return stored(converted(function(a, axis=axis, keepdims=bool(keepdims), **lost), dtype), out)
+        return reduced(name, a, axis, dtype, out, keepdims, "same_kind", correction or ddof)
 
     return reduce
 
 
-def _scan(name: str, instead_of_nan: int | None = None) -> Callable[..., Any]:
+def _scan(name: str) -> Callable[..., Any]:
     def scan(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Any:
         x, axis = flat_without(axis, a)
         dtype = element_type(dtype) or widened(x, out)
-        return stored(
-            _core.cumulative(name, _without_nan(x, instead_of_nan), axis, dtype, False), out, "unsafe"
-        )
+        return stored(_core.cumulative(*_without_nan(name, x), axis, dtype, False), out, "unsafe")
 
     return scan
 
 
-def _median(function: Reduction) -> Callable[..., Any]:
+def _median(function: Callable[..., Array]) -> Callable[..., Any]:
     def median(
         a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: Any = False
     ) -> Any:
@@ -103,21 +97,7 @@ def _median(function: Reduction) -> Callable[..., Any]:
     return median
 
 
-# The methods that choose an element, and so keep the type of integers.
-_CHOOSING = ("lower", "higher", "nearest", "inverted_cdf", "closest_observation")
-
-
-def _chosen(x: Array, axis: Any, keepdims: bool, places: Reduction) -> Array:
-    """Quantiles that never pass through float64. `places` gives those of a vector."""
-    axes = numpy().lib.array_utils.normalize_axis_tuple(range(x.ndim) if axis is None else axis, x.ndim)
-    moved = _core.move_axes(x, axes, range(len(axes)))
-    lanes = sort(moved.reshape(-1, *moved.shape[len(axes) :]), axis=0)
-    ranks = places(arange(len(lanes), device=x.device)).astype("int64")
-    result = _core.take(lanes, ranks, 0)
-    return _core.expand_dims(result, [ranks.ndim + along for along in axes]) if keepdims else result
-
-
-def _quantile(function: Reduction) -> Callable[..., Any]:
+def _quantile(name: str) -> Callable[..., Any]:
     def quantile(
         a: Any,
         q: Any,
@@ -130,40 +110,35 @@ def _quantile(function: Reduction) -> Callable[..., Any]:
         weights: Any = None,
     ) -> Any:
         if weights is not None:
-            raise unsupported(f"numpy.{function.__name__} with weights")
-        x = asarray(a)
-        at_ends = method == "linear" and "quantile" in function.__name__ and asarray(q).dtype.kind in "biu"
-        if x.dtype.kind in "biu" and x.size and (method in _CHOOSING or at_ends):
-            return stored(_chosen(x, axis, keepdims, lambda ranks: function(ranks, q, method=method)), out)
-        return stored(function(x, q, axis, method=method, keepdims=keepdims), out)
+            raise unsupported(f"numpy.{name} with weights")
+        q = _summaries.fractions(q) if name.endswith("percentile") else asarray(q)
+        # Whole levels are the two ends, between which NumPy does not interpolate.
+        method = "lower" if method == "linear" and q.dtype.kind in "biu" else method
+        return stored(
+            _core.quantiles(a, q, method, (name.startswith("nan"), True), axis, bool(keepdims)), out
+        )
 
     return quantile
 
 
-for _name in ("min", "max", "argmin", "argmax", "any", "all"):
-    implements(_name)(_plain(getattr(_statistics, _name)))
-for _name in ("nanmin", "nanmax", "nanargmin", "nanargmax"):
-    implements(_name)(_plain(getattr(_skipping, _name)))
-implements("amin")(_plain(_statistics.min))
-implements("amax")(_plain(_statistics.max))
-implements("count_nonzero")(_plain(_statistics.count_nonzero))
-
-implements("mean")(_mean(_statistics.mean))
-implements("nanmean")(_mean(_skipping.nanmean))
-
-for _name in ("var", "std"):
-    implements(_name)(_spread(getattr(_statistics, _name), "correction"))
-    implements(f"nan{_name}")(_spread(getattr(_skipping, f"nan{_name}"), "ddof"))
-for _name, _identity in (("sum", 0), ("prod", 1)):
-    implements(_name)(_total(_name))
-    implements(f"nan{_name}")(_total(_name, _identity))
+for _name in ("any", "all", "count_nonzero"):
+    implements(_name)(_plain(_name))
+implements("amin")(_plain("min"))
+implements("amax")(_plain("max"))
+for _signature, _names in (
+    (_plain, ("min", "max", "argmin", "argmax")),
+    (_with_dtype, ("sum", "prod", "mean")),
+    (_with_correction, ("var", "std")),
+    (_quantile, ("quantile", "percentile")),
+):
+    for _name in (*_names, *(f"nan{name}" for name in _names)):
+        implements(_name)(_signature(_name))
+for _name in ("sum", "prod"):
     implements(f"cum{_name}")(_scan(_name))
-    implements(f"nancum{_name}")(_scan(_name, _identity))
+    implements(f"nancum{_name}")(_scan(f"nan{_name}"))
     implements(f"cumulative_{_name}")(getattr(_statistics, f"cumulative_{_name}"))
 for _name in ("median", "nanmedian"):
     implements(_name)(_median(getattr(_summaries, _name)))
-for _name in ("quantile", "nanquantile", "percentile", "nanpercentile"):
-    implements(_name)(_quantile(getattr(_summaries, _name)))
 for _function in (_summaries.cov, _summaries.corrcoef, _scatter.bincount):
     implements(_function.__name__)(_function)
 
@@ -208,14 +183,6 @@ def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = 
     return _statistics.diff(a, n=n, axis=axis, prepend=before, append=after)
 
 
-def _slopes(f: Array, step: Any, axis: int) -> Array:
-    x = _core.move_axes(asarray(f, dtype=_core.result_type([f, 1.0])), axis, 0)
-    if len(x) < 2:
-        raise ValueError(f"gradient: axis {axis} needs at least 2 elements, but has {len(x)}")
-    changes = concat([x[1:2] - x[:1], (x[2:] - x[:-2]) / 2, x[-1:] - x[-2:-1]])
-    return _core.move_axes(changes / float(step), 0, axis)
-
-
 @implements("gradient")
 def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
     x = asarray(f)
@@ -225,7 +192,7 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     steps = varargs if len(varargs) > 1 else (varargs or (1,)) * len(axes)
     if len(steps) != len(axes):
         raise TypeError(f"gradient: there are {len(steps)} spacings for {len(axes)} axes")
-    slopes = tuple(_slopes(x, step, along) for step, along in zip(steps, axes, strict=True))
+    slopes = tuple(_core.gradient(x, along, float(step)) for step, along in zip(steps, axes, strict=True))
     return slopes[0] if len(slopes) == 1 else slopes
 
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ndium import _manipulation, _searching
+from ndium import _core, _manipulation, _searching
 from ndium._core import Array
 from ndium._creation import asarray, beside
-from ndium._elementwise import isnan
 from ndium._numpy.table import flat_without, implements, unsupported
 
 for _name in ("nonzero", "unique_all", "unique_counts", "unique_inverse", "unique_values"):
@@ -61,12 +60,8 @@ def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Arra
 
 @implements("digitize")
 def digitize(x: Any, bins: Any, right: bool = False) -> Array:
-    edges, side = beside(bins, x), "left" if right else "right"
-    if (edges[1:] >= edges[:-1]).all():
-        return searchsorted(edges, x, side)
-    if (edges[1:] <= edges[:-1]).all():
-        return len(edges) - searchsorted(edges[::-1], x, side)
-    raise ValueError("digitize: the bins must rise or fall monotonically")
+    edges = beside(bins, x)
+    return _core.digitize(_searching.sought(x, edges), edges, bool(right))
 
 
 @implements("isin")
@@ -87,18 +82,8 @@ def unique(
     equal_nan: bool = True,
     sorted: bool = True,
 ) -> Any:
-    x, wanted = asarray(ar), (return_index, return_inverse, return_counts)
+    x = asarray(ar)
     if axis is not None and (x.ndim != 1 or axis not in (0, -1)):
         raise unsupported("numpy.unique along an axis")
-    values, *extras = _searching.unique_all(x) if any(wanted) else [_searching.unique_values(x)]
-    # Each NaN is distinct to us, and they come last.
-    repeats = int(isnan(values).sum()) - 1 if equal_nan else 0
-    if repeats > 0:
-        values = values[:-repeats]
-        if extras:
-            index, inverse, counts = extras
-            counts[-repeats - 1] += repeats
-            extras = [index[:-repeats], inverse.clip(max=len(values) - 1), counts[:-repeats]]
-    if not extras:
-        return values
-    return values, *(extra for extra, is_wanted in zip(extras, wanted, strict=True) if is_wanted)
+    found = _core.unique(x, bool(return_index), bool(return_inverse), bool(return_counts), bool(equal_nan))
+    return tuple(found) if len(found) > 1 else found[0]

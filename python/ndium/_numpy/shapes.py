@@ -1,8 +1,6 @@
 """NumPy's functions that rearrange, join or choose elements."""
 
-import itertools
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -43,6 +41,7 @@ _ALIKE: dict[str, Callable[..., Any]] = {
     "moveaxis": lambda a, source, destination: _core.move_axes(a, source, destination),
     "ndim": lambda a: a.ndim,
     "ravel": lambda a, order="C": a.ravel(order),
+    "ravel_multi_index": lambda multi_index, dims: _core.ravel_multi_index(multi_index, dims),
     "repeat": lambda a, repeats, axis=None: _manipulation.repeat(a, repeats, axis=axis),
     "roll": lambda a, shift, axis=None: _manipulation.roll(a, shift, axis=axis),
     "rot90": _arranging.rot90,
@@ -54,6 +53,7 @@ _ALIKE: dict[str, Callable[..., Any]] = {
     "transpose": lambda a, axes=None: a.transpose(axes),
     "tril": lambda m, k=0: _core.triangle(_as_rows(m), False, k),
     "triu": lambda m, k=0: _core.triangle(_as_rows(m), True, k),
+    "unravel_index": lambda indices, shape: tuple(_core.unravel_index(indices, shape)),
     "unstack": _manipulation.unstack,
 }
 for _name, _function in _ALIKE.items():
@@ -182,34 +182,3 @@ def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -
     if (mask := beside(condition, a)).ndim != 1:
         raise ValueError(f"compress: the condition must be a vector, not of shape {mask.shape}")
     return take(a, mask.nonzero()[0], axis, out)
-
-
-def _steps(shape: Any) -> tuple[list[int], list[int], int]:
-    """The extents, the distance in C order between neighbours along each axis, and the number of elements."""
-    extents = asarray(shape).reshape(-1).tolist()
-    *steps, size = itertools.accumulate(reversed(extents), operator.mul, initial=1)
-    return extents, steps[::-1], size
-
-
-def _positions(name: str, indices: Any, extent: int) -> Array:
-    positions = asarray(indices)
-    if positions.dtype.kind not in "biu":
-        raise TypeError(f"{name}: the indices must be integers, not {positions.dtype}")
-    positions = converted(positions, "int64")
-    if ((positions < 0) | (positions >= extent)).any():
-        raise ValueError(f"{name}: an index is out of range for an extent of {extent}")
-    return positions
-
-
-@implements("unravel_index")
-def unravel_index(indices: Any, shape: Any) -> tuple[Array, ...]:
-    extents, steps, size = _steps(shape)
-    flat = _positions("unravel_index", indices, size)
-    return tuple(flat // step % extent for extent, step in zip(extents, steps, strict=True))
-
-
-@implements("ravel_multi_index")
-def ravel_multi_index(multi_index: Any, dims: Any) -> Any:
-    extents, steps, _ = _steps(dims)
-    axes = zip(multi_index, extents, steps, strict=True)
-    return sum(_positions("ravel_multi_index", index, extent) * step for index, extent, step in axes)

@@ -10,6 +10,8 @@ from ndium._creation import asarray, beside, is_host_scalar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+WEAK = (int, float, complex)
+
 # Each takes the arguments of the function whose full name is its key, in NumPy's order.
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
@@ -89,6 +91,11 @@ def broadcast_into(result: Array, out: Any, casting: str = "same_kind", where: A
 def first_array(*arguments: Any) -> Array | None:
     """The one whose device the numbers and lists among the others go to."""
     return next((x for x in arguments if isinstance(x, Array | Scalar) and not is_host_scalar(x)), None)
+
+
+def operand(x: Any, model: Any) -> Any:
+    """`x` beside `model`, except that a Python number stays one, and so has no precision of its own."""
+    return x if type(x) in WEAK else beside(x, model)
 
 
 def flat_without(axis: int | None, x: Any) -> tuple[Array, int]:

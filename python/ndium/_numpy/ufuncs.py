@@ -1,35 +1,29 @@
 """NumPy's and SciPy's universal functions."""
 
-import functools
-import math
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from ndium import _core, _elementwise, _products, _scatter, _skipping, _statistics
+from ndium import _core, _elementwise, _products, _scatter, _statistics
 from ndium._core import Array, DType
 from ndium._creation import asarray, beside
-from ndium._dtypes import float16, float64, result_type
-from ndium._elementwise import isnan
-from ndium._fusion import fuse
+from ndium._numpy.reductions import reduced
 from ndium._numpy.table import (
+    WEAK,
     broadcast_into,
     converted,
     element_type,
     first_array,
     is_plain,
     numpy,
+    operand,
     stored,
     unsupported,
     widened,
 )
-from ndium._searching import where
 from ndium.nn import sigmoid
 
-_SAME_NAMES = """add bitwise_and bitwise_or bitwise_xor cbrt ceil copysign cos cosh divide equal exp expm1 floor
-    floor_divide fmod greater greater_equal hypot isfinite isinf isnan less less_equal log log10 log1p log2 logaddexp
-    logical_and logical_not logical_or logical_xor maximum minimum multiply negative nextafter not_equal positive
-    remainder sign signbit sin sinh sqrt square subtract tan tanh trunc"""
 _OTHER_NAMES = {
     "absolute": "abs",
     "arccos": "acos",
@@ -46,44 +40,23 @@ _OTHER_NAMES = {
 }
 
 
-def _floating(x: Any) -> Array:
-    return asarray(x, dtype=result_type(x, float16))
-
-
 def _reciprocal(x: Any) -> Array:
     """Dask works out a result's type with NumPy, so that of integers must be integers."""
     return asarray(_elementwise.reciprocal(x), dtype=x.dtype if x.dtype.kind != "b" else "int8")
 
 
-@fuse
-def _fmax(a: Any, b: Any) -> Array:
-    return where(isnan(a), b, where(isnan(b), a, _elementwise.maximum(a, b)))
-
-
-@fuse
-def _fmin(a: Any, b: Any) -> Array:
-    return where(isnan(a), b, where(isnan(b), a, _elementwise.minimum(a, b)))
-
-
-def _scaled(factor: float) -> Callable[[Any], Array]:
-    return lambda x: _floating(x) * factor
-
-
+# An element-wise function of ours serves NumPy's ufunc of the same name, if there is one.
 _NUMPY: dict[str, Callable[..., Any]] = {
-    **{name: getattr(_elementwise, name) for name in _SAME_NAMES.split()},
+    **{name: getattr(_elementwise, name) for name in _elementwise.__all__},
     **{name: getattr(_elementwise, ours) for name, ours in _OTHER_NAMES.items()},
-    **dict.fromkeys(("deg2rad", "radians"), _scaled(math.pi / 180)),
-    **dict.fromkeys(("rad2deg", "degrees"), _scaled(180 / math.pi)),
-    "conjugate": lambda x: _elementwise.conj(asarray(x, dtype="int8") if x.dtype.kind == "b" else x),
+    **{name: partial(_core.unary, name) for name in ("conjugate", "fabs", "rint")},
+    **{name: partial(_core.composite, name) for name in ("degrees", "exp2", "fmax", "fmin", "radians")},
+    "deg2rad": partial(_core.composite, "radians"),
     "divmod": lambda a, b: (_elementwise.floor_divide(a, b), _elementwise.remainder(a, b)),
-    "exp2": lambda x: _elementwise.pow(2, _floating(x)),
-    "fabs": lambda x: _elementwise.abs(_floating(x)),
-    "float_power": lambda a, b: _elementwise.pow(a, converted(b, result_type(a, b, float64))),
-    "fmax": _fmax,
-    "fmin": _fmin,
+    "float_power": partial(_core.binary, "float_power"),
     "matmul": _products.matmul,
+    "rad2deg": partial(_core.composite, "degrees"),
     "reciprocal": _reciprocal,
-    "rint": lambda x: _elementwise.round(_floating(x)),
     "vecdot": _products.vecdot,
 }
 _SCIPY: dict[str, Callable[..., Any]] = {
@@ -94,15 +67,15 @@ _SCIPY: dict[str, Callable[..., Any]] = {
     "expit": sigmoid,
     "psi": _elementwise.digamma,
 }
-_REDUCE: dict[str, Callable[..., Array]] = {
-    "add": _statistics.sum,
-    "fmax": _skipping.nanmax,
-    "fmin": _skipping.nanmin,
-    "logical_and": _statistics.all,
-    "logical_or": _statistics.any,
-    "maximum": _statistics.max,
-    "minimum": _statistics.min,
-    "multiply": _statistics.prod,
+_REDUCE: dict[str, Callable[..., Any]] = {
+    "add": partial(reduced, "sum"),
+    "fmax": partial(reduced, "nanmax"),
+    "fmin": partial(reduced, "nanmin"),
+    "logical_and": partial(reduced, "all"),
+    "logical_or": partial(reduced, "any"),
+    "maximum": partial(reduced, "max"),
+    "minimum": partial(reduced, "min"),
+    "multiply": partial(reduced, "prod"),
 }
 _ACCUMULATE: dict[str, Callable[..., Array]] = {
     "add": _statistics.cumulative_sum,
@@ -123,7 +96,6 @@ _METHODS: dict[str, dict[str, Callable[..., Any]]] = {
     "accumulate": _ACCUMULATE,
     "at": _AT,
 }
-_WEAK = (int, float, complex)
 _ELEMENTWISE_OPTIONS = {"out", "dtype", "where", "casting", "subok"}
 _OPTIONS = {
     "__call__": _ELEMENTWISE_OPTIONS,
@@ -147,8 +119,8 @@ def find(ufunc: Any, method: str) -> Callable[..., Any] | None:
 def _in_loop(ufunc: Any, inputs: Any, dtype: DType | None, casting: str) -> Any:
     """The inputs in the types that NumPy would compute in. It raises TypeError if `casting` allows none."""
     model = first_array(*inputs)
-    inputs = [x if type(x) in _WEAK else beside(x, model) for x in inputs]
-    given = [type(x) if type(x) in _WEAK else numpy().dtype(x.dtype) for x in inputs]
+    inputs = [operand(x, model) for x in inputs]
+    given = [type(x) if type(x) in WEAK else numpy().dtype(x.dtype) for x in inputs]
     wanted = (
         {} if dtype is None else {"signature": (None,) * ufunc.nin + (numpy().dtype(dtype),) * ufunc.nout}
     )
@@ -172,11 +144,12 @@ def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any
     if method == "at":
         return function(asarray(inputs[0], copy=False), *inputs[1:])
     dtype = element_type(options.get("dtype"))
-    if method in ("reduce", "accumulate"):
-        kept = {"keepdims": bool(options["keepdims"])} if "keepdims" in options else {}
+    if method == "reduce":
+        return function(inputs[0], options.get("axis", 0), dtype, outs[0], options.get("keepdims"), "unsafe")
+    if method == "accumulate":
         if ufunc.__name__ in ("add", "multiply"):
             dtype = dtype or widened(inputs[0], outs[0])
-        result = function(converted(inputs[0], dtype), axis=options.get("axis", 0), **kept)
+        result = function(converted(inputs[0], dtype), axis=options.get("axis", 0))
         return stored(converted(result, dtype), outs[0], "unsafe")
     if method == "outer":
         a, b = map(asarray, inputs)
@@ -186,7 +159,7 @@ def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any
         inputs = _in_loop(ufunc, inputs, dtype, casting)
     results = function(*inputs)
     # A product such as `matmul` has a signature, and is not element-wise.
-    store = stored if ufunc.signature else functools.partial(broadcast_into, where=options.get("where", True))
+    store = stored if ufunc.signature else partial(broadcast_into, where=options.get("where", True))
     results = [
         store(result if dtype is None else converted(result, dtype), out, casting)
         for result, out in zip(results if ufunc.nout > 1 else [results], outs, strict=True)

@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-from ndium import _elementwise, _searching, _skipping
+from ndium import _core, _elementwise, _searching, _skipping
 from ndium._core import Array, Operators
 from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
-from ndium._elementwise import isfinite, isnan
-from ndium._fusion import fuse
-from ndium._numpy.table import broadcast_into, first_array, implements, numpy, stored
+from ndium._elementwise import isnan
+from ndium._numpy.table import broadcast_into, first_array, implements, numpy, operand, stored
 
 implements("real")(lambda val: val.real)
 implements("imag")(lambda val: val.imag)
@@ -19,39 +18,23 @@ implements("isrealobj")(lambda x: x.dtype.kind != "c")
 implements("iscomplexobj")(lambda x: x.dtype.kind == "c")
 implements("isposinf")(lambda x, out=None: broadcast_into(x == math.inf, out))
 implements("isneginf")(lambda x, out=None: broadcast_into(x == -math.inf, out))
+implements("sinc")(lambda x: _core.composite("sinc", x))
 implements("fix")(lambda x, out=None: broadcast_into(_elementwise.trunc(x), out))
 implements("round", "around")(lambda a, decimals=0, out=None: broadcast_into(asarray(a).round(decimals), out))
 
 
 @implements("angle")
 def angle(z: Array, deg: bool = False) -> Array:
-    radians = _elementwise.atan2(_elementwise.imag(z), _elementwise.real(z))
-    return radians * (180 / math.pi) if deg else radians
-
-
-@implements("sinc")
-def sinc(x: Array) -> Array:
-    angles = x * math.pi
-    return _searching.where(x == 0, 1, _elementwise.sin(angles) / angles)[()]
+    radians = _core.composite("angle", z)
+    return _core.composite("degrees", radians) if deg else radians
 
 
 @implements("interp")
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Array:
     model = first_array(x, xp, fp)
-    at, knots, values = beside(x, model, "float64"), beside(xp, model, "float64"), beside(fp, model)
-    if knots.ndim != 1 or knots.shape != values.shape or not knots.size:
-        raise ValueError(f"interp: shapes {knots.shape} and {values.shape} are not those of sample points")
-    values = asarray(values, dtype=result_type(values, "float64"))
-    low = (knots.searchsorted(at, "right") - 1).clip(0)
-    high = (low + 1).clip(max=len(knots) - 1)
-    slopes = (values[high] - values[low]) / (knots[high] - knots[low])
-    result = slopes * (at - knots[low]) + values[low]
-    # An infinity at one end gives NaN from that side, but may not from the other.
-    result = _searching.where(isnan(result), slopes * (at - knots[high]) + values[high], result)
-    is_level = (values[low] == values[high]) & ~isnan(at) & isnan(result)
-    result = _searching.where((at == knots[low]) | is_level | (len(knots) == 1), values[low], result)
-    result = _searching.where(at < knots[0], values[0] if left is None else left, result)
-    return _searching.where(at > knots[-1], values[-1] if right is None else right, result)[()]
+    return _core.interp(
+        beside(x, model, "float64"), beside(xp, model, "float64"), beside(fp, model), (left, right)
+    )
 
 
 @implements("select")
@@ -61,7 +44,7 @@ def select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     if not len(condlist):
         raise ValueError("select: there are no conditions")
     model = first_array(*condlist, *choicelist, default)
-    choices = [x if type(x) in (int, float, complex) else beside(x, model) for x in (*choicelist, default)]
+    choices = [operand(x, model) for x in (*choicelist, default)]
     dtype = result_type(*choices)
     result = beside(choices.pop(), model, dtype)
     for condition, choice in zip(condlist[::-1], choices[::-1], strict=True):
@@ -98,16 +81,9 @@ def nan_to_num(
     return stored(_skipping.nan_to_num(x, nan=nan, posinf=posinf, neginf=neginf), None if copy else x)
 
 
-@fuse
-def _is_close(a: Array, b: Array, rtol: float, atol: float, equal_nan: bool) -> Array:
-    close = ((abs(a - b) <= atol + rtol * abs(b)) & isfinite(b)) | (a == b)
-    return close | (isnan(a) & isnan(b)) if equal_nan else close
-
-
 @implements("isclose")
 def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Array:
-    dtype = result_type(a, b, 1.0)
-    return _is_close(beside(a, b, dtype), beside(b, a, dtype), rtol, atol, equal_nan)
+    return _core.is_close((operand(a, b), operand(b, a), rtol, atol), bool(equal_nan))
 
 
 @implements("allclose")

@@ -70,12 +70,12 @@ def nrm2(x: Array, /) -> float:
 
 
 def iamax(x: Array, /) -> int | None:
-    """The first place of the greatest `abs(real) + abs(imag)`, counted from 0, or None if `x` is empty."""
+    """The first index of the greatest `abs(real) + abs(imag)`, counted from 0, or None if `x` is empty."""
     return _core.extreme(x, True)
 
 
 def iamin(x: Array, /) -> int | None:
-    """The first place of the least `abs(real) + abs(imag)`, counted from 0, or None if `x` is empty."""
+    """The first index of the least `abs(real) + abs(imag)`, counted from 0, or None if `x` is empty."""
     return _core.extreme(x, False)
 
 

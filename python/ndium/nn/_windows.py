@@ -57,7 +57,7 @@ def max_pool(
     padding: Padding = 0,
     dilation: Integers = 1,
 ) -> Array:
-    """The greatest element in each place of a window, or NaN if there is one. The stride defaults to the size."""
+    """The greatest element in each position of a window, or NaN if there is one. The stride defaults to the size."""
     return _core.max_pool(x, kernel_size, _moves(stride, dilation, padding))
 
 
@@ -71,14 +71,14 @@ def avg_pool(
     *,
     count_include_pad: bool = True,
 ) -> Array:
-    """The mean in each place of a window. The stride defaults to the size."""
+    """The mean in each position of a window. The stride defaults to the size."""
     return _core.avg_pool(x, kernel_size, _moves(stride, dilation, padding), not count_include_pad)
 
 
 def im2col(
     x: Array, /, kernel_size: Integers, stride: Integers = 1, padding: Padding = 0, dilation: Integers = 1
 ) -> Array:
-    """What a window sees from each place, as a column: `(batch, channels * size, places)`, like PyTorch's `unfold`."""
+    """Each window's elements as a column: `(batch, channels * size, positions)`, like PyTorch's `unfold`."""
     return _core.im2col(x, kernel_size, _moves(stride, dilation, padding))
 
 

@@ -6,8 +6,7 @@ from typing import Any, SupportsIndex
 
 from ndium._core import Array
 from ndium._creation import asarray
-from ndium._dtypes import finfo, isdtype
-from ndium._manipulation import concat, take
+from ndium._manipulation import take
 from ndium._types import ArrayLike, DeviceLike, DTypeLike, Integers
 from ndium.exceptions import AxisError
 from ndium.random._source import Seed, Source
@@ -47,7 +46,7 @@ class Generator(Source):
     def random(
         self, size: Integers | None = None, dtype: DTypeLike = "float64", out: Array | None = None
     ) -> Array:
-        """Values spread evenly over `[0, 1)`."""
+        """Uniformly distributed values in `[0, 1)`."""
         return self._standard("random", size, dtype, out, low=0.0, high=1.0)
 
     def uniform(
@@ -58,7 +57,7 @@ class Generator(Source):
         *,
         dtype: DTypeLike = "float64",
     ) -> Array:
-        """Values spread evenly from `low` up to `high`, which even rounding never gives unless they are equal."""
+        """Uniform values from `low` up to `high`, which even rounding never gives unless they are equal."""
         return self._sample("uniform", size, dtype, low=low, high=high)
 
     def integers(
@@ -183,18 +182,7 @@ class Generator(Source):
         """
         device, (n, pvals) = self._placed(n, pvals)
         given = asarray(pvals, device=None if isinstance(pvals, Array) else device)
-        if given.ndim == 0 or given.shape[-1] == 0:
-            raise ValueError(
-                f"multinomial: pvals must have an axis of outcomes, but its shape is {given.shape}"
-            )
-        if not ((given >= 0) & (given <= 1)).all():
-            raise ValueError("multinomial: pvals must be from 0 to 1")
-        others = given[..., :-1].astype("float64")
-        rest = 1 - others.sum(axis=-1, keepdims=True)
-        rounding = 4 * finfo(given.dtype).eps if isdtype(given.dtype, "real floating") else 0
-        if (rest < -max(rounding, 1e-12)).any():
-            raise ValueError("multinomial: the sum of pvals[:-1] must be at most 1")
-        return self._stream.multinomial(n, concat([others, rest * (rest > 0)], axis=-1), size)
+        return self._stream.multinomial(n, given, size)
 
     def choice(
         self,
@@ -211,13 +199,15 @@ class Generator(Source):
         is drawn from those that are left. The order is random whatever `shuffle` is.
         """
         device, (a, p_placed) = self._placed(a, 0 if p is None else p)
-        weights = None if p is None else _chances(p_placed)
+        weights = None if p is None else p_placed
         if not isinstance(a, Array) or a.ndim == 0:
             return self._stream.choice(
                 _count("choice", a), weights, replace, () if size is None else size, device
             )
-        places = self._stream.choice(_extent(a, axis), weights, replace, () if size is None else size, device)
-        return take(a, places, axis=axis)
+        indices = self._stream.choice(
+            _extent(a, axis), weights, replace, () if size is None else size, device
+        )
+        return take(a, indices, axis=axis)
 
     def permutation(self, x: ArrayLike, axis: int = 0) -> Array:
         """A copy of the array `x` with its positions along `axis` in random order, or so the numbers below `x`."""
@@ -238,7 +228,7 @@ class Generator(Source):
         if not isinstance(x, list):
             self.shuffle_together(x, axis=axis)
         elif axis == 0:
-            x[:] = [x[place] for place in self._stream.permutation(len(x), "cpu").tolist()]
+            x[:] = [x[index] for index in self._stream.permutation(len(x), "cpu").tolist()]
         else:
             raise ValueError(f"shuffle: a list has only axis 0, not {axis}")
 
@@ -260,15 +250,6 @@ def _count(op: str, number: Any) -> SupportsIndex:
         return operator.index(number)
     except TypeError:
         raise TypeError(f"{op}: expected an integer or an array with an axis, not {number!r}") from None
-
-
-def _chances(p: Any) -> Any:
-    """`p`, if it adds up to 1 within NumPy's tolerance. Its shape and its signs are checked with the draw."""
-    if isinstance(p, Array) and p.ndim == 1 and p.dtype.kind != "c":
-        precision = finfo(p.dtype if p.dtype.kind == "f" else "float64").eps
-        if abs((total := float(p.sum(dtype="float64"))) - 1) > math.sqrt(precision):
-            raise ValueError(f"choice: p must add up to 1, not {total}; divide it by its sum")
-    return p
 
 
 def _extent(x: Array, axis: int) -> int:

@@ -1,4 +1,4 @@
-"""What a generator is apart from its distributions: a place in a stream, and a device."""
+"""What a generator is apart from its distributions: a position in a stream, and a device."""
 
 import hashlib
 import operator
@@ -50,7 +50,7 @@ class Source:
 
     @property
     def state(self) -> tuple[int, int, int]:
-        """The key, the stream's number and the next block's. Assign it to go back to that place.
+        """The key, the stream's number and the next block's. Assign it to go back to that position.
 
         Rust's generators have the same state.
         """

@@ -340,8 +340,8 @@ class sparray:
         return type(self), (self._parts(), self.shape)
 
     def __repr__(self) -> str:
-        place = "" if self.device == "cpu" else f", device='{self.device}'"
-        return f"{self.format}_array(shape={self.shape}, nnz={self.nnz}, dtype={self.dtype}{place})"
+        location = "" if self.device == "cpu" else f", device='{self.device}'"
+        return f"{self.format}_array(shape={self.shape}, nnz={self.nnz}, dtype={self.dtype}{location})"
 
 
 class coo_array(sparray):

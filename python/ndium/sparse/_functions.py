@@ -30,14 +30,14 @@ def diags_array(
         if any(extent > 1 for extent in asarray(diagonals).shape[:-1]):
             raise ValueError("diags_array: several diagonals need a list of offsets")
         diagonals, offsets = [asarray(diagonals).ravel()], [int(offsets)]  # type: ignore[arg-type]
-    places, vectors = asarray(offsets).tolist(), [asarray(vector, device=device) for vector in diagonals]
-    if len(places) != len(vectors) or not vectors:
-        raise ValueError(f"diags_array: there are {len(vectors)} diagonals for {len(places)} offsets")
+    shifts, vectors = asarray(offsets).tolist(), [asarray(vector, device=device) for vector in diagonals]
+    if len(shifts) != len(vectors) or not vectors:
+        raise ValueError(f"diags_array: there are {len(vectors)} diagonals for {len(shifts)} offsets")
     common = _core.DType(dtype or _core.result_type([*vectors, 0.0]))
-    extents = shape or (vectors[0].size + abs(places[0]),) * 2
+    extents = shape or (vectors[0].size + abs(shifts[0]),) * 2
     return wrap(
         SparseMatrix.from_diagonals(
-            format or "csr", extents, [(k, v.astype(common)) for k, v in zip(places, vectors, strict=True)]
+            format or "csr", extents, [(k, v.astype(common)) for k, v in zip(shifts, vectors, strict=True)]
         )
     )
 

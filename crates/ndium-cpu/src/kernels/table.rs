@@ -71,7 +71,8 @@ macro_rules! class_kernel {
 }
 
 macro_rules! define_lookup {
-    ($($op:ident $name:literal $arguments:tt -> $yields:ident, cost $cost:literal, cuda $cuda:literal {
+    ($($op:ident $name:literal $arguments:tt -> $yields:ident, rule $rule:ident $(($on_bool:ident))?,
+        cost $cost:literal, cuda $cuda:literal {
         $($($class:ident)|+ $(in $loop:ident)? $(=> $body:expr $(, unless $rare:expr => $fallback:expr)?)?;)+
     })+) => {
         /// The loop for `op` on `dtype`, if it is defined and `dtype` is not half precision.

@@ -158,7 +158,8 @@ pub fn combine_on_host(combination: Combination, a: &Entries, b: &Entries) -> Re
     if [a.device(), b.device()] != [CPU; 2] || !a.can_compress() || !b.can_compress() || is_too_wide {
         return Ok(None);
     }
-    let (dtype, index) = (a.values.dtype(), crate::promotion::promote(a.places.dtype(), b.places.dtype()));
+    let (dtype, index) =
+        (a.values.dtype(), ndium_core::promotion::promote(a.places.dtype(), b.places.dtype()));
     let (left, right, extents) = (Rows::new(a, index)?, Rows::new(b, index)?, [a.extents[0], b.extents[1]]);
     // SAFETY: the entries' invariants, and what was checked above. The result's buffers are full.
     unsafe {

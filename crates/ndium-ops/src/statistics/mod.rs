@@ -1,19 +1,23 @@
 //! Statistics that are composed from several reductions, or from a sort.
 
 mod covariance;
+mod density;
 mod histogram;
 mod information;
 mod quantile;
 mod scale;
 pub mod skip_nan;
+mod variables;
 
 pub use covariance::{Weights, average, correlation, covariance};
+pub use density::{density, given_edges};
 pub use histogram::{even_edges, histogram};
 pub(crate) use information::log_of_sum;
 pub use information::{entropy, logsumexp};
 pub use quantile::{Interpolation, Quantiles};
 pub(crate) use scale::{centred, directions, root_mean_square};
 pub use scale::{clip_by_norm, normalize, standardize};
+pub use variables::join_variables;
 
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Error, Kind, Result};

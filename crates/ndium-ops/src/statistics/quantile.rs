@@ -9,24 +9,24 @@ use crate::{DynArray, DynRef, Formula, create, order, take_along_axis, transfer}
 
 /// Where the quantile `q` lies among `n` sorted values, counting from 0. They are NumPy's methods.
 ///
-/// Between two places it is interpolated, and beyond the ends it is the end.
+/// Between two positions it is interpolated, and beyond the ends it is the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// At `q (n - 1)`.
     #[default]
     Linear,
-    /// At that place rounded down.
+    /// At that position rounded down.
     Lower,
-    /// At that place rounded up.
+    /// At that position rounded up.
     Higher,
-    /// At that place rounded to the nearest, with ties to even.
+    /// At that position rounded to the nearest, with ties to even.
     Nearest,
     /// Half way from `Lower` to `Higher`.
     Midpoint,
     /// At `q n - 1` rounded up.
     InvertedCdf,
-    /// The same, but half a place on where nothing was rounded.
+    /// The same, but half a step on where nothing was rounded.
     AveragedInvertedCdf,
     /// One before `q n` rounded to the nearest.
     ClosestObservation,
@@ -43,7 +43,13 @@ pub enum Interpolation {
 }
 
 impl Interpolation {
-    fn place<'a>(self, q: Formula<'a>, n: Formula<'a>) -> Result<Formula<'a>> {
+    /// Whether it always gives one of the elements, and never a value between two.
+    pub fn picks_element(self) -> bool {
+        use Interpolation::*;
+        matches!(self, Lower | Higher | Nearest | InvertedCdf | ClosestObservation)
+    }
+
+    fn position<'a>(self, q: Formula<'a>, n: Formula<'a>) -> Result<Formula<'a>> {
         use Interpolation::*;
         let (more, shift) = match self {
             Linear | Lower | Higher | Nearest | Midpoint => (-1.0, 0.0),
@@ -57,7 +63,7 @@ impl Interpolation {
         let exact =
             n.clone().with_constant(Op::Add, more)?.binary(Op::Multiply, q)?.with_constant(Op::Add, shift)?;
         let [down, up] = [exact.clone().unary(Op::Floor)?, exact.clone().unary(Op::Ceil)?];
-        let place = match self {
+        let position = match self {
             Lower => down,
             Higher | InvertedCdf => up,
             Nearest => exact.unary(Op::Round)?,
@@ -68,7 +74,7 @@ impl Interpolation {
             ClosestObservation => exact.unary(Op::Round)?.with_constant(Op::Subtract, 1.0)?,
             _ => exact,
         };
-        place.binary(Op::Minimum, n.with_constant(Op::Subtract, 1.0)?)?.with_constant(Op::Maximum, 0.0)
+        position.binary(Op::Minimum, n.with_constant(Op::Subtract, 1.0)?)?.with_constant(Op::Maximum, 0.0)
     }
 }
 
@@ -88,7 +94,23 @@ pub struct Quantiles<'a> {
 impl Quantiles<'_> {
     /// The quantiles over `axes`, along a new first axis, in the type of a mean. Those of no elements are NaN.
     pub fn over(&self, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
-        let (op, dtype) = (self.op, x.dtype().mean());
+        self.in_type(x.dtype().mean(), x, axes, keep)
+    }
+
+    /// [`Quantiles::over`] in the type of `x`, so that no integer is rounded. The method must pick an element.
+    pub fn elements(&self, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
+        if !self.method.picks_element() {
+            let problem =
+                format!("{:?} can fall between two elements; use a method such as Lower", self.method);
+            return Err(Error::argument(self.op, problem));
+        } else if axes.len_in(x.shape()) == 0 {
+            return Err(Error::shape(self.op, "there are no elements to choose from", &[x.shape()]));
+        }
+        self.in_type(x.dtype(), x, axes, keep)
+    }
+
+    fn in_type(&self, dtype: DType, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
+        let op = self.op;
         if dtype.kind() == Kind::Complex {
             return Err(Error::unsupported_type(op, dtype));
         } else if let Some(level) = self.levels.iter().find(|level| !(0.0..=1.0).contains(*level)) {
@@ -120,33 +142,37 @@ impl Quantiles<'_> {
         let (device, len, may_be_nan) = (rows.device(), rows.shape()[1], rows.dtype().is_field());
         let levels = DynArray::from_vec(self.levels.to_vec(), &[1, self.levels.len()])?;
         let mut ranks = Vec::new();
-        let places = if self.skip_nan && may_be_nan {
+        let positions = if self.skip_nan && may_be_nan {
             let present = rows.lazy().unary(Op::IsNan)?.unary(Op::Not)?;
             let counts =
                 reduce::over(Statistic::Sum, present, AxisSet::resolve(self.op, [1], rows.shape())?, true)?;
             let levels = transfer::into_device(levels, device)?;
-            self.method.place(levels.into(), Formula::from(counts).cast(DType::F64)?)?.evaluate()?
+            self.method.position(levels.into(), Formula::from(counts).cast(DType::F64)?)?.evaluate()?
         } else {
-            // The places are the same in every row, and only they need to be sorted. A NaN would be in the last.
+            // The positions are the same in every row, and only they need to be sorted. A NaN would be in the last.
             let count = create::full(self.op, CPU, &[], Order::C, Scalar::new(len as f64))?;
-            let places = self.method.place(levels.into(), count.into())?.evaluate()?;
+            let positions = self.method.position(levels.into(), count.into())?.evaluate()?;
             ranks.extend(
-                transfer::to_vec::<f64>(&places)?
+                transfer::to_vec::<f64>(&positions)?
                     .iter()
-                    .flat_map(|place| [place.floor() as usize, place.ceil() as usize]),
+                    .flat_map(|position| [position.floor() as usize, position.ceil() as usize]),
             );
             ranks.extend(may_be_nan.then_some(len - 1));
             ranks.sort_unstable();
-            transfer::into_device(places, device)?
+            transfer::into_device(positions, device)?
         };
         let sorted = order::along(self.op, rows, 1, false, false, &ranks)?;
-        let places = Formula::from(places);
+        let positions = Formula::from(positions);
         let at = |rounding| {
-            let indices = places.clone().unary(rounding)?.cast(DType::I64)?.evaluate()?;
-            Formula::from(take_along_axis(&sorted, &indices, 1)?).cast(DType::F64)
+            let indices = positions.clone().unary(rounding)?.cast(DType::I64)?.evaluate()?;
+            take_along_axis(&sorted, &indices, 1).map(Formula::from)
         };
-        let (low, high) = (at(Op::Floor)?, at(Op::Ceil)?);
-        let values = between(low, high, places.clone().binary(Op::Subtract, places.unary(Op::Floor)?)?)?;
+        if self.method.picks_element() && !may_be_nan {
+            return at(Op::Floor);
+        }
+        let (low, high) = (at(Op::Floor)?.cast(DType::F64)?, at(Op::Ceil)?.cast(DType::F64)?);
+        let values =
+            between(low, high, positions.clone().binary(Op::Subtract, positions.unary(Op::Floor)?)?)?;
         if self.skip_nan || !may_be_nan {
             return Ok(values);
         }

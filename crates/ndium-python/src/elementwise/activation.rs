@@ -8,7 +8,7 @@ use crate::array::Array;
 use crate::errors::{Result, value_error};
 use crate::gil::{self, compute};
 use crate::operand::{Operand, common};
-use crate::trace;
+use crate::tracer;
 
 /// Roughly how many passes over its elements an activation is worth.
 const COST: usize = 8;
@@ -46,6 +46,6 @@ pub fn activate<'py>(name: &str, x: &Object<'py>, a: f64, b: f64) -> Result<Obje
             let result = compute(py, gil::size_of(array).saturating_mul(COST), || activation.apply(array))?;
             Ok(Array::from(result).into_pyobject(py)?)
         }
-        None => trace::finish(py, activation.formula(x.formula(dtype)?)?, x.is_traced()),
+        None => tracer::finish(py, activation.formula(x.formula(dtype)?)?, x.is_traced()),
     }
 }

@@ -69,7 +69,7 @@ struct Lent {
 /// # Safety
 /// `view` can be written.
 pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {
-    // SAFETY: the caller's conditions. The protocol asks for a null object after a failure.
+    // SAFETY: the caller vouches that `view` can be written. The protocol asks for a null object after a failure.
     unsafe { (*view).obj = ptr::null_mut() };
     let (x, asks) = (object.get(), |flag: c_int| flags & flag == flag);
     let (layout, size) = (x.layout(), x.dtype().size() as isize);
@@ -95,7 +95,7 @@ pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags:
     }
     let extents = x.shape().iter().map(|&extent| extent as isize);
     let numbers = extents.chain(layout.strides().iter().map(|stride| stride * size)).collect();
-    let mut lent = Box::new(Lent { numbers, _loan: crate::trace::lend(object.py(), x)? });
+    let mut lent = Box::new(Lent { numbers, _loan: crate::pending::lend(object.py(), &x.shared())? });
     let (rank, start) = (layout.rank(), lent.numbers.as_mut_ptr());
     let part = |flag, first| if asks(flag) && rank > 0 { start.wrapping_add(first) } else { ptr::null_mut() };
     let mut filled = ffi::Py_buffer::new();
@@ -108,7 +108,7 @@ pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags:
     (filled.shape, filled.strides) = (part(ffi::PyBUF_ND, 0), part(ffi::PyBUF_STRIDES, rank));
     filled.internal = Box::into_raw(lent).cast();
     filled.obj = object.into_ptr();
-    // SAFETY: the caller's conditions.
+    // SAFETY: the caller vouches that `view` can be written, and what it held needs no dropping.
     unsafe { view.write(filled) };
     Ok(())
 }
@@ -116,7 +116,7 @@ pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags:
 /// # Safety
 /// [`export`] filled `view`, and it is released once.
 pub unsafe fn release(view: *mut ffi::Py_buffer) {
-    // SAFETY: the caller's conditions.
+    // SAFETY: `export` filled the structure, so `internal` is the box that it leaked, and this is its only release.
     drop(unsafe { Box::from_raw((*view).internal.cast::<Lent>()) });
 }
 
@@ -125,7 +125,7 @@ struct Loan(Box<ffi::Py_buffer>);
 
 // SAFETY: the structure is only read, until it is released under the GIL.
 unsafe impl Send for Loan {}
-// SAFETY: as above.
+// SAFETY: a shared `Loan` only reads the structure, which the exporter leaves alone until it is released.
 unsafe impl Sync for Loan {}
 
 impl Drop for Loan {
@@ -136,14 +136,14 @@ impl Drop for Loan {
 }
 
 pub fn is_offered(object: &Bound<'_, PyAny>) -> bool {
-    // SAFETY: the object is alive.
+    // SAFETY: the object must be alive and the GIL held, and a `Bound` proves both.
     unsafe { ffi::PyObject_CheckBuffer(object.as_ptr()) != 0 }
 }
 
 /// An array over the buffer of `object`.
 pub fn import(object: &Bound<'_, PyAny>) -> Result<(Array, Origin)> {
     let (py, mut view) = (object.py(), Box::new(ffi::Py_buffer::new()));
-    // SAFETY: the object is alive, and the structure is ours.
+    // SAFETY: a `Bound` proves that the object is alive and the GIL held, and the structure is a new box to fill.
     if unsafe { ffi::PyObject_GetBuffer(object.as_ptr(), &raw mut *view, ffi::PyBUF_RECORDS_RO) } != 0 {
         return without_format(object, PyErr::fetch(py));
     }

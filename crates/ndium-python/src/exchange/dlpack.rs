@@ -63,7 +63,10 @@ pub struct Request {
 }
 
 /// A capsule that lends the elements of `x`.
-pub fn export<'py>(py: Python<'py>, x: &Array, request: Request) -> Result<Bound<'py, PyAny>> {
+///
+/// # Safety
+/// A positive `request.stream` is a live CUDA stream of the device that the elements are lent on.
+pub unsafe fn export<'py>(py: Python<'py>, x: &Array, request: Request) -> Result<Bound<'py, PyAny>> {
     let device = request.device.map_or(Ok(x.device()), device_of)?;
     // None stands for CUDA's legacy default stream, and -1 for no ordering at all.
     let consumer = match (Gpu::of(device), request.stream) {
@@ -84,7 +87,7 @@ pub fn export<'py>(py: Python<'py>, x: &Array, request: Request) -> Result<Bound
         _ => (x.clone(), if x.is_writable() { 0 } else { READ_ONLY }),
     };
     if let Some((gpu, stream)) = consumer {
-        // SAFETY: DLPack makes the consumer answer for the handle.
+        // SAFETY: the handle must be a live stream of this GPU. The caller vouches for that, or it is the default one.
         unsafe { gpu.precede(gpu, stream)? };
     }
     match request.max_version {
@@ -107,7 +110,7 @@ struct Lent<M> {
 
 fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_, PyAny>> {
     unsafe extern "C" fn delete<M>(managed: *mut M) {
-        // SAFETY: it is the start of the box that `lend` leaked.
+        // SAFETY: `managed` is the first field of the box that `lend` leaked, and DLPack calls a deleter once.
         let lent = unsafe { Box::from_raw(managed.cast::<Lent<M>>()) };
         // A failure stays with the GPU, and is reported at its next use.
         _ = Gpu::of(lent.array.device()).map(Gpu::wait_for_every_stream);
@@ -115,7 +118,7 @@ fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_
 
     /// A consumer renames the capsule when it takes the tensor. If none has, the tensor is still ours.
     unsafe extern "C" fn destroy<M: Managed>(capsule: *mut ffi::PyObject) {
-        // SAFETY: the capsule is the one made below.
+        // SAFETY: Python passes the live capsule. Under its first name it still owns the box that `lend` leaked.
         unsafe {
             if ffi::PyCapsule_IsValid(capsule, M::NAMES[0].as_ptr()) != 0 {
                 delete(ffi::PyCapsule_GetPointer(capsule, M::NAMES[0].as_ptr()).cast::<M>());
@@ -123,7 +126,7 @@ fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_
         }
     }
 
-    let (layout, dtype, loan) = (array.layout(), array.dtype(), crate::trace::lend(py, &array)?);
+    let (layout, dtype, loan) = (array.layout(), array.dtype(), crate::pending::lend(py, &array.shared())?);
     let extents = layout.shape().iter().map(|&extent| extent as i64);
     let mut numbers: Vec<i64> = extents.chain(layout.strides().iter().map(|&stride| stride as i64)).collect();
     let tensor = Tensor {
@@ -155,7 +158,7 @@ struct Taken<M: Managed>(*mut M, Device);
 
 // SAFETY: DLPack lets any thread call a deleter.
 unsafe impl<M: Managed> Send for Taken<M> {}
-// SAFETY: the tensor is only read.
+// SAFETY: a shared `Taken` gives no access to the tensor, which only `drop` touches.
 unsafe impl<M: Managed> Sync for Taken<M> {}
 
 impl<M: Managed> Drop for Taken<M> {
@@ -200,7 +203,7 @@ unsafe fn describe(tensor: &Tensor, flags: u64) -> Result<Foreign> {
         return refuse(format!("the tensor has {ndim} axes, and an array has at most {MAX_RANK}"));
     }
     let list = |start: *mut i64| {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the list is not null, and the caller vouches that it then has `ndim` numbers.
         (!start.is_null() && ndim > 0).then(|| unsafe { slice::from_raw_parts(start, ndim as usize) })
     };
     let in_bytes = |&stride: &i64| (stride as isize).saturating_mul(dtype.size() as isize);
@@ -261,7 +264,7 @@ pub fn from_dlpack(
     device: Option<PyDevice>,
     copy: Option<bool>,
 ) -> Result<AsArray> {
-    crate::trace::unseal();
+    crate::pending::unseal();
     let (py, device) = (object.py(), device.map(|device| device.0));
     let (x, origin) = import(object, device, copy)?;
     let device = device.unwrap_or(x.device());

@@ -10,9 +10,10 @@ use pyo3::prelude::*;
 use super::Origin;
 use super::owner::Owner;
 use crate::array::{Array, AsArray};
-use crate::dtype::{Type, name_of};
+use crate::dtype::Type;
 use crate::errors::{Result, value_error};
 use crate::gil::{self, compute};
+use crate::type_names::name_of;
 
 const OP: &str = "asarray";
 
@@ -45,7 +46,7 @@ impl Foreign {
             && self.shape.iter().zip(&strides).all(is_whole)
             && !self.swapped;
         if !is_usable && !dense.is_empty() {
-            // SAFETY: `owner` lives until the copy is done.
+            // SAFETY: the description is true while `owner` lives, which is until this returns, and `strides` are its.
             let copy =
                 compute(py, gil::size_on(self.device, dense.len()), || unsafe { self.bytewise(&strides) })?;
             return Ok((copy.into(), Origin::Copied));
@@ -61,7 +62,8 @@ impl Foreign {
                 )?,
             ),
         };
-        // SAFETY: the caller's conditions, and the elements are aligned.
+        // SAFETY: the caller vouches for the memory and `writable` while `owner` lives, and the view holds that.
+        // Elements that are not aligned have been copied above.
         let array = unsafe {
             Array::over(
                 DynView::foreign(
@@ -79,6 +81,9 @@ impl Foreign {
 
     /// Copies the elements as an array of bytes, which has one more axis for the parts of an element and one
     /// for the bytes of a part. Running backwards along the last swaps them.
+    ///
+    /// # Safety
+    /// The description, with these `strides`, is true until this returns.
     unsafe fn bytewise(&self, strides: &[isize]) -> ndium_core::Result<DynArray> {
         let part = self.dtype.real().size();
         let (first, step) = if self.swapped { (part as isize - 1, -1) } else { (0, 1) };
@@ -87,7 +92,8 @@ impl Foreign {
         let (shape, strides): (PerAxis<_>, PerAxis<_>) = axes.filter(|axis| axis.0 != 1).unzip();
         let (from, to) = (Layout::strided(OP, &shape, &strides)?, Layout::dense(OP, &shape, Order::C)?);
         let copy = create::zeros(OP, self.device, &self.shape, self.dtype)?;
-        // SAFETY: these are the bytes of the source, and of a copy that nothing else can reach yet.
+        // SAFETY: `from` is the bytes that the caller vouches for. `to` is those of a new array, so it is writable,
+        // dense, and apart from them.
         unsafe {
             let from = DynView::foreign(self.device, self.address.offset(first), DType::U8, from, ());
             let to = DynView::foreign(self.device, copy.address(), DType::U8, to, ());
@@ -115,8 +121,8 @@ pub fn reinterpret(py: Python<'_>, x: Array, dtype: Type) -> Result<AsArray> {
     };
     let (device, address, writable) = (x.device(), x.address(), x.is_writable());
     // The result does not know that it is of the same memory, so whatever it is lent to counts as having `x`.
-    let loan = crate::trace::lend(py, &x)?;
-    // SAFETY: these are the bytes of `x`, which the loan keeps alive.
+    let loan = crate::pending::lend(py, &x.shared())?;
+    // SAFETY: the description is of the bytes of `x`, with its right to write, and the loan keeps them alive.
     let (view, _) = unsafe {
         Foreign { device, address, dtype, shape, strides, writable, swapped: false }.adopt(py, loan)?
     };

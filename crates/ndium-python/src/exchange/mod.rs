@@ -18,11 +18,11 @@ use self::memory::reinterpret;
 use crate::array::{Array, AsArray};
 use crate::device::PyDevice;
 use crate::dtype::{Type, expect_castable};
-use crate::errors::{Result, type_error, value_error};
+use crate::errors::{Raised, Result, type_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
-use crate::scalar;
-use crate::trace::{self, Tracer};
+use crate::tracer::{self, Tracer};
+use crate::{pending, scalar};
 
 crate::export!(asarray, from_dlpack, reinterpret);
 
@@ -53,7 +53,7 @@ pub fn import(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(Array
     } else {
         let found = import_foreign(object)?;
         if matches!(found, Some((_, Origin::Shared))) {
-            trace::unseal();
+            pending::unseal();
         }
         Ok(found)
     }
@@ -64,12 +64,12 @@ fn import_foreign(object: &Object<'_>) -> Result<Option<(Array, Origin)>> {
     if buffer::is_offered(object) {
         expect_unmasked(object)?;
         let (x, origin) = buffer::import(object)?;
-        // One of NumPy's scalars is a value, like a Python number, and not a place to share.
+        // One of NumPy's scalars is a value, like a Python number, and not memory to share.
         let is_value =
             x.shape().is_empty() && !x.is_writable() && !object.hasattr(intern!(py, "__setitem__"))?;
         Ok(Some(if is_value { (x.copied(py)?, Origin::Copied) } else { (x, origin) }))
     } else if object.is_exact_instance_of::<Tracer>() {
-        trace::refuse_reading()
+        tracer::refuse_reading()
     } else if object.is_instance_of::<PyType>() {
         Ok(None)
     } else if object.hasattr(intern!(py, "__dlpack__"))? {
@@ -125,10 +125,10 @@ fn asarray<'py>(
         let dtype = dtype.unwrap_or(formula.dtype());
         expect_castable(formula.dtype(), dtype)?;
         return match device {
-            Some(PyDevice(device)) if device != formula.device() => trace::refuse_reading(),
+            Some(PyDevice(device)) if device != formula.device() => tracer::refuse_reading(),
             // As with an array, a later update in place must reach both names.
             _ if dtype == formula.dtype() && copy != Some(true) => Ok(object.clone()),
-            _ => trace::finish(py, formula.cast(dtype)?, true),
+            _ => tracer::finish(py, formula.cast(dtype)?, true),
         };
     }
     let (x, origin) = convert(object, dtype)?;
@@ -142,4 +142,17 @@ fn asarray<'py>(
         _ => moved(py, x.converted(py, dtype)?, device)?,
     };
     AsArray(result).into_object(py)
+}
+
+/// An argument that is an array, or that `asarray` makes one of.
+impl<'py> FromPyObject<'_, 'py> for Array {
+    type Error = Raised;
+
+    #[inline]
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> Result<Array> {
+        match object.cast_exact::<Array>() {
+            Ok(own) => Ok(own.get().clone()),
+            Err(_) => Ok(convert(&object, None)?.0),
+        }
+    }
 }

@@ -1,8 +1,8 @@
 //! Nested lists, both ways.
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
-use ndium_core::{DType, Error, Order, Scalar};
-use ndium_ops::{Arg, DynArray, create, devices, elementwise, promotion, transfer};
+use ndium_core::{DType, Error, Order, Scalar, promotion};
+use ndium_ops::{Arg, DynArray, create, devices, elementwise, transfer};
 use pyo3::ffi;
 use pyo3::prelude::*;
 
@@ -129,8 +129,8 @@ impl Filler {
             }
             Leaf::Array(part) if part.shape() == rest => {
                 expect_castable(part.dtype(), dtype)?;
-                let mut place = self.array.view_mut().slice(&self.index)?;
-                elementwise::assign_cast(place.target(), Arg::Array(&part))
+                let mut region = self.array.view_mut().slice(&self.index)?;
+                elementwise::assign_cast(region.target(), Arg::Array(&part))
                     .map_err(|error| error.during(OP))?;
                 self.written += part.layout().len();
             }
@@ -140,13 +140,13 @@ impl Filler {
     }
 
     fn ragged(&self) -> Result<(), Stop> {
-        let place: String = self
+        let index: String = self
             .index
             .iter()
             .filter_map(|index| if let Index::At(i) = index { Some(format!("[{i}]")) } else { None })
             .collect();
         let shape = &self.array.shape()[self.index.len()..];
-        Ok(value_error(format!("{OP}: the lists are ragged: item {place} should have the shape {shape:?}"))?)
+        Ok(value_error(format!("{OP}: the lists are ragged: item {index} should have the shape {shape:?}"))?)
     }
 }
 
@@ -193,7 +193,7 @@ pub fn to_lists<'py>(py: Python<'py>, x: &Array) -> Result<Object<'py>> {
         elementwise::to_order(x, Order::C).and_then(|packed| transfer::into_device(packed, devices::CPU))
     })?;
     let size = x.dtype().size();
-    // SAFETY: the copy is dense, on the host, and ours alone.
+    // SAFETY: the bytes must be initialised and unchanging, and they are those of a dense host copy that is ours alone.
     let bytes = unsafe { std::slice::from_raw_parts(packed.address().0, x.layout().len() * size) };
     Ok(listed(py, x.shape(), x.dtype(), bytes)?)
 }
@@ -210,7 +210,7 @@ fn listed<'py>(py: Python<'py>, shape: &[usize], dtype: DType, bytes: &[u8]) -> 
             py.check_signals()?;
         }
         let item = listed(py, rest, dtype, &bytes[i * each..][..each])?;
-        // SAFETY: the list has this place, and takes over the reference.
+        // SAFETY: `i` is within the list that was just made, which takes over the reference.
         unsafe { ffi::PyList_SetItem(list.as_ptr(), i as isize, item.into_ptr()) };
     }
     Ok(list)

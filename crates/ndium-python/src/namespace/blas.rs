@@ -79,7 +79,8 @@ pub fn coefficient(op: &str, value: &Object<'_>, dtype: DType) -> Result<Scalar>
 fn axpy(alpha: &Object<'_>, x: Array, y: Output) -> Result<()> {
     const OP: &str = "axpy";
     let (py, Output(y)) = (alpha.py(), y);
-    let (alpha, x, target) = (coefficient(OP, alpha, y.dtype())?, x.apart(py, &y)?, y.target(OP)?);
+    // SAFETY: the only input is `x`, which is set apart from `y` here.
+    let (alpha, x, target) = (coefficient(OP, alpha, y.dtype())?, x.apart(py, &y)?, unsafe { y.target(OP) }?);
     gil::overwrite(py, gil::size_of(&y), || ops::axpy(alpha, &x, target))
 }
 
@@ -88,14 +89,18 @@ fn scal(alpha: &Object<'_>, x: Output) -> Result<()> {
     const OP: &str = "scal";
     let (py, Output(x)) = (alpha.py(), x);
     let is_complex = number(OP, alpha)?.kind() == Kind::Complex;
+    // SAFETY: the job reads no other array, so no input overlaps.
     let (alpha, target) =
-        (coefficient(OP, alpha, if is_complex { x.dtype() } else { x.dtype().real() })?, x.target(OP)?);
+        (coefficient(OP, alpha, if is_complex { x.dtype() } else { x.dtype().real() })?, unsafe {
+            x.target(OP)
+        }?);
     gil::overwrite(py, gil::size_of(&x), || ops::scal(x.dtype(), alpha, target))
 }
 
 #[pyfunction]
 fn copy_into(py: Python<'_>, x: Array, y: Output) -> Result<()> {
-    let (x, target) = (x.apart(py, &y.0)?, y.0.target("copy")?);
+    // SAFETY: the only input is `x`, which is set apart from `y` here.
+    let (x, target) = (x.apart(py, &y.0)?, unsafe { y.0.target("copy") }?);
     gil::overwrite(py, gil::size_of(&x), || ops::copy(y.0.dtype(), &x, target))
 }
 
@@ -104,10 +109,12 @@ fn on_pair(
     py: Python<'_>,
     op: &str,
     [Output(x), Output(y)]: [Output; 2],
-    work: impl FnOnce(Target<'_>, Target<'_>) -> ndium_core::Result<()>,
+    work: impl FnOnce(Target<'_>, Target<'_>) -> ndium_core::Result<()> + Send,
 ) -> Result<()> {
     let second = y.apart(py, &x)?;
-    let (first, apart, home) = (x.target(op)?, second.target(op)?, y.target(op)?);
+    // SAFETY: `second` is apart from `x`. `home` is written by a later job, and only from a `second` that is a copy.
+    let (first, apart, home) =
+        (unsafe { x.target(op) }?, unsafe { second.target(op) }?, unsafe { y.target(op) }?);
     gil::overwrite(py, gil::size_of(&x), || {
         work(first, apart)?;
         if second.is(&y) { Ok(()) } else { elementwise::assign(home, Arg::Array(&second)) }
@@ -174,15 +181,17 @@ fn gemv(alpha: &Object<'_>, a: Factor, x: Array, beta: &Object<'_>, y: Output) -
     const OP: &str = "gemv";
     let (py, Output(y)) = (alpha.py(), y);
     let (alpha, beta) = (coefficient(OP, alpha, y.dtype())?, coefficient(OP, beta, y.dtype())?);
-    let (a, x, target) = (a.apart(py, &y)?, x.apart(py, &y)?, y.target(OP)?);
+    // SAFETY: the inputs are `a` and `x`, which are set apart from `y` here.
+    let (a, x, target) = (a.apart(py, &y)?, x.apart(py, &y)?, unsafe { y.target(OP) }?);
     compute(py, gil::size_of(&a.0), || ops::gemv(alpha, a.input(), &x, beta, target))
 }
 
 #[pyfunction]
 fn ger(alpha: &Object<'_>, x: Array, y: Array, a: Output, conjugate: bool) -> Result<()> {
     let (py, Output(a), op) = (alpha.py(), a, if conjugate { "gerc" } else { "ger" });
+    // SAFETY: the inputs are `x` and `y`, which are set apart from `a` here.
     let (alpha, x, y, target) =
-        (coefficient(op, alpha, a.dtype())?, x.apart(py, &a)?, y.apart(py, &a)?, a.target(op)?);
+        (coefficient(op, alpha, a.dtype())?, x.apart(py, &a)?, y.apart(py, &a)?, unsafe { a.target(op) }?);
     compute(py, gil::size_of(&a), || ops::ger(op, alpha, &x, &y, conjugate, target))
 }
 
@@ -191,7 +200,8 @@ fn gemm(alpha: &Object<'_>, a: Factor, b: Factor, beta: &Object<'_>, c: Output) 
     const OP: &str = "gemm";
     let (py, Output(c)) = (alpha.py(), c);
     let (alpha, beta) = (coefficient(OP, alpha, c.dtype())?, coefficient(OP, beta, c.dtype())?);
-    let (a, b, target) = (a.apart(py, &c)?, b.apart(py, &c)?, c.target(OP)?);
+    // SAFETY: the inputs are `a` and `b`, which are set apart from `c` here.
+    let (a, b, target) = (a.apart(py, &c)?, b.apart(py, &c)?, unsafe { c.target(OP) }?);
     compute(py, size_of(&a.0, &c), || ops::gemm(alpha, a.input(), b.input(), beta, target))
 }
 
@@ -258,7 +268,8 @@ fn structured(
         let value = coefficient(op, &scalars[i], if must_be_real[i] { c.dtype().real() } else { c.dtype() })?;
         Literal::of(value).to_scalar(c.dtype())
     };
-    let (scalars, target) = ([scalar(0)?, scalar(1)?], c.target(op)?);
+    // SAFETY: the inputs are `a` and `b`, which are set apart from `c` next.
+    let (scalars, target) = ([scalar(0)?, scalar(1)?], unsafe { c.target(op) }?);
     let (a, b) = (a.apart(py, &c)?, b.map(|b| b.apart(py, &c)).transpose()?);
     compute(py, size_of(&a.0, &c), || {
         ops::structured(op, routine, scalars, a.input(), b.as_ref().map(Factor::input), target)

@@ -1,14 +1,14 @@
 //! Products.
 
 use ndium_core::layout::PerAxis;
-use ndium_core::{DType, Error};
-use ndium_ops::{Arg, DynRef, blas, contract, elementwise, promotion};
+use ndium_core::{Error, promotion};
+use ndium_ops::{Arg, DynRef, blas, contract, elementwise};
 use pyo3::prelude::*;
 
 use super::{produce, promoted};
 use crate::arguments::{Integer, Integers};
 use crate::array::Array;
-use crate::elementwise::expect_to_fit;
+use crate::dtype::expect_to_fit;
 use crate::errors::{Result, value_error};
 use crate::gil::{self, overwrite};
 use crate::lists::List;
@@ -32,7 +32,8 @@ pub fn matmul(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
 /// `x @= other`.
 pub fn matmul_in_place(x: &Array, other: &Bound<'_, PyAny>) -> Result<()> {
     const OP: &str = "matmul";
-    let (py, target) = (other.py(), x.target(OP)?);
+    // SAFETY: the only input of the job that writes is the product, which is a new array.
+    let (py, target) = (other.py(), unsafe { x.target(OP) }?);
     let product = matmul(py, x.clone(), other.extract()?)?;
     expect_to_fit(OP, product.dtype(), x.dtype())?;
     if product.shape() != x.shape() {
@@ -78,12 +79,11 @@ fn outer(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
 fn einsum(py: Python<'_>, subscripts: &str, operands: List<Array>) -> Result<Array> {
     let List(operands) = operands;
     if let [x] = &operands[..]
-        && let Some(view) =
-            ndium_ops::einsum::view(subscripts, x.shared())?.filter(|view| !view.shape().is_empty())
+        && let Some(view) = x.einsum_view(subscripts)?.filter(|view| !view.shape().is_empty())
     {
-        return Ok(x.rearranged(|_| Ok(view))?);
+        return Ok(view);
     }
-    let dtype = operands.iter().map(|x| x.dtype()).fold(DType::Bool, promotion::promote);
+    let dtype = promotion::common(operands.iter().map(|x| x.dtype()), []);
     let operands = operands.into_iter().map(|x| x.converted(py, dtype)).collect::<Result<Vec<_>>>()?;
     let operands: Vec<&DynRef> = operands.iter().map(|x| &**x).collect();
     let size = operands.iter().map(|x| gil::size_of(x).max(1)).fold(1, usize::saturating_mul);

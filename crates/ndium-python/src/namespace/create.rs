@@ -1,7 +1,7 @@
 //! Creation.
 
 use ndium_core::backend::Triangle;
-use ndium_core::{DType, Kind};
+use ndium_core::{DType, Kind, promotion};
 use ndium_ops::{create, elementwise, ranges};
 use pyo3::prelude::*;
 
@@ -71,8 +71,7 @@ fn arange(
 ) -> Result<Array> {
     let [start, stop, step] = bounds.each_ref().map(|bound| number("arange", bound));
     let (bounds, device) = ([start?, stop?, step?], or_cpu(device));
-    let is_whole = bounds.iter().all(|bound| matches!(bound.kind(), Kind::Bool | Kind::Signed));
-    let dtype = dtype.map_or(if is_whole { DType::I64 } else { DType::F64 }, |dtype| dtype.0);
+    let dtype = dtype.map_or(promotion::common([DType::I64], bounds.map(Literal::kind)), |dtype| dtype.0);
     if bounds.iter().any(|bound| bound.kind() == Kind::Complex) {
         return type_error("arange: the bounds must be real; use `linspace` for complex numbers");
     }
@@ -92,8 +91,7 @@ fn linspace(
     const OP: &str = "linspace";
     let (py, len, device) = (ends[0].py(), len.size(OP)?, or_cpu(device));
     let ends = [number(OP, &ends[0])?, number(OP, &ends[1])?];
-    let natural =
-        if ends.iter().any(|end| end.kind() == Kind::Complex) { DType::ComplexF64 } else { DType::F64 };
+    let natural = promotion::common([DType::F64], ends.map(Literal::kind));
     let dtype = dtype.map_or(natural, |dtype| dtype.0);
     expect_castable(natural, dtype)?;
     let ends = ends.map(Literal::parts);

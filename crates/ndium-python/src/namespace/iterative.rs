@@ -1,6 +1,6 @@
 //! The iterative solvers, over sparse matrices or Python functions.
 
-use std::cell::Cell;
+use std::sync::OnceLock;
 
 use ndium_core::Error;
 use ndium_ops::sparse::SparseMatrix;
@@ -33,14 +33,14 @@ impl Linear {
 /// The way back to Python from a solver that runs without the GIL.
 struct Caller {
     /// What Python raised, which is raised again once the solver has stopped.
-    raised: Cell<Option<PyErr>>,
+    raised: OnceLock<PyErr>,
 }
 
 impl Caller {
     fn attach<R>(&self, work: impl FnOnce(Python<'_>) -> Result<R>) -> ndium_core::Result<R> {
         // Python hears signals by itself, and an interruption could not unwind through it.
         interrupt::uninterrupted(|| Python::attach(work)).map_err(|raised| {
-            self.raised.set(Some(raised.into()));
+            _ = self.raised.set(raised.into());
             Error::argument("iterate", "Python raised an exception")
         })
     }
@@ -72,7 +72,7 @@ fn iterate(
     let (py, a, preconditioner) = (operators.0.py(), Linear::of(operators.0), operators.1.map(Linear::of));
     let method = restart.map(|length| length.size("gmres")).transpose()?.map_or(Method::Cg, Method::Gmres);
     let max_iterations = max_iterations.map(|count| count.size(method.name())).transpose()?;
-    let caller = Caller { raised: Cell::new(None) };
+    let caller = Caller { raised: OnceLock::new() };
     let outcome = compute(py, UNKNOWN, || {
         let inverse = preconditioner.as_ref().map(|operator| |x: &DynRef| caller.apply(operator, x));
         let settings = Settings {
@@ -85,7 +85,7 @@ fn iterate(
         };
         method.solve(&|x| caller.apply(&a, x), &b, settings)
     });
-    if let Some(raised) = caller.raised.take() {
+    if let Some(raised) = caller.raised.into_inner() {
         return Err(raised.into());
     }
     outcome.map(|end| (end.x.into(), end.iterations, end.residual, end.converged))

@@ -44,7 +44,7 @@ fn size_of(a: &DynRef) -> usize {
 fn on_matrices<R>(
     py: Python<'_>,
     a: Array,
-    work: impl FnOnce(&DynRef) -> ndium_core::Result<R>,
+    work: impl FnOnce(&DynRef) -> ndium_core::Result<R> + Send,
 ) -> Result<R> {
     let a = floating(py, a)?;
     compute(py, size_of(&a), || work(&a))
@@ -55,7 +55,7 @@ fn on_system<R>(
     py: Python<'_>,
     a: Array,
     b: Array,
-    work: impl FnOnce(&DynRef, &DynRef) -> ndium_core::Result<R>,
+    work: impl FnOnce(&DynRef, &DynRef) -> ndium_core::Result<R> + Send,
 ) -> Result<R> {
     let (a, b) = promoted(py, floating(py, a)?, floating(py, b)?)?;
     compute(py, size_of(&a).max(size_of(&b)), || work(&a, &b))
@@ -218,10 +218,10 @@ fn on_sides(
     py: Python<'_>,
     dtype: ndium_core::DType,
     b: Array,
-    work: impl FnOnce(&DynRef) -> ndium_core::Result<DynArray>,
+    work: impl FnOnce(&DynRef) -> ndium_core::Result<DynArray> + Send,
 ) -> Result<Array> {
     let b =
-        if ndium_ops::promotion::promote(dtype, b.dtype()) == dtype { b.converted(py, dtype)? } else { b };
+        if ndium_core::promotion::promote(dtype, b.dtype()) == dtype { b.converted(py, dtype)? } else { b };
     produce(py, UNKNOWN, || work(&b))
 }
 

@@ -3,7 +3,7 @@
 use ndium_core::layout::{self, AxisSet, PerAxis};
 use ndium_core::{DType, Order, Reduction};
 use ndium_ops::pad::Pad;
-use ndium_ops::{DynView, create, elementwise, manipulate, subscripts, transfer};
+use ndium_ops::{DynRef, DynView, create, elementwise, flat_index, manipulate, subscripts, transfer};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -43,13 +43,15 @@ crate::export!(
     one_hot,
     gather_nd,
     scatter,
+    unravel_index,
+    ravel_multi_index,
 );
 
 #[pyfunction]
 fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Result<AsArray> {
     let shape = x.layout().infer_shape("reshape", &shape.inferred()?)?;
     match (copy, x.layout().reshape(&shape)) {
-        (None | Some(false), Some(_)) => Ok(x.rearranged(|x| x.reshape(&shape))?),
+        (None | Some(false), Some(_)) => Ok(x.reshape(&shape)?),
         (Some(false), None) => value_error("reshape: a copy is needed, but copy=False"),
         _ => produce(py, gil::size_of(&x), || elementwise::to_order(&x, Order::C)?.reshape(&shape)),
     }
@@ -58,12 +60,12 @@ fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Res
 
 #[pyfunction]
 fn permute(x: Array, order: Integers) -> Result<AsArray> {
-    Ok(AsArray(x.rearranged(|x| x.permute(&order.0)).map_err(|error| error.during("permute_dims"))?))
+    Ok(AsArray(x.permute(&order.0).map_err(|error| error.during("permute_dims"))?))
 }
 
 #[pyfunction]
 fn move_axes(x: Array, sources: Integers, destinations: Integers) -> Result<AsArray> {
-    Ok(AsArray(x.rearranged(|x| x.move_axes(&sources.0, &destinations.0))?))
+    Ok(AsArray(x.move_axes(&sources.0, &destinations.0)?))
 }
 
 #[pyfunction]
@@ -73,20 +75,20 @@ fn expand_dims(x: Array, axes: Integers) -> Result<AsArray> {
     expanded.extend(axes.0.iter().map(|_| 1));
     layout::Layout::dense(OP, &expanded, Order::C)?;
     let new = AxisSet::resolve(OP, axes.0.iter().copied(), &expanded)?;
-    let mut places = (0..expanded.len()).filter(|&axis| new.contains(axis));
-    Ok(AsArray(x.rearranged(|x| places.try_fold(x, |x, axis| x.expand_dims(axis as i128)))?))
+    let mut added = (0..expanded.len()).filter(|&axis| new.contains(axis));
+    Ok(AsArray(added.try_fold(x, |x, axis| x.expand_dims(axis as i128))?))
 }
 
 #[pyfunction]
 fn squeeze(x: Array, axes: Integers) -> Result<AsArray> {
     let axes = AxisSet::resolve("squeeze", axes.0, x.shape())?;
-    Ok(AsArray(x.rearranged(|x| x.squeeze(axes))?))
+    Ok(AsArray(x.squeeze(axes)?))
 }
 
 #[pyfunction]
 fn flip(x: Array, axes: Option<Integers>) -> Result<AsArray> {
     let axes = arguments::axes("flip", &axes, x.shape())?;
-    Ok(AsArray(x.rearranged(|x| x.flip(axes))?))
+    Ok(AsArray(x.flip(axes)?))
 }
 
 #[pyfunction]
@@ -185,8 +187,9 @@ fn take_along_axis(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> R
 
 #[pyfunction]
 fn put_along_axis(py: Python<'_>, x: Array, indices: Array, values: Array, axis: Integer) -> Result<()> {
+    // SAFETY: the inputs are the indices and the values, which are set apart from `x` here.
     let (target, indices, values) =
-        (x.target("put_along_axis")?, indices.apart(py, &x)?, values.apart(py, &x)?);
+        (unsafe { x.target("put_along_axis") }?, indices.apart(py, &x)?, values.apart(py, &x)?);
     let size = gil::size_of(&x).saturating_mul(indices.layout().len());
     gil::overwrite(py, size, || ndium_ops::put_along_axis(target, &indices, &values, axis.0))
 }
@@ -198,7 +201,7 @@ fn may_share_memory(a: Array, b: Array) -> bool {
 
 #[pyfunction]
 fn rot90(x: Array, turns: Integer, from: Integer, to: Integer) -> Result<Array> {
-    Ok(x.rearranged(|x| x.rot90(turns.0, [from.0, to.0]))?)
+    Ok(x.rot90(turns.0, [from.0, to.0])?)
 }
 
 #[pyfunction]
@@ -211,8 +214,7 @@ fn windows(x: Array, axis: Integer, size: Integer) -> Result<Array> {
 
 #[pyfunction]
 fn split(py: Python<'_>, x: Array, axis: Integer, count: Integer) -> Result<Bound<'_, PyList>> {
-    let pieces = manipulate::split(x.shared(), axis.0, count.size("split")?)?;
-    listed(py, pieces.into_iter().map(|piece| Ok(x.rearranged(|_| Ok(piece))?)))
+    listed(py, x.split(axis.0, count.size("split")?)?.map(Ok))
 }
 
 #[pyfunction]
@@ -268,4 +270,18 @@ fn scatter(
         _ => return value_error(format!("there is no scatter by {name}")),
     };
     crate::indexing::accumulate(x.get(), key, values, reduction)
+}
+
+#[pyfunction]
+fn unravel_index(py: Python<'_>, flat: Array, shape: Integers) -> Result<Vec<Array>> {
+    let shape = shape.sizes("unravel_index")?;
+    let indices = gil::compute(py, gil::size_of(&flat), || flat_index::unravel(&flat, &shape))?;
+    Ok(indices.into_iter().map(Array::from).collect())
+}
+
+#[pyfunction]
+fn ravel_multi_index(py: Python<'_>, indices: List<Array>, shape: Integers) -> Result<Array> {
+    let List(indices): List<&DynRef> = List::collect(indices.0.iter().map(|along| Ok(&**along)))?;
+    let (shape, size) = (shape.sizes("ravel_multi_index")?, indices.iter().map(|along| gil::size_of(along)));
+    produce(py, size.fold(1, usize::saturating_mul), || flat_index::ravel(&indices, &shape))
 }

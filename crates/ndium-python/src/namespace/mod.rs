@@ -1,6 +1,8 @@
 //! One function for each operation. All arguments are positional, and the Python package supplies the defaults.
 
+#[allow(unsafe_code)]
 mod blas;
+#[allow(unsafe_code)]
 pub mod contract;
 mod create;
 mod cuda;
@@ -10,21 +12,26 @@ mod fft;
 mod files;
 mod iterative;
 mod linalg;
+#[allow(unsafe_code)]
 mod manipulate;
 mod nn;
 mod order;
+#[allow(unsafe_code)]
 pub mod random;
 mod reduce;
 mod signal;
 mod sparse_factors;
+#[allow(unsafe_code)]
 pub mod sparse_matrix;
+#[allow(unsafe_code)]
 mod sparse_vector;
 mod statistics;
 #[allow(unsafe_code)]
 mod storage;
 mod tables;
 
-use ndium_ops::{DynArray, promotion};
+use ndium_core::promotion;
+use ndium_ops::DynArray;
 use pyo3::prelude::*;
 
 use crate::array::Array;
@@ -68,7 +75,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 fn produce(
     py: Python<'_>,
     size: usize,
-    work: impl FnOnce() -> ndium_core::Result<DynArray>,
+    work: impl FnOnce() -> ndium_core::Result<DynArray> + Send,
 ) -> Result<Array> {
     compute(py, size, work).map(Array::from)
 }

@@ -1,8 +1,7 @@
 //! Softmax, normalisation, convolution and pooling.
 
-use ndium_core::DType;
+use ndium_core::{DType, promotion};
 use ndium_ops::nn::{self as ops, Affine, Padding, Window};
-use ndium_ops::promotion::promote;
 use pyo3::prelude::*;
 
 use super::{floating, produce};
@@ -20,7 +19,7 @@ fn alike<const N: usize>(
     mut others: [Option<Array>; N],
     least: DType,
 ) -> Result<(Array, [Option<Array>; N])> {
-    let dtype = others.iter().flatten().chain([&x]).map(|x| x.dtype()).fold(least, promote);
+    let dtype = promotion::common(others.iter().flatten().chain([&x]).map(|x| x.dtype()).chain([least]), []);
     for other in &mut others {
         *other = other.take().map(|other| other.converted(py, dtype)).transpose()?;
     }

@@ -1,15 +1,15 @@
 //! Sorting, searching and sets.
 
-use ndium_ops::{DynRef, mask, order, promotion, search, set, transfer};
+use ndium_ops::{DynRef, equal_nan, lookup, mask, order, set, transfer};
 use pyo3::prelude::*;
 
-use super::{produce, promoted};
+use super::produce;
 use crate::arguments::{self, Integer, Integers};
 use crate::array::Array;
 use crate::errors::Result;
 use crate::gil::{self, compute};
 
-crate::export!(sort, argsort, searchsorted, unique, isin, nonzero, find, partition, top_k);
+crate::export!(sort, argsort, searchsorted, digitize, unique, isin, nonzero, find, partition, top_k);
 
 /// Roughly how many passes ordering an array is worth.
 fn size_of(x: &DynRef) -> usize {
@@ -34,23 +34,34 @@ fn searchsorted(
     values: Array,
     right: bool,
 ) -> Result<Array> {
-    let dtype = promotion::promote(x.dtype(), values.dtype());
-    let values = values.converted(py, dtype)?;
-    produce(py, size_of(&values), || search::places(&x, sorter.as_deref(), &values, right))
+    produce(py, size_of(&values), || lookup::searchsorted(&x, sorter.as_deref(), &values, right))
+}
+
+#[pyfunction]
+fn digitize(py: Python<'_>, x: Array, edges: Array, right: bool) -> Result<Array> {
+    produce(py, size_of(&x).max(gil::size_of(&edges)), || lookup::digitize(&x, &edges, right))
 }
 
 /// The values, and then those of the indices, the inverse and the counts that are wanted.
 #[pyfunction]
-fn unique(py: Python<'_>, x: Array, indices: bool, inverse: bool, counts: bool) -> Result<Vec<Array>> {
-    let found = compute(py, size_of(&x), || set::unique(&x, set::Wanted { indices, inverse, counts }))?;
+#[pyo3(signature = (x, indices, inverse, counts, equal_nan = false))]
+fn unique(
+    py: Python<'_>,
+    x: Array,
+    indices: bool,
+    inverse: bool,
+    counts: bool,
+    equal_nan: bool,
+) -> Result<Vec<Array>> {
+    let unique = if equal_nan { equal_nan::unique } else { set::unique };
+    let found = compute(py, size_of(&x), || unique(&x, set::Wanted { indices, inverse, counts }))?;
     let parts = [Some(found.values), found.indices, found.inverse, found.counts];
     Ok(parts.into_iter().flatten().map(Array::from).collect())
 }
 
 #[pyfunction]
 fn isin(py: Python<'_>, x: Array, members: Array) -> Result<Array> {
-    let (x, members) = promoted(py, x, members)?;
-    produce(py, size_of(&x).max(size_of(&members)), || set::isin(&x, &members))
+    produce(py, size_of(&x).max(size_of(&members)), || lookup::isin(&x, &members))
 }
 
 #[pyfunction]
@@ -65,9 +76,9 @@ fn find(py: Python<'_>, x: Array, last: bool, axes: Option<Integers>, keep: bool
 }
 
 #[pyfunction]
-fn partition(py: Python<'_>, x: Array, ranks: Array, axis: Integer, places: bool) -> Result<Array> {
+fn partition(py: Python<'_>, x: Array, ranks: Array, axis: Integer, indices: bool) -> Result<Array> {
     let ranks: Vec<_> = transfer::to_vec::<i64>(&ranks)?.into_iter().map(i128::from).collect();
-    produce(py, size_of(&x), || order::partition(&x, &ranks, axis.0, places))
+    produce(py, size_of(&x), || order::partition(&x, &ranks, axis.0, indices))
 }
 
 #[pyfunction]

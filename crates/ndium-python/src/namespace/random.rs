@@ -8,7 +8,7 @@ use ndium_core::layout::{PerAxis, broadcast_shapes};
 use ndium_core::{Device, Scalar};
 use ndium_host::fork;
 use ndium_ops::random::{Distribution, Generator, Limit, Request};
-use ndium_ops::{Arg, DynArray};
+use ndium_ops::{Arg, DynArray, probabilities};
 use pyo3::prelude::*;
 
 use crate::arguments::{Integer, Integers};
@@ -16,7 +16,7 @@ use crate::array::Array;
 use crate::device::PyDevice;
 use crate::dtype::Type;
 use crate::errors::{Result, value_error};
-use crate::gil::{UNKNOWN, compute, size_on};
+use crate::gil::{UNKNOWN, compute, size_of, size_on};
 use crate::scalar;
 
 /// Each method of the Python class that is a [`Distribution`].
@@ -85,7 +85,7 @@ fn shape_of(op: &'static str, size: Option<Integers>, parameters: &[&[usize]]) -
     size.map_or_else(|| Ok(broadcast_shapes(op, parameters)?), |size| size.sizes(op))
 }
 
-/// A place in a stream. Threads take turns at it, and none holds it while it waits for the GIL.
+/// A position in a stream. Threads take turns at it, and none holds it while it waits for the GIL.
 #[pyclass(module = "ndium._core", frozen)]
 pub struct Stream {
     /// The generator's state after the last draw that ended. A draw changes only one of the three.
@@ -101,7 +101,7 @@ impl Stream {
         &self,
         py: Python<'_>,
         size: usize,
-        work: impl FnOnce(&mut Generator) -> ndium_core::Result<R>,
+        work: impl FnOnce(&mut Generator) -> ndium_core::Result<R> + Send,
     ) -> Result<R> {
         let turn = {
             let mut turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
@@ -125,7 +125,7 @@ impl Stream {
         &self,
         py: Python<'_>,
         (op, device, shape): (&'static str, Device, &[usize]),
-        draw: impl FnOnce(&mut Generator, Request<'_>) -> ndium_core::Result<DynArray>,
+        draw: impl FnOnce(&mut Generator, Request<'_>) -> ndium_core::Result<DynArray> + Send,
     ) -> Result<Array> {
         /// Roughly how many passes over its elements a draw is worth.
         const COST: usize = 16;
@@ -195,6 +195,7 @@ impl Stream {
         size: Option<Integers>,
     ) -> Result<Array> {
         const OP: &str = "multinomial";
+        let weights = compute(py, size_of(&weights), || probabilities::with_remainder_last(OP, &weights))?;
         let shape =
             shape_of(OP, size, &[trials.shape(), weights.shape().split_last().map_or(&[], |split| split.1)])?;
         let request = Request { op: OP, device: weights.device(), shape: &shape };
@@ -212,6 +213,9 @@ impl Stream {
         device: PyDevice,
     ) -> Result<Array> {
         const OP: &str = "choice";
+        if let Some(p) = &weights {
+            compute(py, size_of(p), || probabilities::expect_total_of_one(OP, p))?;
+        }
         let (len, shape, weights) =
             (len.size(OP)?, size.sizes(OP)?, weights.as_deref().map(|weights| ("p", weights)));
         let request = Request { op: OP, device: device.0, shape: &shape };
@@ -232,7 +236,8 @@ impl Stream {
     }
 
     fn shuffle(&self, py: Python<'_>, arrays: Vec<Array>, axis: Integer) -> Result<()> {
-        let targets = arrays.iter().map(|array| array.target("shuffle")).collect::<Result<_>>()?;
+        // SAFETY: `shuffle` makes a shuffled copy of every array first, and the jobs that write read only those.
+        let targets = arrays.iter().map(|array| unsafe { array.target("shuffle") }).collect::<Result<_>>()?;
         self.with(py, UNKNOWN, |rng| rng.shuffle(targets, axis.0))
     }
 }

@@ -3,7 +3,8 @@
 use ndium_core::Reduction;
 use ndium_ops::devices::CPU;
 use ndium_ops::reduce::{self as ops, Statistic};
-use ndium_ops::{elementwise, scan};
+use ndium_ops::statistics::skip_nan;
+use ndium_ops::{DynArray, elementwise, scan};
 use pyo3::prelude::*;
 
 use super::produce;
@@ -13,7 +14,7 @@ use crate::dtype::{Type, expect_castable};
 use crate::errors::{Result, value_error};
 use crate::gil::{self, compute};
 use crate::operand::{Operand, common};
-use crate::{scalar, trace};
+use crate::{scalar, tracer};
 
 crate::export!(reduce, cumulative);
 
@@ -35,7 +36,7 @@ pub fn statistic(name: &str, correction: f64) -> Result<Statistic> {
     })
 }
 
-/// With a `dtype`, both the elements and the result are converted to it.
+/// A `name` that starts with `nan` leaves NaN out. With a `dtype`, both the elements and the result are converted to it.
 #[pyfunction]
 #[pyo3(signature = (name, x, axes, keep, dtype = None, correction = 0.0))]
 fn reduce<'py>(
@@ -46,27 +47,32 @@ fn reduce<'py>(
     dtype: Option<Type>,
     correction: f64,
 ) -> Result<Bound<'py, PyAny>> {
-    let (py, statistic, keep) = (x.py(), statistic(name, correction)?, keep.is_truthy()?);
-    let (op, x) = (statistic.name(), Operand::new(name, x)?);
-    let result = match x.array() {
-        Some(x) if axes.is_none() && !keep && dtype.is_none() && x.device() == CPU => {
-            return Ok(scalar::new(py, compute(py, gil::size_of(x), || ops::whole(statistic, x))?)?);
-        }
-        _ => {
-            let (own, dtype) = (common([&x]), dtype.map(|dtype| dtype.0));
-            expect_castable(own, dtype.unwrap_or(own))?;
-            let formula = x.formula(dtype.unwrap_or(own))?;
-            let axes = arguments::axes(op, &axes, formula.shape())?;
-            let size = formula.shape().iter().map(|&extent| extent.max(1)).product();
-            compute(py, gil::size_on(formula.device(), size), || {
-                let result = ops::over(statistic, formula, axes, keep)?;
-                let dtype = dtype.unwrap_or(result.dtype());
-                elementwise::into_dtype(result, dtype)
-            })?
-        }
+    let (py, keep, dtype) = (x.py(), keep.is_truthy()?, dtype.map(|dtype| dtype.0));
+    let without_nan = name.strip_prefix("nan");
+    let statistic = statistic(without_nan.unwrap_or(name), correction)?;
+    let finished = |result: DynArray| {
+        let dtype = dtype.unwrap_or(result.dtype());
+        elementwise::into_dtype(result, dtype)
     };
+    if without_nan.is_some() {
+        let x: Array = x.extract()?;
+        let (axes, dtype) =
+            (arguments::axes(skip_nan::name(statistic), &axes, x.shape())?, dtype.unwrap_or(x.dtype()));
+        expect_castable(x.dtype(), dtype)?;
+        let work = || finished(skip_nan::over(statistic, &*x.view().into_dtype(dtype)?, axes, keep)?);
+        return Ok(produce(py, gil::size_of(&x), work)?.into_pyobject(py)?);
+    }
+    let x = Operand::new(name, x)?;
+    if let Some(x) = x.array().filter(|x| axes.is_none() && !keep && dtype.is_none() && x.device() == CPU) {
+        return Ok(scalar::new(py, compute(py, gil::size_of(x), || ops::whole(statistic, x))?)?);
+    }
+    let own = common([&x]);
+    expect_castable(own, dtype.unwrap_or(own))?;
+    let formula = x.formula(dtype.unwrap_or(own))?;
+    let axes = arguments::axes(statistic.name(), &axes, formula.shape())?;
+    let result = gil::compute_formula(py, formula, |x| finished(ops::over(statistic, x, axes, keep)?))?;
     if x.is_traced() && !result.shape().is_empty() {
-        trace::finish(py, result.into(), true)
+        tracer::finish(py, result.into(), true)
     } else {
         Ok(Array::from(result).into_pyobject(py)?)
     }

@@ -32,7 +32,7 @@ fn extents([rows, columns]: [Integer; 2]) -> Result<[usize; 2]> {
     Ok([rows.size("sparse")?, columns.size("sparse")?])
 }
 
-fn build(py: Python<'_>, work: impl FnOnce() -> ndium_core::Result<SparseMatrix>) -> Result<Matrix> {
+fn build(py: Python<'_>, work: impl FnOnce() -> ndium_core::Result<SparseMatrix> + Send) -> Result<Matrix> {
     compute(py, UNKNOWN, work).map(Matrix)
 }
 
@@ -219,7 +219,11 @@ impl Matrix {
         const OP: &str = "gemm";
         let (py, Output(c)) = (alpha.py(), c);
         let (alpha, beta) = (coefficient(OP, alpha, self.0.dtype())?, coefficient(OP, beta, self.0.dtype())?);
-        let (b, target) = (b.apart(py, &c)?, c.target(OP)?);
+        if c.may_overlap(&self.0.values()) {
+            return value_error("gemm: the output shares memory with the sparse matrix; write to a copy");
+        }
+        // SAFETY: the matrix lends only its values, which have just been checked, and `b` is set apart from `c` here.
+        let (b, target) = (b.apart(py, &c)?, unsafe { c.target(OP) }?);
         compute(py, self.size_with(&b), || self.0.gemm(alpha, conjugated, &b, beta, target))
     }
 

@@ -10,27 +10,32 @@ use super::{floating, produce};
 use crate::arguments::Integer;
 use crate::array::Array;
 use crate::device::PyDevice;
-use crate::dtype::{Type, name_of};
+use crate::dtype::Type;
 use crate::errors::Result;
 use crate::gil::{self, UNKNOWN, compute};
 use crate::literal::Literal;
+use crate::type_names::name_of;
 
 /// A vector of `size` elements that stores only those at `indices`, which must be distinct.
 ///
-/// It copies its arguments. Only the stored places take part in a routine. While one thread changes it,
+/// It copies its arguments. Only the stored indices take part in a routine. While one thread changes it,
 /// using it from another raises RuntimeError.
 #[pyclass(module = "ndium.sparse")]
 pub struct SparseVec(SparseVector);
 
 impl SparseVec {
-    fn run<R>(&self, py: Python<'_>, work: impl FnOnce(&SparseVector) -> ndium_core::Result<R>) -> Result<R> {
+    fn run<R>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&SparseVector) -> ndium_core::Result<R> + Send,
+    ) -> Result<R> {
         gil::overwrite(py, gil::size_of(self.0.values()), || work(&self.0))
     }
 
     fn change(
         &mut self,
         py: Python<'_>,
-        work: impl FnOnce(&mut SparseVector) -> ndium_core::Result<()>,
+        work: impl FnOnce(&mut SparseVector) -> ndium_core::Result<()> + Send,
     ) -> Result<()> {
         gil::overwrite(py, gil::size_of(self.0.values()), || work(&mut self.0))
     }
@@ -92,7 +97,7 @@ impl SparseVec {
         PyDevice(self.0.values().device())
     }
 
-    /// A read-only copy of the stored places, in ascending order.
+    /// A read-only copy of the stored indices, in ascending order.
     #[getter]
     fn indices(&self, py: Python<'_>) -> Result<Array> {
         self.part(py, SparseVector::indices)
@@ -116,30 +121,35 @@ impl SparseVec {
 
     /// `dense += alpha * self`.
     fn axpy(&self, alpha: &Bound<'_, PyAny>, dense: Output) -> Result<()> {
-        let (factor, target) = (coefficient("axpy", alpha, self.dtype().0)?, dense.0.target("axpy")?);
+        // SAFETY: the only input is this vector, which copies what it takes and gives, and so overlaps no array.
+        let (factor, target) =
+            (coefficient("axpy", alpha, self.dtype().0)?, unsafe { dense.0.target("axpy") }?);
         self.run(alpha.py(), |x| x.axpy(factor, target))
     }
 
-    /// Replaces each stored `x` and the `y` of `dense` at its place with `c*x + s*y` and `c*y - s*x`.
+    /// Replaces each stored `x` and the `y` of `dense` at its index with `c*x + s*y` and `c*y - s*x`.
     fn rot(&mut self, py: Python<'_>, dense: Output, c: f64, s: f64) -> Result<()> {
-        let target = dense.0.target("rot")?;
+        // SAFETY: the only input is this vector, which copies what it takes and gives, and so overlaps no array.
+        let target = unsafe { dense.0.target("rot") }?;
         self.change(py, |x| x.rot(target, [[c, s], [-s, c]]))
     }
 
-    /// Replaces the stored values with those of `dense` at their places.
+    /// Replaces the stored values with those of `dense` at their indices.
     fn gather(&mut self, py: Python<'_>, dense: Array) -> Result<()> {
         self.change(py, |x| x.gather(&dense))
     }
 
     /// `gather`, which leaves zeros in `dense` where it has read.
     fn gather_and_zero(&mut self, py: Python<'_>, dense: Output) -> Result<()> {
-        let target = dense.0.target("gather_and_zero")?;
+        // SAFETY: the only input is this vector, which copies what it takes and gives, and so overlaps no array.
+        let target = unsafe { dense.0.target("gather_and_zero") }?;
         self.change(py, |x| x.gather_and_zero(target))
     }
 
-    /// Writes the stored values to their places in `dense`.
+    /// Writes the stored values to their indices in `dense`.
     fn scatter(&self, py: Python<'_>, dense: Output) -> Result<()> {
-        let target = dense.0.target("scatter")?;
+        // SAFETY: the only input is this vector, which copies what it takes and gives, and so overlaps no array.
+        let target = unsafe { dense.0.target("scatter") }?;
         self.run(py, |x| x.scatter(target))
     }
 
@@ -159,12 +169,12 @@ impl SparseVec {
         self.run(py, |x| blas::asum(x.values().dtype(), x.values())).map(Literal::of)
     }
 
-    /// The first place of the largest element, stored or not, or None if there are no elements.
+    /// The first index of the largest element, stored or not, or None if there are no elements.
     fn iamax(&self, py: Python<'_>) -> Result<Option<usize>> {
         self.run(py, |x| x.extreme(true))
     }
 
-    /// The first place of the smallest element, stored or not, or None if there are no elements.
+    /// The first index of the smallest element, stored or not, or None if there are no elements.
     fn iamin(&self, py: Python<'_>) -> Result<Option<usize>> {
         self.run(py, |x| x.extreme(false))
     }

@@ -2,7 +2,7 @@
 
 use ndium_core::DType;
 use ndium_ops::statistics::{self as ops, Interpolation, Quantiles, Weights, skip_nan};
-use ndium_ops::{groups, linalg, transfer};
+use ndium_ops::{compare, groups, linalg, transfer};
 use pyo3::prelude::*;
 
 use super::reduce::statistic;
@@ -10,11 +10,10 @@ use super::{floating, produce, promoted};
 use crate::arguments::{Integer, Integers, axes};
 use crate::array::Array;
 use crate::dtype::expect_castable;
-use crate::errors::{Result, value_error};
+use crate::errors::{Raised, Result, value_error};
 use crate::gil::{UNKNOWN, compute, size_of};
 
 crate::export!(
-    reduce_skipping_nan,
     nan_to_num,
     quantiles,
     logsumexp,
@@ -26,23 +25,10 @@ crate::export!(
     pca,
     segment,
     bincount,
-    even_edges,
     histogram,
+    join_variables,
+    fits_float64,
 );
-
-#[pyfunction]
-fn reduce_skipping_nan(
-    py: Python<'_>,
-    name: &str,
-    x: Array,
-    named: Option<Integers>,
-    keep: bool,
-    correction: f64,
-) -> Result<Array> {
-    let statistic = statistic(name, correction)?;
-    let axes = axes(skip_nan::name(statistic), &named, x.shape())?;
-    produce(py, size_of(&x), || skip_nan::over(statistic, &x, axes, keep))
-}
 
 #[pyfunction]
 fn nan_to_num(py: Python<'_>, x: Array, nan: f64, high: Option<f64>, low: Option<f64>) -> Result<Array> {
@@ -72,28 +58,26 @@ fn interpolation(name: &str) -> Result<Interpolation> {
     })
 }
 
-/// `x` as `f64`, unless it is complex.
-fn doubles(py: Python<'_>, x: Array) -> Result<Array> {
-    expect_castable(x.dtype(), DType::F64)?;
-    x.converted(py, DType::F64)
-}
-
-/// The result starts with the axes of `levels`.
+/// The result starts with the axes of `levels`. `options` are whether to skip NaN, and whether integers keep
+/// their type under a method that picks an element.
 #[pyfunction]
 fn quantiles(
     py: Python<'_>,
     x: Array,
     levels: Array,
     method: &str,
-    skip_nan: bool,
+    options: (bool, bool),
     named: Option<Integers>,
     keep: bool,
 ) -> Result<Array> {
-    let (op, levels) = (if skip_nan { "nanquantile" } else { "quantile" }, doubles(py, levels)?);
+    let (skip_nan, exact) = options;
+    expect_castable(levels.dtype(), DType::F64)?;
+    let (op, levels) = (if skip_nan { "nanquantile" } else { "quantile" }, levels.converted(py, DType::F64)?);
     let (method, axes) = (interpolation(method)?, axes(op, &named, x.shape())?);
+    let is_exact = exact && method.picks_element() && !x.layout().is_empty();
     produce(py, size_of(&x).saturating_mul(8), || {
-        let found =
-            Quantiles { op, levels: &transfer::to_vec(&levels)?, method, skip_nan }.over(&x, axes, keep)?;
+        let wanted = Quantiles { op, levels: &transfer::to_vec(&levels)?, method, skip_nan };
+        let found = if is_exact { wanted.elements(&x, axes, keep) } else { wanted.over(&x, axes, keep) }?;
         let shape = [levels.shape(), &found.shape()[1..]].concat();
         found.reshape(&shape)
     })
@@ -173,21 +157,35 @@ fn bincount(py: Python<'_>, numbers: Array, weights: Option<Array>, least: Integ
     produce(py, size_of(&numbers), || groups::bincount(&numbers, weights.as_deref(), least))
 }
 
+/// The counts or the density, and the edges. `bins` is those edges, or a number of equal bins over `range`.
 #[pyfunction]
-fn even_edges(
+fn histogram(
     py: Python<'_>,
     x: Array,
-    bins: Integer,
+    bins: Array,
     range: Option<[Bound<'_, PyAny>; 2]>,
-) -> Result<Array> {
-    let end = |end: &Bound<'_, PyAny>| super::create::number("histogram", end).map(|end| end.parts()[0]);
-    let range =
-        range.map(|[low, high]| Ok::<_, crate::errors::Raised>([end(&low)?, end(&high)?])).transpose()?;
-    let bins = bins.size("histogram")?;
-    produce(py, size_of(&x), || ops::even_edges(&x, bins, range))
+    weights: Option<Array>,
+    density: bool,
+) -> Result<(Array, Array)> {
+    const OP: &str = "histogram";
+    let edges = if bins.shape().is_empty() {
+        let end = |end: &Bound<'_, PyAny>| super::create::number(OP, end).map(|end| end.parts()[0]);
+        let range = range.map(|[low, high]| Ok::<_, Raised>([end(&low)?, end(&high)?])).transpose()?;
+        let count = bins.into_pyobject(py)?.extract::<Integer>()?.size(OP)?;
+        produce(py, size_of(&x), || ops::even_edges(&x, count, range))?
+    } else {
+        produce(py, size_of(&bins), || ops::given_edges(&bins))?
+    };
+    let work = if density { ops::density } else { ops::histogram };
+    Ok((produce(py, size_of(&x).saturating_mul(8), || work(&x, &edges, weights.as_deref()))?, edges))
 }
 
 #[pyfunction]
-fn histogram(py: Python<'_>, x: Array, edges: Array, weights: Option<Array>) -> Result<Array> {
-    produce(py, size_of(&x).saturating_mul(8), || ops::histogram(&x, &edges, weights.as_deref()))
+fn join_variables(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
+    produce(py, size_of(&a).saturating_add(size_of(&b)), || ops::join_variables("cov", [&a, &b]))
+}
+
+#[pyfunction]
+fn fits_float64(py: Python<'_>, x: Array) -> Result<bool> {
+    compute(py, size_of(&x), || compare::fits_f64(&x))
 }

@@ -62,7 +62,8 @@ fn load_file(
 #[pyfunction]
 fn map_file(py: Python<'_>, path: PathBuf, members: Option<Vec<String>>) -> Result<(Loaded, usize)> {
     compute(py, UNKNOWN, || {
-        // SAFETY: the user asked for a mapping, whose docs give the condition.
+        // SAFETY: nothing may write or shorten the file while it is mapped. Python has no `unsafe`, so `load` states
+        // that condition for `mmap_mode`, and the user who passes it answers for it.
         let mapping = unsafe { Mapping::open(&path, members.as_deref()) }?;
         let (mut members, mut copied) = (Vec::new(), 0);
         for (index, name) in mapping.names().enumerate() {

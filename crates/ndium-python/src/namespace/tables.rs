@@ -55,7 +55,7 @@ struct Settings {
 impl From<Settings> for Options {
     fn from(given: Settings) -> Options {
         let column = |chosen| match chosen {
-            Chosen::At(place) => Column::At(place),
+            Chosen::At(index) => Column::At(index),
             Chosen::Named(name) => Column::Named(name),
         };
         let mut options = Options::default()

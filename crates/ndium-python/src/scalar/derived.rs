@@ -16,6 +16,7 @@ use pyo3::types::{PyFloat, PyType};
 use super::{Object, PyScalar, Stored, Value};
 use crate::dtype::Type;
 use crate::errors::{Result, type_error};
+use crate::type_names::name_of;
 
 /// The class for each element type, or null. One that is set is never replaced or freed.
 static CLASSES: [AtomicPtr<ffi::PyTypeObject>; DType::ALL.len()] =
@@ -38,7 +39,7 @@ fn past_header<T>(object: &Object<'_>) -> *mut T {
 /// `object` has room for the value after its header, and nothing is reading that.
 #[inline]
 unsafe fn write(object: &Object<'_>, value: Scalar) {
-    // SAFETY: the caller's conditions, and a header is aligned for any element.
+    // SAFETY: the caller vouches for unshared room after the header, whose end is aligned for any element.
     with_type!(value.dtype(), T => unsafe { past_header::<T>(object).write(value.get()) })
 }
 
@@ -49,7 +50,7 @@ pub fn new(py: Python<'_>, value: Scalar) -> PyResult<Option<Object<'_>>> {
         ANY_EARLY.store(true, Relaxed);
         return Ok(None);
     };
-    // SAFETY: the class's objects have room for the value, and nothing else has this one yet.
+    // SAFETY: `install` takes only classes with room for the value, and nothing else has this new object yet.
     unsafe {
         let object = Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class, 0))?;
         write(&object, value);
@@ -66,20 +67,31 @@ pub fn dtype_of(object: &Object<'_>) -> Option<DType> {
 /// The value of `object`, if it is such a scalar.
 #[inline]
 pub fn find(object: &Object<'_>) -> Option<Scalar> {
-    // SAFETY: the class's objects hold a value of that type, which never changes.
+    // SAFETY: `install` takes only classes whose objects hold a value of that type there, and it never changes.
     Some(with_type!(dtype_of(object)?, T => Scalar::new(unsafe { past_header::<T>(object).read() })))
 }
 
 /// Makes `class` that of the host's new scalars of `dtype`, unless they have one.
-#[pyfunction]
-fn set_scalar_class(dtype: Type, class: Bound<'_, PyType>) -> Result<()> {
-    let Type(dtype) = dtype;
-    if class.getattr("__basicsize__")?.ne(size_of::<ffi::PyObject>() + dtype.size().next_multiple_of(8))? {
-        return type_error(format!("{class} is not laid out as a header and a value"));
-    }
+///
+/// # Safety
+/// What follows the header of each object of `class` is a value of `dtype`.
+unsafe fn install(dtype: DType, class: Bound<'_, PyType>) {
     if class_of(dtype).is_none() {
         CLASSES[dtype as usize].store(class.into_ptr().cast(), Relaxed);
     }
+}
+
+/// [`install`] for a class that derives from NumPy's for `dtype`.
+#[pyfunction]
+fn set_scalar_class(dtype: Type, class: Bound<'_, PyType>) -> Result<()> {
+    let Type(dtype) = dtype;
+    if !class.is_subclass(&class.py().import("numpy")?.getattr(name_of(dtype))?)?
+        || class.getattr("__basicsize__")?.ne(size_of::<ffi::PyObject>() + dtype.size().next_multiple_of(8))?
+    {
+        return type_error(format!("{class} is not laid out as a header and a value"));
+    }
+    // SAFETY: NumPy's class has its value after the header, and the size shows that this one adds no field.
+    unsafe { install(dtype, class) };
     Ok(())
 }
 
@@ -127,7 +139,8 @@ fn float_class(py: Python<'_>) -> PyResult<Bound<'_, PyType>> {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    set_scalar_class(Type(DType::F64), float_class(module.py())?)?;
+    // SAFETY: the only base of the class that has a field is `float`, whose `f64` follows the header.
+    unsafe { install(DType::F64, float_class(module.py())?) };
     module.add_function(wrap_pyfunction!(set_scalar_class, module)?)?;
     module.add_function(wrap_pyfunction!(move_scalars, module)?)
 }

@@ -5,26 +5,15 @@
 
 mod derived;
 
-use std::ffi::c_int;
-use std::ptr;
-
-use ndium_core::{Complex, DType, Kind, Scalar};
+use ndium_core::{DType, Kind, Scalar};
+use ndium_ops::create;
 use ndium_ops::devices::CPU;
-use ndium_ops::{create, transfer};
-use pyo3::basic::CompareOp;
+use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyInt;
-use pyo3::{PyTraverseError, PyVisit, ffi};
 
-use crate::array::{Array, AsArray};
-use crate::device::PyDevice;
-use crate::dtype::Type;
-use crate::errors::{Result, type_error};
-use crate::exchange::buffer;
-use crate::gil::{UNKNOWN, compute};
-use crate::literal::Literal;
-use crate::operators::{self, Operators};
-use crate::{cushion, indexing};
+use crate::array::{Array, AsArray, Operators};
+use crate::cushion;
+use crate::errors::Result;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -52,7 +41,7 @@ macro_rules! kinds {
         $(
             #[doc = concat!("A `Scalar` of the kind `", $name, "`.")]
             #[pyclass(name = $name, module = "ndium._core", extends = Stored, frozen)]
-            struct $class;
+            pub struct $class;
         )+
 
         fn stored(py: Python<'_>, dtype: DType, value: Value<Box<Array>>) -> PyResult<Object<'_>> {
@@ -83,15 +72,15 @@ pub fn new(py: Python<'_>, value: Scalar) -> PyResult<Object<'_>> {
     derived::new(py, value)?.map_or_else(|| stored(py, value.dtype(), Value::Host(value)), Ok)
 }
 
-/// The element of `x`, which has no axes. If that is on a GPU, nothing else may reach it.
-pub fn of(py: Python<'_>, x: Array) -> PyResult<Object<'_>> {
+/// The element of `x`, which has no axes. On a GPU, the scalar shares it.
+fn of(py: Python<'_>, x: Array) -> PyResult<Object<'_>> {
     let dtype = x.dtype();
     assert!(x.shape().is_empty());
     if x.device() != CPU {
         cushion::expect_whole(py)?;
         return stored(py, dtype, Value::Device(Box::new(Array::read_only(x.shared()))));
     }
-    // SAFETY: the array has one element, in host memory.
+    // SAFETY: the checks above leave an array with no axes on the host, whose address is that of its one element.
     new(py, Scalar::from_bytes(dtype, unsafe { std::slice::from_raw_parts(x.address().0, dtype.size()) }))
 }
 
@@ -117,7 +106,7 @@ pub fn is_integer(object: &Object<'_>) -> bool {
 
 /// Whether `object * n` repeats it, as for a list. Such a class has no product of numbers.
 pub fn repeats(object: &Object<'_>) -> bool {
-    // SAFETY: the object keeps its class alive, and both slots exist.
+    // SAFETY: the class must be alive, and the object keeps it so. Both numbers are slots of the stable ABI.
     let has = |slot| unsafe { !ffi::PyType_GetSlot(object.get_type_ptr(), slot).is_null() };
     has(ffi::Py_sq_repeat) && !has(ffi::Py_nb_multiply)
 }
@@ -130,127 +119,16 @@ impl Value<&Array> {
             Value::Device(array) => array.copied(py),
         }
     }
+}
+
+/// A result that has been computed. With no axes, it is a scalar.
+impl<'py> IntoPyObject<'py> for Array {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
 
     #[inline]
-    fn number(&self, py: Python<'_>) -> Result<Literal> {
-        match self {
-            Value::Host(value) => Ok(Literal::of(*value)),
-            Value::Device(array) => compute(py, UNKNOWN, || transfer::item(array)).map(Literal::of),
-        }
-    }
-}
-
-/// Python code can derive a class of its own, which holds no value.
-#[inline]
-fn value<'a, T>(this: &'a Bound<'_, T>) -> Result<Value<&'a Array>> {
-    find(this.as_any()).map_or_else(|| type_error("Scalar cannot be subclassed"), Ok)
-}
-
-#[inline]
-fn number<T>(this: &Bound<'_, T>) -> Result<Literal> {
-    value(this)?.number(this.py())
-}
-
-#[pymethods]
-impl PyScalar {
-    /// The element type.
-    #[getter]
-    fn dtype(this: &Bound<'_, Self>) -> Result<Type> {
-        Ok(Type(match value(this)? {
-            Value::Host(value) => value.dtype(),
-            Value::Device(array) => array.dtype(),
-        }))
-    }
-
-    /// Where the value is.
-    #[getter]
-    fn device(this: &Bound<'_, Self>) -> Result<PyDevice> {
-        Ok(PyDevice(if let Value::Device(array) = value(this)? { array.device() } else { CPU }))
-    }
-
-    /// The value as a Python number.
-    fn item(this: &Bound<'_, Self>) -> Result<Literal> {
-        number(this)
-    }
-
-    fn __getitem__<'py>(this: &Bound<'py, Self>, key: &Object<'py>) -> Result<Object<'py>> {
-        indexing::get(&value(this)?.to_array(this.py())?, key)
-    }
-
-    fn __bool__(this: &Bound<'_, Self>) -> Result<bool> {
-        Ok(number(this)?.to_complex() != Complex::ZERO)
-    }
-
-    fn __int__<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
-        Ok(this.py().get_type::<PyInt>().call1((number(this)?,))?)
-    }
-
-    fn __float__(this: &Bound<'_, Self>) -> Result<f64> {
-        match number(this)? {
-            Literal::Complex(_) => {
-                type_error("a complex number cannot be converted to float; use `real` or `abs`")
-            }
-            real => Ok(real.to_complex().re),
-        }
-    }
-
-    fn __complex__(this: &Bound<'_, Self>) -> Result<Literal> {
-        Ok(Literal::Complex(number(this)?.to_complex()))
-    }
-
-    /// It is that of the equal Python number. NaN equals none, and Python would hash each copy by its address.
-    fn __hash__(this: &Bound<'_, Self>) -> Result<isize> {
-        let number = number(this)?;
-        if number.to_complex().is_nan() {
-            return Ok((this.as_ptr().addr() >> 4) as isize);
-        }
-        Ok(number.into_pyobject(this.py())?.hash()?)
-    }
-
-    /// A class that has its own hash inherits no comparisons.
-    fn __richcmp__<'py>(
-        this: &Bound<'py, Self>,
-        other: &Object<'py>,
-        comparison: CompareOp,
-    ) -> Result<Object<'py>> {
-        operators::compare(this.as_any(), other, comparison)
-    }
-
-    fn __str__(this: &Bound<'_, Self>) -> Result<String> {
-        value(this)?.to_array(this.py())?.text(this.py())
-    }
-
-    fn __repr__(this: &Bound<'_, Self>) -> Result<String> {
-        let (Type(dtype), PyDevice(device)) = (Self::dtype(this)?, Self::device(this)?);
-        let place = if device == CPU { String::new() } else { format!(", device='{device}'") };
-        Ok(format!(
-            "{}({}{place})",
-            crate::dtype::name_of(dtype),
-            Self::__str__(this)?.trim_matches(['(', ')'])
-        ))
-    }
-
-    unsafe fn __getbuffer__(this: Bound<'_, Self>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {
-        // SAFETY: Python passes a structure to fill, and the protocol asks for a null object after a failure.
-        unsafe { (*view).obj = ptr::null_mut() };
-        let copy = AsArray(Array::read_only(value(&this)?.to_array(this.py())?.shared()));
-        // SAFETY: as above. The structure names the copy as its exporter, so that is what releases it.
-        unsafe { buffer::export(copy.into_pyobject(this.py())?, view, flags) }
-    }
-}
-
-#[pymethods]
-impl Stored {
-    /// It refers to no object. This has the collector list it, which is how `move_scalars` finds it.
-    fn __traverse__(&self, _visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
-        Ok(())
-    }
-}
-
-#[pymethods]
-impl IntegerScalar {
-    #[inline]
-    fn __index__(this: &Bound<'_, Self>) -> Result<Literal> {
-        number(this)
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        if self.shape().is_empty() { of(py, self) } else { Ok(AsArray(self).into_object(py)?) }
     }
 }

@@ -1,20 +1,17 @@
-//! The operators that arrays share with scalars, and with the stand-ins that `fuse` traces.
+//! The operators that arrays share with scalars, and with the tracers that `fuse` traces.
 
-use ndium_core::Op;
+use ndium_core::{Function, Op};
 use pyo3::basic::CompareOp;
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::elementwise::{self as functions, Function};
+use crate::array::Operators;
+use crate::elementwise;
 use crate::errors::Result;
 use crate::exchange::buffer;
 use crate::namespace::contract;
 use crate::operand::Operand;
 use crate::scalar::{self, Value};
-
-/// The operators of `Array`.
-#[pyclass(module = "ndium._core", subclass, frozen)]
-pub struct Operators;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -61,10 +58,10 @@ fn wraps_arrays(object: &Object<'_>) -> Result<bool> {
 
 /// What is neither a number nor like an array gets its own turn to apply the operator.
 #[inline]
-fn binary<'py>(function: &Function, left: &Object<'py>, right: &Object<'py>) -> Result<Object<'py>> {
-    let (py, op) = (left.py(), Some(function.op));
-    match (operand(op, left, right)?, operand(op, right, left)?) {
-        (Some(left), Some(right)) => functions::apply_binary(py, function, &left, &right),
+fn binary<'py>(op: Op, left: &Object<'py>, right: &Object<'py>) -> Result<Object<'py>> {
+    let (py, function) = (left.py(), Function::of(op));
+    match (operand(Some(op), left, right)?, operand(Some(op), right, left)?) {
+        (Some(left), Some(right)) => elementwise::apply_binary(py, function, &left, &right),
         _ => Ok(py.NotImplemented().into_bound(py)),
     }
 }
@@ -87,21 +84,21 @@ fn power<'py>(
     modulus: Option<&Object<'py>>,
 ) -> Result<Object<'py>> {
     match modulus {
-        None => binary(&functions::POW, base, exponent),
+        None => binary(Op::Pow, base, exponent),
         Some(_) => Ok(base.py().NotImplemented().into_bound(base.py())),
     }
 }
 
 pub fn compare<'py>(left: &Object<'py>, right: &Object<'py>, comparison: CompareOp) -> Result<Object<'py>> {
-    let function = match comparison {
-        CompareOp::Lt => &functions::LESS,
-        CompareOp::Le => &functions::LESS_EQUAL,
-        CompareOp::Eq => &functions::EQUAL,
-        CompareOp::Ne => &functions::NOT_EQUAL,
-        CompareOp::Gt => &functions::GREATER,
-        CompareOp::Ge => &functions::GREATER_EQUAL,
+    let op = match comparison {
+        CompareOp::Lt => Op::Less,
+        CompareOp::Le => Op::LessEqual,
+        CompareOp::Eq => Op::Equal,
+        CompareOp::Ne => Op::NotEqual,
+        CompareOp::Gt => Op::Greater,
+        CompareOp::Ge => Op::GreaterEqual,
     };
-    binary(function, left, right)
+    binary(op, left, right)
 }
 
 macro_rules! operators {
@@ -109,15 +106,15 @@ macro_rules! operators {
         #[pymethods]
         impl Operators {
             $(fn $unary<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
-                functions::apply_unary(&functions::$on_one, this.as_any())
+                elementwise::apply_unary(Function::of(Op::$on_one), this.as_any())
             })+
             $(
                 fn $forward<'py>(this: &Bound<'py, Self>, other: &Object<'py>) -> Result<Object<'py>> {
-                    binary(&functions::$on_two, this.as_any(), other)
+                    binary(Op::$on_two, this.as_any(), other)
                 }
 
                 fn $reflected<'py>(this: &Bound<'py, Self>, other: &Object<'py>) -> Result<Object<'py>> {
-                    binary(&functions::$on_two, other, this.as_any())
+                    binary(Op::$on_two, other, this.as_any())
                 }
             )+
             $($others)+
@@ -126,12 +123,16 @@ macro_rules! operators {
 }
 
 operators! {
-    [__neg__ NEGATIVE, __pos__ POSITIVE, __abs__ ABS, __invert__ INVERT]
+    [__neg__ Negative, __abs__ Abs, __invert__ Not]
     [
-        __add__ __radd__ ADD, __sub__ __rsub__ SUBTRACT, __mul__ __rmul__ MULTIPLY, __truediv__ __rtruediv__ DIVIDE,
-        __floordiv__ __rfloordiv__ FLOOR_DIVIDE, __mod__ __rmod__ REMAINDER, __and__ __rand__ AND, __or__ __ror__ OR,
-        __xor__ __rxor__ XOR, __lshift__ __rlshift__ SHIFT_LEFT, __rshift__ __rrshift__ SHIFT_RIGHT
+        __add__ __radd__ Add, __sub__ __rsub__ Subtract, __mul__ __rmul__ Multiply, __truediv__ __rtruediv__ Divide,
+        __floordiv__ __rfloordiv__ FloorDivide, __mod__ __rmod__ Remainder, __and__ __rand__ And, __or__ __ror__ Or,
+        __xor__ __rxor__ Xor, __lshift__ __rlshift__ ShiftLeft, __rshift__ __rrshift__ ShiftRight
     ]
+
+    fn __pos__<'py>(this: &Bound<'py, Self>) -> Result<Object<'py>> {
+        elementwise::unary("positive", this.as_any())
+    }
 
     fn __pow__<'py>(this: &Bound<'py, Self>, other: &Object<'py>, modulus: Option<&Object<'py>>) -> Result<Object<'py>> {
         power(this.as_any(), other, modulus)

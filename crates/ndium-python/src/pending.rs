@@ -6,20 +6,19 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use ndium_ops::{DynRef, Formula, Loan};
+use ndium_ops::{DynRef, DynView, Formula, Loan};
 use pyo3::prelude::*;
 
-use super::{evaluated, refuse_writing};
-use crate::array::Array;
-use crate::errors::Result;
+use crate::errors::{Result, type_error};
+use crate::gil::compute_formula;
 
-/// The steps of one stand-in. They are locked only to be read or swapped, which runs no Python code.
+/// The steps of one tracer. They are locked only to be read or swapped, which runs no Python code.
 pub struct Steps(Mutex<Formula<'static>>);
 
 // SAFETY: a formula keeps to one thread only lest its inputs be written meanwhile, and the inputs of
 // these are Python's arrays, which any thread may write at any time.
 unsafe impl Send for Steps {}
-// SAFETY: as above.
+// SAFETY: the formula is reached only under the lock, so sharing `Steps` needs no more than sending it does.
 unsafe impl Sync for Steps {}
 
 /// One call of a fused function.
@@ -35,8 +34,8 @@ thread_local! {
 
 impl Steps {
     /// The elements of `x` as they are when each later step reads them.
-    pub fn following(x: &Array) -> Arc<Steps> {
-        Arc::new(Steps(Mutex::new(x.shared().into())))
+    pub fn following(x: DynView<'static>) -> Arc<Steps> {
+        Arc::new(Steps(Mutex::new(x.into())))
     }
 
     /// The result of `formula` as it is now.
@@ -67,7 +66,7 @@ fn secured(py: Python<'_>, formula: Formula<'static>) -> Result<Formula<'static>
     if !formula.is_exposed() || is_sealed(py)? {
         Ok(formula)
     } else {
-        Ok(evaluated(py, formula)?.shared().into())
+        Ok(compute_formula(py, formula, Formula::evaluate)?.into())
     }
 }
 
@@ -108,9 +107,13 @@ pub fn expect_unread(x: &DynRef) -> Result<()> {
     if CALL.with_borrow(Option::is_none) || readers(x).is_empty() { Ok(()) } else { refuse_writing() }
 }
 
+pub fn refuse_writing<T>() -> Result<T> {
+    type_error("a function under `fuse` cannot write to an array; return the new value instead")
+}
+
 /// Lends `x` to another library, once the steps that have yet to read it have done so.
-pub fn lend(py: Python<'_>, x: &Array) -> Result<Loan> {
-    let loan = x.shared().lend();
+pub fn lend(py: Python<'_>, x: &DynView<'static>) -> Result<Loan> {
+    let loan = x.clone().lend();
     unseal();
     readers(x).into_iter().try_for_each(|steps| steps.replace(py, steps.formula()))?;
     Ok(loan)
