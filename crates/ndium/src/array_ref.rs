@@ -43,6 +43,7 @@ impl<T> ArrayRef<T> {
 
 impl<T: Element> ArrayRef<T> {
     /// The extent of each axis.
+    #[doc(alias = "dim")]
     #[inline]
     pub fn shape(&self) -> &[usize] {
         self.raw.shape()
@@ -72,6 +73,7 @@ impl<T: Element> ArrayRef<T> {
     }
 
     /// The number of elements.
+    #[doc(alias = "size")]
     #[inline]
     pub fn len(&self) -> usize {
         self.raw.layout().len()
@@ -84,6 +86,7 @@ impl<T: Element> ArrayRef<T> {
     }
 
     /// Whether the elements lie one after another in `order`.
+    #[doc(alias = "is_standard_layout")]
     #[inline]
     pub fn is_contiguous(&self, order: Order) -> bool {
         self.raw.layout().is_contiguous(order)
@@ -107,6 +110,7 @@ impl<T: Element> ArrayRef<T> {
     }
 
     /// A copy with no gaps, whose axes are nested in memory as these are.
+    #[doc(alias = "copy")]
     #[track_caller]
     pub fn to_owned(&self) -> Array<T> {
         self.try_to_owned().or_panic()
@@ -124,6 +128,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// assert_eq!(array![[1, 2, 3], [4, 5, 6]].to_order(Order::F).strides(), [1, 2]);
     /// ```
+    #[doc(alias("ascontiguousarray", "asfortranarray", "as_standard_layout"))]
     #[track_caller]
     pub fn to_order(&self, order: Order) -> Array<T> {
         Array::wrap(elementwise::to_order(&self.raw, order).or_panic())
@@ -139,6 +144,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![[1, 2], [3, 4]].t().to_vec(), [1, 3, 2, 4]);
     /// ```
+    #[doc(alias = "tolist")]
     #[track_caller]
     pub fn to_vec(&self) -> Vec<T> {
         transfer::to_vec(&self.raw).or_panic()
@@ -164,6 +170,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// assert_eq!(array![-1.9, 300.0, f64::NAN].cast::<i8>(), array![-1, 127, 0]);
     /// ```
+    #[doc(alias = "astype")]
     #[track_caller]
     pub fn cast<U: Element>(&self) -> Array<U> {
         Array::wrap(elementwise::cast(&self.raw, U::DTYPE).or_panic())
@@ -184,6 +191,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// # Panics
     /// If the inner dimensions differ, or the other axes do not broadcast.
+    #[doc(alias = "dot")]
     #[track_caller]
     pub fn matmul(&self, other: &ArrayRef<T>) -> Array<T> {
         self.try_matmul(other).or_panic()
@@ -206,6 +214,7 @@ impl<T: Field> ArrayRef<T> {
     ///
     /// assert!(array![0.1 + 0.2, 1e-20].all_close(&array![0.3, 0.0], 1e-15, 1e-18));
     /// ```
+    #[doc(alias("allclose", "abs_diff_eq", "relative_eq"))]
     #[track_caller]
     pub fn all_close(&self, other: &ArrayRef<T>, relative: f64, absolute: f64) -> bool {
         compare::all_close(&self.raw, &other.raw, relative, absolute).or_panic()

@@ -70,6 +70,7 @@ impl<T: Element> Array<T> {
     /// ```
     /// assert_eq!(ndium::Array::zeros([2, 1]), ndium::array![[0u8], [0]]);
     /// ```
+    #[doc(alias = "empty")]
     #[track_caller]
     pub fn zeros(shape: impl Shape) -> Array<T> {
         Array::zeros_on(devices::current().into(), shape).or_panic()
@@ -107,6 +108,7 @@ impl<T: Element> Array<T> {
     }
 
     /// `value` everywhere. With the shape `[]`, that is an array of one element and no axes.
+    #[doc(alias = "from_elem")]
     #[track_caller]
     pub fn full(shape: impl Shape, value: T) -> Array<T> {
         Array::wrap(
@@ -120,6 +122,7 @@ impl<T: Element> Array<T> {
     /// ```
     /// assert_eq!(ndium::Array::eye(2), ndium::array![[1.0, 0.0], [0.0, 1.0]]);
     /// ```
+    #[doc(alias = "identity")]
     #[track_caller]
     pub fn eye(n: usize) -> Array<T> {
         Array::wrap(create::eye(devices::current(), T::DTYPE, &[n, n], 0).or_panic())
@@ -143,6 +146,7 @@ impl<T: Element> Array<T> {
     /// assert_eq!(Array::from_vec(vec![1, 2, 3, 4], [2, 2])?, array![[1, 2], [3, 4]]);
     /// # Ok::<(), ndium::Error>(())
     /// ```
+    #[doc(alias = "from_shape_vec")]
     pub fn from_vec(elements: Vec<T>, shape: impl Shape) -> Result<Array<T>> {
         Array::placed(DynArray::from_vec(elements, shape.extents())?)
     }
@@ -154,6 +158,7 @@ impl<T: Element> Array<T> {
     ///
     /// assert_eq!(Array::from_fn([2, 2], |at| (10 * at[0] + at[1]) as u8), array![[0, 1], [10, 11]]);
     /// ```
+    #[doc(alias("fromfunction", "from_shape_fn"))]
     #[track_caller]
     pub fn from_fn(shape: impl Shape, mut element: impl FnMut(&[usize]) -> T) -> Array<T> {
         let shape = shape.extents();
@@ -190,6 +195,7 @@ impl<T: Number + Ordered> Array<T> {
     ///
     /// # Panics
     /// If `step` is zero, or an argument is not finite.
+    #[doc(alias = "range")]
     #[track_caller]
     pub fn arange(start: T, stop: T, step: T) -> Array<T> {
         let bounds = [start, stop, step].map(|bound| Scalar::new(bound).into());

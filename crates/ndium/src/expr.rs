@@ -95,6 +95,7 @@ impl ArrayRef<bool> {
     /// let x = array![-1.0, 2.0];
     /// assert_eq!(x.gt(0.0).select(&x, 0.0), array![0.0, 2.0]);
     /// ```
+    #[doc(alias = "where")]
     #[track_caller]
     pub fn select<T: Element>(&self, yes: impl Operand<T>, no: impl Operand<T>) -> Array<T> {
         self.lazy().select(yes, no).eval()

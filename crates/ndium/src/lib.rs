@@ -70,6 +70,7 @@ pub mod distance;
 mod element;
 mod expr;
 pub mod fft;
+mod flat_index;
 #[allow(unsafe_code)]
 mod index;
 #[allow(unsafe_code)]
@@ -92,6 +93,7 @@ mod rearrange;
 mod reduce;
 #[cfg(doctest)]
 mod refusals;
+mod samples;
 mod scan;
 mod select;
 pub mod signal;
@@ -110,6 +112,7 @@ pub use contract::{einsum, try_einsum};
 pub use device::{Device, with_device};
 pub use element::{Arithmetic, Bits, Element, Field, Float, Integer, Number, Ordered};
 pub use expr::Expr;
+pub use flat_index::ravel_multi_index;
 pub use manipulate::{broadcast_shapes, concat, meshgrid, stack};
 pub use ndium_core::layout::{INFER, Index};
 pub use ndium_core::{Complex, DType, DeviceId, Error, Kind, Order, Place, Result, bf16, f16};

@@ -26,6 +26,7 @@ fn views<T: Element>(arrays: &[impl AsRef<ArrayRef<T>>]) -> Vec<DynView<'_>> {
 ///
 /// # Panics
 /// If there is no array, or they differ along another axis.
+#[doc(alias("concatenate", "hstack", "vstack", "append"))]
 #[track_caller]
 pub fn concat<T: Element>(arrays: &[impl AsRef<ArrayRef<T>>], axis: impl Position) -> Array<T> {
     Array::wrap(manipulate::concat("concat", &views(arrays), axis.widen(), T::DTYPE).or_panic())
@@ -179,6 +180,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![1, 2].to_diagonal(0), ndium::array![[1, 0], [0, 2]]);
     /// ```
+    #[doc(alias("diag", "from_diag"))]
     #[track_caller]
     pub fn to_diagonal(&self, offset: isize) -> Array<T> {
         Array::wrap(create::diag(&self.raw, offset as i128).or_panic())

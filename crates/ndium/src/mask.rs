@@ -19,6 +19,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// # Panics
     /// If this array's shape does not start with the mask's.
+    #[doc(alias("compress", "extract"))]
     #[track_caller]
     pub fn filter(&self, mask: &ArrayRef<bool>) -> Array<T> {
         Array::wrap(mask::select(&self.raw, &mask.raw).or_panic())
@@ -29,6 +30,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![[0, 7], [3, 0]].flat_nonzero(), ndium::array![1, 2]);
     /// ```
+    #[doc(alias = "flatnonzero")]
     #[track_caller]
     pub fn flat_nonzero(&self) -> Array<i64> {
         Array::wrap(mask::positions(&self.raw).or_panic())
@@ -44,6 +46,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// # Panics
     /// If the array has no axes.
+    #[doc(alias = "argwhere")]
     #[track_caller]
     pub fn nonzero(&self) -> Vec<Array<i64>> {
         mask::nonzero(&self.raw).or_panic().into_iter().map(Array::wrap).collect()

@@ -1,7 +1,7 @@
 //! Sorting, searching and sets.
 
 use ndium_ops::set::{self, Wanted};
-use ndium_ops::{Arg, DynArray, elementwise, order};
+use ndium_ops::{Arg, DynArray, elementwise, equal_nan, order};
 
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, OrPanic, Position, ViewMut};
@@ -18,6 +18,15 @@ pub struct Unique<T: Element> {
     pub inverse: Array<i64>,
     /// How many times each value occurs.
     pub counts: Array<i64>,
+}
+
+const EVERYTHING: Wanted = Wanted { indices: true, inverse: true, counts: true };
+
+impl<T: Element> Unique<T> {
+    fn of(found: set::Unique) -> Self {
+        let [indices, inverse, counts] = [found.indices, found.inverse, found.counts].map(wanted);
+        Unique { values: Array::wrap(found.values), indices, inverse, counts }
+    }
 }
 
 fn wanted(part: Option<DynArray>) -> Array<i64> {
@@ -112,6 +121,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![[7, 2], [2, 5]].unique(), ndium::array![2, 5, 7]);
     /// ```
+    #[doc(alias = "unique_values")]
     #[track_caller]
     pub fn unique(&self) -> Array<T> {
         Array::wrap(set::unique(&self.raw, Wanted::default()).or_panic().values)
@@ -153,9 +163,17 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     #[track_caller]
     pub fn unique_all(&self) -> Unique<T> {
-        let found = set::unique(&self.raw, Wanted { indices: true, inverse: true, counts: true }).or_panic();
-        let [indices, inverse, counts] = [found.indices, found.inverse, found.counts].map(wanted);
-        Unique { values: Array::wrap(found.values), indices, inverse, counts }
+        Unique::of(set::unique(&self.raw, EVERYTHING).or_panic())
+    }
+
+    /// [`unique_all`](Self::unique_all), with all NaNs as one value, as in NumPy's `unique`.
+    ///
+    /// ```
+    /// assert_eq!(ndium::array![f64::NAN, 1.0, f64::NAN].unique_all_equal_nan().counts, ndium::array![1, 2]);
+    /// ```
+    #[track_caller]
+    pub fn unique_all_equal_nan(&self) -> Unique<T> {
+        Unique::of(equal_nan::unique(&self.raw, EVERYTHING).or_panic())
     }
 
     /// Whether each element is equal to one of `set`, which may have any shape.
@@ -165,6 +183,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// assert_eq!(array![1, 2, 3].isin(&array![3, 1]), array![true, false, true]);
     /// ```
+    #[doc(alias = "in1d")]
     #[track_caller]
     pub fn isin(&self, set: &ArrayRef<T>) -> Array<bool> {
         Array::wrap(set::isin(&self.raw, &set.raw).or_panic())

@@ -41,6 +41,7 @@ impl<T: Element> ArrayRef<T> {
     /// let sums: Vec<_> = array![1, 2, 3, 4, 5].chunks(0, 2).map(|batch| batch.sum()).collect();
     /// assert_eq!(sums, [3i64, 7, 5]);
     /// ```
+    #[doc(alias = "axis_chunks_iter")]
     #[track_caller]
     pub fn chunks<P: Position>(
         &self,
@@ -51,6 +52,7 @@ impl<T: Element> ArrayRef<T> {
     }
 
     /// What each position along `axis` holds, without that axis: the rows of a matrix, for axis 0.
+    #[doc(alias("outer_iter", "unstack"))]
     #[track_caller]
     pub fn axis_iter<P: Position>(
         &self,
@@ -65,6 +67,7 @@ impl<T: Element> ArrayRef<T> {
     /// # use ndium::array;
     /// assert_eq!(array![1, 2, 3, 4, 5].split(0, 2), [array![1, 2, 3], array![4, 5]]);
     /// ```
+    #[doc(alias = "array_split")]
     #[track_caller]
     pub fn split(&self, axis: impl Position, count: usize) -> Vec<View<'_, T>> {
         manipulate::split(self.raw.view(), axis.widen(), count)
@@ -100,6 +103,7 @@ impl<T: Element> ArrayRef<T> {
     /// # use ndium::array;
     /// assert_eq!(array![1.0, 2.0, 6.0].windows(0, 2, 1).mean_axis(-1), array![1.5, 4.0]);
     /// ```
+    #[doc(alias("sliding_window_view", "axis_windows"))]
     #[track_caller]
     pub fn windows(&self, axis: impl Position, size: usize, step: usize) -> View<'_, T> {
         View::wrap(self.raw.view().windows(axis.widen(), [size, 1, step]).or_panic())

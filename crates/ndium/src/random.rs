@@ -36,6 +36,7 @@ pub struct Generator(pub(crate) random::Generator);
 
 impl Generator {
     /// The start of the stream for `seed`.
+    #[doc(alias = "default_rng")]
     pub fn new(seed: u64) -> Generator {
         Generator(random::Generator::new(seed))
     }

@@ -28,12 +28,14 @@ macro_rules! rearrangements {
     ($(
         $(#[doc = $doc:literal])+
         #[example = $example:literal]
+        $(#[alias $aliases:tt])?
         fn $name:ident, $into:ident $(<$P:ident>)? ($($argument:ident: $type:ty),*) = |$x:ident| $body:expr;
     )+) => {
         impl<T: Element> ArrayRef<T> {$(
             $(#[doc = $doc])+
             ///
             #[doc = concat!("```\n# use ndium::{Array, INFER, array, s};\n", $example, "\n```")]
+            $(#[doc(alias $aliases)])?
             #[inline]
             #[track_caller]
             pub fn $name $(<$P: Position>)? (&self, $($argument: $type),*) -> View<'_, T> {
@@ -75,19 +77,23 @@ rearrangements! {
 
     /// A position or a range along one axis, with the others whole.
     #[example = "assert_eq!(array![[1, 2, 3], [4, 5, 6]].slice_axis(-1, 2), array![3, 6]);"]
+    #[alias("index_axis", "row", "column")]
     fn slice_axis, into_slice_axis(axis: impl Position, index: impl IntoIndex) =
         |x| x.slice_axis("slice_axis", axis.widen(), index.into_index());
 
     /// The last two axes swapped, which transposes each matrix. With fewer axes nothing changes.
     #[example = "assert_eq!(array![[1, 2], [3, 4]].t(), array![[1, 3], [2, 4]]);"]
+    #[alias("matrix_transpose", "mT")]
     fn t, into_t() = |x| Ok(x.transposed());
 
     /// Two axes swapped.
     #[example = "assert_eq!(Array::<u8>::zeros([2, 3, 4]).swap_axes(0, -1).shape(), [4, 3, 2]);"]
+    #[alias("swapaxes")]
     fn swap_axes, into_swapped(a: impl Position, b: impl Position) = |x| x.swap_axes(a.widen(), b.widen());
 
     /// The axes in a new order: axis `i` of the result is axis `order[i]`.
     #[example = "assert_eq!(Array::<u8>::zeros([2, 3, 4]).permute([2, 0, 1]).shape(), [4, 2, 3]);"]
+    #[alias("transpose", "permute_dims", "permuted_axes")]
     fn permute, into_permuted<P>(order: impl AsRef<[P]>) = |x| permute(x, order.as_ref());
 
     /// The same elements, in logical C order, with another shape. One extent may be [`INFER`].
@@ -95,22 +101,27 @@ rearrangements! {
     /// If strides cannot express the new shape, the elements are copied, and the view keeps the copy.
     /// A [`ViewMut`] panics there instead, since writes to a copy would be lost.
     #[example = "assert_eq!(array![1, 2, 3, 4].reshape([INFER, 2]), array![[1, 2], [3, 4]]);"]
+    #[alias("to_shape")]
     fn reshape, into_shape(shape: impl Shape) = |x| x.reshape(shape.extents());
 
     /// A [`reshape`](ArrayRef::reshape) to one axis.
     #[example = "assert_eq!(array![[1, 2], [3, 4]].t().flatten(), array![1, 3, 2, 4]);"]
+    #[alias("ravel")]
     fn flatten, into_flat() = |x| x.reshape(&[INFER]);
 
     /// With a new axis of extent 1, which is axis `axis` of the result.
     #[example = "assert_eq!(array![1, 2].expand_dims(-1), array![[1], [2]]);"]
+    #[alias("insert_axis", "unsqueeze")]
     fn expand_dims, into_expanded(axis: impl Position) = |x| x.expand_dims(axis.widen());
 
     /// Without `axes`. It panics unless each has extent 1. Here `..` means all that have.
     #[example = "assert_eq!(array![[1], [2]].squeeze(1), array![1, 2]);"]
+    #[alias("remove_axis")]
     fn squeeze, into_squeezed(axes: impl Axes) = |x| squeeze(x, axes);
 
     /// The main diagonal of the last two axes.
     #[example = "assert_eq!(array![[1, 2, 3], [4, 5, 6]].diagonal(), array![1, 5]);"]
+    #[alias("diag")]
     fn diagonal, into_diagonal() = |x| x.diagonal();
 
     /// The diagonal of the last two axes that lies `offset` above the main one, or below if that is negative.
@@ -119,11 +130,13 @@ rearrangements! {
 
     /// Axis `from` moved to the place `to`, with the others in their order.
     #[example = "assert_eq!(Array::<u8>::zeros([2, 3, 4]).move_axis(0, -1).shape(), [3, 4, 2]);"]
+    #[alias("moveaxis")]
     fn move_axis, into_moved(from: impl Position, to: impl Position) =
         |x| x.move_axes(&[from.widen()], &[to.widen()]);
 
     /// The positions along `axes` in reverse order.
     #[example = "assert_eq!(array![[1, 2], [3, 4]].flip(-1), array![[2, 1], [4, 3]]);"]
+    #[alias("invert_axis", "fliplr", "flipud")]
     fn flip, into_flipped(axes: impl Axes) = |x| axes.resolve("flip", x.shape()).and_then(|axes| x.flip(axes));
 }
 
@@ -139,6 +152,7 @@ impl<T: Element> ArrayRef<T> {
     /// # use ndium::array;
     /// assert_eq!(array![1, 2].broadcast_to([2, 2]), array![[1, 2], [1, 2]]);
     /// ```
+    #[doc(alias = "broadcast")]
     #[track_caller]
     pub fn broadcast_to(&self, shape: impl Shape) -> View<'_, T> {
         self.view().broadcast_to(shape)

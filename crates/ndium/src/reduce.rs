@@ -36,12 +36,14 @@ macro_rules! reductions {
     ($(impl<T: $bound:ident> {$(
         $(#[doc = $doc:literal])+
         #[example = $example:literal]
+        $(#[alias $aliases:tt])?
         fn $name:ident($($correction:ident)?) -> $whole:ty, $axis_name:ident -> $element:ty = $statistic:ident;
     )+})+) => {$(
         impl<T: $bound> ArrayRef<T> {$(
             $(#[doc = $doc])+
             ///
             #[doc = concat!("```\n# use ndium::array;\n", $example, "\n```")]
+            $(#[doc(alias $aliases)])?
             #[track_caller]
             pub fn $name(&self $(, $correction: impl Into<f64>)?) -> $whole {
                 Whole::from_scalar(reduce::whole(Statistic::$statistic $(($correction.into()))?, &self.raw).or_panic())
@@ -79,6 +81,7 @@ reductions! {
         fn sum() -> T::Sum, sum_axis -> T::Sum = Sum;
         /// The product. Integers and `bool` widen to 64 bits.
         #[example = "assert_eq!(array![2, 3, 4i32].product(), 24);"]
+        #[alias("prod")]
         fn product() -> T::Sum, product_axis -> T::Sum = Product;
         /// The mean, which is NaN if there are no elements.
         #[example = "assert_eq!(array![[1, 2], [4, 8]].mean_axis(0), array![2.5, 5.0]);"]
@@ -107,9 +110,11 @@ reductions! {
     impl<T: Ordered> {
         /// The least element, or NaN if there is one. It panics if there are no elements.
         #[example = "assert_eq!(array![2, 1, 3].min(), 1);"]
+        #[alias("amin")]
         fn min() -> T, min_axis -> T = Min;
         /// The greatest element, or NaN if there is one. It panics if there are no elements.
         #[example = "assert!(array![2.0, f64::NAN, 3.0].max().is_nan());"]
+        #[alias("amax")]
         fn max() -> T, max_axis -> T = Max;
         /// The first position of [`min`](Self::min), counted in C order over the axes that are reduced.
         #[example = "assert_eq!(array![[4, 3], [1, 1]].argmin(), 2);"]

@@ -23,6 +23,7 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// # Panics
     /// If there is no such axis. So do the other running reductions.
+    #[doc(alias = "cumsum")]
     #[track_caller]
     pub fn cumulative_sum(&self, axis: impl Position) -> Array<T::Sum> {
         self.running(Reduction::Sum, axis, false)
@@ -43,6 +44,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![2u8, 3, 4].cumulative_product(0), ndium::array![2, 6, 24]);
     /// ```
+    #[doc(alias("cumprod", "cumulative_prod"))]
     #[track_caller]
     pub fn cumulative_product(&self, axis: impl Position) -> Array<T::Sum> {
         self.running(Reduction::Product, axis, false)
@@ -65,6 +67,7 @@ impl<T: Ordered> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![3, 5, 1, 2].cumulative_min(0), ndium::array![3, 3, 1, 1]);
     /// ```
+    #[doc(alias = "cummin")]
     #[track_caller]
     pub fn cumulative_min(&self, axis: impl Position) -> Array<T> {
         self.running(Reduction::Min, axis, false)
@@ -75,6 +78,7 @@ impl<T: Ordered> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![3, 5, 1, 7].cumulative_max(0), ndium::array![3, 5, 5, 7]);
     /// ```
+    #[doc(alias = "cummax")]
     #[track_caller]
     pub fn cumulative_max(&self, axis: impl Position) -> Array<T> {
         self.running(Reduction::Max, axis, false)

@@ -48,6 +48,7 @@ impl_writable! {
     /// a.slice_mut(s![.., 0]).assign(0);
     /// assert_eq!(a, array![[0, 2], [0, 4]]);
     /// ```
+    #[doc(alias("fill", "copyto"))]
     #[track_caller]
     pub fn assign(&mut self, source: impl Operand<T>) {
         source.into_part().store("assign", self.raw.target()).or_panic()

@@ -32,6 +32,7 @@ pub struct Table<T: Element> {
 /// assert_eq!(io::read_csv::<f64>(&path)?, array![[0.1, 2.0], [3.0, 4e-20]]);
 /// # Ok::<(), ndium::Error>(())
 /// ```
+#[doc(alias("loadtxt", "genfromtxt"))]
 pub fn read_csv<T: Element>(path: impl AsRef<Path>) -> Result<Array<T>> {
     Array::placed(text::read(path.as_ref(), T::DTYPE, &TextOptions::default())?.values)
 }
@@ -58,6 +59,7 @@ pub fn read_table<T: Element>(path: impl AsRef<Path>, options: &TextOptions) -> 
 
 /// Writes a matrix, or a vector as one column, with commas and just enough digits for [`read_csv`] to read
 /// it back exactly.
+#[doc(alias = "savetxt")]
 pub fn write_csv<T: Element>(path: impl AsRef<Path>, x: &ArrayRef<T>) -> Result<()> {
     write_table(path, x, &TextStyle::default().delimiter(',')).map_err(|error| error.during("write_csv"))
 }

@@ -69,6 +69,7 @@ pub fn solve_unit_triangular<T: Field>(
 /// assert_eq!(linalg::inv(&array![[2.0, 1.0], [4.0, 4.0]])?, array![[1.0, -0.25], [-1.0, 0.5]]);
 /// # Ok::<(), ndium::Error>(())
 /// ```
+#[doc(alias = "inverse")]
 pub fn inv<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
     ops::inv(&a.raw).map(Array::wrap)
 }
@@ -81,6 +82,7 @@ pub fn inv<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
 /// assert_eq!(linalg::det(&array![[2.0, 1.0], [4.0, 4.0]])?.item(), 4.0);
 /// # Ok::<(), ndium::Error>(())
 /// ```
+#[doc(alias = "determinant")]
 pub fn det<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
     ops::det(&a.raw).map(Array::wrap)
 }

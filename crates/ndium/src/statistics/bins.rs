@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use ndium_ops::reduce::Statistic;
-use ndium_ops::{Real, elementwise, groups, statistics};
+use ndium_ops::{Real, elementwise, groups, lookup, statistics};
 
 use crate::{Array, ArrayRef, Element, Integer, Number, OrPanic, Ordered};
 
@@ -53,6 +53,40 @@ impl<T: Ordered> ArrayRef<T> {
         weights: &ArrayRef<W>,
     ) -> Array<W::Sum> {
         Array::wrap(statistics::histogram(&self.raw, &edges.raw, Some(&weights.raw)).or_panic())
+    }
+
+    /// [`histogram_between`](Self::histogram_between) as a probability density: each bin's share over its width.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// assert_eq!(array![0.5, 2.0].histogram_density(&array![0.0, 1.0, 3.0]), array![0.5, 0.25]);
+    /// ```
+    #[track_caller]
+    pub fn histogram_density(&self, edges: &ArrayRef<f64>) -> Array<f64> {
+        Array::wrap(statistics::density(&self.raw, &edges.raw, None).or_panic())
+    }
+
+    /// The bin that each element is in. Bin `i` lies between edges `i - 1` and `i`, and has the lesser of them.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// assert_eq!(array![-1.0, 0.0, 0.5, 7.0].digitize(&array![0.0, 1.0]), array![0, 1, 1, 2]);
+    /// ```
+    ///
+    /// # Panics
+    /// Unless the edges are a vector that ascends or descends.
+    #[doc(alias = "bucketize")]
+    #[track_caller]
+    pub fn digitize(&self, edges: &ArrayRef<T>) -> Array<i64> {
+        Array::wrap(lookup::digitize(&self.raw, &edges.raw, false).or_panic())
+    }
+
+    /// [`digitize`](Self::digitize) for bins that have their greater edge.
+    #[track_caller]
+    pub fn digitize_right(&self, edges: &ArrayRef<T>) -> Array<i64> {
+        Array::wrap(lookup::digitize(&self.raw, &edges.raw, true).or_panic())
     }
 }
 

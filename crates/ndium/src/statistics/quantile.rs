@@ -43,6 +43,7 @@ impl<T: Ordered> ArrayRef<T> {
     ///
     /// # Panics
     /// Unless `q` is from 0 to 1.
+    #[doc(alias = "percentile")]
     #[track_caller]
     pub fn quantile(&self, q: f64) -> T::Mean {
         self.quantile_axis(.., q).item()
@@ -64,6 +65,23 @@ impl<T: Ordered> ArrayRef<T> {
     #[track_caller]
     pub fn quantiles(&self, axes: impl Axes, levels: &[f64], method: Interpolation) -> Array<T::Mean> {
         over(Quantiles { op: "quantiles", levels, method, skip_nan: false }, &self.raw, axes)
+    }
+
+    /// [`quantiles`](Self::quantiles) by a `method` that picks an element, in the elements' own type. No integer is rounded.
+    ///
+    /// ```
+    /// use ndium::{array, statistics::Interpolation};
+    ///
+    /// assert_eq!(array![u64::MAX, 1, 7].quantile_elements(.., &[0.5, 1.0], Interpolation::Lower), array![7, u64::MAX]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the method can fall between two elements, there is no element, or a level is not from 0 to 1.
+    #[track_caller]
+    pub fn quantile_elements<A: Axes>(&self, axes: A, levels: &[f64], method: Interpolation) -> Array<T> {
+        let wanted = Quantiles { op: "quantile_elements", levels, method, skip_nan: false };
+        let axes = axes.resolve(wanted.op, self.shape()).or_panic();
+        Array::wrap(wanted.elements(&self.raw, axes, A::KEEP).or_panic())
     }
 }
 

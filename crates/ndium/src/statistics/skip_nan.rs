@@ -22,6 +22,19 @@ impl<T: Element> ArrayRef<T> {
     /// assert_eq!(a.skip_nan().mean_axis(0), array![2.0, 8.0]);
     /// assert_eq!((a.skip_nan().median(), a.skip_nan().argmax()), (3.0, 3));
     /// ```
+    #[doc(alias(
+        "nansum",
+        "nanprod",
+        "nanmean",
+        "nanvar",
+        "nanstd",
+        "nanmin",
+        "nanmax",
+        "nanargmin",
+        "nanargmax",
+        "nanmedian",
+        "nanquantile"
+    ))]
     pub fn skip_nan(&self) -> SkipNan<'_, T> {
         SkipNan(self)
     }

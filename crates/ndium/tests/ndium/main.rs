@@ -14,6 +14,7 @@ mod blas;
 mod casts;
 mod closures;
 mod complex_functions;
+mod composed;
 mod constructors;
 mod csv;
 #[allow(unsafe_code)]
