@@ -2,8 +2,11 @@
 
 import doctest
 import importlib
+import inspect
 import math
 import pkgutil
+import subprocess
+import sys
 from pathlib import Path
 
 import ndium as xp
@@ -27,6 +30,15 @@ def test_every_public_function_has_a_docstring():
     for module in (xp, xp.linalg, xp.fft, xp.blas, xp.nn, xp.random, xp.signal, xp.sparse):
         items = {name: getattr(module, name) for name in module.__all__}
         assert [name for name, item in items.items() if callable(item) and not item.__doc__] == []
+
+
+def test_every_element_wise_function_is_exported_and_type_checkers_see_each_export(tmp_path):
+    functions = inspect.getmembers(xp._elementwise, inspect.isfunction)
+    assert {name for name, _ in functions} <= set(xp.__all__)
+    uses = [f"from ndium import {', '.join(xp.__all__)}", "import ndium", "x: ndium.Array = ndium.sin(1.0)"]
+    command = [sys.executable, "-m", "mypy", "--strict", f"--cache-dir={tmp_path}", "-c", "\n".join(uses)]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 def test_the_examples_in_docstrings_and_docs():
