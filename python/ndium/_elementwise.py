@@ -41,6 +41,7 @@ __all__ = [
     "gammaln",
     "greater",
     "greater_equal",
+    "heaviside",
     "hypot",
     "imag",
     "isfinite",
@@ -262,6 +263,11 @@ def greater(x1: Operand, x2: Operand, /) -> Array:
 def greater_equal(x1: Operand, x2: Operand, /) -> Array:
     """`x1 >= x2`."""
     return binary("greater_equal", x1, x2)
+
+
+def heaviside(x1: Operand, x2: Operand, /) -> Array:
+    """The step function: 0 where `x1` is negative, `x2` where it is zero, and 1 where it is positive."""
+    return binary("heaviside", x1, x2)
 
 
 def hypot(x1: Operand, x2: Operand, /) -> Array:

@@ -5,8 +5,7 @@ import itertools
 import ndium as xp
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 from support import (
     ALL,
     COMPLEX,
@@ -144,10 +143,10 @@ def test_exact_on_pairs_of_real_numbers(name, operands):
     compare(name, assert_same, *operands)
 
 
-@pytest.mark.parametrize("name", ["atan2", "copysign", "hypot", "logaddexp", "nextafter", "pow"])
+@pytest.mark.parametrize("name", ["atan2", "copysign", "heaviside", "hypot", "logaddexp", "nextafter", "pow"])
 @given(pairs(FLOATS))
 def test_rounded_binary(name, operands):
-    ulps = 0 if name in ("copysign", "nextafter") else 8
+    ulps = 0 if name in ("copysign", "heaviside", "nextafter") else 8
     compare(
         name, lambda got, expected: assert_close(got, expected, ulps, scale=name == "logaddexp"), *operands
     )

@@ -165,6 +165,9 @@ macro_rules! op_table {
             CopySign "copysign" (a, b) -> Same, rule ToFloat, cost 1, cuda "copysign(a, b)" {
                 real => a.copysign(b);
             }
+            Heaviside "heaviside" (x, h) -> Same, rule ToFloat, cost 1, cuda "x == 0 ? h : x != x ? x : T(x > 0)" {
+                real => if x == 0.0 { h } else if x > 0.0 { 1.0 } else if x < 0.0 { 0.0 } else { x };
+            }
             NextAfter "nextafter" (a, b) -> Same, rule ToFloat, cost 2, cuda "nextafter(a, b)" {
                 real => neighbour::next(a, b);
             }

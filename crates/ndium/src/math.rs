@@ -302,6 +302,9 @@ methods! {
         /// The magnitudes of the elements with the signs of `other`.
         #[example = "assert_eq!(array![1.0, -2.0].copysign(-0.0), array![-1.0, -2.0]);"]
         fn copysign(other) -> T = CopySign;
+        /// The step function: 0 below zero, `at_zero` at it, and 1 above. NaN stays NaN.
+        #[example = "assert_eq!(array![-2.0, 0.0, 3.0].heaviside(0.5), array![0.0, 0.5, 1.0]);"]
+        fn heaviside(at_zero) -> T = Heaviside;
         /// The next values of this type in the direction of `other`, or `other` where they are equal.
         #[example = "assert_eq!(array![1.0].nextafter(2.0), array![1.0 + f64::EPSILON]);"]
         fn nextafter(other) -> T = NextAfter;

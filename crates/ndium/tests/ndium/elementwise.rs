@@ -139,6 +139,7 @@ fn floats() {
             a.recip() => a.recip(); a.copysign(b) => a.copysign(b); a.is_sign_negative() => a.is_sign_negative() ;
             a.sign() => if a.is_zero() { T::zero() } else { a.signum() };
             a.nextafter(b) => next(a, b);
+            a.heaviside(b) => if a.is_zero() { b } else { a.signum() / two() + two().recip() };
             a.clamp(-two(), b) => if a.is_nan() || b.is_nan() { T::nan() } else if Float::max(a, -two()) < b { Float::max(a, -two()) } else { b };
             a.abs() => Float::abs(a); a.square() => a * a; a.sqrt() => a.sqrt();
             a.floor() => a.floor(); a.ceil() => a.ceil(); a.trunc() => a.trunc(); a.round() => ties_to_even(a);
