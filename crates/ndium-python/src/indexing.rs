@@ -216,7 +216,7 @@ pub fn set(x: &Array, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Resul
             **array = array.apart(py, x)?;
         }
     }
-    // SAFETY: the index arrays have just been set apart from `x`, and the values are here.
+    // SAFETY: the inputs are the index arrays and the values, which are all set apart from `x`.
     let (target, values) = (unsafe { x.target(ASSIGN) }?, values.converted(py, x.dtype())?.apart(py, x)?);
     let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
     overwrite(py, size(x, &items), || subscripts::set(target, &subscripts, &values))

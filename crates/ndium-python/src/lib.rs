@@ -36,6 +36,8 @@ mod type_names;
 
 use pyo3::prelude::*;
 
+type Object<'py> = Bound<'py, PyAny>;
+
 /// Adds the named functions of the calling module to a Python module.
 macro_rules! export {
     ($($function:ident),+ $(,)?) => {

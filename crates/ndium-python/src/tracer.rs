@@ -6,6 +6,7 @@ use ndium_core::{Error, Function, Kind, Op};
 use ndium_ops::{Formula, mixed};
 use pyo3::prelude::*;
 
+use crate::Object;
 use crate::array::{Array, AsArray, Operators};
 use crate::dtype::expect_to_fit;
 use crate::errors::{Result, type_error};
@@ -13,8 +14,6 @@ use crate::gil::compute_formula;
 use crate::pending::{Steps, guarded, refuse_writing};
 
 crate::export!(trace, evaluate, guarded);
-
-type Object<'py> = Bound<'py, PyAny>;
 
 /// An array inside `fuse`, whose elements are not computed yet. It has at least one axis.
 #[pyclass(module = "ndium._core", extends = Operators, frozen)]

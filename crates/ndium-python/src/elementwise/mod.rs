@@ -18,11 +18,9 @@ use crate::gil::{self, compute};
 use crate::literal::Literal;
 use crate::operand::{Operand, common};
 use crate::tracer::{self, Tracer};
-use crate::{exchange, scalar};
+use crate::{Object, exchange, scalar};
 
 crate::export!(unary, binary, ternary, select, part, activate, composite, clip, is_close, round_to);
-
-type Object<'py> = Bound<'py, PyAny>;
 
 fn lookup(name: &str, arity: usize) -> Result<Function> {
     match Function::named(name) {

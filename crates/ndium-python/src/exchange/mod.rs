@@ -22,11 +22,9 @@ use crate::errors::{Raised, Result, type_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
 use crate::tracer::{self, Tracer};
-use crate::{pending, scalar};
+use crate::{Object, pending, scalar};
 
 crate::export!(asarray, from_dlpack, reinterpret);
-
-type Object<'py> = Bound<'py, PyAny>;
 
 /// Whether an array has memory of its own, or that of the object which it was made from.
 #[derive(Clone, Copy, PartialEq)]

@@ -7,6 +7,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 
 use super::{import, is_list};
+use crate::Object;
 use crate::array::Array;
 use crate::dtype::expect_castable;
 use crate::errors::{Raised, Result, type_error, value_error};
@@ -18,8 +19,6 @@ const OP: &str = "asarray";
 
 /// These loops hold the GIL, so they run Python's signal handlers themselves, after so many items.
 const PER_SIGNAL_CHECK: usize = 1 << 10;
-
-type Object<'py> = Bound<'py, PyAny>;
 
 /// What lists hold at their deepest.
 enum Leaf {

@@ -6,14 +6,12 @@ use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::array::Operators;
-use crate::elementwise;
 use crate::errors::Result;
 use crate::exchange::buffer;
 use crate::namespace::contract;
 use crate::operand::Operand;
 use crate::scalar::{self, Value};
-
-type Object<'py> = Bound<'py, PyAny>;
+use crate::{Object, elementwise};
 
 /// `object` as the operand that stands `beside` another.
 #[inline]

@@ -18,12 +18,10 @@ use crate::dtype::Type;
 use crate::errors::{Result, type_error};
 use crate::exchange::buffer;
 use crate::gil::{UNKNOWN, compute};
-use crate::indexing;
 use crate::literal::Literal;
 use crate::scalar::{IntegerScalar, PyScalar, Stored, Value, find};
 use crate::type_names::name_of;
-
-type Object<'py> = Bound<'py, PyAny>;
+use crate::{Object, indexing};
 
 /// Python code can derive a class of its own, which holds no value.
 #[inline]

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::with_updates;
+use crate::Object;
 use crate::array::{length_of, tuple_text};
 use crate::device::PyDevice;
 use crate::dtype::Type;
@@ -14,8 +15,6 @@ use crate::operand::Operand;
 use crate::pending::refuse_writing;
 use crate::tracer::{Tracer, refuse_reading};
 use crate::type_names::name_of;
-
-type Object<'py> = Bound<'py, PyAny>;
 
 fn refuse_branching<T>() -> Result<T> {
     type_error(

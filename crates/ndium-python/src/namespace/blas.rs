@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::create::number;
+use crate::Object;
 use crate::arguments::Integer;
 use crate::array::Array;
 use crate::dtype::Type;
@@ -20,8 +21,6 @@ crate::export!(
     axpy, scal, copy_into, swap, rot, dot, wide_dot, asum, nrm2, extreme, rotg, rotmg, gemv, ger, gemm,
     structured
 );
-
-type Object<'py> = Bound<'py, PyAny>;
 
 /// An array to write. Unlike an input, it cannot be something that has to be copied.
 pub struct Output(pub Array);
@@ -89,11 +88,9 @@ fn scal(alpha: &Object<'_>, x: Output) -> Result<()> {
     const OP: &str = "scal";
     let (py, Output(x)) = (alpha.py(), x);
     let is_complex = number(OP, alpha)?.kind() == Kind::Complex;
+    let alpha = coefficient(OP, alpha, if is_complex { x.dtype() } else { x.dtype().real() })?;
     // SAFETY: the job reads no other array, so no input overlaps.
-    let (alpha, target) =
-        (coefficient(OP, alpha, if is_complex { x.dtype() } else { x.dtype().real() })?, unsafe {
-            x.target(OP)
-        }?);
+    let target = unsafe { x.target(OP) }?;
     gil::overwrite(py, gil::size_of(&x), || ops::scal(x.dtype(), alpha, target))
 }
 
@@ -113,8 +110,7 @@ fn on_pair(
 ) -> Result<()> {
     let second = y.apart(py, &x)?;
     // SAFETY: `second` is apart from `x`. `home` is written by a later job, and only from a `second` that is a copy.
-    let (first, apart, home) =
-        (unsafe { x.target(op) }?, unsafe { second.target(op) }?, unsafe { y.target(op) }?);
+    let (first, apart, home) = unsafe { (x.target(op)?, second.target(op)?, y.target(op)?) };
     gil::overwrite(py, gil::size_of(&x), || {
         work(first, apart)?;
         if second.is(&y) { Ok(()) } else { elementwise::assign(home, Arg::Array(&second)) }

@@ -6,6 +6,7 @@ use ndium_ops::{create, elementwise, ranges};
 use pyo3::prelude::*;
 
 use super::produce;
+use crate::Object;
 use crate::arguments::{Integer, Integers};
 use crate::array::{Array, AsArray, order_named};
 use crate::device::{PyDevice, or_cpu};
@@ -16,8 +17,6 @@ use crate::literal::Literal;
 use crate::operand::{Operand, common};
 
 crate::export!(full, eye, arange, linspace, triangle, to_order);
-
-type Object<'py> = Bound<'py, PyAny>;
 
 /// A Python number, or the element of an array with no axes.
 pub fn number(op: &str, object: &Object<'_>) -> Result<Literal> {

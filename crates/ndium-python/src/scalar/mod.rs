@@ -12,10 +12,8 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 
 use crate::array::{Array, AsArray, Operators};
-use crate::cushion;
 use crate::errors::Result;
-
-type Object<'py> = Bound<'py, PyAny>;
+use crate::{Object, cushion};
 
 /// A number with an element type, as a reduction or `x[i, j]` gives it.
 ///
