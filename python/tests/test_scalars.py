@@ -253,3 +253,8 @@ def test_numpy_reads_the_value_of_a_boolean():
     yes, no = ours([True, False])
     assert [np.True_ & yes, np.False_ | yes, np.False_ ^ yes, np.bool(yes), np.bool(no)] == [1, 1, 1, 1, 0]
     assert np.arange(2)[[no, yes]].tolist() == [1]
+
+
+def test_a_class_with_a_field_of_another_kind_cannot_hold_scalars():
+    with pytest.raises(TypeError, match="not laid out as a header and a value"):
+        xp._core.set_scalar_class(xp.int64, type("Pointer", (), {"__slots__": ("target",)}))

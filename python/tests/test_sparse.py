@@ -1,5 +1,6 @@
 """Sparse matrices, against the dense result and SciPy."""
 
+import ctypes
 import pickle
 
 import ndium as xp
@@ -222,3 +223,12 @@ def test_a_few_lines_take_no_memory_for_the_rest(name, spacing):
     assert (pick(7 * spacing, 7 * spacing), pick(7 * spacing, 0)) == (7, 0)
     used = xp.memory.statistics()
     assert used["peak_bytes"] == used["used_bytes"]
+
+
+@host_only
+def test_gemm_refuses_an_output_in_the_memory_of_its_matrix():
+    a = xp.sparse.eye_array(2)
+    values = np.asarray(a.data)
+    writable = np.frombuffer((ctypes.c_double * 2).from_address(values.ctypes.data))
+    with pytest.raises(ValueError, match="shares memory with the sparse matrix"):
+        xp.sparse.gemm(1, a, xp.ones((2, 1)), 0, writable.reshape(2, 1))
