@@ -31,7 +31,7 @@ The submodules `linalg`, `fft`, `sparse`, `random`, `blas`, `nn` and `signal` ha
 `fuse`, `einsum`, `load` and `loadtxt`.
 """
 
-# ruff: noqa: F401, F403
+# ruff: noqa: F401
 # Each module's `__all__` has the names that it adds here. Type checkers take those, and `x as x`, as exports.
 
 import typing as _typing

@@ -36,6 +36,7 @@ def test_every_element_wise_function_is_exported_and_type_checkers_see_each_expo
     functions = inspect.getmembers(xp._elementwise, inspect.isfunction)
     assert {name for name, _ in functions} <= set(xp.__all__)
     uses = [f"from ndium import {', '.join(xp.__all__)}", "import ndium", "x: ndium.Array = ndium.sin(1.0)"]
+    uses += [f"{module.__name__}.{name}" for module in (xp.blas, xp.nn) for name in module.__all__]
     command = [sys.executable, "-m", "mypy", "--strict", f"--cache-dir={tmp_path}", "-c", "\n".join(uses)]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -6,6 +6,29 @@ from ndium import _core
 from ndium._core import Array
 from ndium.blas._operands import Factor
 
+__all__ = [
+    "asum",
+    "axpy",
+    "copy",
+    "dot",
+    "dotc",
+    "dsdot",
+    "gemm",
+    "gemv",
+    "ger",
+    "gerc",
+    "iamax",
+    "iamin",
+    "nrm2",
+    "rot",
+    "rotg",
+    "rotm",
+    "rotmg",
+    "scal",
+    "sdsdot",
+    "swap",
+]
+
 
 class Givens(NamedTuple):
     c: float

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ndium._core import Array
 
+__all__ = ["Adjoint", "Conj", "Transpose"]
+
 Triangle: TypeAlias = Literal["lower", "upper"]
 Side: TypeAlias = Literal["left", "right"]
 Diagonal: TypeAlias = Literal["stored", "unit"]

@@ -4,6 +4,39 @@ from ndium import _core
 from ndium._core import Array
 from ndium.blas._operands import Diagonal, Factor, Side, Triangle
 
+__all__ = [
+    "gbmv",
+    "gemmt",
+    "hbmv",
+    "hemm",
+    "hemv",
+    "her",
+    "her2",
+    "her2k",
+    "herk",
+    "hpmv",
+    "hpr",
+    "hpr2",
+    "sbmv",
+    "spmv",
+    "spr",
+    "spr2",
+    "symm",
+    "symv",
+    "syr",
+    "syr2",
+    "syr2k",
+    "syrk",
+    "tbmv",
+    "tbsv",
+    "tpmv",
+    "tpsv",
+    "trmm",
+    "trmv",
+    "trsm",
+    "trsv",
+]
+
 
 def _run(
     name: str,

@@ -5,6 +5,24 @@ from typing import Literal
 from ndium._core import Array, activate
 from ndium._types import Operand
 
+__all__ = [
+    "elu",
+    "gelu",
+    "hard_sigmoid",
+    "hard_tanh",
+    "leaky_relu",
+    "log_sigmoid",
+    "mish",
+    "relu",
+    "relu6",
+    "selu",
+    "sigmoid",
+    "silu",
+    "softplus",
+    "softsign",
+    "swish",
+]
+
 
 def elu(x: Operand, /, alpha: float = 1.0) -> Array:
     """`x` above zero, and `alpha * (exp(x) - 1)` below."""

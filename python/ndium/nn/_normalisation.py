@@ -4,6 +4,8 @@ from ndium import _core
 from ndium._core import Array
 from ndium._creation import beside
 
+__all__ = ["batch_norm", "layer_norm", "log_softmax", "rms_norm", "softmax"]
+
 
 def parameters(x: Array, *vectors: Array | None) -> list[Array | None]:
     """A list has neither a device nor a precision of its own."""

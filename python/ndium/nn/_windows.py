@@ -14,6 +14,8 @@ from ndium._creation import beside
 from ndium._types import Integers, Moves
 from ndium.nn._normalisation import parameters
 
+__all__ = ["avg_pool", "col2im", "conv", "im2col", "max_pool"]
+
 Padding: TypeAlias = int | Sequence[int | Sequence[int]] | Literal["same", "valid"]
 
 
