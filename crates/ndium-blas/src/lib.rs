@@ -13,23 +13,16 @@
 
 mod api;
 #[allow(unsafe_code)]
+mod epilogue;
+#[allow(unsafe_code)]
 mod level1;
 #[allow(unsafe_code)]
 mod level2;
 #[allow(unsafe_code)]
 mod level3;
-mod options;
-#[allow(unsafe_code)]
-mod register;
-mod scalar;
-#[allow(unsafe_code)]
-mod scratch;
-#[allow(unsafe_code)]
-mod share;
+mod partial_sums;
 #[allow(unsafe_code)]
 mod transfer;
-#[allow(unsafe_code)]
-mod view;
 
 pub use api::matrix::{
     copy_matrix, gbmv, gemmt, ger, symm, symv, syr, syr2, syr2k, syrk, trmm, trmv, trsm, trsv,
@@ -40,7 +33,6 @@ pub use api::vector::{
 };
 pub use level1::rotation::{Givens, ModifiedGivens, rotg, rotmg};
 pub use level1::sum::{dsdot, sdsdot};
-pub use level2::stored::{Stored, StoredMut};
-pub use options::{Conj, Diag, Side, Symmetry, Triangle};
-pub use scalar::{Element, Float, Magnitude, Real, Scalar};
-pub use view::{Mat, MatMut, Stack, StackMut, Strided, StridedMut};
+pub use ndium_host::options::{Conj, Diagonal, Side, Symmetry, Triangle};
+pub use ndium_host::scalar::{Element, Float, Magnitude, Real, Scalar};
+pub use ndium_host::view::{Mat, MatMut, Stack, StackMut, Stored, StoredMut, Strided, StridedMut};

@@ -2,12 +2,12 @@
 
 use half::f16;
 use ndium_host::multiversion;
+use ndium_host::options::Band;
 use ndium_host::simd::Level;
-use ndium_host::vector::{MOST_LANES, Registers, Vector};
+use ndium_host::vector::{Register, Registers, Vector, transpose};
+use ndium_host::view::step;
 
-use crate::options::Diagonals;
-use crate::register::{Register, blend_one};
-use crate::view::step;
+use crate::epilogue::blend_one;
 use crate::{Element, Float, Mat, MatMut, Scalar, Strided, StridedMut};
 
 /// Whether `T` is its own [`Float::Wide`], so that a pointer to one is a pointer to the other.
@@ -18,22 +18,15 @@ pub(crate) const fn is_wide<T: Float>() -> bool {
 /// `a` itself, if it needs no conversion.
 #[inline(always)]
 pub(crate) fn as_wide<T: Float>(a: Mat<'_, T>) -> Option<Mat<'_, T::Wide>> {
-    // SAFETY: the two types are the same.
-    is_wide::<T>().then(|| unsafe { Mat::from_raw(a.as_ptr().cast(), a.shape(), a.strides()) })
-}
-
-/// Whether walking down a column is the shorter step in memory.
-#[inline(always)]
-pub(crate) fn runs_down<T>(a: Mat<'_, T>) -> bool {
-    let ([m, n], [down, right]) = (a.shape(), a.strides());
-    n == 1 || (m > 1 && down.unsigned_abs() <= right.unsigned_abs())
+    // SAFETY: a wide type is its own `Wide`.
+    is_wide::<T>().then(|| unsafe { a.cast() })
 }
 
 /// Copies `from` to `to`, which has the same shape and may be uninitialised.
 #[inline]
 pub(crate) fn copy<T: Scalar>(mut from: Mat<'_, T>, mut to: MatMut<'_, T>) {
     assert_eq!(from.shape(), to.shape(), "copy_matrix: the shapes differ");
-    if to.strides()[0] != 1 && !runs_down(to.as_ref()) {
+    if to.strides()[0] != 1 && !to.runs_down() {
         (from, to) = (from.t(), to.t());
     }
     let ([m, n], [down, right], to_step) = (from.shape(), from.strides(), to.strides()[1]);
@@ -56,7 +49,7 @@ multiversion! {
     fn columns_kernel[T][T: Scalar] =
         columns(from: *const T, from_step: isize, to: *mut T, to_step: isize, m: usize, n: usize);
     fn transpose_kernel[T][T: Scalar] =
-        transpose(from: *const T, from_step: isize, to: *mut T, to_step: isize, m: usize, n: usize);
+        transposed(from: *const T, from_step: isize, to: *mut T, to_step: isize, m: usize, n: usize);
     fn widen_kernel[T][T: Float] = widen_run(from: *const T, to: *mut T::Wide, len: usize);
     fn narrow_kernel[T][T: Float] = narrow_run(from: *const T::Wide, to: *mut T, len: usize);
 }
@@ -97,7 +90,7 @@ unsafe fn columns<I: Registers, T: Scalar>(
 
 /// Copies `m` contiguous rows to `n` contiguous columns, one square of registers at a time.
 #[inline(always)]
-unsafe fn transpose<I: Registers, T: Scalar>(
+unsafe fn transposed<I: Registers, T: Scalar>(
     from: *const T,
     from_step: isize,
     to: *mut T,
@@ -115,46 +108,15 @@ unsafe fn transpose<I: Registers, T: Scalar>(
             // SAFETY: the square is cut to what is left of the matrices.
             unsafe {
                 if i + lanes <= m && j + width <= n {
-                    square::<I, T>(from, from_step, to, to_step, lanes, width);
+                    transpose::block::<I, T>((from, from_step), (to, to_step), [lanes, width], None);
                 } else {
-                    square::<I, T>(from, from_step, to, to_step, lanes.min(m - i), width.min(n - j));
+                    let shape = [lanes.min(m - i), width.min(n - j)];
+                    transpose::block::<I, T>((from, from_step), (to, to_step), shape, None);
                 }
             }
             j += width;
         }
         i += lanes;
-    }
-}
-
-/// [`transpose`] for at most one register from each of `LANES` rows.
-#[inline(always)]
-unsafe fn square<I: Registers, T: Scalar>(
-    from: *const T,
-    from_step: isize,
-    to: *mut T,
-    to_step: isize,
-    m: usize,
-    n: usize,
-) {
-    let lanes = Register::<T, I>::LANES;
-    // SAFETY: only `n` elements of the first `m` rows are read, and as many written.
-    unsafe {
-        let mut rows = [Register::<T, I>::zero(); MOST_LANES];
-        for (i, row) in rows[..lanes].iter_mut().enumerate() {
-            *row = Vector::load_partial(step(from, i.min(m - 1), from_step).cast(), n * T::PARTS);
-        }
-        Vector::transpose(&mut rows);
-        for j in 0..lanes / T::PARTS {
-            let to = step(to, j, to_step).cast_mut().cast::<T::Real>();
-            if j < n && T::COMPLEX {
-                // The transposition has put the real and imaginary parts in separate registers.
-                let [low, high] = rows[2 * j].zip(rows[2 * j + 1]);
-                low.store_partial(to, 2 * m);
-                high.store_partial(to.wrapping_add(lanes), (2 * m).saturating_sub(lanes));
-            } else if j < n {
-                rows[j].store_partial(to, m);
-            }
-        }
     }
 }
 
@@ -175,7 +137,7 @@ unsafe fn widen_run<I: Registers, T: Float>(from: *const T, to: *mut T::Wide, le
             _mm256_storeu_ps(to.add(8 * i).cast(), _mm256_cvtph_ps(_mm_loadu_si128(from.add(8 * i).cast())));
         }
         for i in done..len {
-            to.add(i).write(from.add(i).read().widen());
+            to.add(i).write(from.add(i).read().to_wide());
         }
     }
 }
@@ -183,7 +145,7 @@ unsafe fn widen_run<I: Registers, T: Float>(from: *const T, to: *mut T::Wide, le
 #[inline(always)]
 unsafe fn narrow_run<I: Registers, T: Float>(from: *const T::Wide, to: *mut T, len: usize) {
     let done = if has_instructions::<I, T>() { len / 8 * 8 } else { 0 };
-    // SAFETY: as in `widen_run`.
+    // SAFETY: both runs have `len` elements, and the first loop is reached only with F16C and `f16`.
     unsafe {
         #[cfg(target_arch = "x86_64")]
         for i in 0..done / 8 {
@@ -193,7 +155,7 @@ unsafe fn narrow_run<I: Registers, T: Float>(from: *const T::Wide, to: *mut T, l
             _mm_storeu_si128(to.add(8 * i).cast(), narrow);
         }
         for i in done..len {
-            to.add(i).write(T::narrow(from.add(i).read()));
+            to.add(i).write(T::from_wide(from.add(i).read()));
         }
     }
 }
@@ -203,19 +165,19 @@ unsafe fn narrow_run<I: Registers, T: Float>(from: *const T::Wide, to: *mut T, l
 /// # Safety
 /// `to` must have room for `from.len()` elements.
 pub(crate) unsafe fn widen<T: Float>(from: Strided<'_, T>, to: *mut T::Wide) {
-    // SAFETY: the room is the caller's condition.
+    // SAFETY: `from` is a view, and the caller has room for as many elements.
     unsafe {
         if from.stride() == 1 {
             widen_kernel::<T>()(from.as_ptr(), to, from.len());
         } else {
-            from.iter().enumerate().for_each(|(i, x)| to.add(i).write(x.widen()));
+            from.iter().enumerate().for_each(|(i, x)| to.add(i).write(x.to_wide()));
         }
     }
 }
 
 /// `from` with a unit stride one way, in the type for arithmetic. `buffer` holds the result.
 pub(crate) fn widen_matrix<'a, T: Float>(from: Mat<'_, T>, buffer: &'a mut [T::Wide]) -> Mat<'a, T::Wide> {
-    let down = runs_down(from);
+    let down = from.runs_down();
     let from = if down { from } else { from.t() };
     let mut to = MatMut::col_major(buffer, from.shape());
     for j in 0..from.shape()[1] {
@@ -235,8 +197,8 @@ pub(crate) fn merge<T: Float>(sum: Strided<'_, T::Wide>, beta: T::Wide, mut y: S
             return narrow_kernel::<T>()(sum.as_ptr(), first, sum.len());
         }
         for (i, &term) in sum.iter().enumerate() {
-            let place = step(first, i, stride).cast_mut();
-            place.write(T::narrow(blend_one(term, beta, || place.read().widen())));
+            let element = step(first, i, stride).cast_mut();
+            element.write(T::from_wide(blend_one(term, beta, || element.read().to_wide())));
         }
     }
 }
@@ -246,9 +208,9 @@ pub(crate) fn merge_matrix<T: Float>(
     mut sum: Mat<'_, T::Wide>,
     beta: T::Wide,
     mut c: MatMut<'_, T>,
-    mut keep: Diagonals,
+    mut keep: Band,
 ) {
-    if !runs_down(c.as_ref()) {
+    if !c.runs_down() {
         (sum, c, keep) = (sum.t(), c.t(), keep.t());
     }
     let [m, n] = c.shape();
@@ -259,20 +221,18 @@ pub(crate) fn merge_matrix<T: Float>(
 }
 
 /// `c = beta * c` on the elements in `keep`. With `beta = 0`, they may be uninitialised.
-pub(crate) fn rescale<T: Float>(beta: T::Wide, mut c: MatMut<'_, T>, mut keep: Diagonals) {
+pub(crate) fn rescale<T: Float>(beta: T::Wide, mut c: MatMut<'_, T>, mut keep: Band) {
     if beta == T::Wide::ONE || c.shape().contains(&0) {
         return;
     }
-    if !runs_down(c.as_ref()) {
+    if !c.runs_down() {
         (c, keep) = (c.t(), keep.t());
     }
     let [m, n] = c.shape();
     for j in 0..n {
         let mut column = c.as_mut().col(j).part(keep.rows(j..j + 1, m));
         if beta == T::Wide::ZERO {
-            let (first, stride) = (column.as_mut_ptr(), column.stride());
-            // SAFETY: these are the elements of `column`.
-            (0..column.len()).for_each(|i| unsafe { step(first, i, stride).cast_mut().write(T::ZERO) });
+            column.fill_with(|_| T::ZERO);
         } else {
             crate::level1::update::scale(beta, column);
         }

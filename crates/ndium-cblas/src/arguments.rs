@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int};
 
-use ndium_blas::{Diag, Side, Triangle};
+use ndium_blas::{Diagonal, Side, Triangle};
 use num_complex::Complex;
 
 /// Where an argument stands in its call, counted from 1, and what it is called.
@@ -170,8 +170,8 @@ impl Flag {
         self.choose(&choices, ["CblasUpper or CblasLower", "the letter U or L"])
     }
 
-    pub fn diag(self) -> Checked<Diag> {
-        let choices = [(131, b'N', Diag::NonUnit), (132, b'U', Diag::Unit)];
+    pub fn diag(self) -> Checked<Diagonal> {
+        let choices = [(131, b'N', Diagonal::Stored), (132, b'U', Diagonal::Unit)];
         self.choose(&choices, ["CblasNonUnit or CblasUnit", "the letter N or U"])
     }
 

@@ -28,8 +28,8 @@ macro_rules! export {
         export!(@plain $c C from_c $routine, $parameters -> (), (), |done| done);
     };
     (@pair $fortran:ident $c:ident {value $routine:path, [] $parameters:tt $output:ident}) => {
-        export!(@plain $fortran Fortran from_fortran $routine, $parameters -> $output, Real::from_f64(f64::NAN), |x| x);
-        export!(@plain $c C from_c $routine, $parameters -> $output, Real::from_f64(f64::NAN), |x| x);
+        export!(@plain $fortran Fortran from_fortran $routine, $parameters -> $output, Real::of(f64::NAN), |x| x);
+        export!(@plain $c C from_c $routine, $parameters -> $output, Real::of(f64::NAN), |x| x);
     };
     (@pair $fortran:ident $c:ident {place $routine:path, [] $parameters:tt}) => {
         export!(@plain $fortran Fortran from_fortran $routine, $parameters -> c_int, None, level1::from_one);

@@ -175,7 +175,7 @@ pub(crate) unsafe fn rotmg<R: Real>(d1: Out<R>, d2: Out<R>, x1: Out<R>, y1: R, p
             ModifiedGivens::UnitDiagonal { .. } => (0.0, &[1, 2]),
             ModifiedGivens::UnitOffDiagonal { .. } => (1.0, &[0, 3]),
         };
-        param.write(R::from_f64(flag));
+        param.write(R::of(flag));
         places.iter().for_each(|&at| param.add(1 + at).write(h.matrix()[at % 2][at / 2]));
     }
 }
@@ -184,7 +184,7 @@ pub(crate) unsafe fn rotm<R: Real>(n: Int, x: Out<R>, incx: Int, y: Out<R>, incy
     // SAFETY: the contract.
     unsafe {
         let at = |i: usize| *param.add(i);
-        let h = match at(0).to_f64() {
+        let h = match at(0).widen() {
             -2.0 => ModifiedGivens::Identity,
             0.0 => ModifiedGivens::UnitDiagonal { h12: at(3), h21: at(2) },
             ..0.0 => ModifiedGivens::Full([[at(1), at(3)], [at(2), at(4)]]),

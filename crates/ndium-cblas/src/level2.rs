@@ -3,13 +3,13 @@
 //! For real types, the Hermitian routines are the symmetric ones.
 
 use ndium_blas::Symmetry::Hermitian;
-use ndium_blas::{self as blas, Conj, Diag, Scalar, Stored, StoredMut, StridedMut};
+use ndium_blas::{self as blas, Conj, Diagonal, Scalar, Stored, StoredMut, StridedMut};
 
 use crate::arguments::{Checked, Flag, In, Int, Layout, Op, Out};
 use crate::operands::{vector, vector_mut};
 
 /// `trmv` or `trsv`.
-type Triangular<T> = fn(Stored<'_, T>, Conj, Diag, StridedMut<'_, T>);
+type Triangular<T> = fn(Stored<'_, T>, Conj, Diagonal, StridedMut<'_, T>);
 
 #[inline(always)]
 pub(crate) unsafe fn gemv<T: Scalar>(

@@ -1,11 +1,11 @@
 //! Level 3. Arguments are checked in their order, and nothing is written unless all are valid.
 
-use ndium_blas::{self as blas, Conj, Diag, Mat, MatMut, Scalar, Side, Symmetry, Triangle};
+use ndium_blas::{self as blas, Conj, Diagonal, Mat, MatMut, Scalar, Side, Symmetry, Triangle};
 
 use crate::arguments::{Checked, Flag, In, Int, Layout, Op, Out};
 
 /// `trmm` or `trsm`.
-type Triangular<T> = fn(Side, Triangle, Diag, T, Mat<'_, T>, Conj, MatMut<'_, T>);
+type Triangular<T> = fn(Side, Triangle, Diagonal, T, Mat<'_, T>, Conj, MatMut<'_, T>);
 
 /// The operation of a rank update. Only real types may use either kind of transpose.
 fn update_op<T: Scalar>(symmetry: Symmetry, trans: Flag) -> Checked<Op> {

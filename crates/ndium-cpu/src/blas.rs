@@ -20,7 +20,7 @@ macro_rules! call {
 
 #[inline(always)]
 fn magnitude<T: Float>(value: f64) -> Magnitude<T> {
-    Real::from_f64(value)
+    Real::of(value)
 }
 
 impl Blas for Cpu {

@@ -1,17 +1,10 @@
 //! Fourier transforms, handed to `ndium-fft`.
 
-use std::any::Any;
-
 use ndium_core::backend::{Direction, Fourier, Transform};
 use ndium_core::{DType, Error, Result};
-use ndium_fft::{Job, Kind, OutOfMemory, transform_f32, transform_f64};
+use ndium_fft::Kind;
 
-use crate::{CPU, Cpu, memory};
-
-fn allocate(bytes: usize) -> Option<(*mut u8, Box<dyn Any>)> {
-    let buffer = memory::try_allocate(bytes)?;
-    Some((buffer.start().0, Box::new(buffer)))
-}
+use crate::{CPU, Cpu};
 
 impl Fourier for Cpu {
     unsafe fn transform(&self, job: &Transform) -> Result<()> {
@@ -23,9 +16,15 @@ impl Fourier for Cpu {
             Direction::ToReal => Kind::ToReal,
         };
         let dense = [direction.extents(len)[1] * counts[1], counts[1], 1].map(|stride| stride as isize);
-        let job = Job { kind, len, counts, input: (input.0, strides), output: (output.0, dense), scale };
-        let transform = if precision == DType::F32 { transform_f32 } else { transform_f64 };
+        let job = ndium_fft::Transform {
+            kind,
+            len,
+            counts,
+            input: (input.0, strides),
+            output: (output.0, dense),
+            scale,
+        };
         // SAFETY: the caller's conditions.
-        unsafe { transform(&job, allocate) }.map_err(|OutOfMemory(bytes)| Error::out_of_memory(bytes, CPU))
+        unsafe { job.run(precision != DType::F32) }.map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
     }
 }

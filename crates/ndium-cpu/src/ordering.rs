@@ -2,7 +2,8 @@
 
 use ndium_core::backend::{Answer, Compress, Search, Sort};
 use ndium_core::{Address, Buffer, DType, Error, Result};
-use ndium_sort::{Element, Elements, Marks, NoMemory};
+use ndium_host::shortage::OutOfMemory;
+use ndium_sort::{Bitmask, Element, Elements};
 
 use crate::{CPU, memory};
 
@@ -28,7 +29,7 @@ fn elements(dtype: DType, start: Address, len: usize) -> Elements {
     Elements { element, start: start.0, len }
 }
 
-fn lacking(lack: NoMemory) -> Error {
+fn lacking(lack: OutOfMemory) -> Error {
     Error::out_of_memory(lack.bytes, CPU)
 }
 
@@ -65,14 +66,14 @@ pub unsafe fn search(job: &Search) {
 pub unsafe fn compress(job: &Compress) -> Result<(Buffer, usize)> {
     // SAFETY: the mask is that many bytes.
     let mask = unsafe { std::slice::from_raw_parts(job.mask.0, job.len) };
-    let marks = Marks::new(mask).map_err(lacking)?;
+    let marks = Bitmask::new(mask).map_err(lacking)?;
     let size = job.source.map_or(DType::I64, |(_, dtype)| dtype).size();
     let buffer = memory::allocate(marks.count() * size)?;
     // SAFETY: the source is as long as the mask, and the buffer has room for what is marked.
     unsafe {
         match job.source {
             Some((from, _)) => marks.select(from.0, size, buffer.start().0),
-            None => marks.places(buffer.start().0.cast()),
+            None => marks.indices(buffer.start().0.cast()),
         }
     }
     Ok((buffer, marks.count()))

@@ -1,9 +1,9 @@
 //! Decompositions, on `ndium-dense`.
 
 use ndium_blas::{Mat, MatMut, StackMut, StridedMut};
-use ndium_core::backend::{Breakdown, Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
+use ndium_core::backend::{Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
 use ndium_core::{Address, DType, Error, Result, with_type};
-use ndium_dense::{Diag, Fault};
+use ndium_dense::{Diagonal, Fault};
 
 use crate::CPU;
 use crate::backend::Cpu;
@@ -15,30 +15,9 @@ fn outcome<T>(result: Option<Result<T, ndium_dense::Error>>) -> Result<Outcome<T
         Ok(value) => return Ok(Ok(value)),
         Err(error) => error,
     };
-    let why = match fault {
-        Fault::NonFinite => Breakdown::NotFinite,
-        Fault::Singular => Breakdown::Singular,
-        Fault::NotPositiveDefinite => Breakdown::NotPositiveDefinite,
-        Fault::NoConvergence => Breakdown::NoConvergence,
-        Fault::Overflow => Breakdown::Overflow,
-        Fault::OutOfMemory { bytes } => return Err(Error::out_of_memory(bytes, CPU)),
-    };
-    Ok(Err((index, why)))
-}
-
-fn doubt(doubt: ndium_dense::Doubt) -> Doubt {
-    match doubt {
-        ndium_dense::Doubt::None => Doubt::None,
-        ndium_dense::Doubt::Scale => Doubt::Scale,
-        ndium_dense::Doubt::Pivot => Doubt::Pivot,
-        ndium_dense::Doubt::Singular => Doubt::Singular,
-    }
-}
-
-fn half(triangle: Triangle) -> ndium_dense::Triangle {
-    match triangle {
-        Triangle::Lower => ndium_dense::Triangle::Lower,
-        Triangle::Upper => ndium_dense::Triangle::Upper,
+    match fault {
+        Fault::Breakdown(why) => Ok(Err((index, why))),
+        Fault::OutOfMemory(lack) => Err(Error::out_of_memory(lack.bytes, CPU)),
     }
 }
 
@@ -89,14 +68,14 @@ impl Solvers for Cpu {
     unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::solve::<T>(stack(a), stack(b), like(x, b)).map(doubt)
+            ndium_dense::solve::<T>(stack(a), stack(b), like(x, b))
         }))
     }
 
     unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::inverse::<T>(stack(a), like(inverse, a)).map(doubt)
+            ndium_dense::inverse::<T>(stack(a), like(inverse, a))
         }))
     }
 
@@ -112,7 +91,7 @@ impl Solvers for Cpu {
             match logarithms {
              None => ndium_dense::det::<T>(stack(a), one_each(values, a)),
              Some(logarithms) => ndium_dense::slogdet::<T>(stack(a), one_each(values, a), one_each(logarithms, a)),
-            }.map(doubt)
+            }
         }))
     }
 
@@ -125,12 +104,12 @@ impl Solvers for Cpu {
         b: Matrices,
         x: Address,
     ) -> Result<Outcome> {
-        let diag = if part.unit { Diag::Unit } else { Diag::NonUnit };
+        let diag = if part.unit { Diagonal::Unit } else { Diagonal::Stored };
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
             ndium_dense::solve_triangular::<T>(
                 stack(a),
-                half(part.triangle),
+                part.triangle,
                 diag,
                 action(form),
                 stack(b),
@@ -148,7 +127,7 @@ impl Solvers for Cpu {
     ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::lu::<T>(stack(a), like(factors, a), diagonals(pivots, a)).map(doubt)
+            ndium_dense::lu::<T>(stack(a), like(factors, a), diagonals(pivots, a))
         }))
     }
 
@@ -176,7 +155,7 @@ impl Solvers for Cpu {
     ) -> Result<Outcome<Doubt>> {
         // SAFETY: the caller's conditions.
         outcome(with_type!(lapack, dtype, T => unsafe {
-            ndium_dense::cholesky::<T>(stack(a), half(triangle), like(factor, a)).map(doubt)
+            ndium_dense::cholesky::<T>(stack(a), triangle, like(factor, a))
         }))
     }
 
@@ -240,7 +219,7 @@ impl Solvers for Cpu {
         outcome(with_type!(lapack, dtype, T => unsafe {
             ndium_dense::eigh::<T>(
                 stack(a),
-                half(triangle),
+                triangle,
                 diagonals(values, a),
                 vectors.map(|address| like(address, a)),
             )

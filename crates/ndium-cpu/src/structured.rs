@@ -1,7 +1,7 @@
 //! The BLAS routines on symmetric, Hermitian, triangular, banded and packed matrices.
 
-use ndium_blas::{self as kernels, Diag, Mat, Stored, StoredMut, Symmetry};
-use ndium_core::backend::{Diagonal, Factor, Routine, Side, Storage, Structured, Triangle};
+use ndium_blas::{self as kernels, Mat, Stored, StoredMut, Symmetry};
+use ndium_core::backend::{Factor, Routine, Storage, Structured, Triangle};
 use ndium_core::{Native, with_type};
 
 use crate::matrices::{matrix, matrix_mut};
@@ -39,12 +39,12 @@ unsafe fn typed<T: Native + kernels::Scalar>(job: &Structured) {
         }
         Routine::Trmv { solve, storage, triangle, diagonal } => {
             let kernel = if solve { kernels::trsv } else { kernels::trmv };
-            kernel(turned(half(stored, n, storage, triangle), job.a), conj, diag(diagonal), c.col(0));
+            kernel(turned(half(stored, n, storage, triangle), job.a), conj, diagonal, c.col(0));
         }
         Routine::Syr { hermitian, storage, triangle } => {
             let c = match storage {
-                Storage::Packed => StoredMut::packed(c.col(0), a.shape()[0], uplo(triangle)),
-                _ => StoredMut::triangle(c, uplo(triangle)),
+                Storage::Packed => StoredMut::packed(c.col(0), a.shape()[0], triangle),
+                _ => StoredMut::triangle(c, triangle),
             };
             match b {
                 None => kernels::syr(symmetry(hermitian), alpha, a.col(0), c),
@@ -53,54 +53,33 @@ unsafe fn typed<T: Native + kernels::Scalar>(job: &Structured) {
         }
         Routine::Gemmt { triangle } => {
             let conj_b = job.b.is_some_and(|b| b.conjugated).into();
-            kernels::gemmt(uplo(triangle), alpha, a, conj, second(), conj_b, beta, c);
+            kernels::gemmt(triangle, alpha, a, conj, second(), conj_b, beta, c);
         }
         Routine::Symm { hermitian, side: on, triangle } => {
-            kernels::symm(symmetry(hermitian), side(on), uplo(triangle), alpha, a, second(), beta, c);
+            kernels::symm(symmetry(hermitian), on, triangle, alpha, a, second(), beta, c);
         }
         Routine::Syrk { hermitian, triangle } => match b {
-            None => kernels::syrk(symmetry(hermitian), uplo(triangle), alpha, a, conj, beta, c),
-            Some(b) => kernels::syr2k(symmetry(hermitian), uplo(triangle), alpha, a, b, conj, beta, c),
+            None => kernels::syrk(symmetry(hermitian), triangle, alpha, a, conj, beta, c),
+            Some(b) => kernels::syr2k(symmetry(hermitian), triangle, alpha, a, b, conj, beta, c),
         },
         Routine::Trmm { solve, side: on, triangle, diagonal } => {
-            let triangle = if job.a.transposed { uplo(triangle).t() } else { uplo(triangle) };
+            let triangle = if job.a.transposed { triangle.t() } else { triangle };
             let kernel = if solve { kernels::trsm } else { kernels::trmm };
-            kernel(side(on), triangle, diag(diagonal), alpha, a, conj, c);
+            kernel(on, triangle, diagonal, alpha, a, conj, c);
         }
     }
 }
 
 fn half<T>(stored: Mat<'_, T>, n: usize, storage: Storage, triangle: Triangle) -> Stored<'_, T> {
     match storage {
-        Storage::Full => Stored::triangle(stored, uplo(triangle)),
-        Storage::Band => Stored::band_triangle(stored, uplo(triangle)),
-        Storage::Packed => Stored::packed(stored.col(0), n, uplo(triangle)),
+        Storage::Full => Stored::triangle(stored, triangle),
+        Storage::Band => Stored::band_triangle(stored, triangle),
+        Storage::Packed => Stored::packed(stored.col(0), n, triangle),
     }
 }
 
 fn turned<T>(stored: Stored<'_, T>, factor: Factor) -> Stored<'_, T> {
     if factor.transposed { stored.t() } else { stored }
-}
-
-fn uplo(triangle: Triangle) -> kernels::Triangle {
-    match triangle {
-        Triangle::Lower => kernels::Triangle::Lower,
-        Triangle::Upper => kernels::Triangle::Upper,
-    }
-}
-
-fn side(side: Side) -> kernels::Side {
-    match side {
-        Side::Left => kernels::Side::Left,
-        Side::Right => kernels::Side::Right,
-    }
-}
-
-fn diag(diagonal: Diagonal) -> Diag {
-    match diagonal {
-        Diagonal::Stored => Diag::NonUnit,
-        Diagonal::Unit => Diag::Unit,
-    }
 }
 
 fn symmetry(hermitian: bool) -> Symmetry {

@@ -1,39 +1,33 @@
-//! Dense decompositions of stacks of matrices in host memory.
+//! Dense decompositions in host memory, in two layers.
+//!
+//! [`raw`] has LAPACK's routines, in place on one matrix. Their algorithms are in `factor`, `spectral`, `condensed` and
+//! `schur`, which work on `padded` matrices, with inner loops in `kernels` and in ndium-blas.
+//!
+//! The functions at the top level are the `checked` layer, for stacks of matrices. It runs the same algorithms, but
+//! refuses what is not finite, rescales what would leave the range, and says when a result is in [`Doubt`]. Its inputs
+//! have any strides. Its outputs may be uninitialised, and are unspecified after an [`Error`]. An output with one
+//! vector for each matrix is a matrix with one row for each. Shapes that disagree are a bug in the caller, and panic.
 //!
 //! This crate is internal to ndium and has no stable interface.
-//!
-//! Inputs have any strides. Outputs may be uninitialised, and are unspecified after an [`Error`]. An
-//! output with one vector for each matrix is a matrix with one row for each. Shapes that disagree are a
-//! bug in the caller, and panic.
-//!
-//! A call goes from `api` to `routines`, which checks shapes. Small matrices then go to `lanes`, one to each
-//! SIMD lane. The others are copied one at a time into padded storage (`load`, `work`) and meet the
-//! algorithms in `solve`, `packed` and `spectral`. Those rest on `factor`, `condensed` and `schur`, whose
-//! inner loops are in `kernels` and in ndium-blas.
 
-mod api;
+mod checked;
 mod condensed;
-mod error;
 mod factor;
-mod field;
+mod failure;
 #[allow(unsafe_code)]
 mod kernels;
-#[allow(unsafe_code)]
-mod lanes;
 mod load;
-mod packed;
-mod products;
-mod routines;
-mod schur;
-mod solve;
-mod spectral;
 #[allow(unsafe_code)]
-mod stacks;
-mod work;
+mod padded;
+mod products;
+pub mod raw;
+mod scaling;
+mod schur;
+mod spectral;
 
-pub use api::*;
-pub use error::{Doubt, Error, Fault};
-pub use ndium_blas::{Diag, Triangle};
+pub use checked::*;
+pub use ndium_host::options::{Diagonal, Triangle};
+pub use ndium_host::verdict::{Breakdown, Doubt};
 
 /// What is done to a factored matrix before it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,14 +8,9 @@
 //! This crate is internal to ndium and has no stable interface.
 
 mod cache;
-#[allow(unsafe_code)]
 mod chirp;
 #[allow(unsafe_code)]
-mod job;
-#[allow(unsafe_code)]
 mod lines;
-#[allow(unsafe_code)]
-mod memory;
 mod plan;
 #[allow(unsafe_code)]
 mod real;
@@ -23,17 +18,9 @@ mod real;
 mod short;
 #[allow(unsafe_code)]
 mod split;
+#[allow(unsafe_code)]
+mod transform;
 
-pub use job::{Job, Kind, transform_f32, transform_f64};
-pub use memory::{Allocate, OutOfMemory};
+pub use transform::{Kind, Transform};
 
-/// `f32` or `f64`.
-trait Real: rustfft::FftNum + num_traits::Float {
-    #[inline(always)]
-    fn of(value: f64) -> Self {
-        Self::from_f64(value).expect("a float converts to a float")
-    }
-}
-
-impl Real for f32 {}
-impl Real for f64 {}
+type Result<T = ()> = std::result::Result<T, ndium_host::shortage::OutOfMemory>;

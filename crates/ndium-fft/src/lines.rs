@@ -1,94 +1,64 @@
-//! Parallel strided lines, and copies between them.
+//! Copies between sets of parallel lines, which are the rows of a matrix view.
 
+use ndium_host::scalar::{Element, Real};
+use ndium_host::streaming::LINE;
 use ndium_host::threads;
+use ndium_host::tuning::fft::{AHEAD, PASS_GRAIN};
 use ndium_host::vector::prefetch;
+use ndium_host::view::{Mat, MatMut, StridedMut};
+use num_complex::Complex;
 
-/// The fewest elements worth a task in a pass that only streams through them.
-pub const GRAIN: usize = 1 << 13;
-
-/// Where some lines are. Strides count elements.
-pub struct Lines<E> {
-    pub start: *mut E,
-    /// From one element of a line to the next.
-    pub along: isize,
-    /// From one line to the next.
-    pub across: isize,
+/// `len` real numbers from each contiguous row: its parts in order if they are `paired`, and otherwise its real parts.
+#[inline]
+pub fn parts<T: Real>(mut rows: MatMut<'_, Complex<T>>, paired: bool, len: usize) -> MatMut<'_, T> {
+    let ([count, room], [pitch, along], step) = (rows.shape(), rows.strides(), if paired { 1 } else { 2 });
+    assert!(along == 1 && len * step <= 2 * room);
+    // SAFETY: a complex number is two real ones, so these are distinct parts of `rows`, which is given up.
+    unsafe { MatMut::from_raw(rows.as_mut_ptr().cast(), [count, len], [2 * pitch, step as isize]) }
 }
 
-impl<E> Clone for Lines<E> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<E> Copy for Lines<E> {}
-
-// SAFETY: it is only an address. Whoever reads or writes through it answers for that.
-unsafe impl<E> Sync for Lines<E> {}
-
-impl<E> Lines<E> {
-    /// One line without gaps.
-    pub fn consecutive(start: *mut E) -> Self {
-        Lines { start, along: 1, across: 0 }
-    }
-
-    #[inline(always)]
-    pub fn at(self, line: usize, place: usize) -> *mut E {
-        self.start.wrapping_offset(line as isize * self.across + place as isize * self.along)
-    }
-
-    /// The lines from `line` on, each from `place` on.
-    pub fn skip(self, line: usize, place: usize) -> Self {
-        Lines { start: self.at(line, place), ..self }
-    }
-
-    /// The first line as a matrix, whose lines start `across` elements apart and take every `along`th.
-    pub fn fold(self, along: usize, across: usize) -> Self {
-        Lines { start: self.start, along: self.along * along as isize, across: self.along * across as isize }
-    }
-
-    /// The same strides, counted in another type.
-    pub fn cast<F>(self) -> Lines<F> {
-        Lines { start: self.start.cast(), along: self.along, across: self.across }
-    }
-}
-
-/// Copies `count` lines of `len` elements.
-///
-/// # Safety
-/// Both sides have those elements, and share none.
-pub unsafe fn copy<E: Copy>(from: Lines<E>, to: Lines<E>, count: usize, len: usize) {
-    /// How many places ahead a strided side is fetched. The processor does not foresee strides beyond a page.
-    const AHEAD: usize = 8;
+/// Copies `from` to `to`, which has its shape and may be uninitialised.
+pub fn copy<E: Element>(from: Mat<'_, E>, to: MatMut<'_, E>) {
     const TILE: usize = 4;
 
-    // SAFETY: the caller's conditions.
+    let ([count, len], along) = (from.shape(), [from.strides()[1], to.strides()[1]]);
+    assert!(to.shape() == [count, len]);
+    let target = |line, i| to.ptr_at(line, i).cast_mut();
+    // SAFETY: each index that is read or written is within the shape, and a unique view overlaps no other.
     unsafe {
-        if from.along == 1 && to.along == 1 && len >= 16 {
+        if along == [1, 1] && len >= 4 * TILE {
             return (0..count)
-                .for_each(|line| to.at(line, 0).copy_from_nonoverlapping(from.at(line, 0), len));
+                .for_each(|line| target(line, 0).copy_from_nonoverlapping(from.ptr_at(line, 0), len));
         }
-        let strided = if from.along.abs() > to.along.abs() { from } else { to };
+        let strided = if along[0].abs() > along[1].abs() { from } else { to.as_ref() };
         let whole = len - len % TILE;
-        for place in (0..whole).step_by(TILE) {
+        for start in (0..whole).step_by(TILE) {
             for line in 0..count {
-                if line % (64 / size_of::<E>()) == 0 {
-                    (0..TILE).for_each(|i| prefetch(strided.at(line, place + AHEAD + i)));
+                if line % (LINE / size_of::<E>()) == 0 {
+                    (0..TILE).for_each(|i| prefetch(strided.ptr_at(line, start + AHEAD + i)));
                 }
-                let tile: [E; TILE] = std::array::from_fn(|i| *from.at(line, place + i));
-                (0..TILE).for_each(|i| to.at(line, place + i).write(tile[i]));
+                let tile: [E; TILE] = std::array::from_fn(|i| *from.ptr_at(line, start + i));
+                (0..TILE).for_each(|i| target(line, start + i).write(tile[i]));
             }
         }
-        for place in whole..len {
-            (0..count).for_each(|line| to.at(line, place).write(*from.at(line, place)));
+        for i in whole..len {
+            (0..count).for_each(|line| target(line, i).write(*from.ptr_at(line, i)));
         }
     }
 }
 
 /// [`copy`] for one long line, shared among threads.
-pub unsafe fn copy_long<E: Copy>(from: Lines<E>, to: Lines<E>, len: usize) {
-    // SAFETY: the caller's conditions. The parts divide the line between them.
-    threads::for_each_range(len, GRAIN, &|part| unsafe {
-        copy(from.skip(0, part.start), to.skip(0, part.start), 1, part.len())
+pub fn copy_long<E: Element>(from: Mat<'_, E>, to: MatMut<'_, E>) {
+    threads::for_each_range(from.shape()[1], PASS_GRAIN, &|part| {
+        // SAFETY: the tasks have disjoint columns.
+        copy(from.block(.., part.clone()), unsafe { to.alias() }.block(.., part))
+    });
+}
+
+/// Sets each element of a long line to `value` of its index, on several threads.
+pub fn fill<E: Element>(to: StridedMut<'_, E>, value: impl Fn(usize) -> E + Sync) {
+    threads::for_each_range(to.len(), PASS_GRAIN, &|part| {
+        // SAFETY: the tasks have disjoint parts.
+        unsafe { to.alias() }.part(part.clone()).fill_with(|i| value(part.start + i))
     });
 }

@@ -4,15 +4,16 @@
 //! With `s` and `d` the sum and difference of `Z[k]` and `conj Z[m - k]`, `2 X[k] = s - i w^k d` and
 //! `2 conj X[m - k] = s + i w^k d`. The way back is the same with the conjugate factor.
 
+use ndium_host::scalar::Real;
 use ndium_host::simd::Isa;
+use ndium_host::tuning::fft::PASS_GRAIN;
+use ndium_host::view::StridedMut;
 use ndium_host::{multiversion, threads};
 use num_complex::Complex;
-use rustfft::FftDirection;
+use rustfft::{FftDirection, FftNum};
 
-use crate::Real;
-use crate::lines::{GRAIN, Lines};
-use crate::memory::{Result, table};
-use crate::plan::root;
+use crate::Result;
+use crate::plan::{root, table};
 
 pub struct Halving<T> {
     /// `m`.
@@ -22,7 +23,7 @@ pub struct Halving<T> {
     twiddles: Vec<Complex<T>>,
 }
 
-impl<T: Real> Halving<T> {
+impl<T: Real + FftNum> Halving<T> {
     pub fn new(len: usize, direction: FftDirection) -> Result<Self> {
         // A quarter turn further is a product with `-i`, or on the way back with `i`.
         let twiddles = table((len / 2 - 1) / 2, |i| root((4 * (i + 1) + len) as u128, 4 * len, direction))?;
@@ -36,13 +37,13 @@ impl<T: Real> Halving<T> {
 
     /// Turns `Z` into `X` for a forward transform, and `X` into `2 Z` for an inverse one.
     ///
-    /// # Safety
-    /// `row` has room for `m + 1` consecutive numbers, and starts with those that are read.
-    pub unsafe fn convert(&self, row: *mut Complex<T>) {
+    /// `line` has `m + 1` consecutive numbers or more. A forward transform does not read the last.
+    pub fn convert(&self, line: StridedMut<'_, Complex<T>>) {
+        assert!(line.stride() == 1 && line.len() > self.half);
         let (m, forward) = (self.half, self.direction == FftDirection::Forward);
         let weight = T::of(if forward { 0.5 } else { 1.0 });
-        let (line, kernel) = (Lines::consecutive(row), mixer::<T>());
-        // SAFETY: the caller's conditions. The parts, and the two ends of each, do not meet.
+        let (row, kernel) = (line.as_ptr().cast_mut(), mixer::<T>());
+        // SAFETY: no index exceeds `m`, and `line` is unique. The parts, and the two ends of each, do not meet.
         unsafe {
             let Complex { re, im } = *row;
             if forward {
@@ -56,9 +57,10 @@ impl<T: Real> Halving<T> {
             if m.is_multiple_of(2) {
                 *row.add(m / 2) = (*row.add(m / 2)).conj().scale(weight + weight);
             }
-            threads::for_each_range(self.twiddles.len(), GRAIN, &|part| {
-                let [front, back] = [1 + part.start, m - part.end]
-                    .map(|start| std::slice::from_raw_parts_mut(line.at(0, start), part.len()));
+            threads::for_each_range(self.twiddles.len(), PASS_GRAIN, &|part| {
+                let [front, back] = [1 + part.start, m - part.end].map(|start| {
+                    std::slice::from_raw_parts_mut(line.as_ptr().cast_mut().add(start), part.len())
+                });
                 kernel(front, back, &self.twiddles[part], weight);
             });
         }
@@ -67,7 +69,7 @@ impl<T: Real> Halving<T> {
 
 #[inline(always)]
 #[expect(clippy::extra_unused_type_parameters, reason = "`multiversion!` passes the level")]
-fn mix<I: Isa, T: Real>(
+fn mix<I: Isa, T: Real + FftNum>(
     front: &mut [Complex<T>],
     back: &mut [Complex<T>],
     twiddles: &[Complex<T>],
@@ -81,13 +83,14 @@ fn mix<I: Isa, T: Real>(
 }
 
 multiversion! {
-    fn mixer[T][T: Real] = mix(front: &mut [Complex<T>], back: &mut [Complex<T>], twiddles: &[Complex<T>], weight: T);
+    fn mixer[T][T: Real + FftNum] =
+        mix(front: &mut [Complex<T>], back: &mut [Complex<T>], twiddles: &[Complex<T>], weight: T);
 }
 
 /// Completes the spectrum of an odd number of real numbers from its first half.
-pub fn mirror<T: Real>(row: &mut [Complex<T>]) {
+pub fn mirror<T: Real + FftNum>(row: &mut [Complex<T>]) {
     let (front, back) = row.split_at_mut(row.len().div_ceil(2));
-    front[0].im = T::zero();
+    front[0].im = T::ZERO;
     for (image, number) in back.iter_mut().rev().zip(&front[1..]) {
         *image = number.conj();
     }

@@ -1,26 +1,30 @@
 //! Lines that fit in the cache, transformed by rustfft a panel at a time.
 
+use std::ops::Range;
 use std::slice::ChunksExactMut;
 use std::sync::Arc;
 
-use ndium_host::multiversion;
+use ndium_host::scalar::Real;
+use ndium_host::scratch::{Scratch, leading_dimension};
 use ndium_host::simd::{Isa, Level};
+use ndium_host::streaming::LINE;
+use ndium_host::tuning::fft::{MOST_PANEL_BYTES, PANEL_BYTES, PANEL_GRAIN, VISIT_BYTES};
+use ndium_host::view::MatMut;
+use ndium_host::{multiversion, threads};
 use num_complex::Complex;
-use rustfft::{Fft, FftDirection, FftPlanner, FftPlannerScalar};
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner, FftPlannerScalar};
 
-use crate::Real;
-use crate::lines::Lines;
-use crate::memory::{Result, try_for_each_range, with_workspace};
+use crate::Result;
+use crate::lines::parts;
 
 pub struct Short<T>(Arc<dyn Fft<T>>);
 
-/// A few lines of a job, in rows of the thread's workspace.
+/// The index of a set of lines, and some consecutive lines of that set.
+pub type Lines = (usize, Range<usize>);
+
+/// A few lines, in rows of the thread's workspace.
 pub struct Panel<'a, T> {
-    /// Which of the job's sets of lines they belong to.
-    pub set: usize,
-    /// The number of the first of them in that set.
-    pub first: usize,
-    pub count: usize,
+    pub lines: Lines,
     pitch: usize,
     rows: &'a mut [Complex<T>],
     scratch: &'a mut [Complex<T>],
@@ -39,7 +43,7 @@ pub struct Batch {
     pub strided: bool,
 }
 
-impl<T: Real> Short<T> {
+impl<T: Real + FftNum> Short<T> {
     pub fn new(len: usize, direction: FftDirection) -> Self {
         // rustfft would use AVX whatever `NDIUM_SIMD` says.
         if cfg!(target_arch = "x86_64") && Level::active() == Level::Baseline {
@@ -59,45 +63,41 @@ impl<T: Real> Short<T> {
 
     /// Shares the lines among threads. `work` fills each panel, transforms it and empties it.
     pub fn for_each_panel(&self, batch: Batch, work: &(dyn Fn(&mut Panel<'_, T>) + Sync)) -> Result {
-        /// Contiguous lines are taken by about this many bytes, which stay in the first cache.
-        const PANEL_BYTES: usize = 8 << 10;
-        /// Strided ones are taken so that each visit to memory has this many bytes, if the second cache allows.
-        const VISIT_BYTES: usize = 256;
-        const MOST_BYTES: usize = 512 << 10;
-        /// The fewest numbers worth a task: about five microseconds of work.
-        const GRAIN: usize = 4096;
-
         let size = size_of::<Complex<T>>();
-        // An odd number of cache lines spreads a column over the sets of the cache.
-        let pitch =
-            if batch.room <= 32 { batch.room } else { (batch.room.div_ceil(64 / size) | 1) * (64 / size) };
-        let least =
-            if batch.strided { (VISIT_BYTES / size).min(MOST_BYTES / (batch.room * size)).max(4) } else { 1 };
+        let pitch = if batch.room <= 32 { batch.room } else { leading_dimension::<Complex<T>>(batch.room) };
+        let least = if batch.strided {
+            (VISIT_BYTES / size).min(MOST_PANEL_BYTES / (batch.room * size)).max(4)
+        } else {
+            1
+        };
         let height = (PANEL_BYTES / (pitch * size)).max(least).min(batch.lines);
         let panels = batch.lines.div_ceil(height);
-        let scratch_start = (height * pitch).next_multiple_of(64 / size);
-        try_for_each_range(batch.sets * panels, GRAIN.div_ceil(height * pitch), &|part| {
-            with_workspace(scratch_start + self.0.get_inplace_scratch_len(), |memory| {
-                let (rows, scratch) = memory.split_at_mut(scratch_start);
-                for index in part {
-                    let (set, first) = (index / panels, index % panels * height);
-                    let count = height.min(batch.lines - first);
-                    let rows = &mut rows[..count * pitch];
-                    work(&mut Panel { set, first, count, pitch, rows, scratch, fft: &*self.0 });
-                }
-            })
+        let scratch_start = (height * pitch).next_multiple_of(LINE / size);
+        threads::try_for_each_range(batch.sets * panels, PANEL_GRAIN.div_ceil(height * pitch), &|part| {
+            let mut memory = Scratch::stale(scratch_start + self.0.get_inplace_scratch_len())?;
+            let (rows, scratch) = memory.split_at_mut(scratch_start);
+            for index in part {
+                let first = index % panels * height;
+                let lines = first..batch.lines.min(first + height);
+                let rows = &mut rows[..lines.len() * pitch];
+                work(&mut Panel { lines: (index / panels, lines), pitch, rows, scratch, fft: &*self.0 });
+            }
+            Ok(())
         })
     }
 }
 
-impl<T: Real> Panel<'_, T> {
-    pub fn lines(&mut self) -> Lines<Complex<T>> {
-        Lines { start: self.rows.as_mut_ptr(), along: 1, across: self.pitch as isize }
+impl<T: Real + FftNum> Panel<'_, T> {
+    /// The first `len` numbers of each row.
+    #[inline]
+    pub fn matrix(&mut self, len: usize) -> MatMut<'_, Complex<T>> {
+        MatMut::row_major(self.rows, [self.lines.1.len(), self.pitch]).block(.., ..len)
     }
 
-    /// The rows as real numbers, of which every `step`th is taken.
-    pub fn parts(&mut self, step: isize) -> Lines<T> {
-        Lines { start: self.rows.as_mut_ptr().cast(), along: step, across: 2 * self.pitch as isize }
+    /// `len` real numbers in each row, as [`parts`] takes them.
+    #[inline]
+    pub fn parts(&mut self, paired: bool, len: usize) -> MatMut<'_, T> {
+        parts(self.matrix(self.pitch), paired, len)
     }
 
     pub fn rows(&mut self) -> ChunksExactMut<'_, Complex<T>> {
@@ -109,11 +109,11 @@ impl<T: Real> Panel<'_, T> {
         let len = self.fft.len();
         // rustfft takes rows without gaps in one call, and very short ones two at a time. It would then
         // round the last of an odd number differently, but a panel's height never depends on the threads.
-        let together = if self.pitch == len { self.count } else { 1 };
+        let together = if self.pitch == len { self.lines.1.len() } else { 1 };
         for (group, rows) in self.rows.chunks_exact_mut(together * self.pitch).enumerate() {
             self.fft.process_with_scratch(&mut rows[..together * len], self.scratch);
-            if scale != T::one() {
-                // SAFETY: the kernel has no conditions.
+            if scale != T::ONE {
+                // SAFETY: `scale_all` is a safe function.
                 unsafe { scaler::<T>()(&mut rows[..together * len], scale) };
             }
             for (i, row) in rows.chunks_exact_mut(self.pitch).enumerate() {
@@ -125,12 +125,12 @@ impl<T: Real> Panel<'_, T> {
 
 #[inline(always)]
 #[expect(clippy::extra_unused_type_parameters, reason = "`multiversion!` passes the level")]
-fn scale_all<I: Isa, T: Real>(numbers: &mut [Complex<T>], scale: T) {
+fn scale_all<I: Isa, T: Real + FftNum>(numbers: &mut [Complex<T>], scale: T) {
     for number in numbers {
         *number = number.scale(scale);
     }
 }
 
 multiversion! {
-    fn scaler[T][T: Real] = scale_all(numbers: &mut [Complex<T>], scale: T);
+    fn scaler[T][T: Real + FftNum] = scale_all(numbers: &mut [Complex<T>], scale: T);
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndium_host::threads;
-use ndium_host::vector::{Lane, Vector, prefetch};
+use ndium_host::vector::{Vector, prefetch};
 use ndium_math::Real;
 
 use crate::Pointer;
@@ -17,7 +17,7 @@ pub enum Precision {
     Double,
 }
 
-pub trait Float: Real + Lane {}
+pub trait Float: Real {}
 
 impl Float for f32 {}
 impl Float for f64 {}

@@ -4,7 +4,8 @@ use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
-const CACHE_LINE: usize = 64;
+use crate::streaming::LINE;
+
 const HUGE_PAGE: usize = 2 << 20;
 
 /// An aligned piece of an allocation, whose distance from the allocation's start is written before it.
@@ -21,7 +22,7 @@ unsafe impl Send for Block {}
 impl Block {
     #[inline]
     fn alignment(size: usize) -> usize {
-        if size >= HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE }
+        if size >= HUGE_PAGE { HUGE_PAGE } else { LINE }
     }
 
     #[inline]
@@ -32,9 +33,19 @@ impl Block {
     /// `size` uninitialised bytes that start on a cache line, if the system has them.
     #[inline]
     pub fn new(size: usize) -> Option<Block> {
+        Block::from(alloc::alloc, size)
+    }
+
+    /// The same, of zeros. Large ones cost no more, since the system's fresh pages are zero.
+    pub fn zeroed(size: usize) -> Option<Block> {
+        Block::from(alloc::alloc_zeroed, size)
+    }
+
+    #[inline(always)]
+    fn from(allocate: unsafe fn(Layout) -> *mut u8, size: usize) -> Option<Block> {
         let alignment = Block::alignment(size);
-        // SAFETY: the layout's size is not zero.
-        let base = NonNull::new(unsafe { alloc::alloc(Block::layout(size)?) })?;
+        // SAFETY: the global allocator asks only that the layout's size is not zero, and it includes the alignment.
+        let base = NonNull::new(unsafe { allocate(Block::layout(size)?) })?;
         let gap = alignment - base.addr().get() % alignment;
         // SAFETY: `base` is aligned to a word, so the gap is from one word to `alignment` long.
         let start = unsafe {

@@ -13,7 +13,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::block::{self, Block};
-use crate::{fork, limits, settings};
+use crate::{fork, limits, scratch, settings};
 
 /// Bounds the time spent searching the cache.
 const MOST_ITEMS: usize = 256;
@@ -24,7 +24,8 @@ const SHARE: usize = 8;
 const BETWEEN_CHECKS: usize = 16 << 20;
 /// Less than this is not worth a thread to give it back.
 const WATCHED_FROM: usize = 4 << 20;
-/// What has lain unused for [`IDLE_TICKS`] of these is given back. Faulting in a full cache again costs a few percent of that.
+/// What has lain unused for [`IDLE_TICKS`] of these is given back. Faulting in a full cache again costs a few percent
+/// of that.
 const TICK: Duration = Duration::from_secs(1);
 const IDLE_TICKS: u64 = 3;
 
@@ -209,9 +210,12 @@ pub fn set_cache_limit(bytes: usize) {
     }
 }
 
-/// Gives all that is cached back to the system. A failed allocation does this by itself.
+/// Gives all that is cached back to the system, with the working memory that threads keep.
+///
+/// A failed allocation does this by itself.
 pub fn clear_cache() {
     if let Some(mut cache) = Cache::lock() {
         cache.shrink_to(0);
     }
+    scratch::empty_shelves();
 }

@@ -13,6 +13,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::partition::chunks;
+use crate::tuning::threads::CHECKPOINT_STEPS;
+
 /// The time between questions. Each may wait 5 ms for Python's lock.
 const PATIENCE: Duration = Duration::from_millis(200);
 
@@ -92,12 +95,11 @@ pub fn checkpoint() {
 /// `range` in pieces, with a [`checkpoint`] between them. It is for a loop of at most some 100 ns a step.
 #[inline]
 pub fn pieces(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    const STEPS: usize = 1 << 16;
-    range.clone().step_by(STEPS).map(move |start| {
-        if start > range.start {
+    let start = range.start;
+    chunks(range, CHECKPOINT_STEPS).inspect(move |piece| {
+        if piece.start > start {
             checkpoint();
         }
-        start..range.end.min(start + STEPS)
     })
 }
 

@@ -7,10 +7,31 @@ use std::any::Any;
 
 use crate::{cache, limits};
 
-/// How the panic of [`workspace`] begins.
+/// How the panic of [`OutOfMemory::raise`] begins.
 const OUT_OF_MEMORY: &str = "out of memory";
 
-/// Whether so little address space is left that code which aborts if an allocation fails must keep to its caller's thread.
+/// Host memory could not be had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemory {
+    /// The size of the request. It is 0 where another library made it, and does not say.
+    pub bytes: usize,
+}
+
+impl OutOfMemory {
+    /// The failure of a request for `len` items.
+    pub fn of<T>(len: usize) -> Self {
+        OutOfMemory { bytes: len.saturating_mul(size_of::<T>()) }
+    }
+
+    /// Panics, for a kernel that has no way to return an error.
+    #[cold]
+    pub fn raise(self) -> ! {
+        panic!("{OUT_OF_MEMORY}: no {} bytes for a kernel's workspace", self.bytes)
+    }
+}
+
+/// Whether so little address space is left that code which aborts if an allocation fails must keep to its caller's
+/// thread.
 ///
 /// glibc reserves 64 MiB for another thread's heap. A thread that cannot have that takes a page for each allocation,
 /// and each time tries again for the 64 MiB, which can take them from another for a moment.
@@ -27,31 +48,33 @@ pub fn retrying<T, E>(mut allocate: impl FnMut() -> Result<T, E>) -> Result<T, E
     })
 }
 
-/// Makes room for `more` items in a list that may grow again, or gives the bytes that all would have taken.
+/// Makes room for `more` items in a list that may grow again.
 #[inline]
-pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), usize> {
-    retrying(|| list.try_reserve(more))
-        .map_err(|_| list.len().saturating_add(more).saturating_mul(size_of::<T>()))
+pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    retrying(|| list.try_reserve(more)).map_err(|_| OutOfMemory::of::<T>(list.len().saturating_add(more)))
 }
 
-/// An empty list with room for just `len` items, or the bytes that they would have taken.
+/// An empty list with room for just `len` items.
 #[inline]
-pub fn room<T>(len: usize) -> Result<Vec<T>, usize> {
+pub fn room<T>(len: usize) -> Result<Vec<T>, OutOfMemory> {
     let mut list = Vec::new();
-    retrying(|| list.try_reserve_exact(len)).map_err(|_| len.saturating_mul(size_of::<T>()))?;
+    retrying(|| list.try_reserve_exact(len)).map_err(|_| OutOfMemory::of::<T>(len))?;
     Ok(list)
 }
 
-/// [`room`] for a kernel's workspace, which has no way to return an error.
-///
-/// # Panics
-/// If the memory cannot be had.
-#[cold]
-pub fn workspace<T>(len: usize) -> Vec<T> {
-    room(len).unwrap_or_else(|bytes| panic!("{OUT_OF_MEMORY}: no {bytes} bytes for a kernel's workspace"))
+/// A list of `items`.
+pub fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, OutOfMemory> {
+    let mut list = room(items.len())?;
+    list.extend(items);
+    Ok(list)
 }
 
-/// The message of a panic, if it is that of [`workspace`].
+/// A list of `len` copies of `value`.
+pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>, OutOfMemory> {
+    collected(std::iter::repeat_n(value, len))
+}
+
+/// The message of a panic, if it is that of [`OutOfMemory::raise`].
 pub fn message_of(payload: &(dyn Any + Send)) -> Option<&String> {
     payload.downcast_ref::<String>().filter(|message| message.starts_with(OUT_OF_MEMORY))
 }

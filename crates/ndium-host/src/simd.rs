@@ -34,6 +34,12 @@ impl Level {
         }
     }
 
+    /// The width of a vector register, in bytes.
+    #[inline]
+    pub fn vector_bytes(self) -> usize {
+        16 << self as usize
+    }
+
     /// The highest level that this processor can run.
     pub fn detect() -> Level {
         #[cfg(target_arch = "x86_64")]
@@ -149,20 +155,22 @@ macro_rules! multiversion {
         #[allow(unsafe_code, unused_unsafe, clippy::too_many_arguments, clippy::type_complexity)]
         $visibility fn $name<$($bounds)*>() -> unsafe fn($($type),*) $(-> $output)? {
             unsafe fn baseline<$($bounds)*>($($argument: $type),*) $(-> $output)? {
-                // SAFETY: the kernel's conditions are the caller's.
+                // SAFETY: this is returned only at its own level, and its caller meets the kernel's other conditions.
                 unsafe { $kernel::<$crate::simd::Baseline, $($generic),*>($($argument),*) }
             }
             #[cfg(target_arch = "x86_64")]
             {
                 #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
                 unsafe fn avx2<$($bounds)*>($($argument: $type),*) $(-> $output)? {
-                    // SAFETY: the kernel's conditions are the caller's.
+                    // SAFETY: this is returned only at its own level, and its caller meets the kernel's other
+                    // conditions.
                     unsafe { $kernel::<$crate::simd::Avx2, $($generic),*>($($argument),*) }
                 }
                 #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,lzcnt,popcnt")]
                 #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
                 unsafe fn avx512<$($bounds)*>($($argument: $type),*) $(-> $output)? {
-                    // SAFETY: the kernel's conditions are the caller's.
+                    // SAFETY: this is returned only at its own level, and its caller meets the kernel's other
+                    // conditions.
                     unsafe { $kernel::<$crate::simd::Avx512, $($generic),*>($($argument),*) }
                 }
                 match $crate::simd::Level::active() {

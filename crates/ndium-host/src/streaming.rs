@@ -17,7 +17,7 @@ pub const EXISTS: bool = cfg!(all(target_arch = "x86_64", not(miri)));
 /// As for [`copy`].
 #[inline(always)]
 pub unsafe fn store<I: Isa, Block>(to: *mut Block, block: Block) {
-    // SAFETY: the caller's conditions.
+    // SAFETY: `block` is initialised, and the caller vouches for the level and for `to`.
     unsafe { copy::<I>((&raw const block).cast(), to.cast(), size_of::<Block>()) }
 }
 
@@ -31,7 +31,7 @@ pub unsafe fn copy<I: Isa>(from: *const u8, to: *mut u8, bytes: usize) {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
     for at in (0..bytes).step_by(I::VECTOR_BYTES) {
         use std::arch::x86_64::{_mm_stream_si128, _mm256_stream_si256, _mm512_stream_si512};
-        // SAFETY: the caller's conditions.
+        // SAFETY: the caller vouches for the level, and for whole registers at `from` and aligned ones at `to`.
         unsafe {
             let (from, to) = (from.add(at), to.add(at));
             match I::VECTOR_BYTES {
@@ -42,7 +42,7 @@ pub unsafe fn copy<I: Isa>(from: *const u8, to: *mut u8, bytes: usize) {
         }
     }
     #[cfg(not(all(target_arch = "x86_64", not(miri))))]
-    // SAFETY: the caller's conditions.
+    // SAFETY: the caller vouches for `bytes` at both addresses, and nothing else uses those at `to`.
     unsafe {
         let _ = I::LEVEL;
         to.copy_from_nonoverlapping(from, bytes);

@@ -80,7 +80,7 @@ impl<'a> Source<'a> {
 
     pub fn take(&mut self, len: usize, what: &str) -> Result<Vec<u8>> {
         self.expect(len as u128, what)?;
-        let mut bytes = shortage::room(len).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
+        let mut bytes = shortage::room(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
         bytes.resize(len, 0);
         match &mut self.bytes {
             Bytes::Whole(input) => input.read_at(self.at, &mut bytes),

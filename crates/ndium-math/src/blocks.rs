@@ -7,8 +7,8 @@ use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
 use ndium_host::multiversion;
+use ndium_host::scalar::Scalar;
 use ndium_host::simd::Isa;
-use num_complex::Complex;
 
 use crate::Real;
 
@@ -22,38 +22,9 @@ pub type Kernel = unsafe fn(*mut u8, *const u8, *const u8, *const u8, usize, u8)
 /// Four AVX-512 registers of `f64`.
 const BLOCK: usize = 32;
 
-/// A real or complex number.
-pub trait Number: Copy + PartialEq + 'static {
-    fn real(value: f64) -> Self;
-    fn has_nan(self) -> bool;
-}
-
-macro_rules! numbers {
-    ($($type:ty: |$value:ident| $real:expr, |$x:ident| $has_nan:expr;)+) => {$(
-        impl Number for $type {
-            #[inline(always)]
-            fn real($value: f64) -> Self {
-                $real
-            }
-
-            #[inline(always)]
-            fn has_nan(self) -> bool {
-                let $x = self;
-                $has_nan
-            }
-        }
-    )+};
-}
-
-numbers! {
-    f32: |value| value as f32, |x| x.is_nan();
-    f64: |value| value, |x| x.is_nan();
-    Complex<f64>: |value| Complex::new(value, 0.0), |z| z.re.is_nan() | z.im.is_nan();
-}
-
 /// A function of one or two numbers. One of one argument is given it twice.
 pub trait Function {
-    type T: Number;
+    type T: Scalar;
     const ARITY: usize;
     /// What to ask where [`apply`](Self::apply) gives NaN.
     const CAREFUL: Option<Careful<Self::T>> = None;
@@ -125,7 +96,7 @@ unsafe fn fill<I: Isa, F: Function>(out: &mut [Block<F::T>], a: Source<F::T>, b:
 
 #[cold]
 #[inline(never)]
-unsafe fn mend<T: Number>(block: &mut Block<T>, a: *const T, b: *const T, careful: Careful<T>) {
+unsafe fn mend<T: Scalar>(block: &mut Block<T>, a: *const T, b: *const T, careful: Careful<T>) {
     for (i, result) in block.iter_mut().enumerate() {
         // SAFETY: the caller has filled the block from as many elements of each argument.
         unsafe {
@@ -144,7 +115,7 @@ type Filler<T> = unsafe fn(&mut [Block<T>], Source<T>, Source<T>);
 
 /// Turns the arguments of a [`Kernel`] into whole blocks.
 #[inline(never)]
-unsafe fn run<T: Number>(fill: Filler<T>, out: *mut T, arguments: &[*const u8], len: usize, repeated: u8) {
+unsafe fn run<T: Scalar>(fill: Filler<T>, out: *mut T, arguments: &[*const u8], len: usize, repeated: u8) {
     /// How many blocks are computed at a time when they cannot go straight to `out`.
     const STAGED: usize = 8;
 

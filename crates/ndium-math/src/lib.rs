@@ -1,7 +1,7 @@
 //! The elementary functions, real and complex, and a SIMD loop over each.
 //!
 //! The functions are scalar code without branches or calls, so that the compiler vectorises a loop over
-//! them at every SIMD level. An element's result thus never depends on its place in an array. Where a few
+//! them at every SIMD level. An element's result thus never depends on its position in an array. Where a few
 //! arguments would make all the others slow, a function gives NaN for them, and a `careful_` twin, which
 //! may branch, is asked about each NaN.
 //!
@@ -22,11 +22,10 @@ mod extended;
 mod hyperbolic;
 pub mod logarithm;
 mod power;
-mod real;
 mod special;
 mod table;
 pub mod trigonometry;
 
 pub use blocks::Kernel;
-pub use real::Real;
+pub use ndium_host::scalar::Real;
 pub use table::Loops;

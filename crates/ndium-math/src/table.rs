@@ -4,22 +4,22 @@
 
 use std::marker::PhantomData;
 
+use ndium_host::scalar::Scalar;
 use ndium_host::simd::Isa;
 use num_complex::Complex;
 
 use crate::activation::{gelu, gelu_tanh, mish, sigmoid, silu};
 use crate::arc::{acos, asin, atan, atan2};
 use crate::blocks::{
-    Function, Kernel, Number, Shortcuts, Stepwise, Widened, kernel, one_by_one, power_kernel, widened,
+    Function, Kernel, Shortcuts, Stepwise, Widened, kernel, one_by_one, power_kernel, widened,
 };
-use crate::complex as z;
 use crate::erf::{erf, erfc};
 use crate::exponential::{exp, expm1, is_moderate, plain_exp};
 use crate::hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh_finish, tanh_start};
 use crate::logarithm::{is_ordinary, log, log1p, log2, log10, logaddexp, plain_log, plain_log2, plain_log10};
 use crate::power::{cbrt, cube, fourth, hypot, is_plain, plain_pow, pow, root, square};
-use crate::special;
 use crate::trigonometry::{cos, sin, tan};
+use crate::{complex as z, special};
 
 /// The loops on elements of type `T`. Each is a function named as in the Array API standard.
 pub struct Loops<T>(PhantomData<T>);

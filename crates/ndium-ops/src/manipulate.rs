@@ -207,5 +207,5 @@ pub fn split(x: DynView<'_>, axis: i128, count: usize) -> Result<Vec<DynView<'_>
 
 /// An empty list with room for `len` views, which can take far more memory than their elements.
 pub fn room<T>(len: usize) -> Result<Vec<T>> {
-    shortage::room(len).map_err(|bytes| Error::out_of_memory(bytes, CPU))
+    shortage::room(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
 }

@@ -60,7 +60,7 @@ pub fn to_vec<T: Native>(x: &DynRef) -> Result<Vec<T>> {
         return Err(Error::wrong_type("to_vec", T::TYPE, x.dtype()));
     }
     let len = x.layout().len();
-    let mut values = shortage::room::<T>(len).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
+    let mut values = shortage::room::<T>(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
     // SAFETY: the vector has room for the elements, and gets them all before its length is set.
     unsafe {
         download(x, values.as_mut_ptr().cast())?;

@@ -15,7 +15,7 @@ impl<T> List<T> {
     pub fn collect(items: impl IntoIterator<Item = Result<T>>) -> Result<List<T>> {
         let (items, mut list) = (items.into_iter(), Vec::new());
         let reserve = |list: &mut _, more| {
-            shortage::reserve(list, more).map_err(|bytes| Error::out_of_memory(bytes, CPU))
+            shortage::reserve(list, more).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
         };
         reserve(&mut list, items.size_hint().0)?;
         for item in items {

@@ -2,9 +2,13 @@
 
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
-use crate::order::{Bf16, Bool, Complex, F16};
-use crate::share::for_each_block;
-use crate::{counting, places, values};
+use half::{bf16, f16};
+use ndium_host::shortage::OutOfMemory;
+use ndium_host::view::StridedMut;
+use num_complex::Complex;
+
+use crate::order::Bool;
+use crate::{counting, rows, values};
 
 /// A type of element. Zeros of either sign are equal, and all NaNs are equal and above the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,13 +44,6 @@ pub struct Elements {
     pub len: usize,
 }
 
-/// Working memory could not be had. The output is then only partly written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NoMemory {
-    /// How much was asked for.
-    pub bytes: usize,
-}
-
 /// Evaluates an expression with `$x` as a slice of its own type. Complex types may have another one.
 macro_rules! typed {
     ($x:ident => $body:expr) => { typed!($x => $body, complex => $body) };
@@ -54,7 +51,7 @@ macro_rules! typed {
         typed!(@ $x,
             Bool Bool => $real, I8 i8 => $real, I16 i16 => $real, I32 i32 => $real, I64 i64 => $real,
             U8 u8 => $real, U16 u16 => $real, U32 u32 => $real, U64 u64 => $real,
-            F16 F16 => $real, Bf16 Bf16 => $real, F32 f32 => $real, F64 f64 => $real,
+            F16 f16 => $real, Bf16 bf16 => $real, F32 f32 => $real, F64 f64 => $real,
             ComplexF32 Complex<f32> => $complex, ComplexF64 Complex<f64> => $complex)
     };
     (@ $x:ident, $($variant:ident $type:ty => $body:expr),+) => {
@@ -65,6 +62,23 @@ macro_rules! typed {
             })+
         }
     };
+}
+
+/// Calls `work` with a few whole rows of `len` at a time, and their part of `to`.
+#[inline(always)]
+fn for_each_block<T: Sync, U: Send + Sync>(
+    from: &[T],
+    to: &mut [U],
+    len: usize,
+    work: &(impl Fn(&[T], &mut [U]) -> Result<(), OutOfMemory> + Sync),
+) -> Result<(), OutOfMemory> {
+    let to = StridedMut::from(&mut to[..from.len()]);
+    rows::for_each_block(from.len(), len, &|block| {
+        // SAFETY: the blocks are disjoint parts of `to`, which stays borrowed uniquely.
+        work(&from[block.clone()], unsafe {
+            from_raw_parts_mut(to.alias().part(block.clone()).as_mut_ptr(), block.len())
+        })
+    })
 }
 
 /// Sorts each row of `len` elements into `to`, stably. Elements keep their bits.
@@ -80,40 +94,42 @@ pub unsafe fn sort(
     descending: bool,
     ranks: &[usize],
     to: *mut u8,
-) -> Result<(), NoMemory> {
-    // SAFETY: the caller's conditions. A complex number is a multiple of 8 bytes, so each block is aligned.
+) -> Result<(), OutOfMemory> {
+    // SAFETY: the caller vouches for `x`, and for as many elements at `to`. A complex number is a multiple of 8
+    // bytes, so each block is aligned.
     unsafe {
         typed!(x => for_each_block(x, from_raw_parts_mut(to.cast(), x.len()), len, &|from, to| {
             values::sort(from, to, len, descending, ranks)
         }), complex => for_each_block(x, from_raw_parts_mut(to.cast(), x.len()), len, &|from, to| {
-            values::sort_by_places(from, to, len, descending);
+            values::sort_by_indices(from, to, len, descending);
             Ok(())
         }))
     }
 }
 
-/// Writes, for each row of `len` elements, the places in it that [`sort`] takes its elements from.
+/// Writes, for each row of `len` elements, the indices in it that [`sort`] takes its elements from.
 ///
 /// # Safety
-/// As for [`sort`].
+/// `x` is readable and a whole number of rows, and `len` is not 0. `to` has room for an index for each element,
+/// and is used by nothing else.
 pub unsafe fn argsort(
     x: Elements,
     len: usize,
     descending: bool,
     ranks: &[usize],
     to: *mut i64,
-) -> Result<(), NoMemory> {
-    // SAFETY: the caller's conditions.
+) -> Result<(), OutOfMemory> {
+    // SAFETY: the caller vouches for `x`, and for as many indices at `to`.
     unsafe {
         let to = from_raw_parts_mut(to.cast(), x.len);
         typed!(x => for_each_block(x, to, len, &|from, to| {
-            if counting::suits_places(from, len) {
+            if counting::suits_indices(from, len) {
                 return counting::argsort(from, to, len, descending);
             }
-            places::argsort(from, to, len, descending, ranks);
+            crate::argsort::rows(&from, to, len, descending, ranks);
             Ok(())
         }), complex => for_each_block(x, to, len, &|from, to| {
-            places::argsort(from, to, len, descending, ranks);
+            crate::argsort::rows(&from, to, len, descending, ranks);
             Ok(())
         }))
     }
@@ -125,10 +141,10 @@ pub unsafe fn argsort(
 /// `sorted` is readable, and so are the values, which have its type. `to` has room for the results, and
 /// is used by nothing else.
 pub unsafe fn search(sorted: Elements, values: *const u8, count: usize, right: bool, to: *mut i64) {
-    // SAFETY: the caller's conditions.
+    // SAFETY: the caller vouches for `sorted`, for `count` values of its type, and for as many results at `to`.
     unsafe {
         let to = from_raw_parts_mut(to.cast(), count);
-        typed!(sorted => crate::search::places(sorted, from_raw_parts(values.cast(), count), right, to))
+        typed!(sorted => crate::search::indices(sorted, from_raw_parts(values.cast(), count), right, to))
     }
 }
 
@@ -137,7 +153,7 @@ pub unsafe fn search(sorted: Elements, values: *const u8, count: usize, right: b
 /// # Safety
 /// As for [`search`].
 pub unsafe fn contains(sorted: Elements, values: *const u8, count: usize, to: *mut bool) {
-    // SAFETY: the caller's conditions.
+    // SAFETY: the caller vouches for `sorted`, for `count` values of its type, and for as many results at `to`.
     unsafe {
         let to = from_raw_parts_mut(to.cast(), count);
         typed!(sorted => crate::search::contains(sorted, from_raw_parts(values.cast(), count), to))

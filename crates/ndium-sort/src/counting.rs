@@ -1,24 +1,31 @@
 //! Sorting long rows of one- and two-byte elements, by counting each value.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use ndium_host::shortage::{OutOfMemory, filled};
+use ndium_host::threads::for_each_chunk;
 
 use crate::kernels::Key;
-use crate::order::{Ranked, Real};
-use crate::{NoMemory, share};
+use crate::order::{Keyed, Ranked};
+use crate::rows;
+
+/// How many values fall in each slot.
+type Counts = Vec<usize>;
 
 /// Whether rows of `len` repay a pass over the table.
-pub fn suits_values<T: Real>(len: usize) -> bool {
+pub fn suits_values<T: Keyed>(len: usize) -> bool {
     size_of::<T>() <= 2 && len >= 4 << T::BITS.min(16)
 }
 
-/// As [`suits_values`]. Places are scattered, which is slow among more than a byte's worth of values.
-pub fn suits_places<T: Real>(_: &[T], len: usize) -> bool {
+/// As [`suits_values`]. Indices are scattered, which is slow among more than a byte's worth of values.
+pub fn suits_indices<T: Keyed>(_: &[T], len: usize) -> bool {
     size_of::<T>() == 1 && len >= 1 << 8
 }
 
 /// A value's slot in the table is the low bits of its key.
 #[inline(always)]
-fn slot<T: Real>(value: T) -> usize {
+fn slot<T: Keyed>(value: T) -> usize {
     value.key().into() as usize % slots::<T>()
 }
 
@@ -27,23 +34,21 @@ const fn slots<T>() -> usize {
 }
 
 /// A value for each slot, in sorted order.
-fn in_order<T: Real>(descending: bool) -> impl Iterator<Item = (usize, T)> {
+fn in_order<T: Keyed>(descending: bool) -> impl Iterator<Item = (usize, T)> {
     let (slots, value) = (slots::<T>() as i64, |key| T::from_key(T::Key::wrap(key)));
     let least = if value(-1).key().into() < 0 { -slots / 2 } else { 0 };
     let key = move |i| least + if descending { slots - 1 - i } else { i };
     (0..slots).map(key).map(move |key| (key.rem_euclid(slots) as usize, value(key)))
 }
 
-/// How many of `values` fall in each slot.
-fn tally<T: Real>(values: &[T]) -> Result<Vec<usize>, NoMemory> {
-    // A run of one value would wait on its own counter, so bytes take turns among several tables.
+fn tally<T: Keyed>(values: &[T]) -> Result<Counts, OutOfMemory> {
+    // A run of one value would wait on its own counter, so bytes rotate among several tables.
     let (slots, tables) = (slots::<T>(), if size_of::<T>() == 1 { 4 } else { 1 });
-    let mut counts = share::room(slots * tables)?;
-    counts.resize(slots * tables, 0);
-    let turns = values.chunks_exact(tables);
-    turns.remainder().iter().for_each(|&value| counts[slot(value)] += 1);
-    for turn in turns {
-        turn.iter().enumerate().for_each(|(table, &value)| counts[table * slots + slot(value)] += 1);
+    let mut counts = filled(slots * tables, 0)?;
+    let groups = values.chunks_exact(tables);
+    groups.remainder().iter().for_each(|&value| counts[slot(value)] += 1);
+    for group in groups {
+        group.iter().enumerate().for_each(|(table, &value)| counts[table * slots + slot(value)] += 1);
     }
     (slots..slots * tables).for_each(|i| counts[i % slots] += counts[i]);
     counts.truncate(slots);
@@ -52,20 +57,28 @@ fn tally<T: Real>(values: &[T]) -> Result<Vec<usize>, NoMemory> {
 
 /// The length of the parts that are counted apart. Each has a table to clear and to add.
 fn part_len<T>(len: usize) -> usize {
-    share::piece_len(len).max(8 * slots::<T>())
+    rows::share_len(len).max(8 * slots::<T>())
 }
 
-fn tally_parts<T: Real>(row: &[T]) -> Result<Vec<Vec<usize>>, NoMemory> {
-    share::map(row.chunks(part_len::<T>(row.len())), tally).into_iter().collect()
+fn tally_parts<T: Keyed>(row: &[T]) -> Result<Vec<Counts>, OutOfMemory> {
+    #[inline(never)]
+    fn gather(
+        len: usize,
+        step: usize,
+        tally: &(dyn Fn(Range<usize>) -> Result<Counts, OutOfMemory> + Sync),
+    ) -> Result<Vec<Counts>, OutOfMemory> {
+        rows::map_parts(len, step, tally).into_iter().collect()
+    }
+    gather(row.len(), part_len::<T>(row.len()), &|part| tally(&row[part]))
 }
 
 /// Sorts each row. Zeros and NaNs come out as their keys give them.
-pub fn sort<T: Real>(
+pub fn sort<T: Keyed>(
     from: &[T],
     to: &mut [MaybeUninit<T>],
     len: usize,
     descending: bool,
-) -> Result<(), NoMemory> {
+) -> Result<(), OutOfMemory> {
     for (row, mut to) in from.chunks_exact(len).zip(to.chunks_exact_mut(len)) {
         let parts = tally_parts(row)?;
         for (slot, value) in in_order::<T>(descending) {
@@ -77,13 +90,13 @@ pub fn sort<T: Real>(
     Ok(())
 }
 
-/// Writes the places that sort each row.
-pub fn argsort<T: Real>(
+/// Writes the indices that sort each row.
+pub fn argsort<T: Keyed>(
     from: &[T],
     to: &mut [MaybeUninit<i64>],
     len: usize,
     descending: bool,
-) -> Result<(), NoMemory> {
+) -> Result<(), OutOfMemory> {
     for (row, mut to) in from.chunks_exact(len).zip(to.chunks_exact_mut(len)) {
         let step = part_len::<T>(len);
         let counts = tally_parts(row)?;
@@ -95,14 +108,16 @@ pub fn argsort<T: Real>(
                 runs[slot] = run.iter_mut();
             }
         }
-        share::map(row.chunks(step).zip(&mut runs).enumerate(), |(part, (values, runs))| {
-            for (i, &value) in values.iter().enumerate() {
-                if let Some(place) = runs[slot(value)].next() {
-                    place.write((part * step + i) as i64);
+        for_each_chunk(&mut runs, 1, &|first, runs| {
+            for ((part, runs), values) in (first..).zip(runs).zip(row[first * step..].chunks(step)) {
+                for (i, &value) in values.iter().enumerate() {
+                    if let Some(index) = runs[slot(value)].next() {
+                        index.write((part * step + i) as i64);
+                    }
                 }
+                // Room is left only if foreign code has changed the row since it was counted.
+                runs.iter_mut().flatten().for_each(|index| _ = index.write(0));
             }
-            // Room is left only if foreign code has changed the row since it was counted.
-            runs.iter_mut().flatten().for_each(|place| _ = place.write(0));
         });
     }
     Ok(())

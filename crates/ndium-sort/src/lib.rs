@@ -1,10 +1,10 @@
 //! Sorting, searching and selection by mask, on contiguous host memory.
 //!
 //! There is one sort, `quick`, and it takes only `i32` and `i64`. `order` gives each element such an
-//! integer. `values` sorts those and turns them back, and `places` packs them with their indices first.
+//! integer. `values` sorts those and turns them back, and `argsort` packs them with their indices first.
 //!
 //! Foreign code may change an input during a call. The result is then unspecified, but it is all
-//! written and every place in it is in range, since the work is done on keys in private memory.
+//! written and every index in it is in range, since the work is done on keys in private memory.
 //!
 //! This crate is internal to ndium and has no stable interface.
 
@@ -13,22 +13,22 @@
 
 #[allow(unsafe_code)]
 mod api;
+#[allow(unsafe_code)]
+mod argsort;
+#[allow(unsafe_code)]
+mod bitmask;
 mod counting;
 mod distinct;
 #[allow(unsafe_code)]
 mod kernels;
-#[allow(unsafe_code)]
-mod marks;
 mod order;
-#[allow(unsafe_code)]
-mod places;
 mod quick;
+#[allow(unsafe_code)]
+mod rows;
 #[allow(unsafe_code)]
 mod search;
 #[allow(unsafe_code)]
-mod share;
-#[allow(unsafe_code)]
 mod values;
 
-pub use api::{Element, Elements, NoMemory, argsort, contains, search, sort};
-pub use marks::Marks;
+pub use api::{Element, Elements, argsort, contains, search, sort};
+pub use bitmask::Bitmask;

@@ -1,5 +1,8 @@
 //! The order of each element type, as integers that compare as the elements do.
 
+use half::{bf16, f16};
+use num_complex::Complex;
+
 use crate::kernels::Key;
 
 /// An element of any type.
@@ -15,7 +18,7 @@ pub trait Ranked: Copy + Send + Sync + 'static {
 }
 
 /// An element that is not complex, and so can be rebuilt from one integer.
-pub trait Real: Copy + Send + Sync + 'static {
+pub trait Keyed: Copy + Send + Sync + 'static {
     type Key: Key;
     /// The key of every NaN, if the type has them. It is then a float, and its zeros have the key 0.
     const NAN: Option<Self::Key> = None;
@@ -30,7 +33,7 @@ pub trait Real: Copy + Send + Sync + 'static {
     }
 }
 
-impl<T: Real> Ranked for T {
+impl<T: Keyed> Ranked for T {
     const WORDS: usize = 1;
     const BITS: u32 = 8 * size_of::<T>() as u32;
 
@@ -55,7 +58,7 @@ pub fn flip<K: Key>(descending: bool) -> K {
 #[repr(transparent)]
 pub struct Bool(u8);
 
-impl Real for Bool {
+impl Keyed for Bool {
     type Key = i32;
 
     #[inline(always)]
@@ -71,7 +74,7 @@ impl Real for Bool {
 
 macro_rules! integers {
     ($($($type:ty),+ => $key:ty, bias $bias:expr;)+) => {$($(
-        impl Real for $type {
+        impl Keyed for $type {
             type Key = $key;
 
             #[inline(always)]
@@ -94,32 +97,10 @@ integers! {
     u64 => i64, bias i64::MIN;
 }
 
-macro_rules! halves {
-    ($($type:ident),+) => {$(
-        #[derive(Clone, Copy)]
-        #[repr(transparent)]
-        pub struct $type(u16);
-
-        impl $type {
-            #[inline(always)]
-            fn to_bits(self) -> u16 {
-                self.0
-            }
-
-            #[inline(always)]
-            fn from_bits(bits: u16) -> $type {
-                $type(bits)
-            }
-        }
-    )+};
-}
-
-halves!(F16, Bf16);
-
 /// A float's magnitude is ordered as its bits are, so its key is those bits with its sign.
 macro_rules! floats {
     ($($type:ty: $signed:ty => $key:ty, infinity $infinity:literal, nan $nan:literal;)+) => {$(
-        impl Real for $type {
+        impl Keyed for $type {
             type Key = $key;
             const NAN: Option<$key> = Some($nan);
 
@@ -146,17 +127,13 @@ macro_rules! floats {
 }
 
 floats! {
-    F16: i16 => i32, infinity 0x7c00, nan 0x7e00;
-    Bf16: i16 => i32, infinity 0x7f80, nan 0x7fc0;
+    f16: i16 => i32, infinity 0x7c00, nan 0x7e00;
+    bf16: i16 => i32, infinity 0x7f80, nan 0x7fc0;
     f32: i32 => i32, infinity 0x7f80_0000, nan 0x7fc0_0000;
     f64: i64 => i64, infinity 0x7ff0_0000_0000_0000, nan 0x7ff8_0000_0000_0000;
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Complex<T>(T, T);
-
-impl<T: Real> Ranked for Complex<T> {
+impl<T: Keyed> Ranked for Complex<T> {
     const WORDS: usize = 2;
     const BITS: u32 = T::BITS;
 
@@ -164,12 +141,12 @@ impl<T: Real> Ranked for Complex<T> {
     /// infinity's and NaN's, which leaves room for the second group.
     #[inline(always)]
     fn rank(self) -> [i64; 2] {
-        let (re, im) = (self.0.key().into(), self.1.key().into());
-        if self.1.is_nan() & !self.0.is_nan() { [im - 1, re] } else { [re, im] }
+        let (re, im) = (self.re.key().into(), self.im.key().into());
+        if self.im.is_nan() & !self.re.is_nan() { [im - 1, re] } else { [re, im] }
     }
 
     #[inline(always)]
     fn is_nan(self) -> bool {
-        self.0.is_nan() | self.1.is_nan()
+        self.re.is_nan() | self.im.is_nan()
     }
 }

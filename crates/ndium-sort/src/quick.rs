@@ -1,12 +1,9 @@
 //! Quicksort of integer keys. The vector work is in [`Kernels`]; this chooses the cuts and shares them out.
 
+use ndium_host::tuning::sort::{SAMPLED_FROM, SHARED_FROM};
 use ndium_host::{interrupt, threads};
 
 use crate::kernels::{Kernels, Key};
-use crate::share;
-
-/// The fewest keys that are shared among threads: some tens of microseconds of work.
-pub const SHARED_FROM: usize = 1 << 14;
 
 /// Sorts each row of `len` keys.
 pub fn sort_rows<K: Key>(keys: &mut [K], len: usize) {
@@ -96,7 +93,7 @@ impl<'a, K: Key> Piece<'a, K> {
             let halves = if large.len() < threads {
                 large.into_iter().map(|piece| piece.cut(kernels, together)).collect()
             } else {
-                share::map(large, |piece| piece.cut(kernels, |keys, pivot| kernels.partition(keys, pivot)))
+                threads::map(large, &|piece| piece.cut(kernels, |keys, pivot| kernels.partition(keys, pivot)))
             };
             let done: Vec<_>;
             (large, done) = halves.into_iter().flatten().flatten().partition(|half| half.keys.len() > enough);
@@ -104,7 +101,7 @@ impl<'a, K: Key> Piece<'a, K> {
         }
         // In the order of memory, each thread starts on the pieces that it last wrote.
         small.sort_unstable_by_key(|piece| piece.keys.as_ptr());
-        share::map(small, |piece| piece.sort(kernels));
+        threads::map(small, &|piece| piece.sort(kernels));
     }
 
     /// Two pieces, neither of them empty, or `None` if all the keys are equal.
@@ -135,16 +132,14 @@ impl<'a, K: Key> Piece<'a, K> {
 /// A low key, one near the median, and a high one.
 #[inline]
 fn sample<K: Key>(kernels: &Kernels<K>, keys: &[K]) -> [K; 3] {
-    /// From here a better median saves more than the larger sample costs.
-    const LARGE: usize = 1 << 12;
     const SIZE: usize = 64;
 
-    if keys.len() < LARGE {
+    if keys.len() < SAMPLED_FROM {
         let step = keys.len() / 9;
         let median = |first: usize| sorted([0, 3, 6].map(|i| keys[(first + i) * step + step / 2]))[1];
         return sorted([median(0), median(1), median(2)]);
     }
-    // One key from each stretch, at a scattered place in it, so that no period in the data lines up.
+    // One key from each stretch, at a scattered position in it, so that no period in the data lines up.
     let step = keys.len() / SIZE;
     let mut sample: [K; SIZE] = std::array::from_fn(|i| {
         let fraction = (i as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -163,7 +158,7 @@ fn sorted<K: Key>([a, b, c]: [K; 3]) -> [K; 3] {
 /// Each thread partitions a part, and then they swap the keys that lie on the wrong side of the whole's cut.
 fn partition_on_threads<K: Key>(kernels: &Kernels<K>, keys: &mut [K], pivot: K, threads: usize) -> usize {
     let part = keys.len().div_ceil(threads).max(SHARED_FROM / 2);
-    let counts = share::map(keys.chunks_mut(part), |keys| kernels.partition(keys, pivot));
+    let counts = threads::map(keys.chunks_mut(part).collect(), &|keys| kernels.partition(keys, pivot));
     let lows = counts.iter().sum::<usize>();
 
     let (mut early, mut late) = (Vec::new(), Vec::new());
@@ -179,7 +174,7 @@ fn partition_on_threads<K: Key>(kernels: &Kernels<K>, keys: &mut [K], pivot: K, 
         early.extend(Some(more_early).filter(|rest| !rest.is_empty()));
         late.extend(Some(more_late).filter(|rest| !rest.is_empty()));
     }
-    share::map(swaps, |(a, b)| a.swap_with_slice(b));
+    threads::map(swaps, &|(a, b)| a.swap_with_slice(b));
     lows
 }
 

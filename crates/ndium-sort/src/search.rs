@@ -3,30 +3,27 @@
 use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 
+use ndium_host::shortage::filled;
+use ndium_host::threads::for_each_chunk;
+use ndium_host::tuning::sort::{PASS_GRAIN, SEARCH_BATCH, SEARCH_GRAIN};
+
 use crate::order::Ranked;
-use crate::share::{PASS_GRAIN, for_each_piece, room};
 
-/// Searches that go in step, so that their cache misses overlap.
-const BATCH: usize = 16;
-
-/// The fewest searches that are worth a task.
-const GRAIN: usize = 1 << 9;
-
-pub fn places<T: Ranked>(sorted: &[T], values: &[T], right: bool, to: &mut [MaybeUninit<i64>]) {
-    answer_each(sorted, values, right, to, |place, _| place as i64);
+pub fn indices<T: Ranked>(sorted: &[T], values: &[T], right: bool, to: &mut [MaybeUninit<i64>]) {
+    answer_each(sorted, values, right, to, |index, _| index as i64);
 }
 
 pub fn contains<T: Ranked>(sorted: &[T], values: &[T], to: &mut [MaybeUninit<bool>]) {
     if let Some((least, table)) = table(sorted, values.len()) {
-        return for_each_piece(to, PASS_GRAIN, &|start, to| {
+        return for_each_chunk(to, PASS_GRAIN, &|start, to| {
             for (found, value) in to.iter_mut().zip(&values[start..]) {
                 let slot = (value.rank()[0].wrapping_sub(least) as u64).min(table.len() as u64 - 1);
                 found.write(table[slot as usize] & !value.is_nan());
             }
         });
     }
-    answer_each(sorted, values, false, to, |place, value| {
-        sorted.get(place).is_some_and(|found| found.rank() == value.rank()) & !value.is_nan()
+    answer_each(sorted, values, false, to, |index, value| {
+        sorted.get(index).is_some_and(|found| found.rank() == value.rank()) & !value.is_nan()
     });
 }
 
@@ -38,27 +35,26 @@ fn table<T: Ranked>(sorted: &[T], searches: usize) -> Option<(i64, Vec<bool>)> {
     if T::WORDS > 1 || span / 8 + sorted.len() / 8 > searches {
         return None;
     }
-    let mut table = room(span + 2).ok()?;
-    table.resize(span + 2, false);
+    let mut table = filled(span + 2, false).ok()?;
     for value in sorted {
         *table[..=span].get_mut(value.rank()[0].wrapping_sub(least) as usize)? = true;
     }
     Some((least, table))
 }
 
-fn answer_each<T: Ranked, R: Send>(
+fn answer_each<T: Ranked, R: Send + Sync>(
     sorted: &[T],
     values: &[T],
     right: bool,
     to: &mut [MaybeUninit<R>],
     answer: impl Fn(usize, T) -> R + Sync,
 ) {
-    for_each_piece(to, GRAIN, &|start, to| {
-        let (batches, rest) = values[start..][..to.len()].as_chunks::<BATCH>();
-        let (to, to_rest) = to.as_chunks_mut::<BATCH>();
+    for_each_chunk(to, SEARCH_GRAIN, &|start, to| {
+        let (batches, rest) = values[start..][..to.len()].as_chunks::<SEARCH_BATCH>();
+        let (to, to_rest) = to.as_chunks_mut::<SEARCH_BATCH>();
         for (batch, to) in batches.iter().zip(to) {
-            for (i, place) in bisect(sorted, batch, right).into_iter().enumerate() {
-                to[i].write(answer(place, batch[i]));
+            for (i, index) in bisect(sorted, batch, right).into_iter().enumerate() {
+                to[i].write(answer(index, batch[i]));
             }
         }
         for (&value, to) in rest.iter().zip(to_rest) {
@@ -75,16 +71,16 @@ fn bisect<T: Ranked, const N: usize>(sorted: &[T], values: &[T; N], right: bool)
     let mut bounds = ranks;
     bounds.iter_mut().for_each(|bound| bound[last] = bound[last].saturating_add(right.into()));
 
-    let (mut places, mut len) = ([0; N], sorted.len());
+    let (mut indices, mut len) = ([0; N], sorted.len());
     while len > 0 {
         let half = len.div_ceil(2);
-        for (place, bound) in places.iter_mut().zip(&bounds) {
-            // SAFETY: `place + len` never exceeds the row's length, whatever the comparisons give.
-            let own = unsafe { sorted.get_unchecked(*place + half - 1) }.rank();
+        for (index, bound) in indices.iter_mut().zip(&bounds) {
+            // SAFETY: `index + len` never exceeds the row's length, whatever the comparisons give.
+            let own = unsafe { sorted.get_unchecked(*index + half - 1) }.rank();
             let is_below = (own[0] < bound[0]) | (T::WORDS > 1) & (own[0] == bound[0]) & (own[1] < bound[1]);
-            *place = select_unpredictable(is_below, *place + half, *place);
+            *index = select_unpredictable(is_below, *index + half, *index);
         }
         len -= half;
     }
-    std::array::from_fn(|i| if right && ranks[i][last] == i64::MAX { sorted.len() } else { places[i] })
+    std::array::from_fn(|i| if right && ranks[i][last] == i64::MAX { sorted.len() } else { indices[i] })
 }

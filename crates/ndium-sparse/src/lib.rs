@@ -16,6 +16,9 @@ mod scaling;
 mod solver;
 
 pub use matrix::Matrix;
+use ndium_host::shortage::OutOfMemory;
+use ndium_host::tuning::sparse::QUICK_UP_TO;
+use ndium_host::verdict::Breakdown;
 use ndium_host::{interrupt, shortage, threads};
 use num_complex::Complex;
 
@@ -36,20 +39,26 @@ pub enum Method {
 /// Why a matrix cannot be factored, or a system solved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// The matrix holds NaN or infinity.
-    NotFinite,
+    /// The matrix is to blame. It is [singular](Breakdown::Singular) if its columns are dependent in working precision,
+    /// and, if it is square, the right side cannot be met.
+    Breakdown(Breakdown),
     /// The element at this row and column is not the conjugate of its mirror image.
     NotHermitian([usize; 2]),
-    /// The matrix is not positive definite in working precision.
-    NotPositiveDefinite,
-    /// The columns are dependent in working precision, and if the matrix is square, the right side cannot be met.
-    Singular,
     /// The factors are too inexact for refinement to bring the residual down.
     Unstable,
-    /// The solution is too large for its type.
-    Overflow,
-    /// This many bytes could not be had. It is 0 where faer does not say how many.
-    OutOfMemory(usize),
+    /// Memory could not be had.
+    OutOfMemory(OutOfMemory),
+}
+
+impl Fault {
+    const SINGULAR: Fault = Fault::Breakdown(Breakdown::Singular);
+    const INDEFINITE: Fault = Fault::Breakdown(Breakdown::NotPositiveDefinite);
+}
+
+impl From<OutOfMemory> for Fault {
+    fn from(lack: OutOfMemory) -> Fault {
+        Fault::OutOfMemory(lack)
+    }
 }
 
 /// The outcome of anything here.
@@ -81,10 +90,7 @@ pub fn factor_complex(
 }
 
 fn factor<T: matrix::Value>(method: Method, a: Matrix<T>, epsilon: f64) -> Result<Box<dyn Solve<T>>> {
-    /// Up to this many columns, even factors that fill in completely take a fraction of a second.
-    const QUICK: usize = 1500;
-
-    let is_quick = a.shape[1] <= QUICK;
+    let is_quick = a.shape[1] <= QUICK_UP_TO;
     let work = move || solver::Solver::new(method, a, epsilon);
     Ok(Box::new(if is_quick {
         work()

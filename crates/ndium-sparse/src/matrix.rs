@@ -3,22 +3,13 @@
 use std::ops::Range;
 
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
+use ndium_host::shortage::{collected, filled, reserve};
 use num_complex::Complex;
 
-use crate::memory::{collected, filled};
 use crate::{Fault, Result};
 
-/// `f64`, or a complex number of it.
-pub trait Value: ndium_dense::Solvable + ndium_blas::Scalar<Real = f64> + faer::traits::ComplexField {
-    /// The larger of the two parts, in size. Unlike the modulus, it cannot overflow.
-    fn size(self) -> f64 {
-        self.re().abs().max(self.im().abs())
-    }
-
-    fn is_finite(self) -> bool {
-        self.re().is_finite() && self.im().is_finite()
-    }
-
+/// The scalars that faer is instantiated for: `f64`, or a complex number of it.
+pub trait Value: ndium_host::scalar::Scalar<Real = f64> + faer::traits::ComplexField {
     /// The product with `2^exponent`, which need not be in range itself.
     #[inline]
     fn shifted(self, exponent: i32) -> Self {
@@ -63,8 +54,8 @@ impl<T: Copy> Matrix<T> {
         mut change: impl FnMut(usize, usize, T) -> Option<U>,
     ) -> Result<Matrix<U>> {
         let (mut starts, mut rows, mut values) = (filled(self.starts.len(), 0)?, Vec::new(), Vec::new());
-        crate::memory::reserve(&mut rows, self.rows.len())?;
-        crate::memory::reserve(&mut values, self.rows.len())?;
+        reserve(&mut rows, self.rows.len())?;
+        reserve(&mut values, self.rows.len())?;
         for j in 0..self.shape[1] {
             for (i, value) in self.column(j) {
                 if let Some(value) = change(i, j, value) {
@@ -127,15 +118,15 @@ pub fn subtract_product<T: Value>(
 
 /// `(a + a^H) / 2`, for a matrix that is Hermitian within `tolerance`, relative to its diagonal.
 pub fn hermitian_part<T: Value>(a: &Matrix<T>, tolerance: f64) -> Result<Matrix<T>> {
-    let roots = collected((0..a.shape[1]).map(|j| a.get(j, j).map_or(0.0, |x| x.size().sqrt())))?;
+    let roots = collected((0..a.shape[1]).map(|j| a.get(j, j).map_or(0.0, |x| x.largest_part().sqrt())))?;
     let mut lopsided = None;
     let part = a.rebuilt(|i, j, value| {
         let mirrored = a.get(j, i).map(T::conj);
         let excess = value - mirrored.unwrap_or(T::ZERO);
-        if excess.size() > tolerance * roots[i] * roots[j] {
+        if excess.largest_part() > tolerance * roots[i] * roots[j] {
             lopsided.get_or_insert([i, j]);
         }
         mirrored.map(|_| value - excess.scale(0.5))
     })?;
-    lopsided.map_or(Ok(part), |place| Err(Fault::NotHermitian(place)))
+    lopsided.map_or(Ok(part), |index| Err(Fault::NotHermitian(index)))
 }

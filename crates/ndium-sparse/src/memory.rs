@@ -1,4 +1,4 @@
-//! Allocations whose failure is an error.
+//! Room for faer, which aborts if an allocation fails.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -10,24 +10,9 @@ use faer::dyn_stack::{MemBuffer, StackReq};
 use faer::linalg::matmul::matmul;
 use faer::sparse::FaerError;
 use faer::{Accum, Mat, Par};
-use ndium_host::shortage;
+use ndium_host::shortage::{self, OutOfMemory};
 
 use crate::{Fault, Result};
-
-pub fn reserve<T>(list: &mut Vec<T>, more: usize) -> Result<()> {
-    shortage::reserve(list, more).map_err(Fault::OutOfMemory)
-}
-
-pub fn filled<T: Clone>(len: usize, value: T) -> Result<Vec<T>> {
-    collected(std::iter::repeat_n(value, len))
-}
-
-pub fn collected<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    let mut list = Vec::new();
-    reserve(&mut list, items.len())?;
-    list.extend(items);
-    Ok(list)
-}
 
 /// Checks that `len` items can be had, unless another thread takes the memory first.
 pub fn expect_room<T>(len: usize) -> Result<()> {
@@ -36,13 +21,14 @@ pub fn expect_room<T>(len: usize) -> Result<()> {
 }
 
 pub fn workspace(request: StackReq) -> Result<MemBuffer> {
-    shortage::retrying(|| MemBuffer::try_new(request)).map_err(|_| Fault::OutOfMemory(request.size_bytes()))
+    shortage::retrying(|| MemBuffer::try_new(request))
+        .map_err(|_| OutOfMemory::of::<u8>(request.size_bytes()).into())
 }
 
 /// faer's other error is a size beyond `usize`, which is no different.
 impl From<FaerError> for Fault {
     fn from(_: FaerError) -> Fault {
-        Fault::OutOfMemory(0)
+        OutOfMemory { bytes: 0 }.into()
     }
 }
 

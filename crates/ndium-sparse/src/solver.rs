@@ -1,14 +1,15 @@
 //! Factors whose solutions can be relied on.
 
 use std::cell::OnceCell;
-use std::sync::{Mutex, PoisonError};
 
 use libm::ilogb;
+use ndium_host::shortage::{collected, filled};
+use ndium_host::tuning::sparse::SIDES_TOGETHER;
+use ndium_host::verdict::Breakdown;
 use ndium_host::{shortage, threads};
 
 use crate::factors::{Cholesky, Factors, Lu, Qr};
 use crate::matrix::{Matrix, Value, hermitian_part, subtract_product};
-use crate::memory::{collected, filled};
 use crate::scaling::Scaling;
 use crate::{Fault, Method, Result, Solve};
 
@@ -30,9 +31,6 @@ const MOST_REFINEMENTS: usize = 10;
 
 /// How many levels, each a hundredth of the next, are tried for telling zeros from small unknowns.
 const CLEARINGS: i32 = 16;
-
-/// The most right sides that one thread solves at once, which bounds the workspace.
-const BLOCK: usize = 32;
 
 /// A right side is scaled to this exponent. That leaves room above it for the growth of any solution, and all the
 /// rest of the range for its smaller elements.
@@ -82,8 +80,10 @@ impl BackwardError {
     fn new<T: Value>(residual: &[T], sizes: &[f64]) -> BackwardError {
         let (mut by_element, mut worst, mut largest) = (0.0f64, 0.0f64, f64::MIN_POSITIVE);
         for (miss, &size) in residual.iter().zip(sizes) {
-            let (miss, size) =
-                (if miss.is_finite() { miss.size() } else { f64::INFINITY }, size.min(f64::MAX));
+            let (miss, size) = (
+                if miss.has_finite_parts() { miss.largest_part() } else { f64::INFINITY },
+                size.min(f64::MAX),
+            );
             (by_element, worst, largest) =
                 (by_element.max(miss / size.max(FAINT)), worst.max(miss), largest.max(size));
         }
@@ -93,8 +93,8 @@ impl BackwardError {
 
 impl<T: Value> Solver<T> {
     pub fn new(method: Method, a: Matrix<T>, epsilon: f64) -> Result<Solver<T>> {
-        if !a.values.iter().all(|value| value.is_finite()) {
-            return Err(Fault::NotFinite);
+        if !a.values.iter().all(|value| value.has_finite_parts()) {
+            return Err(Fault::Breakdown(Breakdown::NotFinite));
         }
         let a =
             if a.values.contains(&T::ZERO) { a.rebuilt(|_, _, x| (x != T::ZERO).then_some(x))? } else { a };
@@ -103,7 +103,7 @@ impl<T: Value> Solver<T> {
             Method::Cholesky(tolerance) => Solver::definite(&a, epsilon, tolerance),
             Method::Lu => lu(),
             Method::Fastest => match Solver::definite(&a, epsilon, 0.0) {
-                Err(Fault::NotHermitian(_) | Fault::NotPositiveDefinite) => lu(),
+                Err(Fault::NotHermitian(_) | Fault::INDEFINITE) => lu(),
                 outcome => outcome,
             },
             // Reflections mix the equations, so they lose small unknowns to a scaling that elimination bears.
@@ -119,7 +119,7 @@ impl<T: Value> Solver<T> {
         drop(a);
         let solver =
             Solver { factors: Box::new(Cholesky::new(&scaled)?), scaling, scaled, proof: Proof::Overall };
-        solver.examined(epsilon, Rounding::Anywhere)?.ok_or(Fault::NotPositiveDefinite)
+        solver.examined(epsilon, Rounding::Anywhere)?.ok_or(Fault::INDEFINITE)
     }
 
     /// A square matrix that looks singular gets further chances, with costlier scalings. Even the last can leave a
@@ -129,14 +129,14 @@ impl<T: Value> Solver<T> {
             let scaled = scaling.apply(a)?;
             let solver = factor(&scaled).map(|factors| Solver { factors, scaling, scaled, proof });
             match solver.and_then(|solver| solver.examined(epsilon, rounding)) {
-                Err(Fault::Singular) => Ok(None),
+                Err(Fault::SINGULAR) => Ok(None),
                 outcome => outcome,
             }
         };
         let is_sound = |solver: &Solver<T>| solver.proof != Proof::RightSide;
         let first = attempt(Scaling::by_lines(a)?, Proof::Overall, Rounding::Anywhere)?;
         if first.as_ref().is_some_and(is_sound) || a.shape[0] != a.shape[1] {
-            return first.filter(is_sound).ok_or(Fault::Singular);
+            return first.filter(is_sound).ok_or(Fault::SINGULAR);
         }
         let plain = Scaling::by_lines(a)?;
         let others: [(Scaler<T>, _); 2] =
@@ -148,7 +148,7 @@ impl<T: Value> Solver<T> {
                 return Ok(solver);
             }
         }
-        first.ok_or(Fault::Singular)
+        first.ok_or(Fault::SINGULAR)
     }
 
     /// These factors, with the strictest proof if they are singular to working precision. There are none if they
@@ -193,11 +193,11 @@ impl<T: Value> Solver<T> {
         let mut sizes = self.residual(adjoint, b, x, &mut residual)?;
         // An equation whose unknowns are all truly zero is met only once their rounding errors are cleared. Unknowns
         // that are merely small must stay, so the smallest go first.
-        let largest = x.iter().fold(0.0, |largest, x| x.size().max(largest));
+        let largest = x.iter().fold(0.0, |largest, x| x.largest_part().max(largest));
         let mut floors = (0..CLEARINGS).rev().map(|k| largest * ACCEPTABLE * 0.01f64.powi(k));
         while BackwardError::new(&residual, &sizes).by_element > ACCEPTABLE {
             let Some(floor) = floors.next() else { return Ok(false) };
-            x.iter_mut().filter(|x| x.size() <= floor).for_each(|x| *x = T::ZERO);
+            x.iter_mut().filter(|x| x.largest_part() <= floor).for_each(|x| *x = T::ZERO);
             sizes = self.residual(adjoint, b, x, &mut residual)?;
         }
         if self.proof == Proof::ByEquation {
@@ -212,8 +212,8 @@ impl<T: Value> Solver<T> {
                     .map(|(i, exponent)| size(i).log2() - f64::from(undone * exponent))
                     .fold(f64::MIN, f64::max)
             };
-            largest(&|i| residual[i].size() + epsilon * sizes[i])
-                <= largest(&|i| b[i].size()) + 0.25 * epsilon.log2()
+            largest(&|i| residual[i].largest_part() + epsilon * sizes[i])
+                <= largest(&|i| b[i].largest_part()) + 0.25 * epsilon.log2()
         }))
     }
 
@@ -262,7 +262,7 @@ impl<T: Value> Solver<T> {
 
     /// Why a solution fails its proof.
     fn failure(&self) -> Fault {
-        if self.proof == Proof::RightSide { Fault::Singular } else { Fault::Unstable }
+        if self.proof == Proof::RightSide { Fault::SINGULAR } else { Fault::Unstable }
     }
 
     /// The exponents that scale a right side, and those that scale its solution back.
@@ -276,8 +276,10 @@ impl<T: Value> Solver<T> {
         let (mut scaled, mut shifts) = (filled(b.len() / inward.len() * rows, T::ZERO)?, Vec::new());
         for (b, scaled) in b.chunks(inward.len()).zip(scaled.chunks_mut(rows)) {
             let nonzero = b.iter().zip(inward).filter(|&(&value, _)| value != T::ZERO);
-            let shift =
-                nonzero.map(|(value, exponent)| TOP - ilogb(value.size()) - exponent).min().unwrap_or(0);
+            let shift = nonzero
+                .map(|(value, exponent)| TOP - ilogb(value.largest_part()) - exponent)
+                .min()
+                .unwrap_or(0);
             for ((scaled, value), exponent) in scaled.iter_mut().zip(b).zip(inward) {
                 *scaled = value.shifted(exponent + shift);
             }
@@ -295,7 +297,11 @@ impl<T: Value> Solver<T> {
                 *x = value.shifted(exponent - shift);
             }
         }
-        if x.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(Fault::Overflow) }
+        if x.iter().all(|value| value.has_finite_parts()) {
+            Ok(())
+        } else {
+            Err(Fault::Breakdown(Breakdown::Overflow))
+        }
     }
 }
 
@@ -303,23 +309,12 @@ impl<T: Value> Solve<T> for Solver<T> {
     fn solve(&self, adjoint: bool, b: &[T], epsilon: f64) -> Result<Vec<T>> {
         let [equations, unknowns] = self.exponents(adjoint).map(<[i32]>::len);
         let count = b.len() / equations;
-        let width = count.div_ceil(threads::count()).clamp(1, BLOCK);
+        let width = count.div_ceil(threads::count()).clamp(1, SIDES_TOGETHER);
         let mut x = filled(count.saturating_mul(unknowns), T::ZERO)?;
-        let blocks = Mutex::new(b.chunks(width * equations).zip(x.chunks_mut(width * unknowns)));
-        let outcome = Mutex::new(Ok(()));
-        let solve_all = || {
-            threads::for_each(count.div_ceil(width), &|_| {
-                let block = blocks.lock().unwrap_or_else(PoisonError::into_inner).next();
-                if let Some(failure @ Err(_)) = block.map(|(b, x)| self.solve_block(adjoint, b, x, epsilon)) {
-                    *outcome.lock().unwrap_or_else(PoisonError::into_inner) = failure;
-                }
-            })
-        };
-        if count > width && shortage::is_cramped() {
-            threads::alone(solve_all)
-        } else {
-            solve_all()
-        }
-        outcome.into_inner().unwrap_or_else(PoisonError::into_inner).map(|()| x)
+        let blocks: Vec<_> = b.chunks(width * equations).zip(x.chunks_mut(width * unknowns)).collect();
+        let solve_all = || threads::map(blocks, &|(b, x)| self.solve_block(adjoint, b, x, epsilon));
+        let outcomes =
+            if count > width && shortage::is_cramped() { threads::alone(solve_all) } else { solve_all() };
+        outcomes.into_iter().collect::<Result<()>>().map(|()| x)
     }
 }

@@ -1,15 +1,19 @@
 //! The rest of levels 2 and 3, for the four types of the BLAS.
 
+use ndium_host::compiled;
 use num_complex::Complex;
 
-use crate::level2::{gemv, structured};
+use crate::level2::{Action, gemv, structured};
 use crate::level3::triangular::Triangular;
 use crate::level3::{Product, symmetric};
-use crate::options::Action;
-use crate::{Conj, Diag, Mat, MatMut, Scalar, Side, Stored, StoredMut, Strided, StridedMut};
-use crate::{Symmetry, Triangle, transfer};
+use crate::{
+    Conj, Diagonal, Mat, MatMut, Scalar, Side, Stored, StoredMut, Strided, StridedMut, Symmetry, Triangle,
+    transfer,
+};
 
-routines!(MatrixRoutines, Scalar, [f32, f64, Complex<f32>, Complex<f64>], {
+compiled! {
+    T: Scalar in [f32, f64, Complex<f32>, Complex<f64>];
+
     /// `to = from`, between any two layouts. `to` may be uninitialised.
     fn copy_matrix(from: Mat<'_, T>, to: MatMut<'_, T>) = transfer::copy(from, to);
 
@@ -33,11 +37,11 @@ routines!(MatrixRoutines, Scalar, [f32, f64, Complex<f32>, Complex<f64>], {
     ) = structured::symv(symmetry, alpha, a, conj == Conj::Yes, x, beta, y);
 
     /// `x = A x` for a triangular `A`: `trmv`, `tbmv` and `tpmv`.
-    fn trmv(a: Stored<'_, T>, conj: Conj, diag: Diag, x: StridedMut<'_, T>) =
+    fn trmv(a: Stored<'_, T>, conj: Conj, diag: Diagonal, x: StridedMut<'_, T>) =
         structured::triangular(Action::Multiply, a, conj == Conj::Yes, diag, x);
 
     /// `x = A^-1 x` for a triangular `A`: `trsv`, `tbsv` and `tpsv`. A zero on the diagonal is not reported.
-    fn trsv(a: Stored<'_, T>, conj: Conj, diag: Diag, x: StridedMut<'_, T>) =
+    fn trsv(a: Stored<'_, T>, conj: Conj, diag: Diagonal, x: StridedMut<'_, T>) =
         structured::triangular(Action::Solve, a, conj == Conj::Yes, diag, x);
 
     /// `A += alpha x x'`: `syr`, `spr`, `her` and `hpr`. The Hermitian form uses the real part of `alpha`.
@@ -96,10 +100,10 @@ routines!(MatrixRoutines, Scalar, [f32, f64, Complex<f32>, Complex<f64>], {
     ) = symmetric::rank_update(symmetry, triangle, alpha, a, Some(b), conj == Conj::Yes, beta, c);
 
     /// `B = alpha A B` or `alpha B A`, for a triangular `A`.
-    fn trmm(side: Side, triangle: Triangle, diag: Diag, alpha: T, a: Mat<'_, T>, conj: Conj, b: MatMut<'_, T>) =
+    fn trmm(side: Side, triangle: Triangle, diag: Diagonal, alpha: T, a: Mat<'_, T>, conj: Conj, b: MatMut<'_, T>) =
         Triangular { action: Action::Multiply, a, triangle, conj: conj == Conj::Yes, diag }.apply(side, alpha, b);
 
     /// `B = alpha A^-1 B` or `alpha B A^-1`, for a triangular `A`. A zero on the diagonal is not reported.
-    fn trsm(side: Side, triangle: Triangle, diag: Diag, alpha: T, a: Mat<'_, T>, conj: Conj, b: MatMut<'_, T>) =
+    fn trsm(side: Side, triangle: Triangle, diag: Diagonal, alpha: T, a: Mat<'_, T>, conj: Conj, b: MatMut<'_, T>) =
         Triangular { action: Action::Solve, a, triangle, conj: conj == Conj::Yes, diag }.apply(side, alpha, b);
-});
+}

@@ -1,25 +1,16 @@
-//! The place of the largest or smallest element, by `|re| + |im|`.
+//! The index of the largest or smallest element, by `|re| + |im|`.
 
 use ndium_host::multiversion;
-use ndium_host::vector::{Mask, Registers, Vector};
+use ndium_host::tuning::level1::{GRAIN_BYTES, SEARCH_RUN, STAGE};
+use ndium_host::vector::{Mask, Packet, Register, Registers, Vector};
+use num_traits::Float as _;
 
 use super::sum::{Tree, is_direct, staged};
-use super::{BYTES_PER_THREAD, STAGE};
-use crate::register::Register;
 use crate::{Float, Magnitude, Real, Scalar, Strided};
-
-/// The longest run for the kernel, which reads it a second time to find the place.
-const RUN: usize = 2048;
 
 multiversion! {
     fn search_kernel[T, LARGEST][T: Scalar, const LARGEST: bool] =
         search(x: *const T, len: usize) -> (usize, T::Real);
-}
-
-/// The size of each element, in all of its lanes.
-#[inline(always)]
-fn sizes<T: Scalar, V: Vector>(x: V) -> V {
-    if T::COMPLEX { x.abs() + x.abs().swap_pairs() } else { x.abs() }
 }
 
 #[inline(always)]
@@ -27,11 +18,11 @@ fn better<V: Vector>(largest: bool, a: V, b: V) -> V {
     if largest { a.max(b) } else { a.min(b) }
 }
 
-/// The first place of a NaN, or else of the extreme, and the size there. `len` is positive.
+/// The first index of a NaN, or else of the extreme, and the size there. `len` is positive.
 #[inline(always)]
 unsafe fn search<I: Registers, T: Scalar, const LARGEST: bool>(x: *const T, len: usize) -> (usize, T::Real) {
     let (parts, len, lanes) = (x.cast::<T::Real>(), len * T::PARTS, Register::<T, I>::LANES);
-    // SAFETY: each load stays below `len`, and the place found is that of a lane below `len`.
+    // SAFETY: each load stays below `len`, and the index found is that of a lane below `len`.
     unsafe {
         // Sizes are not negative, so their total is NaN exactly when one of them is.
         let mut total = Register::<T, I>::zero();
@@ -40,8 +31,8 @@ unsafe fn search<I: Registers, T: Scalar, const LARGEST: bool>(x: *const T, len:
         while at + 8 * lanes <= len {
             let mut pairs = [(total, total); 4];
             for pair in &mut pairs {
-                let a = sizes::<T, Register<T, I>>(Vector::load(parts.add(at)));
-                let b = sizes::<T, Register<T, I>>(Vector::load(parts.add(at + lanes)));
+                let a = Packet::<T, I>(Vector::load(parts.add(at))).sizes().0;
+                let b = Packet::<T, I>(Vector::load(parts.add(at + lanes))).sizes().0;
                 *pair = (better(LARGEST, a, b), a + b);
                 at += 2 * lanes;
             }
@@ -52,7 +43,7 @@ unsafe fn search<I: Registers, T: Scalar, const LARGEST: bool>(x: *const T, len:
         }
         while at < len {
             let inside = Register::<T, I>::span(0..lanes.min(len - at));
-            let size = sizes::<T, Register<T, I>>(Vector::load_partial(parts.add(at), len - at));
+            let size = Packet::<T, I>(Vector::load_partial(parts.add(at), len - at)).sizes().0;
             best = better(LARGEST, best, Vector::select(inside, size, best));
             total = total + size;
             at += lanes;
@@ -64,10 +55,9 @@ unsafe fn search<I: Registers, T: Scalar, const LARGEST: bool>(x: *const T, len:
         let wanted = best.filled(extreme);
         at = 0;
         while at + 4 * lanes < len {
-            let mut found = sizes::<T, Register<T, I>>(Vector::load(parts.add(at))).eq(wanted);
+            let mut found = Packet::<T, I>(Vector::load(parts.add(at))).sizes().0.eq(wanted);
             for v in 1..4 {
-                found =
-                    found | sizes::<T, Register<T, I>>(Vector::load(parts.add(at + v * lanes))).eq(wanted);
+                found = found | Packet::<T, I>(Vector::load(parts.add(at + v * lanes))).sizes().0.eq(wanted);
             }
             if found.any() {
                 break;
@@ -75,7 +65,7 @@ unsafe fn search<I: Registers, T: Scalar, const LARGEST: bool>(x: *const T, len:
             at += 4 * lanes;
         }
         while at < len {
-            let found = sizes::<T, Register<T, I>>(Vector::load_partial(parts.add(at), len - at)).eq(wanted);
+            let found = Packet::<T, I>(Vector::load_partial(parts.add(at), len - at)).sizes().0.eq(wanted);
             if found.any() {
                 return ((at + found.bits().trailing_zeros() as usize).min(len - 1) / T::PARTS, extreme);
             }
@@ -90,22 +80,22 @@ unsafe fn search<I: Registers, T: Scalar, const LARGEST: bool>(x: *const T, len:
 unsafe fn first_nan<T: Scalar>(x: *const T, len: usize) -> (usize, T::Real) {
     // SAFETY: the caller has `len` elements at `x`.
     let size = |i: usize| unsafe { *x.add(i) }.abs1();
-    let place = (0..len).find(|&i| size(i).is_nan()).unwrap_or(0);
-    (place, size(place))
+    let index = (0..len).find(|&i| size(i).is_nan()).unwrap_or(0);
+    (index, size(index))
 }
 
 #[inline(always)]
-pub(crate) fn place<T: Float, const LARGEST: bool>(x: Strided<'_, T>) -> Option<usize> {
+pub(crate) fn index<T: Float, const LARGEST: bool>(x: Strided<'_, T>) -> Option<usize> {
     if x.is_empty() {
         return None;
     }
-    let (place, size) = if is_direct(x) && x.len() <= RUN {
+    let (index, size) = if is_direct(x) && x.len() <= SEARCH_RUN {
         // SAFETY: `x` is contiguous, wide and not empty.
         unsafe { search_kernel::<T::Wide, LARGEST>()(x.as_ptr().cast(), x.len()) }
     } else {
         by_runs::<T, LARGEST>(x)
     };
-    Some(if T::Wide::COMPLEX && size > Real::MAX { by_halves::<T, LARGEST>(x) } else { place })
+    Some(if T::Wide::COMPLEX && size > Real::MAX { by_halves::<T, LARGEST>(x) } else { index })
 }
 
 /// Keeps the earlier candidate unless the later one is better.
@@ -119,16 +109,16 @@ fn by_runs<T: Float, const LARGEST: bool>(x: Strided<'_, T>) -> (usize, Magnitud
     let leaf = &|range: std::ops::Range<usize>| {
         let (start, len) = (range.start, range.len());
         // SAFETY: `staged` gives `len` contiguous elements, and no leaf is empty.
-        let (place, size) = staged(x.part(range), |x| unsafe { search_kernel::<T::Wide, LARGEST>()(x, len) });
-        (start + place, size)
+        let (index, size) = staged(x.part(range), |x| unsafe { search_kernel::<T::Wide, LARGEST>()(x, len) });
+        (start + index, size)
     };
-    let tree = Tree { run: if is_direct(x) { RUN } else { STAGE }, leaf, join: choose::<_, LARGEST> };
-    tree.reduce(x.len(), BYTES_PER_THREAD / size_of::<T>())
+    let tree = Tree { run: if is_direct(x) { SEARCH_RUN } else { STAGE }, leaf, join: choose::<_, LARGEST> };
+    tree.reduce(x.len(), GRAIN_BYTES / size_of::<T>())
 }
 
 /// Tells apart complex numbers whose `|re| + |im|` overflows.
 #[cold]
 fn by_halves<T: Float, const LARGEST: bool>(x: Strided<'_, T>) -> usize {
-    let sizes = x.iter().map(|x| x.widen().scale(Real::from_f64(0.5)).abs1());
-    sizes.enumerate().reduce(choose::<_, LARGEST>).map_or(0, |(place, _)| place)
+    let sizes = x.iter().map(|x| x.to_wide().scale(Real::of(0.5)).abs1());
+    sizes.enumerate().reduce(choose::<_, LARGEST>).map_or(0, |(index, _)| index)
 }

@@ -1,5 +1,7 @@
 //! Constructing plane rotations.
 
+use num_traits::Float as _;
+
 use crate::{Element, Real, Scalar};
 
 /// A rotation with `[c, s; -conj(s), c] [a; b] = [r; 0]`.
@@ -22,9 +24,8 @@ pub fn rotg<T: Scalar>(a: T, b: T) -> Givens<T> {
     if b == T::ZERO {
         return Givens { c: one, s: T::ZERO, r: a };
     }
-    let largest_part = |x: T| x.re().abs().max(x.im().abs());
     let shrink = |x: T, by: T::Real| T::from_parts(x.re() / by, x.im() / by);
-    let scale = largest_part(a).max(largest_part(b));
+    let scale = a.largest_part().max(b.largest_part());
     let (small_a, small_b) = (shrink(a, scale), shrink(b, scale));
     let norm = small_a.modulus().hypot(small_b.modulus());
     if !T::COMPLEX {
@@ -33,7 +34,7 @@ pub fn rotg<T: Scalar>(a: T, b: T) -> Givens<T> {
         return Givens { c, s: shrink(small_b, norm), r: T::from_real(norm * scale) };
     }
     // The phase comes from `a` at its own scale, since `small_a` may have underflowed.
-    let direction = if a == T::ZERO { T::ONE } else { shrink(a, largest_part(a)) };
+    let direction = if a == T::ZERO { T::ONE } else { shrink(a, a.largest_part()) };
     let phase = shrink(direction, direction.modulus());
     Givens {
         c: small_a.modulus() / norm,
@@ -104,7 +105,7 @@ pub fn rotmg<R: Real>(d1: &mut R, d2: &mut R, x1: &mut R, y1: R) -> ModifiedGive
         found.unwrap_or((ModifiedGivens::Full([[R::ZERO; 2]; 2]), R::ZERO, R::ZERO, R::ZERO));
 
     // The weights shrink with every transformation, so the standard keeps them within 4096^±2.
-    let gamma = R::from_f64(4096.0);
+    let gamma = R::of(4096.0);
     for (row, weight) in [d1, d2].into_iter().enumerate() {
         loop {
             let factor = match weight.abs() {
@@ -115,7 +116,7 @@ pub fn rotmg<R: Real>(d1: &mut R, d2: &mut R, x1: &mut R, y1: R) -> ModifiedGive
             let mut matrix = h.matrix();
             matrix[row] = matrix[row].map(|element| element * factor);
             h = ModifiedGivens::Full(matrix);
-            *weight = *weight / (factor * factor);
+            *weight /= factor * factor;
             if row == 0 {
                 *x1 *= factor;
             }

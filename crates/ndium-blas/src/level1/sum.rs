@@ -7,16 +7,14 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use ndium_host::vector::{Registers, Vector};
+use ndium_host::tuning::level1::{GRAIN_BYTES, MOST_BRANCHES, STAGE, SUM_RUN};
+use ndium_host::vector::{Dot, Register, Registers, Vector};
 use ndium_host::{multiversion, threads};
+use num_traits::Float as _;
 
-use super::{BYTES_PER_THREAD, STAGE, same_length};
-use crate::register::{Products, Register};
+use super::same_length;
 use crate::transfer::{is_wide, widen};
 use crate::{Element, Float, Magnitude, Real, Scalar, Strided};
-
-/// The longest run for a kernel. Each lane then adds at most a few hundred terms in order.
-pub(super) const RUN: usize = 4096;
 
 /// The leaves of a reduction, and how to join two results.
 pub(super) struct Tree<'a, R> {
@@ -28,7 +26,6 @@ pub(super) struct Tree<'a, R> {
 impl<R: Copy + Send + Sync> Tree<'_, R> {
     /// The result over `0..len`, where `grain` elements are worth a thread.
     pub fn reduce(&self, len: usize, grain: usize) -> R {
-        const MOST_BRANCHES: usize = 64;
         if len < 2 * grain {
             return self.branch(0..len);
         }
@@ -75,8 +72,8 @@ pub(super) fn staged<T: Float, R>(x: Strided<'_, T>, kernel: impl FnOnce(*const 
 
 /// `T` is what is read for each term.
 fn sum_of<T, S: Scalar>(len: usize, direct: bool, leaf: &(dyn Fn(Range<usize>) -> S + Sync)) -> S {
-    let tree = Tree { run: if direct { RUN } else { STAGE }, leaf, join: |a, b| a + b };
-    tree.reduce(len, BYTES_PER_THREAD / size_of::<T>())
+    let tree = Tree { run: if direct { SUM_RUN } else { STAGE }, leaf, join: |a, b| a + b };
+    tree.reduce(len, GRAIN_BYTES / size_of::<T>())
 }
 
 multiversion! {
@@ -92,14 +89,14 @@ unsafe fn dot_run<I: Registers, T: Scalar>(x: *const T, conj: bool, y: *const T,
     let (lanes, mut at) = (Register::<T, I>::LANES, 0);
     // SAFETY: each load stays below `len`.
     unsafe {
-        let mut total = Products::new(Register::<T, I>::zero());
+        let mut total = Dot::new(Register::<T, I>::zero());
         if len >= 4 * lanes {
             // Reading two halves at once keeps more lines on their way from the outer caches.
             let (mut sums, half) = ([total; 4], len / (4 * lanes) * 2 * lanes);
             while at < half {
                 for (i, sum) in sums.iter_mut().enumerate() {
                     let at = at + i / 2 * half + i % 2 * lanes;
-                    sum.add::<T>(Vector::load(x.add(at)), Vector::load(y.add(at)));
+                    sum.add(Vector::load(x.add(at)), Vector::load(y.add(at)));
                 }
                 at += 2 * lanes;
             }
@@ -107,10 +104,7 @@ unsafe fn dot_run<I: Registers, T: Scalar>(x: *const T, conj: bool, y: *const T,
             total = sums[0].join(sums[1]).join(sums[2].join(sums[3]));
         }
         while at < len {
-            total.add::<T>(
-                Vector::load_partial(x.add(at), len - at),
-                Vector::load_partial(y.add(at), len - at),
-            );
+            total.add(Vector::load_partial(x.add(at), len - at), Vector::load_partial(y.add(at), len - at));
             at += lanes;
         }
         total.total(conj)
@@ -148,13 +142,13 @@ unsafe fn powers_run<I: Registers, R: Real, const SQUARES: bool>(x: *const R, le
 
 #[inline(always)]
 unsafe fn squares_run<I: Registers, R: Real>(x: *const R, len: usize) -> R {
-    // SAFETY: the conditions are the same.
+    // SAFETY: the caller has checked the level, and has `len` numbers at `x`.
     unsafe { powers_run::<I, R, true>(x, len) }
 }
 
 #[inline(always)]
 unsafe fn magnitudes_run<I: Registers, R: Real>(x: *const R, len: usize) -> R {
-    // SAFETY: the conditions are the same.
+    // SAFETY: the caller has checked the level, and has `len` numbers at `x`.
     unsafe { powers_run::<I, R, false>(x, len) }
 }
 
@@ -187,7 +181,7 @@ pub(crate) fn dot<T: Float>(x: Strided<'_, T>, conj: bool, y: Strided<'_, T>) ->
         })
     }
     same_length("dot", x.len(), y.len());
-    if is_direct(x) && is_direct(y) && x.len() <= RUN {
+    if is_direct(x) && is_direct(y) && x.len() <= SUM_RUN {
         // SAFETY: both are contiguous, wide, and of this length.
         return unsafe { dot_kernel::<T::Wide>()(x.as_ptr().cast(), conj, y.as_ptr().cast(), x.len()) };
     }
@@ -227,7 +221,7 @@ fn sum_of_parts<T: Float>(x: Strided<'_, T>, kernel: PartsKernel<Magnitude<T>>) 
             staged(x.part(range), |x| unsafe { kernel(x.cast(), parts) })
         })
     }
-    if is_direct(x) && x.len() <= RUN {
+    if is_direct(x) && x.len() <= SUM_RUN {
         // SAFETY: `x` is contiguous and wide.
         return unsafe { kernel(x.as_ptr().cast(), x.len() * T::Wide::PARTS) };
     }
@@ -244,7 +238,7 @@ pub(crate) fn nrm2<T: Float>(x: Strided<'_, T>) -> Magnitude<T> {
     let squares = sum_of_parts(x, squares_kernel());
     // A square that underflows is off by at most `MIN_POSITIVE * EPSILON / 2`, so above this floor
     // all of them together cost less than a rounding of the sum.
-    let floor = Magnitude::<T>::MIN_POSITIVE * Real::from_f64((x.len() * T::Wide::PARTS) as isize as f64);
+    let floor = Magnitude::<T>::MIN_POSITIVE * Real::of((x.len() * T::Wide::PARTS) as isize as f64);
     if squares >= floor && squares <= Real::MAX { squares.sqrt() } else { scaled_nrm2(x, squares < floor) }
 }
 
@@ -259,7 +253,7 @@ fn scaled_nrm2<T: Float>(x: Strided<'_, T>, tiny: bool) -> Magnitude<T> {
         let mut buffer = [MaybeUninit::<T::Wide>::uninit(); STAGE];
         let parts = range.len() * T::Wide::PARTS;
         for (to, from) in buffer.iter_mut().zip(x.part(range).iter()) {
-            to.write(from.widen().scale(scale));
+            to.write(from.to_wide().scale(scale));
         }
         // SAFETY: the range fits a stage, so that many parts were just written.
         unsafe { squares_kernel::<Magnitude<T>>()(buffer.as_ptr().cast(), parts) }

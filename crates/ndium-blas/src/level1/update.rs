@@ -2,15 +2,14 @@
 
 use std::mem::MaybeUninit;
 
-use ndium_host::multiversion;
-use ndium_host::threads;
-use ndium_host::vector::{Registers, Vector};
+use ndium_host::partition::chunks;
+use ndium_host::tuning::level1::{GRAIN_BYTES, STAGE};
+use ndium_host::vector::{Factor, Packet, Register, Registers, Vector};
+use ndium_host::view::step;
+use ndium_host::{multiversion, threads};
 
-use super::{BYTES_PER_THREAD, STAGE, same_length};
-use crate::register::{Factor, Register, first_element, repeated};
-use crate::share::pieces;
+use super::same_length;
 use crate::transfer::{is_wide, merge, widen};
-use crate::view::step;
 use crate::{Element, Float, Magnitude, Scalar, Strided, StridedMut};
 
 /// A map from `(x, y)` to their new values, on a register of elements.
@@ -41,7 +40,7 @@ impl<T: Scalar> Rule<T> for Scale<T> {
 
     #[inline(always)]
     fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V) {
-        (x, Factor::new(y, self.0, false).mul(y))
+        (x, Factor::new(y, self.0, false).apply(y))
     }
 }
 
@@ -163,14 +162,14 @@ unsafe fn strided<I: Registers, T: Float, R: Rule<T::Wide>>(
     let (xs, ys) = (x.as_ptr(), y.as_mut_ptr());
     // SAFETY: these are the elements of the views.
     unsafe {
-        let level = Register::<T::Wide, I>::zero();
+        let level = Packet::<T::Wide, I>::zero();
         for i in 0..y.len() {
             let (x, y) = (step(xs, i, x.stride()).cast_mut(), step(ys, i, y.stride()).cast_mut());
-            let (new_x, new_y) = rule.apply(repeated(level, (*x).widen()), repeated(level, (*y).widen()));
+            let (new_x, new_y) = rule.apply(level.filled((*x).to_wide()).0, level.filled((*y).to_wide()).0);
             if R::WRITES_X {
-                *x = T::narrow(first_element(new_x));
+                *x = T::from_wide(Packet::<T::Wide, I>(new_x).first());
             }
-            *y = T::narrow(first_element(new_y));
+            *y = T::from_wide(Packet::<T::Wide, I>(new_y).first());
         }
     }
 }
@@ -182,10 +181,9 @@ unsafe fn strided<I: Registers, T: Float, R: Rule<T::Wide>>(
 #[inline(always)]
 unsafe fn apply<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut y: StridedMut<'_, T>) {
     let (len, first) = (y.len(), x.as_ptr().cast_mut());
-    // SAFETY: the kernel gets contiguous vectors of its own type. The rest is the caller's condition.
+    // SAFETY: the kernel gets contiguous vectors of its own type. `x` is written only if the caller holds it uniquely.
     unsafe {
-        if is_wide::<T>() && x.stride() == 1 && y.stride() == 1 && len < 2 * BYTES_PER_THREAD / size_of::<T>()
-        {
+        if is_wide::<T>() && x.stride() == 1 && y.stride() == 1 && len < 2 * GRAIN_BYTES / size_of::<T>() {
             run_kernel::<T::Wide, R>()(rule, first.cast(), y.as_mut_ptr().cast(), len);
         } else {
             apply_shared(rule, first, x.stride(), y.as_mut_ptr(), y.stride(), len);
@@ -209,7 +207,7 @@ unsafe fn apply_shared<T: Float, R: Rule<T::Wide>>(
         if y_stride < 0 {
             (x, y) = (x.reversed(), y.reversed());
         }
-        threads::for_each_range(len, BYTES_PER_THREAD / size_of::<T>(), &|range| {
+        threads::for_each_range(len, GRAIN_BYTES / size_of::<T>(), &|range| {
             apply_here(rule, x.part(range.clone()), y.alias().part(range));
         });
     }
@@ -227,7 +225,7 @@ unsafe fn apply_here<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut
             let mut buffers = MaybeUninit::<[[T::Wide; STAGE]; 2]>::uninit();
             let wide_x = buffers.as_mut_ptr().cast::<T::Wide>();
             let wide_y = wide_x.add(STAGE);
-            for piece in pieces(len, STAGE) {
+            for piece in chunks(0..len, STAGE) {
                 let write = |wide: *mut T::Wide, to: *mut T| {
                     let to = StridedMut::from_raw(to.add(piece.start), piece.len(), 1);
                     merge(Strided::from_raw(wide, piece.len(), 1), T::Wide::ZERO, to);
@@ -250,7 +248,7 @@ unsafe fn apply_here<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut
 #[inline(always)]
 fn apply_alone<T: Float, R: Rule<T::Wide>>(rule: R, mut y: StridedMut<'_, T>) {
     const { assert!(!R::READS_X && !R::WRITES_X) };
-    // SAFETY: the stand-in for `x` has the places of `y`, and the rule does not write it.
+    // SAFETY: `x` is only a second name for the elements of `y`, and the rule does not write it.
     unsafe { apply(rule, Strided::from_raw(y.as_mut_ptr(), y.len(), y.stride()), y) }
 }
 
@@ -271,7 +269,7 @@ pub(crate) fn add<T: Scalar>(x: Strided<'_, T>, mut y: StridedMut<'_, T>) {
 pub(crate) fn axpy<T: Float>(alpha: T, x: Strided<'_, T>, y: StridedMut<'_, T>) {
     same_length("axpy", x.len(), y.len());
     if alpha != T::ZERO {
-        add_scaled(alpha.widen(), x, false, y);
+        add_scaled(alpha.to_wide(), x, false, y);
     }
 }
 
@@ -327,12 +325,12 @@ pub(crate) fn copy<T: Element>(x: Strided<'_, T>, y: StridedMut<'_, T>) {
     }
     #[inline(never)]
     fn shared<T: Element>(x: Strided<'_, T>, y: StridedMut<'_, T>) {
-        threads::for_each_range(x.len(), BYTES_PER_THREAD / size_of::<T>(), &|range| {
+        threads::for_each_range(x.len(), GRAIN_BYTES / size_of::<T>(), &|range| {
             // SAFETY: the threads take disjoint parts.
             here(x.part(range.clone()), unsafe { y.alias() }.part(range))
         });
     }
     same_length("copy", x.len(), y.len());
-    let short = (1..2 * BYTES_PER_THREAD / size_of::<T>()).contains(&x.len());
+    let short = (1..2 * GRAIN_BYTES / size_of::<T>()).contains(&x.len());
     if short && x.stride() == 1 && y.stride() == 1 { here(x, y) } else { shared(x, y) }
 }

@@ -1,17 +1,17 @@
 //! `y = alpha A x + beta y`, for contiguous columns and for contiguous rows.
 
 use ndium_host::multiversion;
-use ndium_host::vector::{Registers, Vector};
+use ndium_host::vector::{Dot, Register, Registers, Vector};
+use ndium_host::view::step;
 
 use crate::Scalar;
-use crate::register::{Blend, Products, Register, Turn, blend_one};
-use crate::view::step;
+use crate::epilogue::{Blend, Signs, blend_one};
 
 /// A product with an `m x n` matrix, neither of them zero.
 ///
 /// The lines of the matrix are contiguous and `a_step` apart. The vector that runs along them is
 /// contiguous too, and the other has `stride`.
-pub(super) struct Job<T> {
+pub(super) struct Gemv<T> {
     pub m: usize,
     pub n: usize,
     pub alpha: T,
@@ -25,22 +25,22 @@ pub(super) struct Job<T> {
 }
 
 multiversion! {
-    pub(super) fn columns_kernel[T][T: Scalar] = by_columns(job: &Job<T>);
-    pub(super) fn rows_kernel[T][T: Scalar] = by_rows(job: &Job<T>);
+    pub(super) fn columns_kernel[T][T: Scalar] = by_columns(gemv: &Gemv<T>);
+    pub(super) fn rows_kernel[T][T: Scalar] = by_rows(gemv: &Gemv<T>);
 }
 
 #[inline(always)]
-unsafe fn by_columns<I: Registers, T: Scalar>(job: &Job<T>) {
-    let (mut j, mut beta) = (0, job.beta);
-    while j < job.n {
+unsafe fn by_columns<I: Registers, T: Scalar>(gemv: &Gemv<T>) {
+    let (mut j, mut beta) = (0, gemv.beta);
+    while j < gemv.n {
         // SAFETY: each arm takes no more columns than are left.
         j += unsafe {
-            match job.n - j {
-                8.. if I::COUNT > 16 || !T::COMPLEX => add_columns::<I, T, 8>(job, j, beta),
-                4.. => add_columns::<I, T, 4>(job, j, beta),
-                3 => add_columns::<I, T, 3>(job, j, beta),
-                2 => add_columns::<I, T, 2>(job, j, beta),
-                _ => add_columns::<I, T, 1>(job, j, beta),
+            match gemv.n - j {
+                8.. if I::COUNT > 16 || !T::COMPLEX => add_columns::<I, T, 8>(gemv, j, beta),
+                4.. => add_columns::<I, T, 4>(gemv, j, beta),
+                3 => add_columns::<I, T, 3>(gemv, j, beta),
+                2 => add_columns::<I, T, 2>(gemv, j, beta),
+                _ => add_columns::<I, T, 1>(gemv, j, beta),
             }
         };
         beta = T::ONE;
@@ -49,12 +49,12 @@ unsafe fn by_columns<I: Registers, T: Scalar>(job: &Job<T>) {
 
 /// One pass over `y`, for the `N` columns from `j`. Returns `N`.
 #[inline(always)]
-unsafe fn add_columns<I: Registers, T: Scalar, const N: usize>(job: &Job<T>, j: usize, beta: T) -> usize {
-    /// For complex `x`, the sums of `a x.re` and of `a x.im` are kept apart, and joined by `turn`.
+unsafe fn add_columns<I: Registers, T: Scalar, const N: usize>(gemv: &Gemv<T>, j: usize, beta: T) -> usize {
+    /// For complex `x`, the sums of `a x.re` and of `a x.im` are kept apart, and joined by `signs`.
     #[inline(always)]
     unsafe fn sum<T: Scalar, V: Vector, const N: usize>(
         columns: &[(*const V::Lane, V, V); N],
-        turn: Turn<V>,
+        signs: Signs<V>,
         at: usize,
         count: usize,
     ) -> V {
@@ -66,49 +66,49 @@ unsafe fn add_columns<I: Registers, T: Scalar, const N: usize>(job: &Job<T>, j: 
                 let a = V::load_partial(column.add(at), count);
                 (re, im) = (a.mul_add(x_re, re), a.mul_add(x_im, im));
             }
-            if T::COMPLEX { turn.join(re, im) } else { re }
+            if T::COMPLEX { signs.join(re, im) } else { re }
         }
     }
-    let (lanes, len, y) = (Register::<T, I>::LANES, job.m * T::PARTS, job.y.cast::<T::Real>());
-    // SAFETY: the job describes valid memory, and each access stays below `len`.
+    let (lanes, len, y) = (Register::<T, I>::LANES, gemv.m * T::PARTS, gemv.y.cast::<T::Real>());
+    // SAFETY: the operands have the lengths that `gemv` states, and each access stays below `len`.
     unsafe {
         let zero = Register::<T, I>::zero();
-        let (blend, turn) = (Blend::new(zero, job.alpha, beta), Turn::new::<T>(zero, [job.conj, false]));
+        let (blend, signs) = (Blend::new(zero, gemv.alpha, beta), Signs::new::<T>(zero, [gemv.conj, false]));
         let mut columns = [(std::ptr::null(), zero, zero); N];
         for (c, column) in columns.iter_mut().enumerate() {
-            let x = *step(job.x, j + c, job.stride);
-            *column = (step(job.a, j + c, job.a_step).cast(), zero.filled(x.re()), zero.filled(x.im()));
+            let x = *step(gemv.x, j + c, gemv.stride);
+            *column = (step(gemv.a, j + c, gemv.a_step).cast(), zero.filled(x.re()), zero.filled(x.im()));
         }
         // Each row is summed in its own lane, so starting at an aligned address changes no bits.
         let mut at = 0;
-        let head = job.a.addr().wrapping_neg() % I::VECTOR_BYTES / size_of::<T>() * T::PARTS;
+        let head = gemv.a.addr().wrapping_neg() % I::VECTOR_BYTES / size_of::<T>() * T::PARTS;
         if len >= 8 * lanes && head > 0 {
-            blend.store(sum::<T, _, N>(&columns, turn, 0, head), y, head);
+            blend.store(sum::<T, _, N>(&columns, signs, 0, head), y, head);
             at = head;
         }
         while at + lanes <= len {
-            blend.store(sum::<T, _, N>(&columns, turn, at, lanes), y.add(at), lanes);
+            blend.store(sum::<T, _, N>(&columns, signs, at, lanes), y.add(at), lanes);
             at += lanes;
         }
         if at < len {
-            blend.store(sum::<T, _, N>(&columns, turn, at, len - at), y.add(at), len - at);
+            blend.store(sum::<T, _, N>(&columns, signs, at, len - at), y.add(at), len - at);
         }
     }
     N
 }
 
 #[inline(always)]
-unsafe fn by_rows<I: Registers, T: Scalar>(job: &Job<T>) {
+unsafe fn by_rows<I: Registers, T: Scalar>(gemv: &Gemv<T>) {
     let mut i = 0;
-    while i < job.m {
+    while i < gemv.m {
         // SAFETY: each arm takes no more rows than are left.
         i += unsafe {
-            match job.m - i {
-                8.. if I::COUNT > 16 || !T::COMPLEX => dot_rows::<I, T, 8>(job, i),
-                4.. => dot_rows::<I, T, 4>(job, i),
-                3 => dot_rows::<I, T, 3>(job, i),
-                2 => dot_rows::<I, T, 2>(job, i),
-                _ => dot_rows::<I, T, 1>(job, i),
+            match gemv.m - i {
+                8.. if I::COUNT > 16 || !T::COMPLEX => dot_rows::<I, T, 8>(gemv, i),
+                4.. => dot_rows::<I, T, 4>(gemv, i),
+                3 => dot_rows::<I, T, 3>(gemv, i),
+                2 => dot_rows::<I, T, 2>(gemv, i),
+                _ => dot_rows::<I, T, 1>(gemv, i),
             }
         };
     }
@@ -116,10 +116,10 @@ unsafe fn by_rows<I: Registers, T: Scalar>(job: &Job<T>) {
 
 /// One pass over `x`, for the `N` rows from `i`. Returns `N`.
 #[inline(always)]
-unsafe fn dot_rows<I: Registers, T: Scalar, const N: usize>(job: &Job<T>, i: usize) -> usize {
+unsafe fn dot_rows<I: Registers, T: Scalar, const N: usize>(gemv: &Gemv<T>, i: usize) -> usize {
     #[inline(always)]
-    unsafe fn add<T: Scalar, V: Vector>(
-        rows: &mut [(*const V::Lane, Products<V>)],
+    unsafe fn add<T: Scalar, V: Vector<Lane = T::Real>>(
+        rows: &mut [(*const V::Lane, Dot<T, V>)],
         x: *const V::Lane,
         at: usize,
         count: usize,
@@ -128,17 +128,17 @@ unsafe fn dot_rows<I: Registers, T: Scalar, const N: usize>(job: &Job<T>, i: usi
         unsafe {
             let x = V::load_partial(x.add(at), count);
             for (row, sum) in rows {
-                sum.add::<T>(V::load_partial(row.add(at), count), x);
+                sum.add(V::load_partial(row.add(at), count), x);
             }
         }
     }
-    let (lanes, len, x) = (Register::<T, I>::LANES, job.n * T::PARTS, job.x.cast::<T::Real>());
-    let Job { alpha, beta, conj, y, stride, .. } = *job;
-    // SAFETY: the job describes valid memory, and each access stays below `len`.
+    let (lanes, len, x) = (Register::<T, I>::LANES, gemv.n * T::PARTS, gemv.x.cast::<T::Real>());
+    let Gemv { alpha, beta, conj, y, stride, .. } = *gemv;
+    // SAFETY: the operands have the lengths that `gemv` states, and each access stays below `len`.
     unsafe {
-        let mut rows = [(std::ptr::null(), Products::new(Register::<T, I>::zero())); N];
+        let mut rows = [(std::ptr::null(), Dot::new(Register::<T, I>::zero())); N];
         for (r, row) in rows.iter_mut().enumerate() {
-            row.0 = step(job.a, i + r, job.a_step).cast();
+            row.0 = step(gemv.a, i + r, gemv.a_step).cast();
         }
         let mut at = 0;
         while at + lanes <= len {

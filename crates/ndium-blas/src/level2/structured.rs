@@ -5,22 +5,19 @@
 
 use std::ops::Range;
 
+use ndium_host::options::Band;
+use ndium_host::tuning::level2::{PANEL, SHORT_LINE, SYMV_FROM};
+
 use super::gemv::gemv;
 use super::symv::Symmetric;
 use crate::level1::{sum, update};
-use crate::options::{Action, Diagonals};
+use crate::level2::Action;
 use crate::transfer::rescale;
-use crate::{Diag, Mat, Scalar, Stored, StoredMut, Strided, StridedMut, Symmetry, Triangle};
-
-/// Columns in a panel.
-const PANEL: usize = 16;
-
-/// Below this length a plain loop beats a kernel, whose partial stores the next line must wait for.
-const SHORT: usize = 16;
+use crate::{Diagonal, Mat, Scalar, Stored, StoredMut, Strided, StridedMut, Symmetry, Triangle};
 
 #[inline(always)]
 fn add_line<T: Scalar>(alpha: T, line: Strided<'_, T>, conj: bool, mut y: StridedMut<'_, T>) {
-    if line.len() < SHORT {
+    if line.len() < SHORT_LINE {
         y.iter_mut().zip(line.iter()).for_each(|(y, a)| *y += alpha * a.conj_if(conj));
     } else {
         update::add_scaled(alpha, line, conj, y);
@@ -29,7 +26,7 @@ fn add_line<T: Scalar>(alpha: T, line: Strided<'_, T>, conj: bool, mut y: Stride
 
 #[inline(always)]
 fn dot_line<T: Scalar>(line: Strided<'_, T>, conj: bool, x: Strided<'_, T>) -> T {
-    if line.len() < SHORT {
+    if line.len() < SHORT_LINE {
         line.iter().zip(x.iter()).fold(T::ZERO, |total, (a, &x)| total + a.conj_if(conj) * x)
     } else {
         sum::dot(line, conj, x)
@@ -41,7 +38,7 @@ fn check<T>(routine: &str, a: Stored<'_, T>, x: usize, y: usize) {
     assert!(x == n && y == m, "{routine}: a {m}x{n} matrix does not match vectors of lengths {x} and {y}");
 }
 
-/// Line `j` of a triangle: the diagonal element, and the places and elements of the rest.
+/// Line `j` of a triangle: the diagonal element, and the rows and elements of the rest.
 #[inline(always)]
 fn split_line<T>(a: Stored<'_, T>, lower: bool, j: usize) -> (Strided<'_, T>, Range<usize>, Strided<'_, T>) {
     let (rows, line) = a.line(j);
@@ -75,7 +72,7 @@ pub(crate) fn gbmv<T: Scalar>(
     mut y: StridedMut<'_, T>,
 ) {
     check("gbmv", a, x.len(), y.len());
-    rescale(beta, y.as_mut().into_col(), Diagonals::ALL);
+    rescale(beta, y.as_mut().into_col(), Band::ALL);
     if alpha == T::ZERO {
         return;
     }
@@ -101,14 +98,14 @@ pub(crate) fn symv<T: Scalar>(
 ) {
     check("symv", a, x.len(), y.len());
     let (lower, hermitian, n) = (a.is_lower("symv"), symmetry == Symmetry::Hermitian, x.len());
-    rescale(beta, y.as_mut().into_col(), Diagonals::ALL);
+    rescale(beta, y.as_mut().into_col(), Band::ALL);
     if alpha == T::ZERO {
         return;
     }
     // The transpose of a Hermitian matrix is its conjugate.
     let (a, transposed) = a.by_lines();
     let conj = conj ^ (hermitian && transposed);
-    if let Some(a) = a.as_full().filter(|a| n >= 12 && a.strides()[0] == 1) {
+    if let Some(a) = a.as_full().filter(|a| n >= SYMV_FROM && a.strides()[0] == 1) {
         return Symmetric { a, lower, conj, hermitian }.add_product(alpha, x, y);
     }
     for j in 0..n {
@@ -127,7 +124,7 @@ pub(crate) fn triangular<T: Scalar>(
     action: Action,
     a: Stored<'_, T>,
     conj: bool,
-    diag: Diag,
+    diag: Diagonal,
     mut x: StridedMut<'_, T>,
 ) {
     let (solve, n) = (action == Action::Solve, x.len());
@@ -162,9 +159,9 @@ pub(crate) fn triangular<T: Scalar>(
     for j in ordered(n) {
         let (diagonal, rows, rest) = split_line(a, lower, j);
         let on_diagonal = |x: T| match diag {
-            Diag::Unit => x,
-            Diag::NonUnit if solve => x.divide(diagonal[0].conj_if(conj)),
-            Diag::NonUnit => x * diagonal[0].conj_if(conj),
+            Diagonal::Unit => x,
+            Diagonal::Stored if solve => x.divide(diagonal[0].conj_if(conj)),
+            Diagonal::Stored => x * diagonal[0].conj_if(conj),
         };
         let old = x[j];
         x[j] = if gathers {
@@ -195,7 +192,7 @@ pub(crate) fn rank_update<T: Scalar>(
     // Rows of a Hermitian matrix get the conjugate of what its columns would.
     let conj = hermitian && a.as_ref().by_lines().1;
     for j in 0..x.len() {
-        let (rows, mut line) = a.line(j);
+        let (rows, mut line) = a.as_mut().line(j);
         let weight = alpha * y.unwrap_or(x)[j].conj_if(hermitian);
         add_line(weight.conj_if(conj), x.part(rows.clone()), conj, line.as_mut());
         if let Some(y) = y {

@@ -6,20 +6,18 @@
 use std::ops::Range;
 
 use ndium_host::multiversion;
-use ndium_host::vector::{Registers, Vector};
+use ndium_host::options::Band;
+use ndium_host::partition::chunks;
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::level2::GRAIN_BYTES;
+use ndium_host::vector::{Dot, Factor, Register, Registers, Vector};
 
-use crate::options::Diagonals;
-use crate::register::{Factor, Products, Register};
-use crate::scratch::Scratch;
-use crate::share::{pieces, sum_in_parts};
+use crate::partial_sums::sum_in_parts;
 use crate::transfer::{merge, widen};
 use crate::{Mat, MatMut, Scalar, Strided, StridedMut};
 
 /// Columns in one pass.
 const GROUP: usize = 4;
-
-/// Bytes of the matrix that are worth a thread, as for `gemv`.
-const BYTES_PER_THREAD: usize = 128 << 10;
 
 /// One triangle of a square matrix with contiguous columns.
 pub(super) struct Symmetric<'a, T> {
@@ -34,11 +32,11 @@ impl<T: Scalar> Symmetric<'_, T> {
     pub fn add_product(&self, alpha: T, x: Strided<'_, T>, y: StridedMut<'_, T>) {
         let n = x.len();
         assert!(self.a.shape() == [n, n] && self.a.strides()[0] == 1);
-        let (mut scaled, least) = (Scratch::<T>::new(n), 2 * BYTES_PER_THREAD / size_of::<T>() / n);
+        let (mut scaled, least) = (Scratch::<T>::or_panic(n), 2 * GRAIN_BYTES / size_of::<T>() / n);
         // SAFETY: there is room for `n` elements.
-        unsafe { widen(x, scaled.as_slice().as_mut_ptr()) };
-        crate::scal(alpha, scaled.as_slice().into());
-        let x = &*scaled.as_slice();
+        unsafe { widen(x, scaled.as_mut_ptr()) };
+        crate::scal(alpha, (&mut *scaled).into());
+        let x = &*scaled;
         let task = |cols: Range<usize>, mut sum: MatMut<'_, T>| {
             assert!(sum.shape() == [n, 1] && sum.strides()[0] == 1);
             // SAFETY: `sum` is `n` contiguous elements of scratch memory, which is initialised.
@@ -48,11 +46,11 @@ impl<T: Scalar> Symmetric<'_, T> {
             unsafe { columns_kernel::<T>()(self, cols, x, sum) };
         };
         if n >= 2 * least {
-            return sum_in_parts(n, least.max(n / 16), T::ONE, y.into_col(), Diagonals::ALL, &task);
+            return sum_in_parts(n, least.max(n / 16), T::ONE, y.into_col(), Band::ALL, &task);
         }
-        let mut sum = Scratch::new(n);
+        let mut sum = Scratch::or_panic(n);
         task(0..n, sum.matrix([n, 1], n));
-        merge(Strided::from(&*sum.as_slice()), T::ONE, y);
+        merge(Strided::from(&*sum), T::ONE, y);
     }
 }
 
@@ -69,7 +67,7 @@ unsafe fn columns<I: Registers, T: Scalar>(
     y: &mut [T],
 ) {
     let Symmetric { a, lower, conj, hermitian } = *matrix;
-    for group in pieces(cols.len(), GROUP) {
+    for group in chunks(0..cols.len(), GROUP) {
         let (start, end) = (cols.start + group.start, cols.start + group.end);
         let rows = if lower { end..x.len() } else { 0..start };
         // SAFETY: `rows` and the corner are within the triangle.
@@ -98,6 +96,9 @@ unsafe fn columns<I: Registers, T: Scalar>(
     }
 }
 
+/// A column's address, its element of `x`, and its dot product with `x` so far.
+type Column<T, V> = (*const <V as Vector>::Lane, Factor<T, V>, Dot<T, V>);
+
 /// The part of `N` columns from `j` that lies in `rows`.
 #[inline(always)]
 unsafe fn pass<I: Registers, T: Scalar, const N: usize>(
@@ -108,8 +109,8 @@ unsafe fn pass<I: Registers, T: Scalar, const N: usize>(
     y: &mut [T],
 ) {
     #[inline(always)]
-    unsafe fn add<T: Scalar, V: Vector>(
-        columns: &mut [(*const V::Lane, Factor<V>, Products<V>)],
+    unsafe fn add<T: Scalar, V: Vector<Lane = T::Real>>(
+        columns: &mut [Column<T, V>],
         (x, y): (*const V::Lane, *mut V::Lane),
         at: usize,
         count: usize,
@@ -120,7 +121,7 @@ unsafe fn pass<I: Registers, T: Scalar, const N: usize>(
             for (column, weight, dot) in columns {
                 let a = V::load_partial(column.add(at), count);
                 sum = weight.mul_add(a, sum);
-                dot.add::<T>(a, x);
+                dot.add(a, x);
             }
             sum.store_partial(y.add(at), count);
         }
@@ -129,12 +130,12 @@ unsafe fn pass<I: Registers, T: Scalar, const N: usize>(
     // SAFETY: each access is within `rows`.
     unsafe {
         let zero = Register::<T, I>::zero();
-        let mut columns = [(std::ptr::null(), Factor::new(zero, T::ZERO, false), Products::new(zero)); N];
+        let mut columns = [(std::ptr::null(), Factor::new(zero, T::ZERO, false), Dot::new(zero)); N];
         for (c, column) in columns.iter_mut().enumerate() {
             (column.0, column.1) =
                 (matrix.a.ptr_at(0, j + c).cast(), Factor::new(zero, x[j + c], matrix.conj));
         }
-        // Every pass cuts `y` at the same places, so that its loads match the stores of the one before.
+        // Every pass cuts `y` at the same indices, so that its loads match the stores of the one before.
         let vectors = (x.as_ptr().cast(), y.as_mut_ptr().cast());
         let head = (at.next_multiple_of(lanes)).min(end) - at;
         if head > 0 {

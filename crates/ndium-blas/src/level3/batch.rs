@@ -1,25 +1,16 @@
 //! Products of stacks of matrices.
 
+use ndium_host::partition::chunks;
 use ndium_host::threads;
+use ndium_host::tuning::level3::{BATCH_BYTES, BATCH_GRAIN, BATCH_OVERHEAD, BATCH_UP_TO, MOVE_COST};
 
 use super::tile::{Geometry, Tile, kernel};
 use super::{Product, check, interleaved};
-
-use crate::share::pieces;
 use crate::{Element, Mat, MatMut, Scalar, Stack, StackMut};
-
-/// Multiplications, with [`OVERHEAD`], that are worth a thread: about 5 us on a Zen 5.
-const VOLUME_PER_THREAD: usize = 256 << 10;
-
-/// What starting one product costs, in multiplications.
-const OVERHEAD: usize = 256;
-
-/// Bytes of small matrices that are taken together.
-const GROUP_BYTES: usize = 8 << 10;
 
 /// Everything in `C[i] = alpha A[i] B[i] + beta C[i]` but `C`.
 #[derive(Clone, Copy)]
-pub struct Batch<'a, T> {
+pub(crate) struct Batch<'a, T> {
     pub alpha: T,
     pub a: Stack<'a, T>,
     pub b: Stack<'a, T>,
@@ -50,8 +41,8 @@ pub(crate) fn multiply<T: Element>(
         counts == [count; 2],
         "gemm_batched: stacks of {counts:?} matrices do not give a stack of {count}"
     );
-    check("gemm_batched", batch.a.shape(), batch.b.shape(), c.as_ref().shape());
-    if count == 0 || c.as_ref().shape().contains(&0) {
+    check("gemm_batched", batch.a.shape(), batch.b.shape(), c.shape());
+    if count == 0 || c.shape().contains(&0) {
         return;
     }
     if count == 1 {
@@ -69,11 +60,11 @@ pub(crate) fn multiply<T: Element>(
         }
     };
     let [m, n, k] = batch.get(0).sizes();
-    let moved = 8usize.saturating_mul((m.saturating_add(n)).saturating_mul(k).saturating_add(m * n));
-    let cost = batch.get(0).volume().saturating_add(moved).saturating_add(OVERHEAD);
+    let moved = MOVE_COST.saturating_mul((m.saturating_add(n)).saturating_mul(k).saturating_add(m * n));
+    let cost = batch.get(0).volume().saturating_add(moved).saturating_add(BATCH_OVERHEAD);
     // Large products that do not go round evenly are better off sharing threads within each.
-    let shared = if cost >= 16 * VOLUME_PER_THREAD { count - count % threads::count() } else { count };
-    threads::for_each_range(shared, VOLUME_PER_THREAD.div_ceil(cost), &here);
+    let shared = if cost >= 16 * BATCH_GRAIN { count - count % threads::count() } else { count };
+    threads::for_each_range(shared, BATCH_GRAIN.div_ceil(cost), &here);
     here(shared..count);
 }
 
@@ -108,6 +99,7 @@ pub(crate) fn no_shortcut<T>(_: Batch<'_, T>, _: StackMut<'_, T>) -> bool {
 
 /// Does a stack of small products with the routing lifted out of the loop. Returns whether it could.
 pub(crate) fn small<T: Scalar>(mut batch: Batch<'_, T>, mut c: StackMut<'_, T>) -> bool {
+    check("gemm_batched", batch.a.shape(), batch.b.shape(), c.shape());
     if c.count() == 0 || batch.a.shape()[1] == 0 || batch.alpha == T::ZERO {
         return false;
     }
@@ -116,16 +108,14 @@ pub(crate) fn small<T: Scalar>(mut batch: Batch<'_, T>, mut c: StackMut<'_, T>) 
         return true;
     }
     let runs_down = |stack: Stack<'_, T>| stack.strides()[0] == 1 || stack.shape()[0] == 1;
-    if !(runs_down(c.as_ref()) && runs_down(batch.a))
-        || (c.as_ref().shape()[0] == 1 && runs_down(batch.b.t()))
-    {
+    if !(runs_down(c.as_ref()) && runs_down(batch.a)) || (c.shape()[0] == 1 && runs_down(batch.b.t())) {
         (batch, c) = (batch.t(), c.t());
     }
     let (first, geometry) = (batch.get(0), Geometry::of::<T>());
     let [m, n, depth] = first.sizes();
     if !(runs_down(c.as_ref()) && runs_down(batch.a))
         || m > geometry.height
-        || n.max(depth) > 64
+        || n.max(depth) > BATCH_UP_TO
         || (m == 1 && depth > 8)
     {
         return false;
@@ -135,11 +125,11 @@ pub(crate) fn small<T: Scalar>(mut batch: Batch<'_, T>, mut c: StackMut<'_, T>) 
     let mut tile = Tile::new(&first, std::ptr::null_mut(), c.strides()[1]);
     tile.advance = [batch.a.step(), batch.b.step(), c.step()];
     // A few matrices go through each strip of columns together, and stay in the first-level cache.
-    let together = (GROUP_BYTES / ((m * depth + depth * n + m * n) * size_of::<T>())).max(1);
-    for group in pieces(c.count(), together) {
+    let together = (BATCH_BYTES / ((m * depth + depth * n + m * n) * size_of::<T>())).max(1);
+    for group in chunks(0..c.count(), together) {
         let i = group.start;
         (tile.a, tile.repeats) = (batch.a.get(i).as_ptr(), group.len());
-        for cols in pieces(n, width) {
+        for cols in chunks(0..n, width) {
             (tile.b, tile.c) =
                 (batch.b.get(i).ptr_at(0, cols.start), c.get(i).ptr_at(0, cols.start).cast_mut());
             // SAFETY: the tiles are these columns of the group, and those of `A` and `C` are contiguous.

@@ -6,69 +6,42 @@
 
 use std::mem::MaybeUninit;
 
-use ndium_host::simd::Level;
+use ndium_host::partition::{chunk_size, chunks};
+use ndium_host::processor::Processor;
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::level3::{
+    CHECKPOINT_COLS, GRAIN, MOVE_COST, PACKED_BEYOND, PREFETCH_DEPTH, SCATTERED_BYTES, SMALL, STREAMED_ROWS,
+    STREAMED_UP_TO, STREAMS, STRIP_BYTES, block, resident_bytes,
+};
+use ndium_host::view::step;
 use ndium_host::{interrupt, threads};
 
 use super::tile::{Geometry, Tile, WIDTH, kernel};
 use super::{Product, SHORT};
-use crate::scratch::Scratch;
-use crate::share::{for_each_block, piece_size, pieces, threads_for};
 use crate::transfer::copy;
-use crate::view::step;
 use crate::{Mat, MatMut, Scalar};
 
-/// Register multiplications that are worth a thread: about 3.5 us on a Zen 5.
-const WORK_PER_THREAD: usize = 24 << 10;
-
-/// What writing an element of `C` costs, in multiplications.
-const STORE: usize = 8;
-
-/// An operand that spans no more bytes than this is in the first-level cache as it is.
-const NEAR: usize = 32 << 10;
-
-/// Columns of an `A` that is used too little to pack, read at a time: as many as the prefetcher follows.
-const STREAMS: usize = 16;
-
-/// Bytes in a row of a packed strip of `B`: whole tiles, and an odd number of cache lines.
-/// On a Zen 5, three lines were 9% slower than these nine for complex products of order 1024.
-const STRIP: usize = 576;
-
-/// The most columns between two checkpoints, in whole tiles of any width. The first pass over a new `C` faults in
-/// the pages of all its columns, which takes far longer than the arithmetic.
-const SPAN: usize = 48 << 4;
-
-/// The rows and inner dimension of a packed block of `A`.
-///
-/// It takes half the 1 MB second-level cache of a Zen 5. Processors without AVX-512 often have less.
+/// The rows and the inner dimension of a packed block of `A`.
 #[inline]
 fn block_size<T: Scalar>(product: &Product<'_, T>) -> [usize; 2] {
-    let (k, roomy) = (product.sizes()[2], Level::active() == Level::Avx512);
-    if k >= 512 && product.b.strides()[0] == 1 {
-        // Passing over a `B` that needs no packing is cheap, so the block trades rows for fewer passes over `C`.
-        return [if roomy { 1024 } else { 512 } / size_of::<T>(), 512];
-    }
-    let depth = if size_of::<T>() > 8 { 192 } else { 256 };
-    let bytes = if roomy { 2048 } else { 768 };
-    // With few terms, writing `C` is most of the work, and long columns are faster to write.
-    let taller = if k <= 32 { 4 } else { 1 };
-    [(bytes / size_of::<T>()).min(384) * taller, depth]
+    block(Processor::active(), size_of::<T>(), product.sizes()[2], product.b.strides()[0] == 1)
 }
 
 /// How many threads a product of `volume` multiplications should have.
 #[inline]
 pub(super) fn threads_for_volume<T: Scalar>(volume: usize) -> usize {
-    threads_for(volume, volume_per_thread::<T>())
+    threads::count_for(volume, volume_per_thread::<T>())
 }
 
 #[inline]
 pub(super) fn volume_per_thread<T: Scalar>() -> usize {
-    WORK_PER_THREAD * Geometry::of::<T>().lanes / T::PARTS
+    GRAIN * Geometry::of::<T>().lanes / T::PARTS
 }
 
 /// Whether the product is too small for blocks or threads.
 #[inline(always)]
 pub(super) fn is_small<T: Scalar>([m, n, k]: [usize; 3]) -> bool {
-    (m | n | k) < 32 || ((m | n | k) < 128 && m * n * k < 2 * volume_per_thread::<T>())
+    (m | n | k) < SMALL[0] || ((m | n | k) < SMALL[1] && m * n * k < 2 * volume_per_thread::<T>())
 }
 
 /// A product that [`is_small`], with no allocation. No size is zero.
@@ -76,7 +49,7 @@ pub(super) fn is_small<T: Scalar>([m, n, k]: [usize; 3]) -> bool {
 pub(super) fn small<T: Scalar>(product: &Product<'_, T>, mut c: MatMut<'_, T>) {
     /// Room for the tallest panel of a small product.
     #[repr(align(64))]
-    struct Panel(#[expect(dead_code)] [u8; 256 * 128]);
+    struct Panel(#[expect(dead_code)] [u8; 256 * SMALL[1]]);
 
     #[inline(never)]
     unsafe fn packed<T: Scalar>(a: Mat<'_, T>, tile: &mut Tile<T>, n: usize) {
@@ -92,9 +65,9 @@ pub(super) fn small<T: Scalar>(product: &Product<'_, T>, mut c: MatMut<'_, T>) {
     }
 
     let ([m, n], geometry, first) = (c.shape(), Geometry::of::<T>(), c.as_mut_ptr());
-    assert!(c.strides()[0] == 1 && [m, n] == product.sizes()[..2]);
+    assert!(c.strides()[0] == 1 && product.gives([m, n]));
     let mut tile = Tile::new(product, first, c.strides()[1]);
-    for rows in pieces(m, geometry.height) {
+    for rows in chunks(0..m, geometry.height) {
         tile.rows = rows.len();
         (tile.a, tile.b, tile.c) =
             (product.a.ptr_at(rows.start, 0), product.b.as_ptr(), first.wrapping_add(rows.start));
@@ -155,10 +128,11 @@ unsafe fn sweep<T: Scalar>(
 ) {
     let ([m, n], Product { b, keep, .. }) = (c.shape(), *product);
     let width = geometry.across::<T>(m, 0).1;
-    assert!(c.strides()[0] == 1 && [m, n] == product.sizes()[..2]);
+    assert!(c.strides()[0] == 1 && product.gives([m, n]));
     let (first, c_step, shift) = (c.as_mut_ptr(), c.strides()[1], geometry.height.trailing_zeros());
     let advance = [panel_step, 0, geometry.height as isize];
-    let mut tile = Tile { a_step, advance, cold: b.shape()[0] >= 32, ..Tile::new(product, first, c_step) };
+    let mut tile =
+        Tile { a_step, advance, cold: b.shape()[0] >= PREFETCH_DEPTH, ..Tile::new(product, first, c_step) };
     let mut j = 0;
     while j < n {
         // Two middling tiles beat a full one and a sliver, which has too few sums to hide latency.
@@ -188,44 +162,44 @@ pub(super) fn sequential<T: Scalar>(product: &Product<'_, T>, mut c: MatMut<'_, 
     let ([m, n, k], geometry, size) = (product.sizes(), Geometry::of::<T>(), size_of::<T>());
     let ([a_down, a_right], [b_down, b_right]) = (product.a.strides(), product.b.strides());
     let [most_rows, mut most_depth] = block_size(product);
-    let far = |stride: isize| stride.unsigned_abs().saturating_mul(k.min(most_depth) * size) > NEAR;
+    let resident = resident_bytes(Processor::active());
+    let far = |stride: isize| stride.unsigned_abs().saturating_mul(k.min(most_depth) * size) > resident;
 
-    // Lines this far apart fall into few sets of the cache, and are beyond the prefetcher.
-    let scattered = |stride: isize| far(stride) && stride.unsigned_abs() * size > 1024;
+    let scattered = |stride: isize| far(stride) && stride.unsigned_abs() * size > SCATTERED_BYTES;
     let few_columns = n <= 2 * WIDTH / T::PARTS;
-    let streams = few_columns || (k <= STREAMS && n <= 64);
-    let pack_a = a_down != 1 || (!streams && (scattered(a_right) || (far(a_right) && n > 128)));
+    let streams = few_columns || (k <= STREAMS && n <= STREAMED_UP_TO);
+    let pack_a = a_down != 1 || (!streams && (scattered(a_right) || (far(a_right) && n > PACKED_BEYOND)));
     let pack_b = scattered(b_down) && b_down.unsigned_abs() > b_right.unsigned_abs();
 
-    let mut height = if m <= most_rows { m } else { piece_size(m, m.div_ceil(most_rows), geometry.height) };
+    let mut height = if m <= most_rows { m } else { chunk_size(m, m.div_ceil(most_rows), geometry.height) };
     if !pack_a && streams && m > geometry.height && far(a_right) {
         (height, most_depth) =
-            (m.min(if few_columns { 2048 } else { 1024 }), if k <= SHORT { k } else { STREAMS });
+            (m.min(STREAMED_ROWS[usize::from(few_columns)]), if k <= SHORT { k } else { STREAMS });
     }
     let depth = if k <= most_depth { k } else { k.div_ceil(k.div_ceil(most_depth)).next_multiple_of(16) };
     let panel_rows = geometry.height.min((m + geometry.lanes - 1) & !(geometry.lanes - 1));
     let a_len = if pack_a { ((height + geometry.height - 1) & !(geometry.height - 1)) * depth } else { 0 };
-    let width = STRIP / size;
-    let mut scratch = Scratch::<T>::new(a_len + if pack_b { width * depth } else { 0 });
-    let (a_buffer, b_buffer) = scratch.as_slice().split_at_mut(a_len);
+    let width = STRIP_BYTES / size;
+    let mut scratch = Scratch::<T>::or_panic(a_len + if pack_b { width * depth } else { 0 });
+    let (a_buffer, b_buffer) = scratch.split_at_mut(a_len);
 
-    for rows in pieces(m, height) {
+    for rows in chunks(0..m, height) {
         let cols = product.keep.t().rows(rows.clone(), n);
         let (product, mut c) = (product.block(rows.clone(), cols.clone()), c.as_mut().block(rows, cols));
         let [m, n] = c.shape();
-        for inner in pieces(k, depth) {
+        for inner in chunks(0..k, depth) {
             let (len, beta) = (inner.len(), if inner.start == 0 { product.beta } else { T::ONE });
             let product = product.terms(inner, beta);
             let (mut panels, mut steps) = (product.a.as_ptr(), [geometry.height as isize, a_right]);
             if pack_a {
-                for (index, rows) in pieces(m, geometry.height).enumerate() {
+                for (index, rows) in chunks(0..m, geometry.height).enumerate() {
                     let panel =
                         MatMut::col_major(&mut a_buffer[index * panel_rows * len..], [panel_rows, len]);
                     copy(product.a.block(rows.clone(), ..), panel.block(..rows.len(), ..));
                 }
                 (panels, steps) = (a_buffer.as_ptr(), [(panel_rows * len) as isize, panel_rows as isize]);
             }
-            for cols in pieces(n, if pack_b { width } else { SPAN }) {
+            for cols in chunks(0..n, if pack_b { width } else { CHECKPOINT_COLS }) {
                 interrupt::checkpoint();
                 let mut product = product.block(0..m, cols.clone());
                 if pack_b {
@@ -244,7 +218,7 @@ pub(super) fn sequential<T: Scalar>(product: &Product<'_, T>, mut c: MatMut<'_, 
 pub(super) fn parallel<T: Scalar>(product: &Product<'_, T>, c: MatMut<'_, T>) {
     let ([m, n, k], whole) = (product.sizes(), product.keep.cover(c.shape()));
     let threads =
-        threads_for_volume::<T>((m * n).saturating_mul(k.saturating_add(STORE)) >> u32::from(!whole));
+        threads_for_volume::<T>((m * n).saturating_mul(k.saturating_add(MOVE_COST)) >> u32::from(!whole));
     if threads == 1 {
         return sequential(product, c);
     }
@@ -253,7 +227,7 @@ pub(super) fn parallel<T: Scalar>(product: &Product<'_, T>, c: MatMut<'_, T>) {
     if !whole {
         // A strip from the top of a triangle and its mirror from the bottom make equal tasks.
         let unit = if m >= 2 * threads * geometry.height { geometry.height } else { geometry.lanes };
-        let height = piece_size(m, blocks.next_multiple_of(2 * threads), unit);
+        let height = chunk_size(m, blocks.next_multiple_of(2 * threads), unit);
         let strips = m.div_ceil(height);
         return threads::for_each(strips.div_ceil(2), &|top| {
             let bottom = strips - 1 - top;
@@ -265,11 +239,11 @@ pub(super) fn parallel<T: Scalar>(product: &Product<'_, T>, c: MatMut<'_, T>) {
         });
     }
     // Sharing out rows packs nothing twice, but short columns would leave threads sharing cache lines.
-    let size = if (m / threads >= 4 * geometry.height && k > 32) || m >= 4 * n {
-        [piece_size(m, blocks.min(8 * threads).next_multiple_of(threads), geometry.height), n]
+    let size = if (m / threads >= 4 * geometry.height && k > PREFETCH_DEPTH) || m >= 4 * n {
+        [chunk_size(m, blocks.min(8 * threads).next_multiple_of(threads), geometry.height), n]
     } else {
         let across = (1..threads).find(|across| (blocks * across).is_multiple_of(threads)).unwrap_or(threads);
-        [piece_size(m, blocks, geometry.height), piece_size(n, across, 2)]
+        [chunk_size(m, blocks, geometry.height), chunk_size(n, across, 2)]
     };
-    for_each_block(c, size, &|rows, cols, c| sequential(&product.block(rows, cols), c));
+    threads::for_each_block(c, size, &|rows, cols, c| sequential(&product.block(rows, cols), c));
 }

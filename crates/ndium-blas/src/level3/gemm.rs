@@ -1,16 +1,19 @@
 //! Choosing the route for a floating-point product.
 
+use ndium_host::options::Band;
+use ndium_host::partition::{chunk_size, chunks};
+use ndium_host::scratch::{Scratch, leading_dimension};
+use ndium_host::threads;
+use ndium_host::tuning::level3::{
+    DOTS_UP_TO, GRAM_FROM, SMALL, SPLIT_DEPTH, SPLIT_ORDER, STAGE, TRANSPOSED_FROM, is_few_dots,
+};
+
 use super::tile::Geometry;
 use super::{Product, SHORT, blocked, check, points};
 use crate::level2::gemv::{gemv, gemv_conj_x};
-use crate::options::Diagonals;
-use crate::scratch::{Scratch, spread};
-use crate::share::{for_each_block, piece_size, pieces, sum_in_parts};
-use crate::transfer::{copy, merge_matrix, rescale, runs_down, widen_matrix};
+use crate::partial_sums::sum_in_parts;
+use crate::transfer::{copy, merge_matrix, rescale, widen_matrix};
 use crate::{Element, Float, MatMut, Scalar, Triangle};
-
-/// The side of a block of `C` that is computed in scratch memory.
-const STAGE: usize = 256;
 
 /// The product, for the types with kernels.
 #[inline(always)]
@@ -21,13 +24,19 @@ pub(crate) fn multiply<T: Scalar>(mut product: Product<'_, T>, mut c: MatMut<'_,
     }
     let [m, n, k] = product.sizes();
     let small = c.strides()[0] == 1 && blocked::is_small::<T>([m, n, k]) && k > 0 && product.alpha != T::ZERO;
-    if small && product.keep == Diagonals::ALL && m.min(n) > usize::from(k > SHORT) {
+    if small && product.keep == Band::ALL && m.min(n) > usize::from(k > SHORT) {
         blocked::small(&product, c);
-    } else if small && product.keep != Diagonals::ALL && product.a.strides()[0] == 1 {
+    } else if small && product.keep != Band::ALL && product.a.strides()[0] == 1 {
         blocked::small_part(&product, c);
     } else {
         route(product, c);
     }
+}
+
+/// [`multiply`] as one function, for callers that are not worth a copy of its small cases.
+#[inline(never)]
+pub(super) fn general<T: Scalar>(product: Product<'_, T>, c: MatMut<'_, T>) {
+    multiply(product, c);
 }
 
 #[inline(never)]
@@ -35,7 +44,7 @@ fn route<T: Scalar>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
     if product.sizes().contains(&0) || product.alpha == T::ZERO {
         return rescale(product.beta, c, product.keep);
     }
-    if !runs_down(c.as_ref()) {
+    if !c.runs_down() {
         (product, c) = (product.t(), c.t());
     }
     let ([m, n, k], whole) = (product.sizes(), product.keep.cover(c.shape()));
@@ -49,29 +58,32 @@ fn route<T: Scalar>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
         if c.strides()[0] < 0 {
             (product.a, c) = (product.a.reverse_rows(), c.reverse_rows());
         }
-        if n == 1 && (k > SHORT || m > 128) {
+        if n == 1 && (k > SHORT || m > SMALL[1]) {
             return by_columns(&product, c);
         }
         if let Some(hermitian) = gram_symmetry(&product) {
-            route(Product { keep: Diagonals::of(Triangle::Lower), ..product }, c.as_mut());
+            route(Product { keep: Band::of(Triangle::Lower), ..product }, c.as_mut());
             return mirror(c, hermitian);
         }
     }
     if product.a.strides()[1] < 0 && product.b.strides()[0] < 0 {
         (product.a, product.b) = (product.a.reverse_cols(), product.b.reverse_rows());
     }
-    if m.max(n) <= 192 && k >= 2048.max(16 * m.max(n)) {
-        let least = (blocked::volume_per_thread::<T>() / (m.max(8) * n)).max(1024);
+    if m.max(n) <= SPLIT_ORDER && k >= (2 * SPLIT_DEPTH).max(16 * m.max(n)) {
+        let least = (blocked::volume_per_thread::<T>() / (m.max(8) * n)).max(SPLIT_DEPTH);
         return sum_in_parts(k, least, product.beta, c, product.keep, &|inner, sum| {
             let product = product.terms(inner, T::ZERO);
             if is_dots(&product) { by_columns(&product, sum) } else { blocked::sequential(&product, sum) }
         });
     }
-    if whole && is_dots(&product) && m * k <= 1 << 16 {
+    if whole && is_dots(&product) && m * k <= DOTS_UP_TO {
         return by_columns(&product, c);
     }
     // Registers run down the columns of `C`. Across its rows they are fuller, if `B` runs that way.
-    let few_rows = 2 * m <= Geometry::of::<T>().lanes && n >= 32 && k >= 16 && product.b.strides()[1] == 1;
+    let few_rows = 2 * m <= Geometry::of::<T>().lanes
+        && n >= TRANSPOSED_FROM[0]
+        && k >= TRANSPOSED_FROM[1]
+        && product.b.strides()[1] == 1;
     if few_rows {
         return staged(&product.t(), c.t());
     }
@@ -82,7 +94,7 @@ fn route<T: Scalar>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
 fn is_dots<T: Scalar>(product: &Product<'_, T>) -> bool {
     let [m, n, k] = product.sizes();
     let contiguous = product.a.strides()[1] == 1 && product.b.strides()[0] == 1;
-    contiguous && k >= 64 && (n <= 3 || m.max(n) <= 6) && product.keep.cover([m, n])
+    contiguous && is_few_dots([m, n, k]) && product.keep.cover([m, n])
 }
 
 /// One `gemv` for each column.
@@ -100,7 +112,7 @@ fn gram_symmetry<T: Scalar>(product: &Product<'_, T>) -> Option<bool> {
     let transposed = a.as_ptr() == b.as_ptr() && a.shape() == b.t().shape() && a.strides() == b.t().strides();
     let hermitian = T::COMPLEX && conj[0] != conj[1];
     let symmetric = transposed && beta == T::ZERO && (!hermitian || alpha.im() == T::Real::ZERO);
-    (symmetric && a.shape()[0] >= 16 && a.shape()[1] >= 64).then_some(hermitian)
+    (symmetric && a.shape()[0] >= GRAM_FROM[0] && a.shape()[1] >= GRAM_FROM[1]).then_some(hermitian)
 }
 
 /// Fills the strict upper triangle of `c` from the lower.
@@ -130,9 +142,9 @@ pub(super) fn mirror<T: Scalar>(mut c: MatMut<'_, T>, hermitian: bool) {
 fn staged<T: Scalar>(product: &Product<'_, T>, c: MatMut<'_, T>) {
     let [m, n] = c.shape();
     let size = [m.min(STAGE * STAGE / n.clamp(64, STAGE)), n.min(STAGE)];
-    for_each_block(c, size, &|rows, cols, c| {
-        let (product, step) = (product.block(rows, cols), spread::<T>(c.shape()[0]));
-        let mut scratch = Scratch::new(step * c.shape()[1]);
+    threads::for_each_block(c, size, &|rows, cols, c| {
+        let (product, step) = (product.block(rows, cols), leading_dimension::<T>(c.shape()[0]));
+        let mut scratch = Scratch::or_panic(step * c.shape()[1]);
         let mut sum = scratch.matrix(c.shape(), step);
         blocked::parallel(&Product { beta: T::ZERO, ..product }, sum.as_mut());
         merge_matrix(sum.as_ref(), product.beta, c, product.keep);
@@ -142,11 +154,11 @@ fn staged<T: Scalar>(product: &Product<'_, T>, c: MatMut<'_, T>) {
 /// The product for `f16` and `bf16`: blocks are converted, and each sum is rounded once.
 pub(crate) fn multiply_half<T: Float<Wide = f32>>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
     check("gemm", product.a.shape(), product.b.shape(), c.shape());
-    let (alpha, beta) = (product.alpha.widen(), product.beta.widen());
+    let (alpha, beta) = (product.alpha.to_wide(), product.beta.to_wide());
     if product.sizes().contains(&0) || alpha == 0.0 {
-        return rescale(beta, c, Diagonals::ALL);
+        return rescale(beta, c, Band::ALL);
     }
-    if !runs_down(c.as_ref()) {
+    if !c.runs_down() {
         (product, c) = (product.t(), c.t());
     }
     let [m, n, k] = product.sizes();
@@ -155,24 +167,24 @@ pub(crate) fn multiply_half<T: Float<Wide = f32>>(mut product: Product<'_, T>, m
     }
     let wide_product = |product: Product<'_, T>, mut sum: MatMut<'_, f32>| {
         let [m, n, k] = product.sizes();
-        let mut scratch = Scratch::new((m + n) * k.min(STAGE));
-        let (a, b) = scratch.as_slice().split_at_mut(m * k.min(STAGE));
-        for inner in pieces(k, STAGE) {
+        let mut scratch = Scratch::or_panic((m + n) * k.min(STAGE));
+        let (a, b) = scratch.split_at_mut(m * k.min(STAGE));
+        for inner in chunks(0..k, STAGE) {
             let (beta, terms) = (if inner.start == 0 { 0.0 } else { 1.0 }, product.terms(inner, T::ZERO));
             let (a, b) = (widen_matrix(terms.a, a), widen_matrix(terms.b, b));
             crate::gemm(alpha, a, crate::Conj::No, b, crate::Conj::No, beta, sum.as_mut());
         }
     };
-    if m.max(n) <= 192 && k >= 4096 {
+    if m.max(n) <= SPLIT_ORDER && k >= 4 * SPLIT_DEPTH {
         let task = &|inner, sum: MatMut<'_, f32>| wide_product(product.terms(inner, T::ZERO), sum);
-        return sum_in_parts(k, 2048, beta, c, Diagonals::ALL, task);
+        return sum_in_parts(k, 2 * SPLIT_DEPTH, beta, c, Band::ALL, task);
     }
-    let size = [m, n].map(|len| piece_size(len, len.div_ceil(STAGE), 16));
-    for_each_block(c, size, &|rows, cols, c| {
-        let step = spread::<f32>(rows.len());
-        let mut scratch = Scratch::new(step * cols.len());
+    let size = [m, n].map(|len| chunk_size(len, len.div_ceil(STAGE), 16));
+    threads::for_each_block(c, size, &|rows, cols, c| {
+        let step = leading_dimension::<f32>(rows.len());
+        let mut scratch = Scratch::or_panic(step * cols.len());
         let mut sum = scratch.matrix(c.shape(), step);
         wide_product(product.block(rows, cols), sum.as_mut());
-        merge_matrix(sum.as_ref(), beta, c, Diagonals::ALL);
+        merge_matrix(sum.as_ref(), beta, c, Band::ALL);
     });
 }

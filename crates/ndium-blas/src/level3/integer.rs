@@ -1,23 +1,16 @@
 //! Wrapping integer products. Signed and unsigned types give the same bits, so only the unsigned have code.
 
+use ndium_host::partition::{chunk_size, chunks};
+use ndium_host::scratch::Scratch;
 use ndium_host::simd::Isa;
-use ndium_host::{interrupt, multiversion};
+use ndium_host::tuning::level3::{INTEGER_BLOCK, INTEGER_GRAIN, INTEGER_SMALL};
+use ndium_host::{interrupt, multiversion, threads};
 
 use super::{Product, check};
-use crate::scratch::Scratch;
-use crate::share::{for_each_block, piece_size, pieces, threads_for};
-use crate::transfer::runs_down;
-use crate::{Element, Mat, MatMut};
-
-/// The inner dimension and rows of a packed block of `A`.
-const DEPTH: usize = 256;
-const HEIGHT: usize = 256;
+use crate::{Element, MatMut};
 
 /// Columns of a tile.
 const WIDTH: usize = 4;
-
-/// Multiplications that are worth a thread.
-const VOLUME_PER_THREAD: usize = 128 << 10;
 
 pub(crate) trait Word: Element {
     /// The type that products are taken in. Processors do not multiply bytes.
@@ -70,12 +63,12 @@ multiversion! {
 /// `C[i, j] = alpha * sum + beta * C[i, j]`.
 #[inline(always)]
 fn finish<T: Word>(product: &Product<'_, T>, sum: T::Lane, c: &mut MatMut<'_, T>, i: usize, j: usize) {
-    let place = c.as_mut().block(i..=i, j..=j).as_mut_ptr();
-    // SAFETY: `block` has checked the place, which is read only if `beta` is not zero.
+    let element = c.as_mut().block(i..=i, j..=j).as_mut_ptr();
+    // SAFETY: `block` has checked the element, which is read only if `beta` is not zero.
     unsafe {
-        let old = if product.beta == T::ZERO { T::ZERO } else { place.read() };
+        let old = if product.beta == T::ZERO { T::ZERO } else { element.read() };
         let kept = T::mul_add(product.beta.widen(), old.widen(), T::Lane::ZERO);
-        place.write(T::narrow(T::mul_add(product.alpha.widen(), sum, kept)));
+        element.write(T::narrow(T::mul_add(product.alpha.widen(), sum, kept)));
     }
 }
 
@@ -132,21 +125,21 @@ fn by_elements<T: Word>(product: &Product<'_, T>, mut c: MatMut<'_, T>) {
 
 fn by_tiles<T: Word>(product: &Product<'_, T>, mut c: MatMut<'_, T>) {
     let ([m, n, k], (kernel, height)) = (product.sizes(), T::kernel());
-    let mut scratch = Scratch::<T::Lane>::new(m.next_multiple_of(height) * k.min(DEPTH));
-    for inner in pieces(k, DEPTH) {
+    let mut scratch = Scratch::<T::Lane>::or_panic(m.next_multiple_of(height) * k.min(INTEGER_BLOCK));
+    for inner in chunks(0..k, INTEGER_BLOCK) {
         let (len, beta) = (inner.len(), if inner.start == 0 { product.beta } else { T::ONE });
         let product = product.terms(inner, beta);
-        for (rows, panel) in pieces(m, height).zip(scratch.as_slice().chunks_mut(height * len)) {
+        for (rows, panel) in chunks(0..m, height).zip(scratch.chunks_mut(height * len)) {
             for (p, column) in panel.chunks_mut(height).enumerate() {
                 let from = product.a.col(p).part(rows.clone());
                 column.iter_mut().zip(from.iter()).for_each(|(to, from)| *to = from.widen());
             }
         }
-        for cols in pieces(n, WIDTH) {
+        for cols in chunks(0..n, WIDTH) {
             if cols.start.is_multiple_of(64 * WIDTH) {
                 interrupt::checkpoint();
             }
-            for (rows, panel) in pieces(m, height).zip(scratch.as_slice().chunks(height * len)) {
+            for (rows, panel) in chunks(0..m, height).zip(scratch.chunks(height * len)) {
                 let c = c.as_mut().block(rows.clone(), cols.clone());
                 // SAFETY: the kernel is a safe function, for a level that the processor has.
                 unsafe { kernel(panel, &product.block(rows, cols.clone()), c) };
@@ -162,11 +155,11 @@ fn unsigned<T: Word>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
     if m == 0 || n == 0 {
         return;
     }
-    if if m.min(n) < 32 { m < n } else { !runs_down(c.as_ref()) } {
+    if if m.min(n) < 32 { m < n } else { !c.runs_down() } {
         (product, c) = (product.t(), c.t());
     }
-    let ([m, n, k], threads) = (product.sizes(), threads_for(product.volume(), VOLUME_PER_THREAD));
-    let plain = m <= 4 || k == 0 || product.volume() <= 512 || (n <= 2 && !runs_down(product.a));
+    let ([m, n, k], threads) = (product.sizes(), threads::count_for(product.volume(), INTEGER_GRAIN));
+    let plain = m <= 4 || k == 0 || product.volume() <= INTEGER_SMALL || (n <= 2 && !product.a.runs_down());
     let task = |rows, cols, c: MatMut<'_, T>| {
         if plain {
             by_elements(&product.block(rows, cols), c)
@@ -175,21 +168,20 @@ fn unsigned<T: Word>(mut product: Product<'_, T>, mut c: MatMut<'_, T>) {
         }
     };
     if threads == 1 {
-        return pieces(m, HEIGHT).for_each(|rows| task(rows.clone(), 0..n, c.as_mut().block(rows, ..)));
+        return chunks(0..m, INTEGER_BLOCK)
+            .for_each(|rows| task(rows.clone(), 0..n, c.as_mut().block(rows, ..)));
     }
-    let height = piece_size(m, m.div_ceil(HEIGHT).next_multiple_of(threads), 64);
-    for_each_block(c, [height, piece_size(n, threads.div_ceil(m.div_ceil(height)), WIDTH)], &task);
+    let height = chunk_size(m, m.div_ceil(INTEGER_BLOCK).next_multiple_of(threads), 64);
+    threads::for_each_block(c, [height, chunk_size(n, threads.div_ceil(m.div_ceil(height)), WIDTH)], &task);
 }
 
 /// The product of integers `T`, computed as the unsigned `U` of the same size.
 #[inline(always)]
-pub(crate) fn multiply<T: Element, U: Word>(product: Product<'_, T>, mut c: MatMut<'_, T>) {
+pub(crate) fn multiply<T: Element, U: Word>(product: Product<'_, T>, c: MatMut<'_, T>) {
     const { assert!(size_of::<T>() == size_of::<U>() && align_of::<T>() == align_of::<U>()) };
     // SAFETY: the types have one layout, and any bits are valid for both.
     unsafe {
-        let cast = |x: Mat<'_, T>| Mat::<U>::from_raw(x.as_ptr().cast(), x.shape(), x.strides());
         let [alpha, beta] = [product.alpha, product.beta].map(|x| std::mem::transmute_copy::<T, U>(&x));
-        let c = MatMut::from_raw(c.as_mut_ptr().cast(), c.shape(), c.strides());
-        unsigned(Product::new(alpha, cast(product.a), cast(product.b), product.conj, beta), c);
+        unsigned(Product::new(alpha, product.a.cast(), product.b.cast(), product.conj, beta), c.cast());
     }
 }

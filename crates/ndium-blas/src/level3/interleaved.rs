@@ -21,7 +21,8 @@ fn is_dense<T>(stack: Stack<'_, T>) -> bool {
 /// Does the products if there is a kernel for them, and returns whether it did. No size is zero.
 pub(super) fn try_multiply<T: Scalar>(batch: &Batch<'_, T>, c: StackMut<'_, T>) -> bool {
     let Batch { alpha, a, b, beta, .. } = *batch;
-    let ([m, n], k) = (c.as_ref().shape(), a.shape()[1]);
+    let ([m, n], k) = (c.shape(), a.shape()[1]);
+    assert!(a.shape()[0] == m && b.shape() == [k, n] && [a.count(), b.count()] == [c.count(); 2]);
     let kernel: Kernel<T::Real> = match [m, k, n] {
         [2, 2, 1] => products_kernel::<_, 2, 1>(),
         [2, 2, 2] => products_kernel::<_, 2, 2>(),
@@ -66,7 +67,7 @@ unsafe fn products<I: Isa, R: Scalar, const M: usize, const N: usize>(
                 }
             }
         }
-        // SAFETY: as above.
+        // SAFETY: `c` has room for `count` matrices.
         unsafe { c.cast::<[[R; N]; M]>().add(index).write(product) };
     }
 }

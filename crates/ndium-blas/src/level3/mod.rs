@@ -15,8 +15,9 @@ pub(crate) mod triangular;
 
 use std::ops::RangeBounds;
 
+use ndium_host::options::Band;
+
 use crate::Mat;
-use crate::options::Diagonals;
 
 /// Up to this inner dimension, a single row or column of a small product is summed in the same order as
 /// any other. LAPACK expects the same bits from a transformation however many columns it is applied to.
@@ -31,19 +32,26 @@ pub(crate) struct Product<'a, T> {
     /// Whether `a` and `b` stand for their conjugates.
     pub conj: [bool; 2],
     pub beta: T,
-    pub keep: Diagonals,
+    pub keep: Band,
 }
 
 impl<'a, T: Copy> Product<'a, T> {
     #[inline(always)]
     pub fn new(alpha: T, a: Mat<'a, T>, b: Mat<'a, T>, conj: [bool; 2], beta: T) -> Self {
-        Product { alpha, a, b, conj, beta, keep: Diagonals::ALL }
+        Product { alpha, a, b, conj, beta, keep: Band::ALL }
     }
 
     /// The rows, the columns and the inner dimension.
     #[inline(always)]
     fn sizes(&self) -> [usize; 3] {
         [self.a.shape()[0], self.b.shape()[1], self.a.shape()[1]]
+    }
+
+    /// Whether the factors can be multiplied, into a matrix of this shape.
+    #[inline(always)]
+    fn gives(&self, [m, n]: [usize; 2]) -> bool {
+        let ([rows, depth], [inner, cols]) = (self.a.shape(), self.b.shape());
+        rows == m && cols == n && depth == inner
     }
 
     /// The number of multiplications.

@@ -4,18 +4,13 @@
 //! of its own.
 
 use ndium_host::simd::Isa;
+use ndium_host::tuning::level3::{FEWEST_POINTS, POINTS_GRAIN};
 use ndium_host::{multiversion, threads};
 
 use crate::{Mat, MatMut, Real, Scalar};
 
 /// The most coordinates in a point, before and after.
 const MOST: usize = 4;
-
-/// Fewer points are left to the kernels of small products, which take less to start.
-const FEWEST: usize = 64;
-
-/// Points that are worth a thread: 2 to 7 us on a Zen 3.
-const GRAIN: usize = 4096;
 
 /// The tiny matrix, in the top left corner.
 type Transform<R> = [[R; MOST]; MOST];
@@ -24,12 +19,13 @@ type Kernel<R> = unsafe fn(R, *const R, &Transform<R>, *mut R, usize);
 /// Whether a matrix of this shape could be the points.
 #[inline(always)]
 pub(crate) fn suits([m, k]: [usize; 2]) -> bool {
-    k <= MOST && m >= FEWEST
+    k <= MOST && m >= FEWEST_POINTS
 }
 
-/// Does `C = alpha A B` if there is a kernel for it, and returns whether it did. The shapes match.
+/// Does `C = alpha A B` if there is a kernel for it, and returns whether it did.
 pub(crate) fn try_multiply<T: Scalar>(alpha: T, a: Mat<'_, T>, b: Mat<'_, T>, c: MatMut<'_, T>) -> bool {
     let ([m, k], [_, n]) = (a.shape(), b.shape());
+    assert!(b.shape()[0] == k && c.shape() == [m, n]);
     let is_dense =
         |x: Mat<'_, T>| x.strides()[0] == x.shape()[1] as isize && (x.shape()[1] == 1 || x.strides()[1] == 1);
     let is_plain = !T::COMPLEX && alpha != T::ZERO && suits([m, k]) && is_dense(a) && is_dense(c.as_ref());
@@ -38,8 +34,8 @@ pub(crate) fn try_multiply<T: Scalar>(alpha: T, a: Mat<'_, T>, b: Mat<'_, T>, c:
     for (p, row) in transform[..k].iter_mut().enumerate() {
         row.iter_mut().zip(b.row(p).iter()).for_each(|(to, from)| *to = from.re());
     }
-    threads::for_each_range(m, GRAIN, &|rows| {
-        let (from, to) = (a.ptr_at(rows.start, 0), c.as_ref().ptr_at(rows.start, 0).cast_mut());
+    threads::for_each_range(m, POINTS_GRAIN, &|rows| {
+        let (from, to) = (a.ptr_at(rows.start, 0), c.ptr_at(rows.start, 0).cast_mut());
         // SAFETY: the elements are real, the rows are dense, and each task has its own.
         unsafe { kernel(alpha.re(), from.cast(), &transform, to.cast(), rows.len()) };
     });
@@ -82,7 +78,7 @@ unsafe fn products<I: Isa, R: Real, const K: usize, const N: usize>(
             }
         }
         for (j, sum) in sums.into_iter().enumerate() {
-            // SAFETY: and there is room for as many.
+            // SAFETY: `c` has room for `count` points of `N` coordinates.
             unsafe { c.add(index * N + j).write(alpha * sum) };
         }
     }

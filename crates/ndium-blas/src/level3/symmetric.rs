@@ -1,20 +1,14 @@
 //! Products with a symmetric or Hermitian factor or result.
 
-use super::gemm::{mirror, multiply};
+use ndium_host::options::Band;
+use ndium_host::partition::chunks;
+use ndium_host::scratch::{Scratch, leading_dimension};
+use ndium_host::tuning::level3::STAGE;
+
+use super::gemm::{general, mirror};
 use super::{Product, check};
-use crate::options::Diagonals;
-use crate::scratch::{Scratch, spread};
-use crate::share::pieces;
 use crate::transfer::{merge_matrix, rescale};
 use crate::{Mat, MatMut, Scalar, Side, Symmetry, Triangle};
-
-/// The order of a diagonal block that is written out in full.
-const BLOCK: usize = 256;
-
-#[inline(never)]
-fn general<T: Scalar>(product: Product<'_, T>, c: MatMut<'_, T>) {
-    multiply(product, c);
-}
 
 /// The product on one triangle of a square `C`.
 pub(crate) fn on_triangle<T: Scalar>(
@@ -26,7 +20,7 @@ pub(crate) fn on_triangle<T: Scalar>(
     let [m, n] = c.shape();
     assert!(m == n, "{routine}: a {m}x{n} result is not square");
     check(routine, product.a.shape(), product.b.shape(), c.shape());
-    general(Product { keep: Diagonals::of(triangle), ..product }, c);
+    general(Product { keep: Band::of(triangle), ..product }, c);
 }
 
 fn make_diagonal_real<T: Scalar>(c: MatMut<'_, T>) {
@@ -91,21 +85,16 @@ pub(crate) fn symm<T: Scalar>(
         }
     }
     if alpha == T::ZERO || c.shape().contains(&0) {
-        return rescale(beta, c, Diagonals::ALL);
+        return rescale(beta, c, Band::ALL);
     }
     if triangle == Triangle::Upper {
         (a, conj) = (a.t(), conj ^ hermitian);
     }
-    let step = spread::<T>(n.min(BLOCK));
-    let mut scratch = Scratch::<T>::new(step * n.min(BLOCK));
-    for rows in pieces(n, BLOCK) {
+    let step = leading_dimension::<T>(n.min(STAGE));
+    let mut scratch = Scratch::<T>::or_panic(step * n.min(STAGE));
+    for rows in chunks(0..n, STAGE) {
         let mut full = scratch.matrix([rows.len(); 2], step);
-        merge_matrix(
-            a.block(rows.clone(), rows.clone()),
-            T::ZERO,
-            full.as_mut(),
-            Diagonals::of(Triangle::Lower),
-        );
+        merge_matrix(a.block(rows.clone(), rows.clone()), T::ZERO, full.as_mut(), Band::of(Triangle::Lower));
         mirror(full.as_mut(), hermitian);
         if hermitian {
             make_diagonal_real(full.as_mut());

@@ -5,13 +5,13 @@
 //! is the same for every type.
 
 use ndium_host::multiversion;
+use ndium_host::options::Band;
 use ndium_host::simd::Level;
-use ndium_host::vector::{MOST_LANES, Registers, Vector, prefetch};
+use ndium_host::vector::{MOST_LANES, Register, Registers, Vector, prefetch};
+use ndium_host::view::step;
 
 use super::Product;
-use crate::options::Diagonals;
-use crate::register::{Blend, Register, Turn, per_register};
-use crate::view::step;
+use crate::epilogue::{Blend, Signs};
 use crate::{Element, Real, Scalar};
 
 /// Real columns in a tile of full height. Its sums fill 24 of 32 registers, or 12 of 16.
@@ -33,7 +33,7 @@ impl Geometry {
     #[inline(always)]
     pub fn of<T>() -> Self {
         let many_registers = Level::active() == Level::Avx512 || cfg!(target_arch = "aarch64");
-        let lanes = per_register::<T>();
+        let lanes = Level::active().vector_bytes() / size_of::<T>();
         Geometry { lanes, height: if many_registers { 4 * lanes } else { 2 * lanes } }
     }
 
@@ -58,7 +58,7 @@ pub(super) struct Tile<T> {
     pub beta: T,
     pub c: *mut T,
     pub c_step: isize,
-    pub keep: Diagonals,
+    pub keep: Band,
     /// How many such tiles to do, at least one. A call costs as much as a small tile.
     pub repeats: usize,
     /// How far `a`, `b` and `c` move from one to the next.
@@ -118,21 +118,21 @@ pub(super) fn kernel<T: Scalar>(geometry: Geometry, rows: usize, cols: usize) ->
 }
 
 multiversion! {
-    fn tile_kernel[T, H, W][T: Scalar, const H: usize, const W: usize] = tile(job: &Tile<T>);
+    fn tile_kernel[T, H, W][T: Scalar, const H: usize, const W: usize] = tiles(tile: &Tile<T>);
     fn diagonal_kernel[T][T: Scalar] =
-        store_diagonal(job: &Tile<T>, c: *mut T, sums: *const T::Real, height: usize, cols: usize);
+        store_diagonal(tile: &Tile<T>, c: *mut T, sums: *const T::Real, height: usize, cols: usize);
 }
 
 /// A tile of `H` registers by `W` real columns.
 #[inline(always)]
-unsafe fn tile<I: Registers, T: Scalar, const H: usize, const W: usize>(job: &Tile<T>) {
+unsafe fn tiles<I: Registers, T: Scalar, const H: usize, const W: usize>(tile: &Tile<T>) {
     // The table has every size, but only those that can be chosen get any code.
     if const { H * W <= I::COUNT / 8 * WIDTH && H <= I::COUNT / 8 && W.is_multiple_of(T::PARTS) } {
-        let (mut a, mut b, mut c) = (job.a, job.b, job.c);
-        for _ in 0..job.repeats {
-            // SAFETY: the conditions are the same.
-            unsafe { multiply::<I, T, H, W>(job, a, b, c) };
-            let [a_advance, b_advance, c_advance] = job.advance;
+        let (mut a, mut b, mut c) = (tile.a, tile.b, tile.c);
+        for _ in 0..tile.repeats {
+            // SAFETY: `tile` describes `repeats` valid tiles, of which these addresses are one.
+            unsafe { multiply::<I, T, H, W>(tile, a, b, c) };
+            let [a_advance, b_advance, c_advance] = tile.advance;
             (a, b, c) =
                 (a.wrapping_offset(a_advance), b.wrapping_offset(b_advance), c.wrapping_offset(c_advance));
         }
@@ -144,16 +144,16 @@ unsafe fn tile<I: Registers, T: Scalar, const H: usize, const W: usize>(job: &Ti
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
 unsafe fn multiply<I: Registers, T: Scalar, const H: usize, const W: usize>(
-    job: &Tile<T>,
+    tile: &Tile<T>,
     a: *const T,
     b: *const T,
     c: *mut T,
 ) {
-    let (lanes, cols, c_step) = (Register::<T, I>::LANES, W / T::PARTS, job.c_step);
-    let last = job.rows * T::PARTS - (H - 1) * lanes;
-    // SAFETY: the job describes valid memory, and only `last` lanes of the last register are touched.
+    let (lanes, cols, c_step) = (Register::<T, I>::LANES, W / T::PARTS, tile.c_step);
+    let last = tile.rows * T::PARTS - (H - 1) * lanes;
+    // SAFETY: the tile at `a`, `b` and `c` is valid, and only `last` lanes of the last register are touched.
     unsafe {
-        if job.cold {
+        if tile.cold {
             for j in 0..cols {
                 let column = step(c, j, c_step).cast::<u8>();
                 for line in 0..=H * I::VECTOR_BYTES / 64 {
@@ -162,30 +162,30 @@ unsafe fn multiply<I: Registers, T: Scalar, const H: usize, const W: usize>(
             }
         }
         let mut sums = if last >= lanes {
-            accumulate::<I, T, H, W>(job, a, b, lanes)
+            accumulate::<I, T, H, W>(tile, a, b, lanes)
         } else {
-            accumulate::<I, T, H, W>(job, a, b, last)
+            accumulate::<I, T, H, W>(tile, a, b, last)
         };
         if T::COMPLEX {
-            let turn = Turn::new::<T>(sums[0][0], job.conj);
+            let signs = Signs::new::<T>(sums[0][0], tile.conj);
             for j in 0..cols {
                 for v in 0..H {
-                    sums[j][v] = turn.join(sums[2 * j][v], sums[2 * j + 1][v]);
+                    sums[j][v] = signs.join(sums[2 * j][v], sums[2 * j + 1][v]);
                 }
             }
         }
-        if !job.keep.cover([job.rows, cols]) {
+        if !tile.keep.cover([tile.rows, cols]) {
             let mut spilled = [[sums[0][0]; H]; W];
             spilled[..cols].copy_from_slice(&sums[..cols]);
-            return diagonal_kernel::<T>()(job, c, spilled.as_ptr().cast(), H * lanes, cols);
+            return diagonal_kernel::<T>()(tile, c, spilled.as_ptr().cast(), H * lanes, cols);
         }
-        let blend = Blend::new(sums[0][0], job.alpha, job.beta);
+        let blend = Blend::new(sums[0][0], tile.alpha, tile.beta);
         for j in 0..cols {
             for v in 0..H {
-                let place = step(c, j, c_step).cast::<T::Real>().add(v * lanes);
+                let target = step(c, j, c_step).cast::<T::Real>().add(v * lanes);
                 let count = if v + 1 < H { lanes } else { last };
                 sums[j][v] = if blend.reads() {
-                    blend.with(sums[j][v], Vector::load_partial(place, count))
+                    blend.with(sums[j][v], Vector::load_partial(target, count))
                 } else {
                     blend.alone(sums[j][v])
                 };
@@ -194,8 +194,8 @@ unsafe fn multiply<I: Registers, T: Scalar, const H: usize, const W: usize>(
         // All loads come before the stores: a load that overlaps the span of a partial store stalls.
         for j in 0..cols {
             for v in 0..H {
-                let place = step(c, j, c_step).cast::<T::Real>().add(v * lanes).cast_mut();
-                sums[j][v].store_partial(place, if v + 1 < H { lanes } else { last });
+                let target = step(c, j, c_step).cast::<T::Real>().add(v * lanes).cast_mut();
+                sums[j][v].store_partial(target, if v + 1 < H { lanes } else { last });
             }
         }
     }
@@ -204,14 +204,14 @@ unsafe fn multiply<I: Registers, T: Scalar, const H: usize, const W: usize>(
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
 unsafe fn accumulate<I: Registers, T: Scalar, const H: usize, const W: usize>(
-    job: &Tile<T>,
+    tile: &Tile<T>,
     mut a: *const T,
     mut b: *const T,
     last: usize,
 ) -> [[Register<T, I>; H]; W] {
     let lanes = Register::<T, I>::LANES;
-    let Tile { a_step, b_strides: [b_step, b_across], .. } = *job;
-    // SAFETY: as in `multiply`.
+    let Tile { a_step, b_strides: [b_step, b_across], .. } = *tile;
+    // SAFETY: `a` and `b` are valid for `depth` steps, and only `last` lanes of the last register are read.
     unsafe {
         let mut column = [Register::<T, I>::zero(); H];
         let mut sums = [column; W];
@@ -219,7 +219,7 @@ unsafe fn accumulate<I: Registers, T: Scalar, const H: usize, const W: usize>(
         for j in 1..W / T::PARTS {
             offsets[j] = opaque(b_across.wrapping_mul(j as isize));
         }
-        for _ in 0..job.depth {
+        for _ in 0..tile.depth {
             for v in 0..H {
                 column[v] = Vector::load_partial(
                     a.cast::<T::Real>().add(v * lanes),
@@ -257,19 +257,19 @@ fn opaque(#[allow(unused_mut)] mut offset: isize) -> isize {
 /// Finishes a tile that the edge of `keep` passes through. Its `sums` have `height` lanes to a column.
 #[inline(always)]
 unsafe fn store_diagonal<I: Registers, T: Scalar>(
-    job: &Tile<T>,
+    tile: &Tile<T>,
     c: *mut T,
     sums: *const T::Real,
     height: usize,
     cols: usize,
 ) {
-    let Tile { keep, rows, c_step, .. } = *job;
+    let Tile { keep, rows, c_step, .. } = *tile;
     let (lanes, len) = (Register::<T, I>::LANES, rows * T::PARTS);
-    let real = |x: isize| T::Real::from_f64(x as f64);
+    let real = |x: isize| T::Real::of(x as f64);
     // SAFETY: each mask covers only the kept rows of its column.
     unsafe {
         let zero = Register::<T, I>::zero();
-        let blend = Blend::new(zero, job.alpha, job.beta);
+        let blend = Blend::new(zero, tile.alpha, tile.beta);
         let [low, high, one] =
             [zero.filled(real(keep.low)), zero.filled(real(keep.high)), zero.filled(real(1))];
         let mut row_of_lane = [T::Real::ZERO; MOST_LANES];
@@ -281,14 +281,14 @@ unsafe fn store_diagonal<I: Registers, T: Scalar>(
             let (inside, mut diagonal) = (Register::<T, I>::span(0..lanes.min(len - at)), row);
             for j in 0..cols {
                 let mask = inside & low.le(diagonal) & diagonal.le(high);
-                let place = step(c, j, c_step).cast::<T::Real>().add(at).cast_mut();
+                let target = step(c, j, c_step).cast::<T::Real>().add(at).cast_mut();
                 let sum = Register::<T, I>::load(sums.add(j * height + at));
                 let new = if blend.reads() {
-                    blend.with(sum, Vector::load_masked(place, mask))
+                    blend.with(sum, Vector::load_masked(target, mask))
                 } else {
                     blend.alone(sum)
                 };
-                new.store_masked(place, mask);
+                new.store_masked(target, mask);
                 diagonal = diagonal - one;
             }
             (at, row) = (at + lanes, row + zero.filled(real((lanes / T::PARTS) as isize)));

@@ -4,22 +4,19 @@
 //! small triangles. For those, a few right-hand sides are packed so that each has a lane, and the
 //! tile kernel does all but the corners on the diagonal.
 
-use ndium_host::multiversion;
-use ndium_host::vector::{Registers, Vector};
+use ndium_host::options::Band;
+use ndium_host::partition::{chunk_size, chunks};
+use ndium_host::scratch::{Scratch, leading_dimension};
+use ndium_host::tuning::level3::{SCATTERED_BYTES, TRIANGLE_LEAF};
+use ndium_host::vector::{Factor, Register, Registers, Vector};
+use ndium_host::view::step;
+use ndium_host::{multiversion, threads};
 
 use super::tile::{Geometry, Tile, WIDTH, kernel};
 use super::{Product, blocked, check, gemm};
-use crate::level2::structured;
-use crate::options::{Action, Diagonals};
-use crate::register::{Factor, Register};
-use crate::scratch::{Scratch, spread};
-use crate::share::{for_each_block, piece_size, pieces};
-use crate::transfer::{copy, merge_matrix, rescale, runs_down};
-use crate::view::step;
-use crate::{Diag, Mat, MatMut, Real, Scalar, Side, Stored, Triangle};
-
-/// The largest triangle that is not halved. Its packed right-hand sides fill a first-level cache.
-const LEAF: usize = 128;
+use crate::level2::{Action, structured};
+use crate::transfer::{copy, merge_matrix, rescale};
+use crate::{Diagonal, Mat, MatMut, Real, Scalar, Side, Stored, Triangle};
 
 /// A triangle, and what to do with it.
 #[derive(Clone, Copy)]
@@ -28,7 +25,7 @@ pub(crate) struct Triangular<'a, T> {
     pub a: Mat<'a, T>,
     pub triangle: Triangle,
     pub conj: bool,
-    pub diag: Diag,
+    pub diag: Diagonal,
 }
 
 impl<T: Scalar> Triangular<'_, T> {
@@ -46,19 +43,19 @@ impl<T: Scalar> Triangular<'_, T> {
         }
         let count = b.shape()[1];
         if alpha == T::ZERO || n == 0 || count == 0 {
-            return rescale(alpha, b, Diagonals::ALL);
+            return rescale(alpha, b, Band::ALL);
         }
         // The right-hand sides are independent. With too few of them, the products share the threads.
         let threads = blocked::threads_for_volume::<T>((n * n / 2).saturating_mul(count));
         let height = Geometry::of::<T>().height;
         let here = |mut b: MatMut<'_, T>| {
-            rescale(alpha, b.as_mut(), Diagonals::ALL);
+            rescale(alpha, b.as_mut(), Band::ALL);
             self.halve(b);
         };
         if threads == 1 || count < threads * height {
             return here(b);
         }
-        for_each_block(b, [n, piece_size(count, threads, height)], &|_, _, b| here(b));
+        threads::for_each_block(b, [n, chunk_size(count, threads, height)], &|_, _, b| here(b));
     }
 
     fn halve(self, mut b: MatMut<'_, T>) {
@@ -66,7 +63,7 @@ impl<T: Scalar> Triangular<'_, T> {
         if count == 1 {
             return self.by_columns(b);
         }
-        if n <= LEAF {
+        if n <= TRIANGLE_LEAF {
             return self.leaf(b.as_mut());
         }
         let half = (n / 2).next_multiple_of(32);
@@ -84,10 +81,7 @@ impl<T: Scalar> Triangular<'_, T> {
             Triangular { a: second, ..self }.halve(target.as_mut());
         }
         let sign = if solve { -T::ONE } else { T::ONE };
-        gemm::multiply(
-            Product::new(sign, link, source.as_ref(), [self.conj, false], T::ONE),
-            target.as_mut(),
-        );
+        gemm::general(Product::new(sign, link, source.as_ref(), [self.conj, false], T::ONE), target.as_mut());
         if solve {
             Triangular { a: second, ..self }.halve(target);
         } else {
@@ -102,29 +96,30 @@ impl<T: Scalar> Triangular<'_, T> {
         }
     }
 
+    #[inline(never)]
     fn leaf(self, mut b: MatMut<'_, T>) {
         let ([n, count], geometry, solve) = (b.shape(), Geometry::of::<T>(), self.action == Action::Solve);
         // Lines that are far apart fall into few sets of the cache, so a triangle that is used often moves.
         let line_step = self.a.strides()[0].unsigned_abs().max(self.a.strides()[1].unsigned_abs());
-        let moves = n > 32 && count > 2 * geometry.height && line_step * size_of::<T>() > 1024;
-        let (a_step, panel_len) = (spread::<T>(n), geometry.height * n);
-        let mut scratch = Scratch::<T>::new(panel_len + a_step + if moves { a_step * n } else { 0 });
-        let (panel, rest) = scratch.as_slice().split_at_mut(panel_len);
+        let moves = n > 32 && count > 2 * geometry.height && line_step * size_of::<T>() > SCATTERED_BYTES;
+        let (a_step, panel_len) = (leading_dimension::<T>(n), geometry.height * n);
+        let mut scratch = Scratch::<T>::or_panic(panel_len + a_step + if moves { a_step * n } else { 0 });
+        let (panel, rest) = scratch.split_at_mut(panel_len);
         let (diagonal, rest) = rest.split_at_mut(a_step);
 
         let mut a = self.a;
         if moves {
-            let down = runs_down(a);
+            let down = a.runs_down();
             let moved = MatMut::col_major(rest, [a_step, n]).block(..n, ..);
             let mut moved = if down { moved } else { moved.t() };
-            merge_matrix(a, T::ZERO, moved.as_mut(), Diagonals::of(self.triangle));
+            merge_matrix(a, T::ZERO, moved.as_mut(), Band::of(self.triangle));
             a = moved.into_ref();
         }
         let upper = self.triangle == Triangle::Upper;
         if upper {
             a = a.reverse_rows().reverse_cols();
         }
-        let unit = self.diag == Diag::Unit;
+        let unit = self.diag == Diagonal::Unit;
         if !unit {
             let mut invertible = true;
             for (to, from) in diagonal.iter_mut().zip(a.diagonal().iter()) {
@@ -138,7 +133,7 @@ impl<T: Scalar> Triangular<'_, T> {
         }
 
         let (width, corner_kernel) = (WIDTH / T::PARTS, corner_kernel::<T>());
-        for cols in pieces(count, geometry.height) {
+        for cols in chunks(0..count, geometry.height) {
             let rows = cols.len();
             let mut sides = b.as_mut().block(.., cols).t();
             let mut packed = MatMut::col_major(panel, [geometry.height, n]).block(..rows, ..);
@@ -161,7 +156,7 @@ impl<T: Scalar> Triangular<'_, T> {
                     beta: T::ONE,
                     c: own,
                     c_step: x_step,
-                    keep: Diagonals::ALL,
+                    keep: Band::ALL,
                     repeats: 1,
                     advance: [0; 3],
                     cold: false,
@@ -207,19 +202,19 @@ struct Corner<'a, T> {
 }
 
 multiversion! {
-    fn corner_kernel[T][T: Scalar] = corner(job: &Corner<'_, T>);
+    fn corner_kernel[T][T: Scalar] = apply_corner(corner: &Corner<'_, T>);
 }
 
 #[inline(always)]
-unsafe fn corner<I: Registers, T: Scalar>(job: &Corner<'_, T>) {
-    // SAFETY: the conditions are the same.
-    unsafe { if job.solve { substitute::<I, T, true>(job) } else { substitute::<I, T, false>(job) } }
+unsafe fn apply_corner<I: Registers, T: Scalar>(corner: &Corner<'_, T>) {
+    // SAFETY: the caller has checked the level, and `corner` describes valid unknowns.
+    unsafe { if corner.solve { substitute::<I, T, true>(corner) } else { substitute::<I, T, false>(corner) } }
 }
 
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
-unsafe fn substitute<I: Registers, T: Scalar, const SOLVE: bool>(job: &Corner<'_, T>) {
-    let Corner { a, conj, diagonal, x, x_step, rows, .. } = *job;
+unsafe fn substitute<I: Registers, T: Scalar, const SOLVE: bool>(corner: &Corner<'_, T>) {
+    let Corner { a, conj, diagonal, x, x_step, rows, .. } = *corner;
     let (lanes, len, order) = (Register::<T, I>::LANES, rows * T::PARTS, a.shape()[0]);
     let mut at = 0;
     while at < len {
@@ -229,19 +224,19 @@ unsafe fn substitute<I: Registers, T: Scalar, const SOLVE: bool>(job: &Corner<'_
             let mut known = [Register::<T, I>::zero(); WIDTH];
             for i in 0..WIDTH / T::PARTS {
                 if i < order {
-                    let place = step(x, i, x_step).cast::<T::Real>().add(at).cast_mut();
-                    let old = Register::<T, I>::load_partial(place, len - at);
+                    let unknowns = step(x, i, x_step).cast::<T::Real>().add(at).cast_mut();
+                    let old = Register::<T, I>::load_partial(unknowns, len - at);
                     let mut new = old;
                     if let (Some(diagonal), false) = (diagonal, SOLVE) {
-                        new = Factor::new(new, *diagonal.get_unchecked(i), false).mul(new);
+                        new = Factor::new(new, *diagonal.get_unchecked(i), false).apply(new);
                     }
                     for j in 0..i {
                         new = Factor::new(new, (*a.ptr_at(i, j)).conj_if(conj), false).mul_add(known[j], new);
                     }
                     if let (Some(diagonal), true) = (diagonal, SOLVE) {
-                        new = Factor::new(new, *diagonal.get_unchecked(i), false).mul(new);
+                        new = Factor::new(new, *diagonal.get_unchecked(i), false).apply(new);
                     }
-                    new.store_partial(place, len - at);
+                    new.store_partial(unknowns, len - at);
                     known[i] = if SOLVE { -new } else { old };
                 }
             }

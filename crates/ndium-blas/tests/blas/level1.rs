@@ -17,7 +17,7 @@ fn updates() {
         for n in lengths() {
             let (x, y) = (Plain::random::<T>(rng, [n, 1]), Plain::random::<T>(rng, [n, 1]));
             let (mut held_x, mut held_y) = (Held::<T>::new(rng, &x), Held::<T>::new(rng, &y));
-            let (alpha, [two, three]) = (number::<T>(rng), [2.0, 3.0].map(Real::from_f64));
+            let (alpha, [two, three]) = (number::<T>(rng), [2.0, 3.0].map(Real::of));
             axpy(round(alpha), held_x.vector(), held_y.vector_mut());
             let y = x.blend(alpha, ONE, &y);
             rot(held_x.vector_mut(), held_y.vector_mut(), two, three);
@@ -44,12 +44,8 @@ fn reductions() {
             let (u, v) = (held_x.vector(), held_y.vector());
             assert_eq!(exact(dot(u, v)), x.t().times(&y).at(0, 0), "{n}");
             assert_eq!(exact(dotc(u, v)), x.t().conj(Conj::Yes).times(&y).at(0, 0), "{n}");
-            assert_eq!(asum(u).to_f64(), x.values.iter().map(|x| x.abs1()).sum::<f64>(), "{n}");
-            assert_eq!(
-                nrm2(u),
-                Real::from_f64(x.values.iter().map(Exact::norm_sqr).sum::<f64>().sqrt()),
-                "{n}"
-            );
+            assert_eq!(asum(u).widen(), x.values.iter().map(|x| x.abs1()).sum::<f64>(), "{n}");
+            assert_eq!(nrm2(u), Real::of(x.values.iter().map(Exact::norm_sqr).sum::<f64>().sqrt()), "{n}");
         }
     }
     for_types!(floats check);
@@ -161,7 +157,7 @@ fn strides_change_no_bits_of_an_update() {
         let [contiguous, strided] = [0, 8].map(|layout| {
             let (mut x, mut y) = (Held::<T>::in_layout(rng, &x, layout), Held::in_layout(rng, &y, layout));
             axpy(alpha, x.vector(), y.vector_mut());
-            rot(x.vector_mut(), y.vector_mut(), Real::from_f64(0.6), Real::from_f64(0.8));
+            rot(x.vector_mut(), y.vector_mut(), Real::of(0.6), Real::of(0.8));
             scal(alpha, x.vector_mut());
             x.vector().iter().chain(y.vector().iter()).copied().collect::<Vec<_>>()
         });

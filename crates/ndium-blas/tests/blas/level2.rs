@@ -88,11 +88,11 @@ pub fn symmetric<T: Scalar>(rng: &mut Rng, n: usize, symmetry: Symmetry) -> (Pla
 }
 
 /// A random triangular matrix that divides exactly, and the same with NaN for a unit diagonal.
-pub fn triangular<T: Scalar>(rng: &mut Rng, n: usize, triangle: Triangle, diag: Diag) -> (Plain, Plain) {
+pub fn triangular<T: Scalar>(rng: &mut Rng, n: usize, triangle: Triangle, diag: Diagonal) -> (Plain, Plain) {
     let turn = if T::COMPLEX { Exact::new(1.0, 1.0) } else { -ONE };
     let stored = Plain::new([n, n], |i, j| match diag {
-        Diag::Unit if i == j => NAN,
-        Diag::NonUnit if i == j => pick(rng, [ONE, 2.0 * ONE, turn]),
+        Diagonal::Unit if i == j => NAN,
+        Diagonal::Stored if i == j => pick(rng, [ONE, 2.0 * ONE, turn]),
         _ => {
             if is_in(triangle, i, j) {
                 number::<T>(rng)
@@ -127,7 +127,7 @@ fn symmetric_and_triangular_products_and_solves() {
                 held_y.check(&within(&a, width).conj(conj).times(&x).blend(alpha, beta, &y), "symv");
             });
 
-            let diag = pick(rng, [Diag::Unit, Diag::NonUnit]);
+            let diag = pick(rng, [Diagonal::Unit, Diagonal::Stored]);
             let (a, stored) = triangular::<T>(rng, n, triangle, diag);
             let product = within(&a, width).conj(conj).times(&x);
             for_schemes::<T>(rng, &within(&stored, width), triangle, width, |rng, stored| {

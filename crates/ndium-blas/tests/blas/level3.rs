@@ -19,7 +19,7 @@ fn triangular_products_and_solves() {
             let (side, triangle) =
                 (pick(rng, [Side::Left, Side::Right]), pick(rng, [Triangle::Lower, Triangle::Upper]));
             let (diag, conj, alpha) =
-                (pick(rng, [Diag::Unit, Diag::NonUnit]), rng.bool().into(), weight::<T>(rng));
+                (pick(rng, [Diagonal::Unit, Diagonal::Stored]), rng.bool().into(), weight::<T>(rng));
             let (a, stored) = triangular::<T>(rng, n, triangle, diag);
             let x = Plain::random::<T>(rng, if side == Side::Left { [n, count] } else { [count, n] });
             let product = if side == Side::Left { a.conj(conj).times(&x) } else { x.times(&a.conj(conj)) };
@@ -42,7 +42,7 @@ fn a_diagonal_without_a_reciprocal_still_solves() {
     trsm(
         Side::Left,
         Triangle::Lower,
-        Diag::NonUnit,
+        Diagonal::Stored,
         1.0,
         Mat::row_major(&a, [1, 1]),
         Conj::No,

@@ -21,4 +21,3 @@ mod level2;
 mod level3;
 mod reference;
 mod settings;
-mod views;

@@ -13,11 +13,11 @@ pub const ZERO: Exact = Exact::new(0.0, 0.0);
 pub const ONE: Exact = Exact::new(1.0, 0.0);
 
 pub fn round<T: Float>(x: Exact) -> T {
-    T::narrow(Scalar::from_parts(Real::from_f64(x.re), Real::from_f64(x.im)))
+    T::from_wide(Scalar::from_parts(Real::of(x.re), Real::of(x.im)))
 }
 
 pub fn exact<T: Float>(x: T) -> Exact {
-    Exact::new(x.widen().re().to_f64(), x.widen().im().to_f64())
+    Exact::new(x.to_wide().re().widen(), x.to_wide().im().widen())
 }
 
 pub fn number<T: Float>(rng: &mut Rng) -> Exact {

@@ -1,5 +1,7 @@
 //! Products of vectors and matrices.
 
+pub use ndium_host::options::{Diagonal, Side, Triangle};
+
 use crate::{Address, DType, Result, Scalar};
 
 /// Evenly spaced elements. The stride is in elements, and may be negative or zero.
@@ -26,35 +28,6 @@ pub struct Matrices {
     pub shape: [usize; 2],
     /// The distances between rows and between columns.
     pub strides: [isize; 2],
-}
-
-/// Which half of a square matrix holds its values. The diagonal belongs to both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Triangle {
-    /// The diagonal and what is below it.
-    #[default]
-    Lower,
-    /// The diagonal and what is above it.
-    Upper,
-}
-
-/// The side on which a symmetric or triangular factor stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    /// `a b`.
-    Left,
-    /// `b a`.
-    Right,
-}
-
-/// The diagonal of a triangular matrix.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Diagonal {
-    /// The one that is stored.
-    #[default]
-    Stored,
-    /// Ones. The stored diagonal is not read.
-    Unit,
 }
 
 /// How a triangle of a square matrix of order `n` is held.

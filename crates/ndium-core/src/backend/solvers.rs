@@ -1,39 +1,12 @@
 //! Dense decompositions.
 
+pub use ndium_host::verdict::{Breakdown, Doubt};
+
 use super::{Matrices, Triangle};
 use crate::{Address, DType, Result};
 
-/// Why a solver gave up on a matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Breakdown {
-    /// The input holds NaN or infinity.
-    NotFinite,
-    /// The matrix has no inverse in working precision.
-    Singular,
-    /// The matrix is not positive definite.
-    NotPositiveDefinite,
-    /// The iteration did not converge.
-    NoConvergence,
-    /// The result does not fit the element type.
-    Overflow,
-}
-
 /// Success, or the number of the first matrix that a solver gave up on, and why.
 pub type Outcome<T = ()> = Result<T, (usize, Breakdown)>;
-
-/// The strongest reason that the factors of any matrix give to check a solution against its right side.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Doubt {
-    /// There is none.
-    #[default]
-    None,
-    /// The factors grew, or the scaling is so uneven that small rows or unknowns may have lost their digits.
-    Scale,
-    /// A pivot may have no correct digit.
-    Pivot,
-    /// A pivot is no larger than its own rounding error.
-    Singular,
-}
 
 /// What is done to a matrix before it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,20 +1,14 @@
 //! Working memory for one task.
 
-use std::cell::Cell;
 use std::mem::MaybeUninit;
 
-use ndium_host::shortage;
+use ndium_host::scratch::Scratch;
 
 #[repr(align(64))]
 struct CacheLine(#[allow(dead_code, reason = "only its size is used")] [u8; 64]);
 
 /// Enough for all but the largest transposed tiles, and wide reductions.
 const STACK_LINES: usize = 640;
-
-thread_local! {
-    /// It is kept for the thread's next task. The limits on programs and tiles hold it to about 2 MB.
-    static SPARE: Cell<Vec<CacheLine>> = const { Cell::new(Vec::new()) };
-}
 
 /// It follows the memory that is lent. There is mostly room to spare, so not even a sanitizer would see an overrun.
 const GUARD: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -24,24 +18,16 @@ const GUARD: u64 = 0x9e37_79b9_7f4a_7c15;
 pub fn with_scratch(bytes: usize, work: impl FnOnce(*mut u8)) {
     let lines = bytes.div_ceil(size_of::<CacheLine>()) + 1;
     let mut stack = MaybeUninit::<[CacheLine; STACK_LINES]>::uninit();
-    let mut heap = Vec::new();
-    if lines > STACK_LINES {
-        heap = SPARE.try_with(Cell::take).unwrap_or_default();
-        if heap.capacity() < lines {
-            heap = shortage::workspace(lines);
-        }
-    }
-    let start = if lines > STACK_LINES { heap.as_mut_ptr() } else { stack.as_mut_ptr().cast() };
+    let mut heap =
+        Scratch::<u8>::or_panic(if lines > STACK_LINES { lines * size_of::<CacheLine>() } else { 0 });
+    let start: *mut CacheLine =
+        if lines > STACK_LINES { heap.as_mut_ptr().cast() } else { stack.as_mut_ptr().cast() };
     let guard = start.wrapping_add(lines - 1).cast::<u64>();
     // SAFETY: the guard is in the last line, which is not lent.
     unsafe { guard.write_volatile(GUARD) };
     work(start.cast());
-    // SAFETY: as above.
+    // SAFETY: the guard was written above, in memory that is still held.
     assert!(unsafe { guard.read_volatile() } == GUARD, "a kernel overran its working memory");
-    if lines > STACK_LINES {
-        // If the thread is exiting, the memory is simply freed.
-        let _ = SPARE.try_with(|spare| spare.set(heap));
-    }
 }
 
 #[cfg(test)]

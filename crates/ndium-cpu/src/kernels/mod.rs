@@ -11,7 +11,6 @@ pub mod running;
 mod search;
 pub mod strided;
 mod table;
-mod transpose;
 mod turns;
 
 pub use apply::{Kernel, STREAM};

@@ -2,11 +2,10 @@
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
-use ndium_host::vector::prefetch;
+use ndium_host::vector::{prefetch, transpose};
 
 use super::apply::opaque;
 use super::table::with_word;
-use super::transpose;
 
 /// One axis of a box. The strides are in bytes.
 #[derive(Clone, Copy, Debug)]

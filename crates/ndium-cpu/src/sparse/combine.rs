@@ -8,13 +8,12 @@ use std::sync::{Mutex, PoisonError};
 
 use ndium_core::backend::Compressed;
 use ndium_core::{Buffer, DType, Error, Result};
+use ndium_host::scalar::Scalar;
 use ndium_host::shortage;
+use ndium_host::tuning::sparse::COMBINE_GRAIN;
 
-use super::{Index, Rows, Value, for_each_share, with_types};
+use super::{Index, Rows, for_each_share, with_types};
 use crate::{CPU, memory};
-
-/// The entries in a task.
-const GRAIN: usize = 1 << 13;
 
 /// A new matrix in compressed rows.
 pub struct Combined {
@@ -31,9 +30,9 @@ pub struct Combined {
 /// How two matrices of one shape are merged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Merge {
-    /// Their sum, which has the places of either.
+    /// Their sum, which has the entries of either.
     Union,
-    /// Their element-wise product, which has the places of both.
+    /// Their element-wise product, which has the entries of both.
     Intersection,
 }
 
@@ -43,14 +42,14 @@ trait Worker<T, X> {
     fn write(&mut self, row: usize, columns: &mut [X], values: &mut [T]);
 }
 
-fn build<T: Value, X: Index, W: Worker<T, X> + Send>(
+fn build<T: Scalar, X: Index, W: Worker<T, X> + Send>(
     rows: usize,
     before: &(dyn Fn(usize) -> usize + Sync),
     new_worker: &(dyn Fn() -> Result<W> + Sync),
 ) -> Result<Combined> {
     let (idle, failure) = (Mutex::new(Vec::new()), Mutex::new(Ok(())));
     let pass = |task: &(dyn Fn(&mut W, Range<usize>) + Sync)| {
-        for_each_share(rows, before, GRAIN, &|share| {
+        for_each_share(rows, before, COMBINE_GRAIN, &|share| {
             let found = idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
             match found.map_or_else(new_worker, Ok) {
                 Ok(mut worker) => {
@@ -63,16 +62,16 @@ fn build<T: Value, X: Index, W: Worker<T, X> + Send>(
         failure.lock().unwrap_or_else(PoisonError::into_inner).clone()
     };
     let buffer = memory::allocate((rows + 1) * size_of::<i64>())?;
-    let place = buffer.start();
-    // SAFETY: the shares divide the rows between them, and so write every place after the first.
+    let address = buffer.start();
+    // SAFETY: the shares divide the rows between them, and so write every start after the first.
     let starts = unsafe {
         pass(&|worker, share| {
             share.for_each(|row| {
-                place.offset(8 * (row as isize + 1)).0.cast::<i64>().write(worker.count(row) as i64)
+                address.offset(8 * (row as isize + 1)).0.cast::<i64>().write(worker.count(row) as i64)
             })
         })?;
-        place.0.cast::<i64>().write(0);
-        slice::from_raw_parts_mut(place.0.cast::<i64>(), rows + 1)
+        address.0.cast::<i64>().write(0);
+        slice::from_raw_parts_mut(address.0.cast::<i64>(), rows + 1)
     };
     (0..rows).for_each(|row| starts[row + 1] += starts[row]);
     let (starts, entries) = (&*starts, starts[rows] as usize);
@@ -80,12 +79,13 @@ fn build<T: Value, X: Index, W: Worker<T, X> + Send>(
         memory::allocate(entries.saturating_mul(size_of::<X>()))?,
         memory::allocate(entries.saturating_mul(size_of::<T>()))?,
     );
-    let places = [columns.start(), values.start()];
+    let addresses = [columns.start(), values.start()];
     pass(&|worker, share| {
         let (first, len) = (starts[share.start] as usize, (starts[share.end] - starts[share.start]) as usize);
         // SAFETY: these are the entries of this share alone, and they are zeroed before they are lent.
         let (columns, values) = unsafe {
-            let (columns, values) = (places[0].0.cast::<X>().add(first), places[1].0.cast::<T>().add(first));
+            let (columns, values) =
+                (addresses[0].0.cast::<X>().add(first), addresses[1].0.cast::<T>().add(first));
             columns.write_bytes(0, len);
             values.write_bytes(0, len);
             (slice::from_raw_parts_mut(columns, len), slice::from_raw_parts_mut(values, len))
@@ -100,7 +100,7 @@ fn build<T: Value, X: Index, W: Worker<T, X> + Send>(
 
 struct Merger<'a, T, X>(Rows<'a, T, X>, Rows<'a, T, X>, Merge);
 
-impl<T: Value, X: Index> Merger<'_, T, X> {
+impl<T: Scalar, X: Index> Merger<'_, T, X> {
     #[inline(always)]
     fn visit(&self, row: usize, mut emit: impl FnMut(X, T)) {
         let Merger(a, b, merge) = self;
@@ -134,7 +134,7 @@ impl<T: Value, X: Index> Merger<'_, T, X> {
     }
 }
 
-impl<T: Value, X: Index> Worker<T, X> for Merger<'_, T, X> {
+impl<T: Scalar, X: Index> Worker<T, X> for Merger<'_, T, X> {
     fn count(&mut self, row: usize) -> usize {
         let mut count = 0;
         self.visit(row, |_, _| count += 1);
@@ -151,7 +151,7 @@ impl<T: Value, X: Index> Worker<T, X> for Merger<'_, T, X> {
 /// Both are on the host, with one shape and index type, and values of the `dtype`, which is not half precision.
 pub unsafe fn merge(dtype: DType, a: &Compressed, b: &Compressed, merge: Merge) -> Result<Combined> {
     with_types!(dtype, a.index, T, X => {
-        // SAFETY: the caller's conditions.
+        // SAFETY: both matrices are on the host with these types, and outlive this call.
         let (a, b) = unsafe { (Rows::<T, X>::new(a), Rows::<T, X>::new(b)) };
         build(a.len(), &|row| a.starts[row].get() + b.starts[row].get(), &|| Ok(Merger(a, b, merge)))
     })
@@ -161,28 +161,33 @@ pub unsafe fn merge(dtype: DType, a: &Compressed, b: &Compressed, merge: Merge) 
 struct Multiplier<'a, T, X> {
     a: Rows<'a, T, X>,
     b: Rows<'a, T, X>,
-    /// For each column, the last turn that reached it, and its sum in that turn.
+    /// For each column, the last visit that reached it, and its sum in that visit.
     slots: Vec<(usize, T)>,
-    turn: usize,
+    visit_number: usize,
 }
 
-impl<T: Value, X: Index> Multiplier<'_, T, X> {
+impl<T: Scalar, X: Index> Multiplier<'_, T, X> {
     /// Calls `term(column, product, sum, is_first)` for each product in the row.
     #[inline(always)]
     fn visit(&mut self, row: usize, mut term: impl FnMut(X, T, &mut T, bool)) {
         let (a, b, own) = (self.a, self.b, self.a.entries(row));
-        self.turn += 1;
+        self.visit_number += 1;
         for (inner, &factor) in a.columns[own.clone()].iter().zip(&a.values[own]) {
             let theirs = b.entries(inner.get());
             for (&column, &value) in b.columns[theirs.clone()].iter().zip(&b.values[theirs]) {
-                let (turn, sum) = &mut self.slots[column.get()];
-                term(column, factor * value, sum, std::mem::replace(turn, self.turn) != self.turn);
+                let (visit_number, sum) = &mut self.slots[column.get()];
+                term(
+                    column,
+                    factor * value,
+                    sum,
+                    std::mem::replace(visit_number, self.visit_number) != self.visit_number,
+                );
             }
         }
     }
 }
 
-impl<T: Value, X: Index> Worker<T, X> for Multiplier<'_, T, X> {
+impl<T: Scalar, X: Index> Worker<T, X> for Multiplier<'_, T, X> {
     fn count(&mut self, row: usize) -> usize {
         let mut count = 0;
         self.visit(row, |_, _, _, is_first| count += usize::from(is_first));
@@ -193,7 +198,7 @@ impl<T: Value, X: Index> Worker<T, X> for Multiplier<'_, T, X> {
         let mut next = 0;
         self.visit(row, |column, product, sum, is_first| match is_first {
             true => (columns[next], *sum, next) = (column, product, next + 1),
-            false => *sum = *sum + product,
+            false => *sum += product,
         });
         columns.sort_unstable();
         values.iter_mut().zip(columns).for_each(|(value, column)| *value = self.slots[column.get()].1);
@@ -207,12 +212,12 @@ impl<T: Value, X: Index> Worker<T, X> for Multiplier<'_, T, X> {
 pub unsafe fn product(dtype: DType, a: &Compressed, b: &Compressed) -> Result<Combined> {
     let width = b.shape[1];
     with_types!(dtype, a.index, T, X => {
-        // SAFETY: the caller's conditions.
+        // SAFETY: both matrices are on the host with these types, and outlive this call.
         let (a, b) = unsafe { (Rows::<T, X>::new(a), Rows::<T, X>::new(b)) };
         build(a.len(), &|row| a.starts[row].get(), &|| {
-            let mut slots = shortage::room(width).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
-            slots.resize(width, (0, T::default()));
-            Ok(Multiplier { a, b, slots, turn: 0 })
+            let slots = shortage::filled(width, (0, T::default()))
+                .map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+            Ok(Multiplier { a, b, slots, visit_number: 0 })
         })
     })
 }

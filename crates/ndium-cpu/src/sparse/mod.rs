@@ -13,17 +13,10 @@ use std::slice;
 pub use combine::{Combined, Merge, merge, product};
 pub(crate) use multiply::multiply;
 use ndium_core::backend::Compressed;
-use ndium_core::{Address, Complex, Native};
+use ndium_core::{Address, Native};
+use ndium_host::scalar::Scalar;
 use ndium_host::threads;
-use num_complex::ComplexFloat;
 pub use triangular::substitute;
-
-trait Value: Native + ComplexFloat {}
-
-impl Value for f32 {}
-impl Value for f64 {}
-impl Value for Complex<f32> {}
-impl Value for Complex<f64> {}
 
 trait Index: Native + Ord {
     fn get(self) -> usize;
@@ -62,15 +55,17 @@ struct Rows<'a, T, X> {
     values: &'a [T],
 }
 
-impl<T: Value, X: Index> Rows<'_, T, X> {
+impl<T: Scalar, X: Index> Rows<'_, T, X> {
     /// # Safety
     /// `a` is on the host, has these types, and outlives the result.
     unsafe fn new(a: &Compressed) -> Self {
+        /// # Safety
+        /// `len` elements are at `start`, and nothing writes them during `'a`.
         unsafe fn list<'a, E>(start: Address, len: usize) -> &'a [E] {
-            // SAFETY: the caller's conditions. An empty array's address is aligned too.
+            // SAFETY: the caller vouches for the elements. An empty array's address is aligned too.
             unsafe { slice::from_raw_parts(start.0.cast(), len) }
         }
-        // SAFETY: the caller's conditions.
+        // SAFETY: a compressed matrix has a start for each row and one more, and a column and a value for each entry.
         unsafe {
             Rows {
                 starts: list(a.starts, a.shape[0] + 1),

@@ -4,42 +4,21 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use ndium_core::backend::{Matrices, SparseProduct};
-use ndium_core::{Address, Result};
+use ndium_core::{Address, Native, Result};
+use ndium_host::processor::Processor;
+use ndium_host::scalar::Scalar;
 use ndium_host::simd::Isa;
+use ndium_host::tuning::sparse::{
+    AHEAD, MOST_RAGGED, PAIRWISE_LEAF, PRODUCT_GRAIN, ROW_GROUP, ROW_PIECE, SHORT_ROW, streamed_bytes,
+};
 use ndium_host::vector::prefetch;
 use ndium_host::{multiversion, streaming, threads};
 
-use super::{Index, Rows, Value, for_each_share, with_types};
+use super::{Index, Rows, for_each_share, with_types};
 use crate::memory;
 
-/// A longer row is cut into pieces of this many entries, which threads share.
-const PIECE: usize = 1 << 13;
-
-/// The products in a task: about ten microseconds of work.
-const GRAIN: usize = 1 << 14;
-
-/// Rows up to this length are added in one unrolled chain, and the processor overlaps the chains of several. On
-/// Zen 5 that takes 0.7 of the time of adding in fours.
-const FEW: usize = 8;
-
-/// Consecutive rows whose lengths are compared at once. On Zen 5, 8 is a little faster than 16.
-const GROUP: usize = 8;
-
-/// The most rows between two looks for a group of one length.
-const RAGGED: usize = 256;
-
-/// A longer row's product with a vector is added pairwise.
-const LEAF: usize = 256;
-
-/// How many entries ahead a product with a vector prefetches. On Zen 5 it saves a tenth beyond the second cache.
-const AHEAD: usize = 256;
-
-/// A larger output would not stay in the last cache anyway, so it is written past the caches, and never read into
-/// them. On Zen 5 that saves a quarter of a product with 32 columns.
-const STREAMED_BYTES: usize = 64 << 20;
-
 #[derive(Clone, Copy)]
-struct Job<'a, T, X> {
+struct Operands<'a, T, X> {
     a: Rows<'a, T, X>,
     b: Matrices,
     conjugated: bool,
@@ -57,14 +36,14 @@ struct Output<T> {
     is_streamed: bool,
 }
 
-impl<T: Value> Output<T> {
+impl<T: Scalar> Output<T> {
     /// Whether the sums are stored as they are.
     fn is_plain(&self) -> bool {
-        self.alpha.is_one() && self.beta.is_zero()
+        self.alpha == T::ONE && self.beta == T::ZERO
     }
 
     #[inline(always)]
-    fn place(&self, row: usize, column: usize) -> *mut T {
+    fn element(&self, row: usize, column: usize) -> *mut T {
         self.start
             .0
             .cast::<T>()
@@ -74,13 +53,16 @@ impl<T: Value> Output<T> {
     #[inline(always)]
     unsafe fn store(&self, row: usize, column: usize, sum: T) {
         // Multiplying by a complex 1 would turn an infinite part into NaN in the other.
-        let times =
-            |factor: T, x: T| if T::TYPE != T::TYPE.real() && factor.is_one() { x } else { factor * x };
+        let times = |factor: T, x: T| if T::COMPLEX && factor == T::ONE { x } else { factor * x };
         let scaled = times(self.alpha, sum);
         // SAFETY: the caller names an element of the output.
         unsafe {
-            let place = self.place(row, column);
-            place.write(if self.beta.is_zero() { scaled } else { scaled + times(self.beta, place.read()) });
+            let element = self.element(row, column);
+            element.write(if self.beta == T::ZERO {
+                scaled
+            } else {
+                scaled + times(self.beta, element.read())
+            });
         }
     }
 }
@@ -88,14 +70,17 @@ impl<T: Value> Output<T> {
 /// # Safety
 /// The conditions of `Backend::sparse_product`.
 pub unsafe fn multiply(job: &SparseProduct) -> Result<()> {
-    // SAFETY: the caller's conditions.
+    // SAFETY: the caller vouches for the operands, whose own types these are.
     with_types!(job.alpha.dtype(), job.a.index, T, X => unsafe { run::<T, X>(job) })
 }
 
-unsafe fn run<T: Value, X: Index>(product: &SparseProduct) -> Result<()> {
+/// # Safety
+/// The operands are valid, with values `T` and indices `X`, and nothing else uses the output. The kernels below need
+/// the same for the rows that they are given.
+unsafe fn run<T: Scalar + Native, X: Index>(product: &SparseProduct) -> Result<()> {
     let SparseProduct { alpha, beta, b, c, conjugated, .. } = *product;
-    // SAFETY: the caller's conditions.
-    let job = Job { a: unsafe { Rows::<T, X>::new(&product.a) }, b, conjugated };
+    // SAFETY: the matrix is on the host with these types, and outlives this call.
+    let operands = Operands { a: unsafe { Rows::<T, X>::new(&product.a) }, b, conjugated };
     let (width, long) = (c.shape[1], Mutex::new(Vec::new()));
     let mut output = Output {
         start: c.address,
@@ -109,16 +94,17 @@ unsafe fn run<T: Value, X: Index>(product: &SparseProduct) -> Result<()> {
         && [c.address.0.addr(), width * size_of::<T>(), c.strides[0].unsigned_abs() * size_of::<T>()]
             .iter()
             .all(|bytes| bytes % streaming::LINE == 0);
-    output.is_streamed =
-        output.is_plain() && has_whole_lines && c.shape[0] * width * size_of::<T>() >= STREAMED_BYTES;
+    output.is_streamed = output.is_plain()
+        && has_whole_lines
+        && c.shape[0] * width * size_of::<T>() >= streamed_bytes(Processor::active());
     let kernel = if width == 1 { times_vector } else { short_rows_kernel::<T, X>() };
     for_each_share(
-        job.a.len(),
-        |row| job.a.starts[row].get(),
-        GRAIN.div_ceil(width.div_ceil(4)),
+        operands.a.len(),
+        |row| operands.a.starts[row].get(),
+        PRODUCT_GRAIN.div_ceil(width.div_ceil(4)),
         &|mut rows| {
             // SAFETY: the shares divide the output's rows between them.
-            while let Some(row) = unsafe { kernel(&job, rows.clone(), output) } {
+            while let Some(row) = unsafe { kernel(&operands, rows.clone(), output) } {
                 long.lock().unwrap_or_else(PoisonError::into_inner).push(row);
                 rows.start = row + 1;
             }
@@ -128,24 +114,24 @@ unsafe fn run<T: Value, X: Index>(product: &SparseProduct) -> Result<()> {
         },
     );
     for row in long.into_inner().unwrap_or_else(PoisonError::into_inner) {
-        let entries = job.a.entries(row);
-        let pieces = entries.len().div_ceil(PIECE);
+        let entries = operands.a.entries(row);
+        let pieces = entries.len().div_ceil(ROW_PIECE);
         let sums = memory::allocate(pieces * width * size_of::<T>())?;
         let partial = Output {
             start: sums.start(),
             strides: [width as isize, 1],
-            alpha: T::one(),
-            beta: T::zero(),
+            alpha: T::ONE,
+            beta: T::ZERO,
             is_streamed: false,
         };
         // SAFETY: each piece fills its own row of `sums`, and all are read only afterwards.
         unsafe {
             threads::for_each(pieces, &|piece| {
-                let first = entries.start + piece * PIECE;
-                let own = first..entries.end.min(first + PIECE);
+                let first = entries.start + piece * ROW_PIECE;
+                let own = first..entries.end.min(first + ROW_PIECE);
                 match width {
-                    1 => partial.store(piece, 0, long_dot(job, own)),
-                    _ => piece_kernel::<T, X>()(&job, own, partial, piece),
+                    1 => partial.store(piece, 0, long_dot(operands, own)),
+                    _ => piece_kernel::<T, X>()(&operands, own, partial, piece),
                 }
             });
             let sum =
@@ -158,41 +144,44 @@ unsafe fn run<T: Value, X: Index>(product: &SparseProduct) -> Result<()> {
 }
 
 multiversion! {
-    fn short_rows_kernel[T, X][T: Value, X: Index] = short_rows(job: &Job<'_, T, X>, rows: Range<usize>, output: Output<T>) -> Option<usize>;
-    fn piece_kernel[T, X][T: Value, X: Index] = one_row(job: &Job<'_, T, X>, entries: Range<usize>, output: Output<T>, row: usize);
+    fn short_rows_kernel[T, X][T: Scalar, X: Index] =
+        short_rows(operands: &Operands<'_, T, X>, rows: Range<usize>, output: Output<T>) -> Option<usize>;
+    fn piece_kernel[T, X][T: Scalar, X: Index] =
+        one_row(operands: &Operands<'_, T, X>, entries: Range<usize>, output: Output<T>, row: usize);
 }
 
 /// Computes rows until it meets a long one, which it returns.
 #[inline(always)]
-unsafe fn short_rows<I: Isa, T: Value, X: Index>(
-    job: &Job<'_, T, X>,
+unsafe fn short_rows<I: Isa, T: Scalar, X: Index>(
+    operands: &Operands<'_, T, X>,
     rows: Range<usize>,
     output: Output<T>,
 ) -> Option<usize> {
-    for (row, entries) in job.bounds(rows) {
-        if entries.end - entries.start > PIECE {
+    for (row, entries) in operands.bounds(rows) {
+        if entries.end - entries.start > ROW_PIECE {
             return Some(row);
         }
-        // SAFETY: the caller's conditions.
-        unsafe { one_row::<I, T, X>(job, entries, output, row) };
+        // SAFETY: these rows are among the caller's, whose entries are valid and whose outputs it owns.
+        unsafe { one_row::<I, T, X>(operands, entries, output, row) };
     }
     None
 }
 
 /// [`short_rows`] for a vector. Its rows take a few instructions each and gain nothing from SIMD, so the usual
 /// case gets a copy of the loop in which the stride and the scalars are constants.
-unsafe fn times_vector<T: Value, X: Index>(
-    job: &Job<'_, T, X>,
+unsafe fn times_vector<T: Scalar, X: Index>(
+    operands: &Operands<'_, T, X>,
     rows: Range<usize>,
     output: Output<T>,
 ) -> Option<usize> {
-    // SAFETY: the caller's conditions.
+    // SAFETY: these rows are among the caller's, whose entries are valid and whose outputs it owns.
     unsafe {
-        if job.b.strides[0] == 1 && !job.conjugated && output.is_plain() {
-            let job = Job { b: Matrices { strides: [1, 1], ..job.b }, conjugated: false, ..*job };
-            grouped_dots(&job, rows, Output { alpha: T::one(), beta: T::zero(), ..output })
+        if operands.b.strides[0] == 1 && !operands.conjugated && output.is_plain() {
+            let operands =
+                Operands { b: Matrices { strides: [1, 1], ..operands.b }, conjugated: false, ..*operands };
+            grouped_dots(&operands, rows, Output { alpha: T::ONE, beta: T::ZERO, ..output })
         } else {
-            dots(job, rows, output)
+            dots(operands, rows, output)
         }
     }
 }
@@ -200,27 +189,27 @@ unsafe fn times_vector<T: Value, X: Index>(
 /// [`dots`], with the same bits, but faster on stretches of short rows of one length, as grids and graphs of nearest
 /// neighbours have. It looks for them more rarely while it finds none, so ragged rows pay little.
 #[inline(always)]
-unsafe fn grouped_dots<T: Value, X: Index>(
-    job: &Job<'_, T, X>,
+unsafe fn grouped_dots<T: Scalar, X: Index>(
+    operands: &Operands<'_, T, X>,
     mut rows: Range<usize>,
     output: Output<T>,
 ) -> Option<usize> {
-    let mut ragged = GROUP;
+    let mut ragged = ROW_GROUP;
     while !rows.is_empty() {
         macro_rules! even_among {
             ($($len:literal)+) => {
-                match job.a.entries(rows.start).len() {
-                    // SAFETY: the caller's conditions.
-                    $($len => unsafe { even_dots::<T, X, $len>(job, rows.clone(), output) },)+
+                match operands.a.entries(rows.start).len() {
+                    // SAFETY: these rows are among the caller's, whose entries are valid and whose outputs it owns.
+                    $($len => unsafe { even_dots::<T, X, $len>(operands, rows.clone(), output) },)+
                     _ => 0,
                 }
             };
         }
         let even = even_among!(2 3 4 5 6 7 8);
-        ragged = if even > 0 { GROUP } else { RAGGED.min(2 * ragged) };
+        ragged = if even > 0 { ROW_GROUP } else { MOST_RAGGED.min(2 * ragged) };
         let end = rows.end.min(rows.start + even + ragged);
-        // SAFETY: the caller's conditions.
-        if let Some(long) = unsafe { dots(job, rows.start + even..end, output) } {
+        // SAFETY: these rows are among the caller's, whose entries are valid and whose outputs it owns.
+        if let Some(long) = unsafe { dots(operands, rows.start + even..end, output) } {
             return Some(long);
         }
         rows.start = end;
@@ -231,65 +220,65 @@ unsafe fn grouped_dots<T: Value, X: Index>(
 /// Computes groups while all their rows have `LEN` entries, and returns how many rows that was. With no branch on a
 /// length, and two rows side by side, it takes 0.8 of the time of [`dots`] on Zen 5.
 #[inline(always)]
-unsafe fn even_dots<T: Value, X: Index, const LEN: usize>(
-    job: &Job<'_, T, X>,
+unsafe fn even_dots<T: Scalar, X: Index, const LEN: usize>(
+    operands: &Operands<'_, T, X>,
     rows: Range<usize>,
     output: Output<T>,
 ) -> usize {
     // `dots` adds a longer row in another order, and which of the two takes a row depends on the threads.
-    const { assert!(LEN <= FEW && GROUP.is_multiple_of(2)) };
+    const { assert!(LEN <= SHORT_ROW && ROW_GROUP.is_multiple_of(2)) };
     let mut row = rows.start;
-    while row + GROUP <= rows.end {
-        let starts = &job.a.starts[row..=row + GROUP];
+    while row + ROW_GROUP <= rows.end {
+        let starts = &operands.a.starts[row..=row + ROW_GROUP];
         let first = starts[0].get();
         // Every start is compared, since the last alone would pass rows that only average `LEN`.
-        if (1..=GROUP).any(|k| starts[k].get() != first + k * LEN) {
+        if (1..=ROW_GROUP).any(|k| starts[k].get() != first + k * LEN) {
             break;
         }
-        for pair in (0..GROUP).step_by(2) {
+        for pair in (0..ROW_GROUP).step_by(2) {
             let entry = first + pair * LEN;
             for ahead in (0..2 * LEN).step_by(streaming::LINE / size_of::<T>()) {
-                prefetch(job.a.values.as_ptr().wrapping_add(entry + AHEAD + ahead));
+                prefetch(operands.a.values.as_ptr().wrapping_add(entry + AHEAD + ahead));
             }
-            prefetch(job.a.columns.as_ptr().wrapping_add(entry + AHEAD));
-            // SAFETY: the caller's conditions, and these rows have just been seen to hold these entries.
+            prefetch(operands.a.columns.as_ptr().wrapping_add(entry + AHEAD));
+            // SAFETY: the caller owns these rows of the output, which have just been seen to hold these entries.
             unsafe {
-                let sums = (0..LEN).fold([T::zero(); 2], |[upper, lower], k| {
-                    [upper + job.term(entry + k), lower + job.term(entry + LEN + k)]
+                let sums = (0..LEN).fold([T::ZERO; 2], |[upper, lower], k| {
+                    [upper + operands.term(entry + k), lower + operands.term(entry + LEN + k)]
                 });
                 output.store(row + pair, 0, sums[0]);
                 output.store(row + pair + 1, 0, sums[1]);
             }
         }
-        row += GROUP;
+        row += ROW_GROUP;
     }
     row - rows.start
 }
 
 #[inline(always)]
-unsafe fn dots<T: Value, X: Index>(
-    job: &Job<'_, T, X>,
+unsafe fn dots<T: Scalar, X: Index>(
+    operands: &Operands<'_, T, X>,
     rows: Range<usize>,
     output: Output<T>,
 ) -> Option<usize> {
-    for (row, entries) in job.bounds(rows) {
-        prefetch(job.a.values.as_ptr().wrapping_add(entries.start + AHEAD));
-        prefetch(job.a.columns.as_ptr().wrapping_add(entries.start + AHEAD));
-        // SAFETY: the caller's conditions.
+    for (row, entries) in operands.bounds(rows) {
+        prefetch(operands.a.values.as_ptr().wrapping_add(entries.start + AHEAD));
+        prefetch(operands.a.columns.as_ptr().wrapping_add(entries.start + AHEAD));
+        // SAFETY: these rows are among the caller's, whose entries are valid and whose outputs it owns.
         unsafe {
             let sum = match entries.end - entries.start {
-                len @ ..=FEW => {
-                    let mut sum = T::zero();
-                    for k in 0..FEW {
+                len @ ..=SHORT_ROW => {
+                    let mut sum = T::ZERO;
+                    for k in 0..SHORT_ROW {
                         if k == len {
                             break;
                         }
-                        sum = sum + job.term(entries.start + k);
+                        sum += operands.term(entries.start + k);
                     }
                     sum
                 }
-                len if len <= LEAF => dot(job, entries),
-                len if len <= PIECE => long_dot(*job, entries),
+                len if len <= PAIRWISE_LEAF => dot(operands, entries),
+                len if len <= ROW_PIECE => long_dot(*operands, entries),
                 _ => return Some(row),
             };
             output.store(row, 0, sum);
@@ -298,7 +287,7 @@ unsafe fn dots<T: Value, X: Index>(
     None
 }
 
-impl<T: Value, X: Index> Job<'_, T, X> {
+impl<T: Scalar, X: Index> Operands<'_, T, X> {
     /// Each row, with its entries.
     #[inline(always)]
     fn bounds(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
@@ -332,7 +321,7 @@ impl<T: Value, X: Index> Job<'_, T, X> {
 }
 
 /// The sum of the `leaf` of each part of a range, halved until none is longer than `most`.
-fn pairwise<T: Value>(range: Range<usize>, most: usize, leaf: &impl Fn(Range<usize>) -> T) -> T {
+fn pairwise<T: Scalar>(range: Range<usize>, most: usize, leaf: &impl Fn(Range<usize>) -> T) -> T {
     if range.len() <= most {
         return leaf(range);
     }
@@ -341,56 +330,56 @@ fn pairwise<T: Value>(range: Range<usize>, most: usize, leaf: &impl Fn(Range<usi
 }
 
 #[inline(never)]
-unsafe fn long_dot<T: Value, X: Index>(job: Job<'_, T, X>, entries: Range<usize>) -> T {
-    // SAFETY: the caller's conditions.
-    pairwise(entries, LEAF, &|part| unsafe { dot(&job, part) })
+unsafe fn long_dot<T: Scalar, X: Index>(operands: Operands<'_, T, X>, entries: Range<usize>) -> T {
+    // SAFETY: each part is within the caller's entries.
+    pairwise(entries, PAIRWISE_LEAF, &|part| unsafe { dot(&operands, part) })
 }
 
 /// Adding in fours hides the latency of each addition.
 #[inline(always)]
-unsafe fn dot<T: Value, X: Index>(job: &Job<'_, T, X>, entries: Range<usize>) -> T {
-    // SAFETY: the caller's conditions.
-    let term = |entry| unsafe { job.term(entry) };
-    let (mut total, mut next) = (T::zero(), entries.start);
+unsafe fn dot<T: Scalar, X: Index>(operands: &Operands<'_, T, X>, entries: Range<usize>) -> T {
+    // SAFETY: every entry that is added is one of the caller's.
+    let term = |entry| unsafe { operands.term(entry) };
+    let (mut total, mut next) = (T::ZERO, entries.start);
     while next + 4 <= entries.end {
-        total = total + ((term(next) + term(next + 1)) + (term(next + 2) + term(next + 3)));
+        total += (term(next) + term(next + 1)) + (term(next + 2) + term(next + 3));
         next += 4;
     }
     // At most three are left. Saying so keeps the compiler from vectorising the rest with gathers.
     for entry in (next..entries.end).take(3) {
-        total = total + term(entry);
+        total += term(entry);
     }
     total
 }
 
 #[inline(always)]
-unsafe fn one_row<I: Isa, T: Value, X: Index>(
-    job: &Job<'_, T, X>,
+unsafe fn one_row<I: Isa, T: Scalar, X: Index>(
+    operands: &Operands<'_, T, X>,
     entries: Range<usize>,
     output: Output<T>,
     row: usize,
 ) {
-    let width = job.b.shape[1];
+    let width = operands.b.shape[1];
     let mut done = 0;
     /// Takes blocks of this many columns while they last, with their sums in registers. The last may overlap
     /// the one before, if the output is not read.
     macro_rules! blocks {
         ($($columns:literal),+) => {$(
-            let least = if output.beta.is_zero() && width >= $columns { $columns - $columns / 4 } else { $columns };
+            let least = if output.beta == T::ZERO && width >= $columns { $columns - $columns / 4 } else { $columns };
             while width - done >= least && $columns * size_of::<T>() <= 256 {
                 done = done.min(width - $columns);
-                let mut sums = [T::zero(); $columns];
+                let mut sums = [T::ZERO; $columns];
                 // SAFETY: the block is within the rows of `b` and of the output.
                 unsafe {
                     for entry in entries.clone() {
-                        let (value, from) = job.factors(entry);
+                        let (value, from) = operands.factors(entry);
                         let from = from.add(done).cast::<[T; $columns]>().read();
                         sums = std::array::from_fn(|j| sums[j] + value * from[j]);
                     }
                     // Scattered rows gain from streaming only where one instruction writes a whole line.
                     let fills_lines = size_of_val(&sums).is_multiple_of(streaming::LINE);
                     if I::VECTOR_BYTES == streaming::LINE && fills_lines && output.is_streamed {
-                        streaming::store::<I, _>(output.place(row, done).cast(), sums);
+                        streaming::store::<I, _>(output.element(row, done).cast(), sums);
                     } else if output.strides[1] == 1 {
                         // With the stride known, the stores become vectors.
                         let output = Output { strides: [output.strides[0], 1], ..output };

@@ -4,8 +4,9 @@ use std::slice;
 
 use ndium_core::backend::{Breakdown, Compressed, Triangle, Triangular};
 use ndium_core::{Address, DType};
+use ndium_host::scalar::Scalar;
 
-use super::{Index, Rows, Value, with_types};
+use super::{Index, Rows, with_types};
 
 /// Overwrites `x`, which has `width` columns, with `a^-1 x`. Only the diagonal is checked: any other value that is
 /// not finite shows in the result.
@@ -21,7 +22,8 @@ pub unsafe fn substitute(
     width: usize,
 ) -> Result<(), Breakdown> {
     with_types!(dtype, a.index, T, X => {
-        // SAFETY: the caller's conditions.
+        // SAFETY: `a` is on the host with these types, and the caller gives `x`, with a row of `width` for each of
+        // its rows.
         let (a, x) = unsafe { (Rows::<T, X>::new(a), slice::from_raw_parts_mut(x.0.cast::<T>(), a.shape[0] * width)) };
         (0..a.len()).try_for_each(|step| {
             solve_row(&a, part, if part.triangle == Triangle::Lower { step } else { a.len() - 1 - step }, x, width)
@@ -30,7 +32,7 @@ pub unsafe fn substitute(
 }
 
 #[inline(always)]
-fn solve_row<T: Value + ndium_blas::Scalar, X: Index>(
+fn solve_row<T: Scalar, X: Index>(
     a: &Rows<'_, T, X>,
     part: Triangular,
     row: usize,
@@ -42,8 +44,8 @@ fn solve_row<T: Value + ndium_blas::Scalar, X: Index>(
     let has_pivot = columns.get(before).is_some_and(|column| column.get() == row);
     let pivot = match part.unit {
         true => None,
-        false if !has_pivot || values[before].is_zero() => return Err(Breakdown::Singular),
-        false if !values[before].is_finite() => return Err(Breakdown::NotFinite),
+        false if !has_pivot || values[before] == T::ZERO => return Err(Breakdown::Singular),
+        false if !values[before].has_finite_parts() => return Err(Breakdown::NotFinite),
         false => Some(values[before]),
     };
     let divided = |sum: T| pivot.map_or(sum, |pivot| sum.divide(pivot));

@@ -3,11 +3,13 @@
 //! Halving gives problems with one more column than rows. There `e` is as long as `d`, and the last
 //! column of `V` spans the null space.
 
+use ndium_host::scratch::Scratch;
+
 use super::merge::{Problem, Side, merge};
 use super::{FLOOR, LEAF, Rows, STEPS_PER_VALUE, givens, normalise, reverse_columns, rotate};
-use crate::error::{Fault, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::kernels::rotate_chain;
-use crate::work::{Block, Buffer, Matrix};
+use crate::padded::{Block, Matrix};
 
 /// Overwrites `d` with the singular values.
 pub fn values(d: &mut [f64], e: &mut [f64]) -> Outcome {
@@ -48,7 +50,7 @@ fn divide(d: &mut [f64], e: &mut [f64], mut u: Option<Block<f64>>, mut v: Block<
     let second = u.as_mut().map(|u| u.part(lower.clone(), lower));
     divide(&mut d[split..], &mut e[split..], second, rows.halves(&mut v, split, true))?;
 
-    let mut z = Buffer::stale(cols)?;
+    let mut z = Scratch::stale(cols)?;
     let top = rows.take_seam(&mut v, split, [d[middle], e[middle]], &mut z);
     d[middle] = 0.0;
     if cols > n {
@@ -115,7 +117,7 @@ fn converge(d: &mut [f64], e: &mut [f64], u: &mut Block<f64>, v: &mut Block<f64>
     let mut steps = 0..STEPS_PER_VALUE * d.len();
     for last in (1..d.len()).rev() {
         while !negligible(d, e, last - 1) {
-            steps.next().ok_or(Fault::NoConvergence)?;
+            steps.next().ok_or(Failure::NoConvergence)?;
             let first = (0..last - 1).rfind(|&i| negligible(d, e, i)).map_or(0, |i| i + 1);
             if first > 0 {
                 e[first - 1] = 0.0;

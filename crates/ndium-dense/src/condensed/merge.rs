@@ -4,17 +4,19 @@
 //! one zero row replaced by `z'` (an SVD). Columns that `z` barely touches are already solved: they
 //! deflate. The others are the poles of a secular equation.
 
+use ndium_host::scratch::Scratch;
+
 use super::secular::Equation;
 use super::{givens, rotate};
-use crate::error::Outcome;
-use crate::field::normaliser;
+use crate::failure::Outcome;
+use crate::padded::{Block, Matrix};
 use crate::products::multiply;
-use crate::work::{Block, Buffer, Matrix};
+use crate::scaling::normaliser;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Problem {
     Eigen,
-    /// The zero of `d` is at the last place of the first half.
+    /// The zero of `d` is at the last index of the first half.
     Singular,
 }
 
@@ -42,8 +44,8 @@ pub fn merge(problem: Problem, d: &mut [f64], z: &mut [f64], split: usize, sides
     d.iter_mut().for_each(|x| *x *= factor);
     z.iter_mut().for_each(|x| *x *= if problem == Problem::Eigen { root } else { factor });
 
-    let mut reach = Buffer::from_fn(d.len(), |j| if j < split { TOP } else { BOTTOM })?;
-    let mut order = Buffer::from_fn(d.len(), |j| j)?;
+    let mut reach = Scratch::from_fn(d.len(), |j| if j < split { TOP } else { BOTTOM })?;
+    let mut order = Scratch::from_fn(d.len(), |j| j)?;
     let special = (problem == Problem::Singular).then_some(split - 1);
     order.sort_unstable_by(|&i, &j| {
         d[i].total_cmp(&d[j]).then((Some(j) == special).cmp(&(Some(i) == special)))
@@ -77,8 +79,8 @@ fn deflate(
     let tolerance = 2.0 * f64::EPSILON * largest.max(norm * gain);
     let fixed = usize::from(special.is_some());
     let mut kept = fixed;
-    for place in fixed..d.len() {
-        let j = order[place];
+    for index in fixed..d.len() {
+        let j = order[index];
         if z[j].abs() * gain <= tolerance {
             reach[j] = DEFLATED;
             continue;
@@ -124,14 +126,14 @@ fn solve(
     let count = |group| kept.iter().filter(|&&j| reach[j] == group).count();
     let (both_start, bottom_start) = (count(TOP), k - count(BOTTOM));
     let mut next = [0, 0, bottom_start, both_start];
-    let (mut columns, mut ascending) = (Buffer::stale(k)?, Buffer::stale(k)?);
-    for (&j, place) in kept.iter().zip(ascending.iter_mut()) {
-        *place = next[reach[j]];
+    let (mut columns, mut ascending) = (Scratch::stale(k)?, Scratch::stale(k)?);
+    for (&j, index) in kept.iter().zip(ascending.iter_mut()) {
+        *index = next[reach[j]];
         next[reach[j]] += 1;
-        columns[*place] = j;
+        columns[*index] = j;
     }
-    let equation = Equation::new(problem, &ascending, |place| (d[columns[place]], z[columns[place]]))?;
-    let mut roots = Buffer::stale(k)?;
+    let equation = Equation::new(problem, &ascending, |index| (d[columns[index]], z[columns[index]]))?;
+    let mut roots = Scratch::stale(k)?;
     let mut coefficients = equation.solve(&mut roots, sides.len() == 2)?;
 
     let moves = (0..k).filter(|&j| reach[j] == DEFLATED).zip((k..d.len()).filter(|&j| reach[j] != DEFLATED));
@@ -142,8 +144,8 @@ fn solve(
             let mut vectors = side.vectors.part(rows.clone(), 0..d.len());
             let mut old = Matrix::stale(rows.len(), group.len())?;
             let mut old = old.block();
-            for (place, &j) in columns[group.clone()].iter().enumerate() {
-                old.col_mut(place)[..rows.len()].copy_from_slice(&vectors.col(j)[..rows.len()]);
+            for (index, &j) in columns[group.clone()].iter().enumerate() {
+                old.col_mut(index)[..rows.len()].copy_from_slice(&vectors.col(j)[..rows.len()]);
             }
             for (from, to) in moves.clone() {
                 let [from, to] = vectors.cols_mut([from, to]);

@@ -9,11 +9,11 @@ mod merge;
 mod secular;
 pub mod tridiagonal;
 
-use crate::error::Outcome;
-use crate::work::{Block, Matrix};
+use ndium_host::tuning::dense::QR_STEPS_UP_TO as LEAF;
 
-/// The largest problem that QR steps solve. Their cost grows as its square, in dependent scalar steps.
-const LEAF: usize = 24;
+use crate::failure::Outcome;
+use crate::padded::{Block, Matrix};
+
 /// QR steps allowed for each value. Two or three are usual.
 const STEPS_PER_VALUE: usize = 40;
 /// An off-diagonal element this far below the largest element is dropped, whatever its neighbours.
@@ -95,7 +95,7 @@ fn reverse_columns(vectors: &mut Block<f64>) {
 /// Brings the largest element of a problem near 1, and returns the factor that undoes this.
 fn normalise(d: &mut [f64], e: &mut [f64]) -> f64 {
     let largest = d.iter().chain(&*e).fold(0.0, |largest, x| x.abs().max(largest));
-    let factor = crate::field::normaliser::<f64>(largest);
+    let factor = crate::scaling::normaliser::<f64>(largest);
     d.iter_mut().chain(e).for_each(|x| *x *= factor);
     1.0 / factor
 }

@@ -6,11 +6,13 @@
 // The kernels are plain loops, which the compiler vectorises for each level without naming it.
 #![allow(clippy::extra_unused_type_parameters)]
 
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::dense::SECULAR_GRAIN;
 use ndium_host::{multiversion, simd::Isa};
 
 use super::merge::Problem;
-use crate::error::{Fault, Outcome};
-use crate::work::{Block, Buffer, Matrix, padded};
+use crate::failure::{Failure, Outcome};
+use crate::padded::{Block, Matrix, padded};
 
 /// Terms that are summed side by side.
 const LANES: usize = 8;
@@ -21,22 +23,22 @@ const STEPS: usize = 200;
 
 pub struct Equation<'a> {
     problem: Problem,
-    /// The places of the poles, from the least to the greatest.
+    /// The indices of the poles, from the least to the greatest.
     ascending: &'a [usize],
-    d: Buffer<f64>,
-    z: Buffer<f64>,
+    d: Scratch<f64>,
+    z: Scratch<f64>,
 }
 
 impl<'a> Equation<'a> {
-    /// `term` gives `d` and `z` at each place.
+    /// `term` gives `d` and `z` at each index.
     pub fn new(
         problem: Problem,
         ascending: &'a [usize],
         term: impl Fn(usize) -> (f64, f64),
     ) -> Outcome<Self> {
         let span = padded::<f64>(ascending.len());
-        let (mut d, mut z) = (Buffer::filled(span, FAR)?, Buffer::filled(span, 0.0)?);
-        (0..ascending.len()).for_each(|place| (d[place], z[place]) = term(place));
+        let (mut d, mut z) = (Scratch::filled(span, FAR)?, Scratch::filled(span, 0.0)?);
+        (0..ascending.len()).for_each(|index| (d[index], z[index]) = term(index));
         Ok(Equation { problem, ascending, d, z })
     }
 
@@ -44,22 +46,21 @@ impl<'a> Equation<'a> {
     #[allow(unsafe_code)]
     pub fn solve(mut self, values: &mut [f64], with_left: bool) -> Outcome<[Option<Matrix<f64>>; 2]> {
         let (k, span) = (values.len(), self.d.len());
-        // About 20 microseconds of work.
-        let grain = 8192usize.div_ceil(k + 64);
+        let grain = SECULAR_GRAIN.div_ceil(k + 64);
 
         // Column `i` holds `p - x` for root `i`, and under that its value.
         let mut gaps = Matrix::stale(span + 1, k)?;
         let mut gaps = gaps.block();
-        // SAFETY: the kernel has no conditions.
+        // SAFETY: the kernel is a safe function.
         gaps.try_share_columns(grain, &|first, gaps| unsafe { roots_kernel()(&self, first, gaps) })?;
         values.iter_mut().enumerate().for_each(|(i, value)| *value = gaps[[span, i]]);
-        // SAFETY: the kernel has no conditions.
+        // SAFETY: the kernel is a safe function.
         unsafe { refit_kernel()(&mut self, &gaps) }?;
 
         let mut sides = [None, None];
         for (side, left) in sides.iter_mut().zip([false, true]).take(1 + usize::from(with_left)) {
             let vectors = side.insert(Matrix::stale(k, k)?);
-            // SAFETY: the kernel has no conditions.
+            // SAFETY: the kernel is a safe function.
             let fill = |first, part: Block<f64>| unsafe { vectors_kernel()(&self, &gaps, left, first, part) };
             vectors.block().share_columns(4 * grain, &fill);
         }
@@ -126,7 +127,7 @@ fn model_root(c: f64, near: f64, far: f64, pole: f64, between: bool) -> f64 {
 #[inline(always)]
 fn roots<I: Isa>(equation: &Equation, first: usize, mut gaps: Block<f64>) -> Outcome {
     let Equation { ascending, d, z, .. } = equation;
-    let mut weights = Buffer::from_fn(z.len(), |j| z[j] * z[j])?;
+    let mut weights = Scratch::from_fn(z.len(), |j| z[j] * z[j])?;
     for i in first..first + gaps.cols() {
         let (poles, value) = gaps.col_mut(i - first).split_at_mut(d.len());
         let between = i + 1 < ascending.len();
@@ -207,16 +208,16 @@ fn refine(
         }
         x = next;
     }
-    Err(Fault::NoConvergence)
+    Err(Failure::NoConvergence)
 }
 
 /// Replaces `z` with the weights for which the computed roots are exact (Loewner's formula). Vectors made
 /// from those are orthogonal however close the roots are.
 #[inline(always)]
 fn refit<I: Isa>(equation: &mut Equation, gaps: &Block<f64>) -> Outcome {
-    let mut products = Buffer::filled(equation.d.len(), 1.0)?;
-    for (i, &place) in equation.ascending.iter().enumerate() {
-        let origin = equation.d[place];
+    let mut products = Scratch::filled(equation.d.len(), 1.0)?;
+    for (i, &index) in equation.ascending.iter().enumerate() {
+        let origin = equation.d[index];
         for ((product, &gap), &d) in products.iter_mut().zip(gaps.col(i)).zip(&*equation.d) {
             let difference = equation.difference(d, origin);
             *product *= gap / if difference == 0.0 { 1.0 } else { difference };

@@ -1,10 +1,12 @@
 //! The symmetric tridiagonal eigenproblem. `d` is the diagonal, and `e`, one shorter, lies beside it.
 
+use ndium_host::scratch::Scratch;
+
 use super::merge::{Problem, Side, merge};
 use super::{FLOOR, LEAF, Rows, STEPS_PER_VALUE, givens, normalise, reverse_columns};
-use crate::error::{Fault, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::kernels::rotate_chain;
-use crate::work::{Block, Buffer, Matrix};
+use crate::padded::{Block, Matrix};
 
 /// Overwrites `d` with the eigenvalues.
 pub fn values(d: &mut [f64], e: &mut [f64]) -> Outcome {
@@ -38,7 +40,7 @@ fn divide(d: &mut [f64], e: &mut [f64], mut vectors: Block<f64>, rows: Rows) -> 
     divide(&mut d[..split], &mut e[..split - 1], rows.halves(&mut vectors, split, false), rows)?;
     divide(&mut d[split..], &mut e[split..], rows.halves(&mut vectors, split, true), rows)?;
 
-    let mut z = Buffer::stale(n)?;
+    let mut z = Scratch::stale(n)?;
     let weight = rho.abs().sqrt();
     let top = rows.take_seam(&mut vectors, split, [weight, weight.copysign(rho)], &mut z);
     merge(Problem::Eigen, d, &mut z, split, &mut [Side { vectors, top }])
@@ -67,7 +69,7 @@ fn iterate(d: &mut [f64], e: &mut [f64], mut vectors: Block<f64>) -> Outcome {
         let mut steps = 0..STEPS_PER_VALUE * d.len();
         for last in (1..d.len()).rev() {
             while !negligible(d, e, last - 1) {
-                steps.next().ok_or(Fault::NoConvergence)?;
+                steps.next().ok_or(Failure::NoConvergence)?;
                 let first = (0..last - 1).rfind(|&i| negligible(d, e, i)).map_or(0, |i| i + 1);
                 if first > 0 {
                     e[first - 1] = 0.0;

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use crate::error::Outcome;
-use crate::field::Field;
+use ndium_blas::Scalar;
+use ndium_host::tuning::dense::{FEWEST_BLOCKED, reflector_block};
+
+use crate::failure::Outcome;
 use crate::kernels::{Sweep, Term, add_scaled};
+use crate::padded::{Block, Matrix, line_start, padded};
 use crate::products::{multiply, multiply_adjoint, subtract_product};
-use crate::work::{Block, Matrix, line_start, padded};
 
 /// Reflector `k` is `I - taus[k] v v^H`, where `v` has 1 in row `k + offset`, and column `k` below that.
 pub struct Reflectors<'a, T> {
@@ -26,27 +28,20 @@ pub enum Action {
     Form,
 }
 
-/// How many reflectors to apply at once to `cols` columns, or 1 if matrix products do not pay.
-/// They do not while the matrix fits Zen 5's first-level cache, and wider blocks need more columns to repay
-/// their triangular factor.
+/// How many reflectors to apply at once to a matrix of this shape, or 1 if matrix products do not pay.
 pub fn block_width<T>(rows: usize, cols: usize) -> usize {
-    match cols {
-        _ if cols < 16 || rows * cols * size_of::<T>() <= 48 << 10 => 1,
-        ..192 => 16,
-        192..640 => 32,
-        _ => 64,
-    }
+    reflector_block(cols, rows * cols * size_of::<T>())
 }
 
-impl<T: Field> Reflectors<'_, T> {
+impl<T: Scalar> Reflectors<'_, T> {
     pub fn act(&self, action: Action, mut c: Block<T>) -> Outcome {
         let (count, width) = (self.taus.len(), block_width::<T>(c.rows(), c.cols()));
-        if width == 1 || count < 8 {
+        if width == 1 || count < FEWEST_BLOCKED {
             return self.one_by_one(action, c);
         }
         let blocks = count.div_ceil(width);
-        for place in 0..blocks {
-            let start = width * if action == Action::ApplyAdjoint { place } else { blocks - 1 - place };
+        for step in 0..blocks {
+            let start = width * if action == Action::ApplyAdjoint { step } else { blocks - 1 - step };
             let c = c.corner(0, self.first_column(action, start).min(c.cols()));
             self.at_once(start..count.min(start + width), action == Action::ApplyAdjoint, c)?;
         }
@@ -73,8 +68,8 @@ impl<T: Field> Reflectors<'_, T> {
         let mut factor = T::ZERO;
         let mut last = if adjoint { 0 } else { count.saturating_sub(1) };
         // A pass subtracts the reflector before it, so there is one more pass than reflectors.
-        for place in 0..count + usize::from(count > 0) {
-            let k = if adjoint { place.min(count - 1) } else { count.saturating_sub(place + 1) };
+        for step in 0..count + usize::from(count > 0) {
+            let k = if adjoint { step.min(count - 1) } else { count.saturating_sub(step + 1) };
             let row = line_start::<T>(k.min(last) + self.offset);
             self.unpack(k, row, &mut v[row..span]);
             let col = self.first_column(action, k).min(c.cols());
@@ -108,7 +103,7 @@ impl<T: Field> Reflectors<'_, T> {
 }
 
 /// Appending a reflector `(v, tau)` to `I - V T V^H` gives `T` the column `(-tau T V^H v, tau)`.
-fn triangular_factor<T: Field>(v: &Block<T>, taus: &[T]) -> Outcome<Matrix<T>> {
+fn triangular_factor<T: Scalar>(v: &Block<T>, taus: &[T]) -> Outcome<Matrix<T>> {
     let width = taus.len();
     let (mut gram, mut factor) = (Matrix::stale(width, width)?, Matrix::zeros(width, width)?);
     let (mut gram, mut t) = (gram.block(), factor.block());

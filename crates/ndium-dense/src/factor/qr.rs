@@ -1,16 +1,19 @@
 //! Householder QR, plain and with column pivoting.
 
+use ndium_blas::Scalar;
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::dense::FEWEST_BLOCKED;
+
 use super::PANEL;
 use super::householder::{Reflectors, block_width};
-use crate::error::Outcome;
-use crate::field::Field;
+use crate::failure::Outcome;
 use crate::kernels::{Sweep, Term, add_scaled, make_reflector, norm};
-use crate::work::{Block, Buffer, Matrix, line_start};
+use crate::padded::{Block, Matrix, line_start};
 
 /// Overwrites `a` with `R` and the reflectors, of which there are as many as `taus`.
-pub fn factor<T: Field>(mut a: Block<T>, taus: &mut [T]) -> Outcome {
+pub fn factor<T: Scalar>(mut a: Block<T>, taus: &mut [T]) -> Outcome {
     let width = block_width::<T>(a.rows(), a.cols());
-    if width == 1 || a.cols() <= PANEL || taus.len() < 8 {
+    if width == 1 || a.cols() <= PANEL || taus.len() < FEWEST_BLOCKED {
         return unblocked(a, taus, None);
     }
     let mut start = 0;
@@ -30,29 +33,29 @@ pub fn factor<T: Field>(mut a: Block<T>, taus: &mut [T]) -> Outcome {
     Ok(())
 }
 
-/// Like [`factor`], taking at each step the column with the most left in it. Returns their original places.
-pub fn factor_pivoted<T: Field>(a: Block<T>, taus: &mut [T]) -> Outcome<Buffer<usize>> {
+/// Like [`factor`], taking at each step the column with the most left in it. Returns their original indices.
+pub fn factor_pivoted<T: Scalar>(a: Block<T>, taus: &mut [T]) -> Outcome<Scratch<usize>> {
     let mut pivoting = Pivoting {
-        places: Buffer::from_fn(a.cols(), |j| j)?,
-        measured: Buffer::from_fn(a.cols(), |j| norm(a.col(j), 0))?,
-        left: Buffer::filled(a.cols(), 1.0)?,
-        top: Buffer::stale(a.cols())?,
+        indices: Scratch::from_fn(a.cols(), |j| j)?,
+        measured: Scratch::from_fn(a.cols(), |j| norm(a.col(j), 0))?,
+        left: Scratch::filled(a.cols(), 1.0)?,
+        top: Scratch::stale(a.cols())?,
     };
     unblocked(a, taus, Some(&mut pivoting))?;
-    Ok(pivoting.places)
+    Ok(pivoting.indices)
 }
 
 /// The square of the norm of what remains of column `j` is `measured[j]^2 * left[j]`.
 struct Pivoting<T> {
-    places: Buffer<usize>,
-    measured: Buffer<f64>,
-    left: Buffer<f64>,
+    indices: Scratch<usize>,
+    measured: Scratch<f64>,
+    left: Scratch<f64>,
     /// The row of the step before, as the last pass left it.
-    top: Buffer<T>,
+    top: Scratch<T>,
 }
 
-impl<T: Field> Pivoting<T> {
-    /// Brings the largest column to place `k`. The matrix still owes the step before, `factor * v * dots^H`.
+impl<T: Scalar> Pivoting<T> {
+    /// Brings the largest column to index `k`. The matrix still owes the step before, `factor * v * dots^H`.
     fn choose(&mut self, a: &mut Block<T>, k: usize, factor: T, v: &[T], dots: &mut [T]) {
         let (mut best, mut best_norm, mut inverse) = (k, 0.0, f64::INFINITY);
         let (measured, left, trusted) = (&mut self.measured[..], &mut self.left[..], T::ULP.sqrt());
@@ -78,11 +81,11 @@ impl<T: Field> Pivoting<T> {
         dots.swap(k, best);
         measured.swap(k, best);
         left.swap(k, best);
-        self.places.swap(k, best);
+        self.indices.swap(k, best);
     }
 }
 
-fn unblocked<T: Field>(mut a: Block<T>, taus: &mut [T], mut pivoting: Option<&mut Pivoting<T>>) -> Outcome {
+fn unblocked<T: Scalar>(mut a: Block<T>, taus: &mut [T], mut pivoting: Option<&mut Pivoting<T>>) -> Outcome {
     let mut vectors = Matrix::zeros(a.rows().max(a.cols()), 4)?;
     let [mut v, mut last_v, mut dots, mut last_dots] = vectors.vectors();
     let (steps, mut factor) = (taus.len(), T::ZERO);

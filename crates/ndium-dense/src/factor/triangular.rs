@@ -1,11 +1,12 @@
 //! Triangular solves on working matrices.
 
+use ndium_blas::Scalar;
+
 use super::{PANEL, grain, half};
 use crate::Triangle;
-use crate::field::Field;
 use crate::kernels::substitute;
+use crate::padded::Block;
 use crate::products::subtract_product;
-use crate::work::Block;
 
 /// One triangle of a square of `matrix`. With `unit`, its diagonal is taken to be ones.
 pub struct Triangular<'a, T> {
@@ -14,7 +15,7 @@ pub struct Triangular<'a, T> {
     pub unit: bool,
 }
 
-impl<T: Field> Triangular<'_, T> {
+impl<T: Scalar> Triangular<'_, T> {
     /// Overwrites `b` with the solution, on several threads.
     pub fn solve(&self, b: &mut Block<T>) {
         b.share_columns(grain(b.cols(), b.rows() * b.rows() / 2), &|_, b| self.solve_from(0, b))

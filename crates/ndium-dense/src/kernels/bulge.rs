@@ -2,30 +2,30 @@
 
 use std::ops::Range;
 
+use ndium_blas::Scalar;
 use ndium_host::multiversion;
-use ndium_host::vector::Registers;
+use ndium_host::vector::{Packet, Registers};
 use num_complex::Complex64;
 
-use super::packet::{Packet, assert_lines};
-use crate::field::{Field, moderate, normaliser};
-use crate::work::Block;
+use crate::padded::{Block, assert_lines};
+use crate::scaling::{moderate, normaliser};
 
 /// `I - tau v v^H`, where `v` is 1 followed by the first `order - 1` elements of `tail`.
 #[derive(Clone, Copy)]
-pub struct Mirror<T> {
+pub struct ShortReflector<T> {
     tau: T,
     tail: [T; 2],
     order: usize,
 }
 
-impl<T: Field> Mirror<T> {
+impl<T: Scalar> ShortReflector<T> {
     /// The reflector whose adjoint takes `x` to a multiple of the first axis, and that multiple. For order
     /// two, `x[2]` must be zero.
     #[inline(always)]
     pub fn new(x: [T; 3], order: usize) -> (Self, T) {
         let (below, size) = (x[1].size() + x[2].size(), x[0].size() + x[1].size() + x[2].size());
         if below == 0.0 {
-            return (Mirror { tau: T::ZERO, tail: [T::ZERO; 2], order }, x[0]);
+            return (ShortReflector { tau: T::ZERO, tail: [T::ZERO; 2], order }, x[0]);
         }
         let (mut x, mut undo) = (x, 1.0);
         if !moderate::<T>(size) {
@@ -37,7 +37,7 @@ impl<T: Field> Mirror<T> {
         let pivot = alpha - beta;
         let inverse = T::from_complex(if T::COMPLEX { pivot.inv() } else { Complex64::from(1.0 / pivot.re) });
         let tau = T::from_complex(-pivot / beta);
-        (Mirror { tau, tail: [x[1] * inverse, x[2] * inverse], order }, T::real(beta * undo))
+        (ShortReflector { tau, tail: [x[1] * inverse, x[2] * inverse], order }, T::real(beta * undo))
     }
 
     /// Multiplies the first `order` elements of `x` by the adjoint.
@@ -61,23 +61,26 @@ pub struct Similarity<'a, T> {
 }
 
 multiversion! {
-    fn apply_kernel[T][T: Field] = apply_at(pair: &mut Similarity<T>, mirror: &Mirror<T>, k: usize, block: Range<usize>);
-    fn chase_kernel[T][T: Field] = chase_at(pair: &mut Similarity<T>, active: Range<usize>, steps: Range<usize>, first: [T; 3]);
+    fn apply_kernel[T][T: Scalar] =
+        apply_at(pair: &mut Similarity<T>, reflector: &ShortReflector<T>, k: usize, block: Range<usize>);
+    fn chase_kernel[T][T: Scalar] =
+        chase_at(pair: &mut Similarity<T>, active: Range<usize>, steps: Range<usize>, first: [T; 3]);
 }
 
-impl<T: Field> Similarity<'_, T> {
+impl<T: Scalar> Similarity<'_, T> {
     fn check(&self, block: &Range<usize>) {
         assert_lines::<T>(self.h.span());
         assert_lines::<T>(self.z.span());
         assert!(block.end <= self.h.rows().min(self.h.cols()).min(self.z.cols()));
     }
 
-    /// Applies `mirror` at row and column `k`, inside the diagonal `block` of a block triangular `h`.
-    pub fn apply(&mut self, mirror: &Mirror<T>, k: usize, block: Range<usize>) {
+    /// Applies `reflector` at row and column `k`, inside the diagonal `block` of a block triangular `h`.
+    pub fn apply(&mut self, reflector: &ShortReflector<T>, k: usize, block: Range<usize>) {
         self.check(&block);
-        assert!(block.start <= k && (2..=3).contains(&mirror.order) && k + mirror.order <= block.end);
-        // SAFETY: just checked.
-        unsafe { apply_kernel()(self, mirror, k, block) }
+        assert!(block.start <= k && (2..=3).contains(&reflector.order) && k + reflector.order <= block.end);
+        // SAFETY: the columns are whole lines, and the reflector lies within the block, which lies within both
+        // matrices.
+        unsafe { apply_kernel()(self, reflector, k, block) }
     }
 
     /// Moves a bulge down the `active` block. Step `k` reflects rows `k` to `k + 2`; the step at the top of
@@ -85,15 +88,15 @@ impl<T: Field> Similarity<'_, T> {
     pub fn chase(&mut self, active: Range<usize>, steps: Range<usize>, first: [T; 3]) {
         self.check(&active);
         assert!(active.start <= steps.start && steps.end < active.end);
-        // SAFETY: just checked.
+        // SAFETY: the columns are whole lines, and the steps lie within the block, which lies within both matrices.
         unsafe { chase_kernel()(self, active, steps, first) }
     }
 }
 
 #[inline(always)]
-unsafe fn apply_at<I: Registers, T: Field>(
+unsafe fn apply_at<I: Registers, T: Scalar>(
     pair: &mut Similarity<T>,
-    mirror: &Mirror<T>,
+    reflector: &ShortReflector<T>,
     k: usize,
     block: Range<usize>,
 ) {
@@ -101,11 +104,11 @@ unsafe fn apply_at<I: Registers, T: Field>(
     let (rows, cols) =
         if whole { (0..block.end, block.start..pair.h.cols()) } else { (block.clone(), block) };
     // SAFETY: `Similarity::apply` checked the bounds.
-    unsafe { both_sides::<I, T>(pair, mirror, k, rows, cols) }
+    unsafe { both_sides::<I, T>(pair, reflector, k, rows, cols) }
 }
 
 #[inline(always)]
-unsafe fn chase_at<I: Registers, T: Field>(
+unsafe fn chase_at<I: Registers, T: Scalar>(
     pair: &mut Similarity<T>,
     active: Range<usize>,
     steps: Range<usize>,
@@ -114,25 +117,25 @@ unsafe fn chase_at<I: Registers, T: Field>(
     let kept = if pair.z.rows() > 0 { 0..pair.h.cols() } else { active.clone() };
     for k in steps {
         let order = (active.end - k).min(3);
-        let mirror = if k == active.start {
-            Mirror::new(first, order).0
+        let reflector = if k == active.start {
+            ShortReflector::new(first, order).0
         } else {
             let bulge = &mut pair.h.col_mut(k - 1)[k..k + order];
-            let (mirror, beta) =
-                Mirror::new([bulge[0], bulge[1], if order == 3 { bulge[2] } else { T::ZERO }], order);
+            let (reflector, beta) =
+                ShortReflector::new([bulge[0], bulge[1], if order == 3 { bulge[2] } else { T::ZERO }], order);
             (bulge[0], bulge[1], bulge[order - 1]) = (beta, T::ZERO, T::ZERO);
-            mirror
+            reflector
         };
         // SAFETY: `Similarity::chase` checked the bounds.
-        unsafe { both_sides::<I, T>(pair, &mirror, k, kept.start..active.end.min(k + 4), k..kept.end) }
+        unsafe { both_sides::<I, T>(pair, &reflector, k, kept.start..active.end.min(k + 4), k..kept.end) }
     }
 }
 
-/// Applies `mirror` from the right in `rows` and to `z`, and from the left in `cols`.
+/// Applies `reflector` from the right in `rows` and to `z`, and from the left in `cols`.
 #[inline(always)]
-unsafe fn both_sides<I: Registers, T: Field>(
+unsafe fn both_sides<I: Registers, T: Scalar>(
     pair: &mut Similarity<T>,
-    mirror: &Mirror<T>,
+    reflector: &ShortReflector<T>,
     k: usize,
     rows: Range<usize>,
     cols: Range<usize>,
@@ -140,49 +143,54 @@ unsafe fn both_sides<I: Registers, T: Field>(
     let (z_rows, (h, stride), (z, z_stride)) = (pair.z.rows(), pair.h.raw(), pair.z.raw());
     // SAFETY: rows and columns `k..k + order` exist in `h`, as do those columns in `z`.
     unsafe {
-        if mirror.order == 3 {
-            let mirror = Mirror { order: 3, ..*mirror };
-            from_right::<I, T>(&mirror, h.add(k * stride), stride, rows);
-            from_right::<I, T>(&mirror, z.add(k * z_stride), z_stride, 0..z_rows);
-            from_left(&mirror, h.add(k), stride, cols);
+        if reflector.order == 3 {
+            let reflector = ShortReflector { order: 3, ..*reflector };
+            from_right::<I, T>(&reflector, h.add(k * stride), stride, rows);
+            from_right::<I, T>(&reflector, z.add(k * z_stride), z_stride, 0..z_rows);
+            from_left(&reflector, h.add(k), stride, cols);
         } else {
-            let mirror = Mirror { order: 2, ..*mirror };
-            from_right::<I, T>(&mirror, h.add(k * stride), stride, rows);
-            from_right::<I, T>(&mirror, z.add(k * z_stride), z_stride, 0..z_rows);
-            from_left(&mirror, h.add(k), stride, cols);
+            let reflector = ShortReflector { order: 2, ..*reflector };
+            from_right::<I, T>(&reflector, h.add(k * stride), stride, rows);
+            from_right::<I, T>(&reflector, z.add(k * z_stride), z_stride, 0..z_rows);
+            from_left(&reflector, h.add(k), stride, cols);
         }
     }
 }
 
 #[inline(always)]
-unsafe fn from_left<T: Field>(mirror: &Mirror<T>, first: *mut T, stride: usize, cols: Range<usize>) {
+unsafe fn from_left<T: Scalar>(
+    reflector: &ShortReflector<T>,
+    first: *mut T,
+    stride: usize,
+    cols: Range<usize>,
+) {
     for j in cols {
-        // SAFETY: the elements are the caller's condition.
-        mirror.reflect(unsafe { std::slice::from_raw_parts_mut(first.add(j * stride), mirror.order) });
+        // SAFETY: the caller has `order` elements from `first` in each of `cols`.
+        reflector.reflect(unsafe { std::slice::from_raw_parts_mut(first.add(j * stride), reflector.order) });
     }
 }
 
 /// Whole packets take in a few more rows. Below `rows` those are zero, and above they are not needed.
 #[inline(always)]
-unsafe fn from_right<I: Registers, T: Field>(
-    mirror: &Mirror<T>,
+unsafe fn from_right<I: Registers, T: Scalar>(
+    reflector: &ShortReflector<T>,
     first: *mut T,
     stride: usize,
     rows: Range<usize>,
 ) {
     let step = Packet::<T, I>::LEN;
-    // SAFETY: the columns are the caller's condition, and packets start on multiples of `step`.
+    // SAFETY: the caller has `order` columns of whole lines from `first`, and packets start on multiples of `step`.
     unsafe {
-        let (zero, [v1, v2], tau) = (Packet::<T, I>::zero(), mirror.tail, mirror.tau);
+        let (zero, [v1, v2], tau) = (Packet::<T, I>::zero(), reflector.tail, reflector.tau);
         let gather = [zero.factor(v1), zero.factor(v2)];
         let scatter = [zero.factor(tau), zero.factor(tau * v1.conj()), zero.factor(tau * v2.conj())];
         let mut i = rows.start - rows.start % step;
         while i < rows.end {
             let at = first.add(i);
-            let (x0, x1) = (Packet::<T, I>::load(at), Packet::load(at.add(stride)));
+            let (x0, x1) = (Packet::<T, I>::load(at), Packet::<T, I>::load(at.add(stride)));
             let mut sum = x0.plus(x1, gather[0]);
-            if mirror.order == 3 {
-                let x2 = Packet::load(at.add(2 * stride));
+            if reflector.order == 3 {
+                let x2 = Packet::<T, I>::load(at.add(2 * stride));
                 sum = sum.plus(x2, gather[1]);
                 x2.minus(sum, scatter[2]).store(at.add(2 * stride));
             }

@@ -2,45 +2,46 @@
 
 use std::ops::Range;
 
-use ndium_blas::{Element, Real};
+use ndium_blas::{Element, Real, Scalar};
 use ndium_host::multiversion;
-use ndium_host::vector::{Mask, Registers, Vector};
+use ndium_host::tuning::dense::SIDES_TOGETHER;
+use ndium_host::vector::{Mask, Packet, Registers, Vector};
+use num_traits::Float as _;
 
-use super::packet::{Packet, assert_lines};
 use crate::Triangle;
-use crate::error::{Fault, Outcome};
-use crate::field::{Field, moderate};
-use crate::work::Block;
+use crate::padded::{Block, assert_lines};
+use crate::scaling::moderate;
 
 multiversion! {
-    fn lu_kernel[T][T: Field] = lu_at(a: Block<T>, pivots: &mut [usize]);
-    fn cholesky_kernel[T][T: Field] = cholesky_at(a: Block<T>, floors: &[f64]) -> Outcome;
-    fn substitute_kernel[T][T: Field] = substitute_at(a: &Block<T>, at: usize, triangle: Triangle, unit: bool, b: Block<T>);
+    fn lu_kernel[T][T: Scalar] = lu_at(a: Block<T>, pivots: &mut [usize]);
+    fn cholesky_kernel[T][T: Scalar] = cholesky_at(a: Block<T>, floors: &[f64]) -> Result<(), usize>;
+    fn substitute_kernel[T][T: Scalar] =
+        substitute_at(a: &Block<T>, at: usize, triangle: Triangle, unit: bool, b: Block<T>);
 }
 
 /// LU with partial pivoting. Row `k` is exchanged with row `pivots[k]`.
-pub fn lu_panel<T: Field>(a: Block<T>, pivots: &mut [usize]) {
+pub fn lu_panel<T: Scalar>(a: Block<T>, pivots: &mut [usize]) {
     assert_lines::<T>(a.span());
     assert_eq!(pivots.len(), a.rows().min(a.cols()));
-    // SAFETY: just checked.
+    // SAFETY: the columns are whole lines, and there is one pivot for each step.
     unsafe { lu_kernel()(a, pivots) }
 }
 
 /// The Cholesky factor of the square at the top, and the rows of the factor below it. Pivot `k` must
-/// exceed `floors[k]`. What lies above the diagonal is spoilt.
-pub fn cholesky_panel<T: Field>(a: Block<T>, floors: &[f64]) -> Outcome {
+/// exceed `floors[k]`, or its index is the error. What lies above the diagonal is spoilt.
+pub fn cholesky_panel<T: Scalar>(a: Block<T>, floors: &[f64]) -> Result<(), usize> {
     assert_lines::<T>(a.span());
     assert!(a.cols() <= a.rows());
-    // SAFETY: just checked.
+    // SAFETY: the columns are whole lines, and each has a row on the diagonal.
     unsafe { cholesky_kernel()(a, floors) }
 }
 
 /// Solves in place with a triangle of the square of `a` that starts at `[at, at]`. With `unit`, its
 /// diagonal is taken to be ones.
-pub fn substitute<T: Field>(a: &Block<T>, at: usize, triangle: Triangle, unit: bool, b: Block<T>) {
+pub fn substitute<T: Scalar>(a: &Block<T>, at: usize, triangle: Triangle, unit: bool, b: Block<T>) {
     assert_lines::<T>(b.span());
     assert!(at + b.span() <= a.span() && at + b.rows() <= a.cols());
-    // SAFETY: just checked.
+    // SAFETY: the columns of `b` are whole lines, and the square at `at` lies within `a`.
     unsafe { substitute_kernel()(a, at, triangle, unit, b) }
 }
 
@@ -49,20 +50,20 @@ type Columns<T> = (*mut T, usize, usize);
 
 /// Subtracts `column * weight(j)` from each of a few `columns`, in the packet at `row`.
 #[inline(always)]
-unsafe fn subtract<I: Registers, T: Field>(
+unsafe fn subtract<I: Registers, T: Scalar>(
     column: Packet<T, I>,
     row: usize,
     (first, stride, count): Columns<T>,
     (weights, step): (*const T, usize),
 ) {
-    let turned = column.turned().0;
+    let rotated = column.times_i().0;
     for j in 0..count {
-        // SAFETY: the packets and the weights are the caller's condition.
+        // SAFETY: the caller has a packet at `row` in each of `count` columns, and a weight for each.
         unsafe {
             let (at, weight) = (first.add(j * stride + row), *weights.add(j * step));
-            let mut x = column.0.neg_mul_add(turned.filled(weight.re()), Packet::<T, I>::load(at).0);
+            let mut x = column.0.neg_mul_add(rotated.filled(weight.re()), Packet::<T, I>::load(at).0);
             if T::COMPLEX {
-                x = turned.neg_mul_add(turned.filled(weight.im()), x);
+                x = rotated.neg_mul_add(rotated.filled(weight.im()), x);
             }
             Packet::<T, I>(x).store(at);
         }
@@ -71,10 +72,10 @@ unsafe fn subtract<I: Registers, T: Field>(
 
 /// The first row from `k` down that holds the largest element, or `k` if there is a NaN.
 #[inline(always)]
-unsafe fn pivot_row<I: Registers, T: Field>(column: *const T, k: usize, rows: usize) -> usize {
+unsafe fn pivot_row<I: Registers, T: Scalar>(column: *const T, k: usize, rows: usize) -> usize {
     let step = Packet::<T, I>::LEN;
     let head = k - k % step;
-    // SAFETY: the packets that hold `rows` are the caller's condition.
+    // SAFETY: the caller's column has whole packets up to `rows`, and each load starts on one.
     unsafe {
         let none = Packet::<T, I>::zero().filled(T::from_parts(-T::Real::ONE, -T::Real::ONE));
         let first = Packet::<T, I>::load(column.add(head)).sizes().starting_at(k, head, none).0;
@@ -94,7 +95,7 @@ unsafe fn pivot_row<I: Registers, T: Field>(column: *const T, k: usize, rows: us
 }
 
 #[inline(always)]
-unsafe fn lu_at<I: Registers, T: Field>(mut a: Block<T>, pivots: &mut [usize]) {
+unsafe fn lu_at<I: Registers, T: Scalar>(mut a: Block<T>, pivots: &mut [usize]) {
     let (step, rows, cols) = (Packet::<T, I>::LEN, a.rows(), a.cols());
     let (first, stride) = a.raw();
     for (k, row) in pivots.iter_mut().enumerate() {
@@ -127,7 +128,7 @@ unsafe fn lu_at<I: Registers, T: Field>(mut a: Block<T>, pivots: &mut [usize]) {
 }
 
 #[inline(always)]
-unsafe fn cholesky_at<I: Registers, T: Field>(mut a: Block<T>, floors: &[f64]) -> Outcome {
+unsafe fn cholesky_at<I: Registers, T: Scalar>(mut a: Block<T>, floors: &[f64]) -> Result<(), usize> {
     let (step, rows, cols) = (Packet::<T, I>::LEN, a.rows(), a.cols());
     let (first, stride) = a.raw();
     for (k, &floor) in floors[..cols].iter().enumerate() {
@@ -150,16 +151,16 @@ unsafe fn cholesky_at<I: Registers, T: Field>(mut a: Block<T>, floors: &[f64]) -
 /// call for a column meets the pivot, and sets `scale` to the inverse of its root.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
-unsafe fn cholesky_rows<I: Registers, T: Field, const N: usize>(
+unsafe fn cholesky_rows<I: Registers, T: Scalar, const N: usize>(
     first: *mut T,
     stride: usize,
     k: usize,
     row: usize,
     floor: f64,
     scale: &mut Option<T::Real>,
-) -> Outcome<usize> {
+) -> Result<usize, usize> {
     let step = Packet::<T, I>::LEN;
-    // SAFETY: the packets are the caller's condition.
+    // SAFETY: the caller has `N` packets from `row` in columns `0..=k`, and `k` is a row.
     unsafe {
         let (zero, target) = (Packet::<T, I>::zero(), first.add(k * stride));
         let mut sums = [zero; N];
@@ -178,12 +179,12 @@ unsafe fn cholesky_rows<I: Registers, T: Field, const N: usize>(
         }
         let (inverse, root) = match *scale {
             Some(inverse) => (inverse, inverse),
-            None if pivot.to_f64() > floor => {
+            None if pivot.widen() > floor => {
                 // The root and the division run side by side, unless the division would overflow.
                 let (root, one) = (pivot.sqrt(), T::Real::ONE);
-                (if moderate::<T>(pivot.to_f64()) { one / pivot * root } else { one / root }, root)
+                (if moderate::<T>(pivot.widen()) { one / pivot * root } else { one / root }, root)
             }
-            None => return Err(Fault::NotPositiveDefinite),
+            None => return Err(k),
         };
         for p in 0..N {
             let mut x = Packet::<T, I>(sums[p].0 * zero.0.filled(inverse));
@@ -200,25 +201,23 @@ unsafe fn cholesky_rows<I: Registers, T: Field, const N: usize>(
 /// Each unknown is divided by its diagonal element only at the end, and the column of `a` in the meantime,
 /// which keeps division out of the inner loop.
 #[inline(always)]
-unsafe fn substitute_at<I: Registers, T: Field>(
+unsafe fn substitute_at<I: Registers, T: Scalar>(
     a: &Block<T>,
     at: usize,
     triangle: Triangle,
     unit: bool,
     mut b: Block<T>,
 ) {
-    /// Right sides that are solved together. They stay in the first-level cache.
-    const GROUP: usize = 32;
     let (step, n, count) = (Packet::<T, I>::LEN, b.rows(), b.cols());
     let (first, stride) = b.raw();
     let lower = triangle == Triangle::Lower;
-    for group in (0..count).step_by(GROUP) {
-        let columns = (first.wrapping_add(group * stride), stride, GROUP.min(count - group));
+    for group in (0..count).step_by(SIDES_TOGETHER) {
+        let columns = (first.wrapping_add(group * stride), stride, SIDES_TOGETHER.min(count - group));
         // SAFETY: packets start on multiples of `step` below `n`, and so lie in the spans of `a` and `b`.
         unsafe {
             let zero = Packet::<T, I>::zero();
-            for place in 0..n {
-                let k = if lower { place } else { n - 1 - place };
+            for done in 0..n {
+                let k = if lower { done } else { n - 1 - done };
                 let column = a.col(at + k).as_ptr().add(at);
                 let inverse = zero.factor(if unit { T::ONE } else { T::ONE.divide(*column.add(k)) });
                 let rows: Range<usize> = if lower { (k + 1) / step * step..n } else { 0..k };
@@ -236,9 +235,9 @@ unsafe fn substitute_at<I: Registers, T: Field>(
                 }
                 let diagonal = Packet::<T, I>::load(diagonal.as_ptr());
                 for j in 0..columns.2 {
-                    let place = columns.0.add(j * stride + i);
-                    let x = Packet::<T, I>::load(place);
-                    if T::COMPLEX { x.product(diagonal) } else { Packet(x.0 / diagonal.0) }.store(place);
+                    let target = columns.0.add(j * stride + i);
+                    let x = Packet::<T, I>::load(target);
+                    if T::COMPLEX { x.product(diagonal) } else { Packet(x.0 / diagonal.0) }.store(target);
                 }
             }
         }

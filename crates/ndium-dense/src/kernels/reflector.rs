@@ -1,16 +1,17 @@
 //! Makes a Householder reflector.
 
-use ndium_blas::Real;
+use ndium_blas::{Real, Scalar};
 use ndium_host::multiversion;
-use ndium_host::vector::{Registers, Vector};
+use ndium_host::partition::chunks;
+use ndium_host::tuning::dense::SUM_ROWS;
+use ndium_host::vector::{Packet, Registers, Vector};
 use num_complex::Complex64;
 
-use super::packet::{Packet, assert_lines, stretches};
-use crate::field::{Field, moderate, normaliser};
-use crate::work::line_start;
+use crate::padded::{assert_lines, line_start};
+use crate::scaling::{moderate, normaliser};
 
 multiversion! {
-    fn reflector_kernel[T][T: Field] = reflector_at(x: &mut [T], row: usize, v: &mut [T], force: bool) -> Option<T>;
+    fn reflector_kernel[T][T: Scalar] = reflector_at(x: &mut [T], row: usize, v: &mut [T], force: bool) -> Option<T>;
 }
 
 /// Finds `H = I - tau v v^H` such that `H^H` takes `x[row..]` to a real multiple of its first axis, and
@@ -19,16 +20,16 @@ multiversion! {
 ///
 /// `v` is also written in full. Above `row` it is zero if it was zero above `row - 2` before.
 #[inline]
-pub fn make_reflector<T: Field>(x: &mut [T], row: usize, v: &mut [T]) -> T {
+pub fn make_reflector<T: Scalar>(x: &mut [T], row: usize, v: &mut [T]) -> T {
     assert_lines::<T>(x.len());
     assert!(row < x.len() && v.len() >= x.len());
-    // SAFETY: just checked.
+    // SAFETY: `x` is whole lines and has `row`, and `v` is at least as long.
     unsafe { reflector_kernel()(x, row, v, false) }.unwrap_or_else(|| rescaled(x, row, v))
 }
 
 /// The same, for a column whose squares are out of range or zero.
 #[inline(never)]
-fn rescaled<T: Field>(x: &mut [T], row: usize, v: &mut [T]) -> T {
+fn rescaled<T: Scalar>(x: &mut [T], row: usize, v: &mut [T]) -> T {
     let tail = x[row + 1..].iter().fold(0.0, |largest, x| x.times(0.5).size().max(largest));
     if x[row + 1..].iter().all(|&x| x == T::ZERO) && x[row].complex().im == 0.0 {
         v[row.saturating_sub(2)..].fill(T::ZERO);
@@ -44,7 +45,7 @@ fn rescaled<T: Field>(x: &mut [T], row: usize, v: &mut [T]) -> T {
 }
 
 #[inline(always)]
-unsafe fn reflector_at<I: Registers, T: Field>(
+unsafe fn reflector_at<I: Registers, T: Scalar>(
     x: &mut [T],
     row: usize,
     v: &mut [T],
@@ -56,15 +57,15 @@ unsafe fn reflector_at<I: Registers, T: Field>(
     // SAFETY: every packet starts on a multiple of `step` below `len`, which is one too.
     unsafe {
         let zero = Packet::<T, I>::zero();
-        let first = Packet::load(x.add(head));
+        let first = Packet::<T, I>::load(x.add(head));
         let below = first.starting_at(row + 1, head, zero);
         let (mut tail, mut squares) = (0.0, below.0 * below.0);
-        for rows in stretches(head..len) {
+        for rows in chunks(head..len, SUM_ROWS) {
             for i in (rows.start.max(head + step)..rows.end).step_by(step) {
                 let x = Packet::<T, I>::load(x.add(i)).0;
                 squares = x.mul_add(x, squares);
             }
-            tail += std::mem::replace(&mut squares, zero.0).sum().to_f64();
+            tail += std::mem::replace(&mut squares, zero.0).sum().widen();
         }
         let norm = (tail + alpha.norm_sqr()).sqrt();
         if !(force || (moderate::<T>(norm) && tail > 0.0)) {
@@ -84,7 +85,7 @@ unsafe fn reflector_at<I: Registers, T: Field>(
             .starting_at(row + 1, head, zero.filled(T::real(beta)).starting_at(row, head, first))
             .store(x.add(head));
         for i in (head + step..len).step_by(step) {
-            let scaled = Packet::load(x.add(i)).times(inverse);
+            let scaled = Packet::<T, I>::load(x.add(i)).times(inverse);
             scaled.store(x.add(i));
             scaled.store(v.add(i));
         }

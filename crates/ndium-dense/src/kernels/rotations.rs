@@ -3,8 +3,7 @@
 use ndium_host::multiversion;
 use ndium_host::vector::{Registers, Vector};
 
-use super::packet::assert_lines;
-use crate::work::Block;
+use crate::padded::{Block, assert_lines};
 
 multiversion! {
     fn chain_kernel[][] = chain_at(vectors: Block<f64>, rotations: &[[f64; 2]]);

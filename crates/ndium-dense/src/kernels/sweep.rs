@@ -6,15 +6,17 @@
 
 use std::ops::Range;
 
-use ndium_host::vector::Registers;
+use ndium_blas::Scalar;
+use ndium_host::partition::chunks;
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::dense::{SUM_ROWS, SWEEP_GRAIN, SWEEP_RUN};
+use ndium_host::vector::{Dot, Packet, Registers};
 use ndium_host::{multiversion, threads};
 use num_complex::Complex64;
 
-use super::packet::{Packet, assert_lines, stretches};
 use super::vector::add_scaled;
-use crate::error::Outcome;
-use crate::field::Field;
-use crate::work::{Block, Buffer, line_start};
+use crate::failure::Outcome;
+use crate::padded::{Block, assert_lines, line_start};
 
 /// The matrix `factor * left * right^H`.
 #[derive(Clone, Copy)]
@@ -41,12 +43,7 @@ const GENERAL: u8 = 1;
 const HERMITIAN: u8 = 2;
 const BIDIAGONAL: u8 = 3;
 
-/// Threads take turns at runs of this many columns, so that each meets the same ones at every step.
-const RUN: usize = 16;
-/// The bytes of matrix that keep one more thread busy. That is a few microseconds, where a fork costs one.
-const BYTES_PER_THREAD: usize = 192 << 10;
-
-impl<T: Field> Sweep<'_, '_, T> {
+impl<T: Scalar> Sweep<'_, '_, T> {
     /// The pass of a QR factorisation.
     #[inline]
     pub fn one_sided(self, term: Term<T>) -> Outcome {
@@ -89,22 +86,23 @@ impl<T: Field> Sweep<'_, '_, T> {
         let (first, stride) = matrix.raw();
         let (dots, top) =
             (dots.as_mut_ptr(), if top.is_empty() { std::ptr::null_mut() } else { top.as_mut_ptr() });
-        let job = Job { first, stride, row, span, col, cols, terms, v: v.as_ptr(), dots, tau, top };
+        let pass = Pass { first, stride, row, span, col, cols, terms, v: v.as_ptr(), dots, tau, top };
 
         let bytes = (span - row) * (cols - col) * size_of::<T>() / if KIND == HERMITIAN { 2 } else { 1 };
-        let wanted = (bytes / BYTES_PER_THREAD).min((cols - col) / RUN);
+        let wanted = (bytes / SWEEP_GRAIN).min((cols - col) / SWEEP_RUN);
         let tasks = if wanted > 1 { threads::count().min(wanted) } else { 1 };
         if tasks > 1 {
             // SAFETY: the lengths were checked above.
-            return unsafe { share(&job, sweep_kernel::<T, KIND>(), tasks, sums) };
+            return unsafe { share(&pass, sweep_kernel::<T, KIND>(), tasks, sums) };
         }
-        // SAFETY: as above.
-        unsafe { sweep_kernel::<T, KIND>()(&job, 0, 1, sums) };
+        // SAFETY: the lengths were checked above, and this is the only task.
+        unsafe { sweep_kernel::<T, KIND>()(&pass, 0, 1, sums) };
         Ok(())
     }
 }
 
-struct Job<'a, T> {
+/// A [`Sweep`] whose lengths have been checked, as the addresses that its tasks share.
+struct Pass<'a, T> {
     first: *mut T,
     stride: usize,
     row: usize,
@@ -118,37 +116,38 @@ struct Job<'a, T> {
     top: *mut T,
 }
 
-// SAFETY: tasks write only their own columns, and those columns' places in `dots` and `top`.
-unsafe impl<T: Sync> Sync for Job<'_, T> {}
+// SAFETY: tasks write only their own columns, and those columns' elements of `dots` and `top`.
+unsafe impl<T: Sync> Sync for Pass<'_, T> {}
 
-type Kernel<T> = unsafe fn(&Job<T>, usize, usize, &mut [T]);
+type Kernel<T> = unsafe fn(&Pass<T>, usize, usize, &mut [T]);
 
 /// # Safety
-/// `job` must have passed the checks of [`Sweep::run`].
-unsafe fn share<T: Field>(job: &Job<T>, kernel: Kernel<T>, tasks: usize, sums: &mut [T]) -> Outcome {
-    let len = if sums.is_empty() { 0 } else { job.span };
-    let mut partial = Buffer::<T>::stale(len * tasks)?;
+/// `pass` must have passed the checks of [`Sweep::run`].
+unsafe fn share<T: Scalar>(pass: &Pass<T>, kernel: Kernel<T>, tasks: usize, sums: &mut [T]) -> Outcome {
+    let len = if sums.is_empty() { 0 } else { pass.span };
+    let mut partial = Scratch::<T>::stale(len * tasks)?;
     let first = std::sync::atomic::AtomicPtr::new(partial.as_mut_ptr());
-    // SAFETY: each task has its own part of `partial`, and the rest is the caller's condition.
+    // SAFETY: each task has its own part of `partial`, and its own runs of the columns that the caller checked.
     threads::for_each(tasks, &|task| unsafe {
         let own = first.load(std::sync::atomic::Ordering::Relaxed).add(task * len);
-        kernel(job, task, tasks, std::slice::from_raw_parts_mut(own, len));
+        kernel(pass, task, tasks, std::slice::from_raw_parts_mut(own, len));
     });
     if len > 0 {
-        let sums = &mut sums[job.row..len];
-        sums.copy_from_slice(&partial[job.row..len]);
-        partial.chunks_exact(len).skip(1).for_each(|part| add_scaled(sums, T::ONE, &part[job.row..]));
+        let sums = &mut sums[pass.row..len];
+        sums.copy_from_slice(&partial[pass.row..len]);
+        partial.chunks_exact(len).skip(1).for_each(|part| add_scaled(sums, T::ONE, &part[pass.row..]));
     }
     Ok(())
 }
 
 multiversion! {
-    fn sweep_kernel[T, KIND][T: Field, const KIND: u8] = sweep_at(job: &Job<T>, task: usize, tasks: usize, sums: &mut [T]);
+    fn sweep_kernel[T, KIND][T: Scalar, const KIND: u8] =
+        sweep_at(pass: &Pass<T>, task: usize, tasks: usize, sums: &mut [T]);
 }
 
 #[inline(always)]
-unsafe fn sweep_at<I: Registers, T: Field, const KIND: u8>(
-    job: &Job<T>,
+unsafe fn sweep_at<I: Registers, T: Scalar, const KIND: u8>(
+    pass: &Pass<T>,
     task: usize,
     tasks: usize,
     sums: &mut [T],
@@ -156,28 +155,28 @@ unsafe fn sweep_at<I: Registers, T: Field, const KIND: u8>(
     let sums = sums.as_mut_ptr();
     let wide = KIND == ONE_SIDED || (I::COUNT == 32 && !T::COMPLEX);
     let width = if wide { 4 } else { 2 };
-    let runs = job.col / RUN..job.cols.div_ceil(RUN);
+    let runs = pass.col / SWEEP_RUN..pass.cols.div_ceil(SWEEP_RUN);
     // SAFETY: `Sweep::run` checked every length, and the groups of columns lie in `col..cols`.
     unsafe {
         if KIND != ONE_SIDED {
-            (job.row..job.span)
+            (pass.row..pass.span)
                 .step_by(Packet::<T, I>::LEN)
                 .for_each(|i| sums.add(i).write_bytes(0, Packet::<T, I>::LEN));
         }
-        for place in runs.clone() {
+        for count in runs.clone() {
             // Each step runs against the one before, and so starts on what is still in the cache.
-            let run = if job.col.is_multiple_of(2) { place } else { runs.start + runs.end - 1 - place };
+            let run = if pass.col.is_multiple_of(2) { count } else { runs.start + runs.end - 1 - count };
             if tasks > 1 && run % tasks != task {
                 continue;
             }
-            let (mut j, end) = (job.col.max(run * RUN), job.cols.min(run * RUN + RUN));
+            let (mut j, end) = (pass.col.max(run * SWEEP_RUN), pass.cols.min(run * SWEEP_RUN + SWEEP_RUN));
             while j < end {
                 // Aligned groups of a Hermitian matrix start on the same line.
                 let whole = j + width <= end && (KIND != HERMITIAN || j.is_multiple_of(width));
                 match (whole, wide) {
-                    (true, true) => columns::<I, T, KIND, 4>(job, j, sums),
-                    (true, false) => columns::<I, T, KIND, 2>(job, j, sums),
-                    (false, _) => columns::<I, T, KIND, 1>(job, j, sums),
+                    (true, true) => columns::<I, T, KIND, 4>(pass, j, sums),
+                    (true, false) => columns::<I, T, KIND, 2>(pass, j, sums),
+                    (false, _) => columns::<I, T, KIND, 1>(pass, j, sums),
                 }
                 j += if whole { width } else { 1 };
             }
@@ -188,17 +187,17 @@ unsafe fn sweep_at<I: Registers, T: Field, const KIND: u8>(
 /// Does the pass for the `N` columns from `j`.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
-unsafe fn columns<I: Registers, T: Field, const KIND: u8, const N: usize>(
-    job: &Job<T>,
+unsafe fn columns<I: Registers, T: Scalar, const KIND: u8, const N: usize>(
+    pass: &Pass<T>,
     j: usize,
     sums: *mut T,
 ) {
-    let &Job { stride, span, v, terms: [one, two], .. } = job;
+    let &Pass { stride, span, v, terms: [one, two], .. } = pass;
     let step = Packet::<T, I>::LEN;
     // SAFETY: `Sweep::run` checked every length, and packets start on multiples of `step` below `span`.
     unsafe {
         let zero = Packet::<T, I>::zero();
-        let first = job.first.add(j * stride);
+        let first = pass.first.add(j * stride);
         let mut factors = [[zero.factor(T::ZERO); 3]; N];
         for c in 0..N {
             factors[c][0] = zero.factor(one.factor * one.right.get_unchecked(j + c).conj());
@@ -208,22 +207,25 @@ unsafe fn columns<I: Registers, T: Field, const KIND: u8, const N: usize>(
             }
         }
         // The square on the diagonal of a Hermitian matrix is stored whole, so `dots` alone covers it.
-        let start = if KIND == HERMITIAN { line_start::<T>(j) } else { job.row };
-        let summed = if KIND == HERMITIAN { start + crate::work::padded::<T>(1) } else { start };
+        let start = if KIND == HERMITIAN { line_start::<T>(j) } else { pass.row };
+        let summed = if KIND == HERMITIAN { start + crate::padded::padded::<T>(1) } else { start };
         let mut totals = [Complex64::ZERO; N];
-        for Range { start: mut i, end } in stretches(start..span) {
-            let mut dots = [zero.empty_dot(); N];
+        for Range { start: mut i, end } in chunks(start..span, SUM_ROWS) {
+            let mut dots = [Dot::<T, _>::new(zero.0); N];
             while i < end {
-                let (p, q) = (Packet::load(one.left.as_ptr().add(i)), Packet::load(two.left.as_ptr().add(i)));
-                let (v, mut sum) = (Packet::load(v.add(i)), zero);
+                let (p, q) = (
+                    Packet::<T, I>::load(one.left.as_ptr().add(i)),
+                    Packet::<T, I>::load(two.left.as_ptr().add(i)),
+                );
+                let (v, mut sum) = (Packet::<T, I>::load(v.add(i)), zero);
                 for c in 0..N {
                     let at = first.add(c * stride + i);
-                    let mut x = Packet::load(at).minus(p, factors[c][0]);
+                    let mut x = Packet::<T, I>::load(at).minus(p, factors[c][0]);
                     if KIND != ONE_SIDED {
                         x = x.minus(q, factors[c][1]);
                     }
                     x.store(at);
-                    dots[c].add(x, v);
+                    dots[c].add(x.0, v.0);
                     sum = if c == 0 { x.times(factors[c][2]) } else { sum.plus(x, factors[c][2]) };
                 }
                 if KIND == GENERAL || (KIND == HERMITIAN && i >= summed) {
@@ -232,25 +234,25 @@ unsafe fn columns<I: Registers, T: Field, const KIND: u8, const N: usize>(
                 i += step;
             }
             for c in 0..N {
-                totals[c] += dots[c].total().complex();
+                totals[c] += dots[c].total(true).complex();
             }
         }
         for c in 0..N {
             let dot = T::from_complex(totals[c]);
-            *job.dots.add(j + c) = dot;
+            *pass.dots.add(j + c) = dot;
             if KIND == BIDIAGONAL {
-                let top = (*first.add(c * stride + job.col - 1)).conj() - job.tau * dot;
-                *job.top.add(j + c) = top;
+                let top = (*first.add(c * stride + pass.col - 1)).conj() - pass.tau * dot;
+                *pass.top.add(j + c) = top;
                 factors[c][2] = zero.factor(top);
-            } else if KIND == ONE_SIDED && !job.top.is_null() {
-                *job.top.add(j + c) = *first.add(c * stride + job.col - 1);
+            } else if KIND == ONE_SIDED && !pass.top.is_null() {
+                *pass.top.add(j + c) = *first.add(c * stride + pass.col - 1);
             }
         }
         if KIND == BIDIAGONAL {
             for i in (start..span).step_by(step) {
-                let mut sum = Packet::load(sums.add(i));
+                let mut sum = Packet::<T, I>::load(sums.add(i));
                 for c in 0..N {
-                    sum = sum.plus(Packet::load(first.add(c * stride + i)), factors[c][2]);
+                    sum = sum.plus(Packet::<T, I>::load(first.add(c * stride + i)), factors[c][2]);
                 }
                 sum.store(sums.add(i));
             }

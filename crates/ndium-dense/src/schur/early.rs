@@ -6,21 +6,22 @@
 
 use std::ops::Range;
 
+use ndium_blas::Scalar;
+use ndium_host::scratch::Scratch;
 use num_complex::Complex64;
 
 use super::multishift::{Window, duplicate};
 use super::{block_above, eigenvalues, francis};
-use crate::error::Outcome;
 use crate::factor::householder::{Action, Reflectors};
-use crate::field::Field;
-use crate::kernels::{Mirror, Similarity};
+use crate::failure::Outcome;
+use crate::kernels::{ShortReflector, Similarity};
+use crate::padded::Matrix;
 use crate::products::multiply;
 use crate::spectral::reduce;
-use crate::work::{Buffer, Matrix};
 
 /// Returns how many eigenvalues deflated from the last `width` rows, and how many `shifts` were written.
 /// Complex shifts of a real matrix come in conjugate pairs, and an odd one out is the last.
-pub fn deflate<T: Field>(
+pub fn deflate<T: Scalar>(
     schur: &mut Similarity<T>,
     active: Range<usize>,
     width: usize,
@@ -61,13 +62,13 @@ pub fn deflate<T: Field>(
 }
 
 /// Reduces the first `left` rows and the spike beside them to Hessenberg form, and returns the new link.
-fn restore<T: Field>(inner: &mut Similarity<T>, link: T, left: usize) -> Outcome<T> {
+fn restore<T: Scalar>(inner: &mut Similarity<T>, link: T, left: usize) -> Outcome<T> {
     let n = inner.h.cols() + 1;
     let mut bordered = Matrix::zeros(n, n)?;
     let mut bordered = bordered.block();
     bordered.corner(1, 1).copy_from(&inner.h, [0, 0]);
     (0..left).for_each(|i| bordered[[i + 1, 0]] = link * inner.z[[0, i]].conj());
-    let mut taus = Buffer::stale(n - 1)?;
+    let mut taus = Scratch::stale(n - 1)?;
     reduce::hessenberg(&mut bordered, &mut taus)?;
 
     let mut q = Matrix::identity(n, n)?;
@@ -79,7 +80,7 @@ fn restore<T: Field>(inner: &mut Similarity<T>, link: T, left: usize) -> Outcome
 }
 
 /// Moves a diagonal block up until it starts at `target`. Fails if an exchange would be unstable.
-fn raise<T: Field>(schur: &mut Similarity<T>, mut block: Range<usize>, target: usize) -> bool {
+fn raise<T: Scalar>(schur: &mut Similarity<T>, mut block: Range<usize>, target: usize) -> bool {
     while block.start > target {
         let above = block_above(&schur.h, block.start);
         if !exchange(schur, block.start - above, above, block.len()) {
@@ -94,11 +95,11 @@ fn raise<T: Field>(schur: &mut Similarity<T>, mut block: Range<usize>, target: u
 ///
 /// If `A X - X B = C`, the columns of `[-X; I]` span the invariant subspace of `B`. Their QR factorisation
 /// brings it first.
-fn exchange<T: Field>(schur: &mut Similarity<T>, k: usize, p: usize, q: usize) -> bool {
+fn exchange<T: Scalar>(schur: &mut Similarity<T>, k: usize, p: usize, q: usize) -> bool {
     let (h, n) = (&schur.h, p + q);
     if n == 2 {
         let (a, b) = (h[[k, k]], h[[k + 1, k + 1]]);
-        schur.apply(&Mirror::new([h[[k, k + 1]], b - a, T::ZERO], 2).0, k, k..k + 2);
+        schur.apply(&ShortReflector::new([h[[k, k + 1]], b - a, T::ZERO], 2).0, k, k..k + 2);
         (schur.h[[k, k]], schur.h[[k + 1, k]], schur.h[[k + 1, k + 1]]) = (b, T::ZERO, a);
         return true;
     }
@@ -112,27 +113,27 @@ fn exchange<T: Field>(schur: &mut Similarity<T>, k: usize, p: usize, q: usize) -
         (0..p).for_each(|i| basis[j][i] = -x[i + p * j]);
         basis[j][p + j] = T::ONE;
     }
-    let first = Mirror::new([basis[0][0], basis[0][1], basis[0][2]], p + 1).0;
+    let first = ShortReflector::new([basis[0][0], basis[0][1], basis[0][2]], p + 1).0;
     first.reflect(&mut basis[1]);
-    let mirrors = &[first, Mirror::new([basis[1][1], basis[1][2], basis[1][3]], p + 1).0][..q];
+    let reflectors = &[first, ShortReflector::new([basis[1][1], basis[1][2], basis[1][3]], p + 1).0][..q];
 
     // A trial on the copy shows what would be left below the new blocks: Q^H (Q^H S)^H is the result's adjoint.
     for _ in 0..2 {
-        for (place, mirror) in mirrors.iter().enumerate() {
-            square.iter_mut().for_each(|column| mirror.reflect(&mut column[place..]));
+        for (index, reflector) in reflectors.iter().enumerate() {
+            square.iter_mut().for_each(|column| reflector.reflect(&mut column[index..]));
         }
         square = std::array::from_fn(|j| std::array::from_fn(|i| square[i][j].conj()));
     }
     if !(0..q).all(|j| square[j][q..n].iter().all(|x| x.size() <= 10.0 * T::ULP * size)) {
         return false;
     }
-    mirrors.iter().enumerate().for_each(|(place, mirror)| schur.apply(mirror, k + place, k..k + n));
+    reflectors.iter().enumerate().for_each(|(index, reflector)| schur.apply(reflector, k + index, k..k + n));
     (k..k + q).for_each(|j| (k + q..k + n).for_each(|i| schur.h[[i, j]] = T::ZERO));
     true
 }
 
 /// Solves `A X - X B = C` for the columns of `X`, end to end. Pivots are kept above the rounding of `size`.
-fn sylvester<T: Field>(square: &[[T; 4]; 4], p: usize, q: usize, size: f64) -> [T; 4] {
+fn sylvester<T: Scalar>(square: &[[T; 4]; 4], p: usize, q: usize, size: f64) -> [T; 4] {
     let n = p * q;
     let mut system = [[T::ZERO; 5]; 4];
     for j in 0..q {

@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
+use ndium_blas::Scalar;
 use num_complex::Complex64;
 
 use super::pair::{self, Pair};
-use crate::error::{Fault, Outcome};
-use crate::field::{Field, normaliser};
+use crate::failure::{Failure, Outcome};
 use crate::kernels::Similarity;
-use crate::work::Block;
+use crate::padded::Block;
+use crate::scaling::normaliser;
 
 /// Steps without a deflation after which any element that is small beside the whole matrix is dropped.
 const PATIENCE: usize = 40;
 /// Steps without a deflation after which the iteration has failed. Two or three are usual.
 const LIMIT: usize = 400;
 
-pub fn iterate<T: Field>(schur: &mut Similarity<T>) -> Outcome {
+pub fn iterate<T: Scalar>(schur: &mut Similarity<T>) -> Outcome {
     let (mut end, mut steps) = (schur.h.cols(), 0);
     while end > 0 {
         let start = active_start(&mut schur.h, end, steps > PATIENCE);
@@ -28,7 +29,7 @@ pub fn iterate<T: Field>(schur: &mut Similarity<T>) -> Outcome {
         }
         steps += 1;
         if steps > LIMIT {
-            return Err(Fault::NoConvergence);
+            return Err(Failure::NoConvergence);
         }
         let shifts = if steps % 10 == 0 {
             unusual_shifts(&schur.h, if steps % 20 == 0 { start + 2 } else { end - 1 })
@@ -45,7 +46,7 @@ pub fn iterate<T: Field>(schur: &mut Similarity<T>) -> Outcome {
 }
 
 /// The start of the unreduced block that ends at `end`. The negligible element above it is set to zero.
-pub fn active_start<T: Field>(h: &mut Block<T>, end: usize, lenient: bool) -> usize {
+pub fn active_start<T: Scalar>(h: &mut Block<T>, end: usize, lenient: bool) -> usize {
     let floor = if lenient { T::ULP } else { T::SMALL * T::SMALL };
     let start = (1..end).rfind(|&k| h[[k, k - 1]].size() <= floor || negligible(h, k, 0..end)).unwrap_or(0);
     if start > 0 {
@@ -57,7 +58,7 @@ pub fn active_start<T: Field>(h: &mut Block<T>, end: usize, lenient: bool) -> us
 /// Ahues and Tisseur's test: `h[k, k - 1]` is small beside the diagonal, and so is its effect on the
 /// eigenvalue there.
 #[inline(always)]
-fn negligible<T: Field>(h: &Block<T>, k: usize, rows: Range<usize>) -> bool {
+fn negligible<T: Scalar>(h: &Block<T>, k: usize, rows: Range<usize>) -> bool {
     let (below, upper, lower) = (h[[k, k - 1]].size(), h[[k - 1, k - 1]], h[[k, k]]);
     let mut nearby = upper.size() + lower.size();
     if nearby == 0.0 {
@@ -74,13 +75,13 @@ fn negligible<T: Field>(h: &Block<T>, k: usize, rows: Range<usize>) -> bool {
 }
 
 /// Shifts near `h[k, k]` that break the symmetry of a matrix on which the usual ones stall.
-pub fn unusual_shifts<T: Field>(h: &Block<T>, k: usize) -> [Complex64; 2] {
+pub fn unusual_shifts<T: Scalar>(h: &Block<T>, k: usize) -> [Complex64; 2] {
     let spread = h[[k, k - 1]].size() + h[[k - 1, k - 2]].size();
     [0.66, -0.66].map(|im| h[[k, k]].complex() + Complex64::new(0.75, im) * spread)
 }
 
 /// The direction of the first column of `(H - s0)(H - s1)`, for the block that starts at `k`.
-pub fn first_column<T: Field>(h: &Block<T>, k: usize, [s0, s1]: [Complex64; 2]) -> [T; 3] {
+pub fn first_column<T: Scalar>(h: &Block<T>, k: usize, [s0, s1]: [Complex64; 2]) -> [T; 3] {
     let at = |i, j| h[[k + i, k + j]].complex();
     let factor = normaliser::<f64>((at(0, 0) - s1).l1_norm() + at(1, 0).l1_norm());
     let (lead, below) = ((at(0, 0) - s1) * factor, at(1, 0) * factor);

@@ -11,18 +11,24 @@ pub mod vectors;
 
 use std::ops::Range;
 
+use ndium_blas::Scalar;
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::dense::ONE_BULGE_UP_TO;
 use num_complex::Complex64;
 
-use crate::error::Outcome;
-use crate::field::Field;
+use crate::failure::Outcome;
 use crate::kernels::Similarity;
-use crate::work::{Block, Buffer};
+use crate::padded::Block;
 
 /// Drives `h` to Schur form, and returns its eigenvalues.
-pub fn decompose<T: Field>(schur: &mut Similarity<T>) -> Outcome<Buffer<Complex64>> {
+pub fn decompose<T: Scalar>(schur: &mut Similarity<T>) -> Outcome<Scratch<Complex64>> {
     let n = schur.h.cols();
-    if n <= multishift::direct_limit::<T>() { francis::iterate(schur) } else { multishift::iterate(schur) }?;
-    let mut values = Buffer::stale(n)?;
+    if n <= ONE_BULGE_UP_TO[usize::from(T::COMPLEX)] {
+        francis::iterate(schur)
+    } else {
+        multishift::iterate(schur)
+    }?;
+    let mut values = Scratch::stale(n)?;
     let mut k = 0;
     while k < n {
         if block_below(&schur.h, k) == 2 {
@@ -45,17 +51,17 @@ pub fn split_pairs(schur: &mut Similarity<Complex64>) {
 }
 
 /// The order of the diagonal block that starts at `k`.
-fn block_below<T: Field>(h: &Block<T>, k: usize) -> usize {
+fn block_below<T: Scalar>(h: &Block<T>, k: usize) -> usize {
     1 + usize::from(k + 1 < h.cols() && h[[k + 1, k]] != T::ZERO)
 }
 
 /// The order of the diagonal block that ends just before `end`.
-fn block_above<T: Field>(h: &Block<T>, end: usize) -> usize {
+fn block_above<T: Scalar>(h: &Block<T>, end: usize) -> usize {
     1 + usize::from(end > 1 && h[[end - 1, end - 2]] != T::ZERO)
 }
 
 /// Writes the eigenvalues of a diagonal block of order one or two.
-fn eigenvalues<T: Field>(h: &Block<T>, block: Range<usize>, values: &mut [Complex64]) {
+fn eigenvalues<T: Scalar>(h: &Block<T>, block: Range<usize>, values: &mut [Complex64]) {
     if block.len() == 1 {
         values[0] = h[[block.start, block.start]].complex();
     } else {

@@ -5,23 +5,18 @@
 
 use std::ops::Range;
 
+use ndium_blas::Scalar;
+use ndium_host::scratch::Scratch;
+use ndium_host::tuning::dense::{LAST_WINDOW, MOST_BULGES, shift_count};
 use num_complex::Complex64;
 
 use super::early;
 use super::francis::{self, active_start, first_column, unusual_shifts};
-use crate::error::Outcome;
-use crate::field::Field;
+use crate::failure::Outcome;
 use crate::kernels::Similarity;
+use crate::padded::{Block, Matrix};
 use crate::products::{multiply, multiply_adjoint};
-use crate::work::{Block, Buffer, Matrix};
 
-/// The largest order that is left to one bulge at a time. At 128, windows are 20% faster for `f64` on Zen 5.
-pub fn direct_limit<T: Field>() -> usize {
-    if T::COMPLEX { 75 } else { 110 }
-}
-
-/// The most bulges that travel together. The products cost the same for longer chains, and the windows more.
-const CHAIN: usize = 10;
 /// Rounds without a deflation after which the active block is left to the simpler, more patient iteration.
 const PATIENCE: usize = 20;
 
@@ -32,7 +27,7 @@ pub struct Window<T> {
     u: Matrix<T>,
 }
 
-impl<T: Field> Window<T> {
+impl<T: Scalar> Window<T> {
     pub fn open(h: &Block<T>, range: Range<usize>) -> Outcome<Self> {
         let mut copy = Matrix::stale(range.len(), range.len())?;
         copy.block().copy_from(h, [range.start; 2]);
@@ -57,19 +52,19 @@ impl<T: Field> Window<T> {
     }
 }
 
-pub fn duplicate<T: Field>(block: &Block<T>) -> Outcome<Matrix<T>> {
+pub fn duplicate<T: Scalar>(block: &Block<T>) -> Outcome<Matrix<T>> {
     let mut copy = Matrix::stale(block.rows(), block.cols())?;
     copy.block().copy_from(block, [0, 0]);
     Ok(copy)
 }
 
-pub fn iterate<T: Field>(schur: &mut Similarity<T>) -> Outcome {
+pub fn iterate<T: Scalar>(schur: &mut Similarity<T>) -> Outcome {
     let (mut end, mut stalls) = (schur.h.cols(), 0);
-    let wanted = (end / 10).clamp(16, 80) / 2 * 2;
-    let (width, mut shifts) = (wanted * 3 / 2, Buffer::stale(wanted + 2)?);
+    let wanted = shift_count(end);
+    let (width, mut shifts) = (wanted * 3 / 2, Scratch::stale(wanted + 2)?);
     while end > 0 {
         let start = active_start(&mut schur.h, end, false);
-        if end - start <= width.max(48) || stalls > PATIENCE {
+        if end - start <= width.max(LAST_WINDOW) || stalls > PATIENCE {
             if end - start > 1 {
                 let mut window = Window::open(&schur.h, start..end)?;
                 francis::iterate(&mut window.inner())?;
@@ -92,7 +87,7 @@ pub fn iterate<T: Field>(schur: &mut Similarity<T>) -> Outcome {
             // Conjugates stay side by side, and the real shifts pair up among themselves.
             shifts.sort_by_key(|shift| !T::COMPLEX && shift.im == 0.0);
             let pairs = shifts.as_chunks::<2>().0;
-            for chain in pairs.chunks(pairs.len().div_ceil(pairs.len().div_ceil(CHAIN).max(1)).max(1)) {
+            for chain in pairs.chunks(pairs.len().div_ceil(pairs.len().div_ceil(MOST_BULGES).max(1)).max(1)) {
                 sweep(schur, start..end, chain)?;
             }
         }
@@ -101,19 +96,19 @@ pub fn iterate<T: Field>(schur: &mut Similarity<T>) -> Outcome {
 }
 
 /// Chases one bulge for each pair of shifts through the active block, three rows apart.
-fn sweep<T: Field>(schur: &mut Similarity<T>, active: Range<usize>, shifts: &[[Complex64; 2]]) -> Outcome {
+fn sweep<T: Scalar>(schur: &mut Similarity<T>, active: Range<usize>, shifts: &[[Complex64; 2]]) -> Outcome {
     let length = 3 * (shifts.len() - 1);
     let advance = (length + 4).next_multiple_of(32) * 2 - length - 4;
     // The next step of bulge `b`, when that of the first is `lead`.
-    let place = |lead: usize, b: usize| lead.saturating_sub(3 * b).clamp(active.start, active.end - 1);
+    let position = |lead: usize, b: usize| lead.saturating_sub(3 * b).clamp(active.start, active.end - 1);
     let mut lead = active.start;
-    while place(lead, shifts.len() - 1) < active.end - 1 {
+    while position(lead, shifts.len() - 1) < active.end - 1 {
         let next = lead + advance + if lead == active.start { length } else { 0 };
-        let top = place(lead, shifts.len() - 1).saturating_sub(1).max(active.start);
+        let top = position(lead, shifts.len() - 1).saturating_sub(1).max(active.start);
         let mut window = Window::open(&schur.h, top..active.end.min(next + 3))?;
         let mut inner = window.inner();
         for (b, &shifts) in shifts.iter().enumerate() {
-            let steps = place(lead, b) - top..place(next, b) - top;
+            let steps = position(lead, b) - top..position(next, b) - top;
             if !steps.is_empty() {
                 let first = if steps.start == 0 { first_column(&inner.h, 0, shifts) } else { [T::ZERO; 3] };
                 inner.chase(0..inner.h.cols(), steps, first);

@@ -1,10 +1,11 @@
 //! Diagonal blocks of order two.
 
+use ndium_blas::Scalar;
 use num_complex::Complex64;
 
-use crate::field::{Field, normaliser};
-use crate::kernels::{Mirror, Similarity};
-use crate::work::Block;
+use crate::kernels::{ShortReflector, Similarity};
+use crate::padded::Block;
+use crate::scaling::normaliser;
 
 pub struct Pair {
     /// The second is the nearer to the last diagonal element. Of conjugates, the first has the positive part.
@@ -15,7 +16,7 @@ pub struct Pair {
 
 impl Pair {
     /// The eigenvalues of the block that starts at `[k, k]`.
-    pub fn at<T: Field>(h: &Block<T>, k: usize) -> Pair {
+    pub fn at<T: Scalar>(h: &Block<T>, k: usize) -> Pair {
         let block = [h[[k, k]], h[[k, k + 1]], h[[k + 1, k]], h[[k + 1, k + 1]]];
         let factor = normaliser::<f64>(block.iter().map(|x| x.size()).sum());
         let [a, b, c, d] = block.map(|x| x.complex() * factor);
@@ -28,8 +29,7 @@ impl Pair {
         } else {
             // The root is added so that nothing cancels, and the other value comes from their product.
             let offset = if (half_gap.conj() * root).re < 0.0 { half_gap - root } else { half_gap + root };
-            let other =
-                if offset == Complex64::ZERO { offset } else { ndium_blas::Scalar::divide(b * c, offset) };
+            let other = if offset == Complex64::ZERO { offset } else { (b * c).divide(offset) };
             ([a + other, d - other], offset)
         };
         Pair { values: values.map(|value| value * (1.0 / factor)), vector: [offset, c] }
@@ -45,12 +45,12 @@ fn square_root(z: Complex64) -> Complex64 {
 }
 
 /// Makes the block at `[k, k]` triangular, unless it is real with complex eigenvalues.
-pub fn split<T: Field>(schur: &mut Similarity<T>, k: usize) {
+pub fn split<T: Scalar>(schur: &mut Similarity<T>, k: usize) {
     let Pair { values, vector } = Pair::at(&schur.h, k);
     if T::COMPLEX || values[0].im == 0.0 {
         let factor = normaliser::<f64>(vector[0].l1_norm() + vector[1].l1_norm());
         let [x, y] = vector.map(|x| T::from_complex(x * factor));
-        schur.apply(&Mirror::new([x, y, T::ZERO], 2).0, k, k..k + 2);
+        schur.apply(&ShortReflector::new([x, y, T::ZERO], 2).0, k, k..k + 2);
         let h = &mut schur.h;
         (h[[k, k]], h[[k + 1, k]], h[[k + 1, k + 1]]) =
             (T::from_complex(values[0]), T::ZERO, T::from_complex(values[1]));

@@ -6,26 +6,25 @@
 
 use std::ops::Range;
 
+use ndium_blas::Scalar;
+use ndium_host::tuning::dense::EIGENVECTOR_ROWS;
 use num_complex::Complex64;
 
 use super::pair::Pair;
 use super::{block_above, block_below};
-use crate::error::Outcome;
-use crate::field::{Field, normaliser};
+use crate::failure::Outcome;
+use crate::padded::{Block, Matrix};
 use crate::products::subtract_product;
-use crate::work::{Block, Matrix};
-
-/// Rows that are solved between two matrix products.
-const BAND: usize = 16;
+use crate::scaling::normaliser;
 
 /// The eigenvectors of `t`, not normalised. They are zero below the subdiagonal.
-pub fn of<T: Field>(t: &Block<T>, values: &[Complex64]) -> Outcome<Matrix<T>> {
+pub fn of<T: Scalar>(t: &Block<T>, values: &[Complex64]) -> Outcome<Matrix<T>> {
     let n = t.cols();
     let mut vectors = Matrix::zeros(n, n)?;
     let mut x = vectors.block();
     let mut end = n;
     while end > 0 {
-        let start = end.saturating_sub(BAND);
+        let start = end.saturating_sub(EIGENVECTOR_ROWS);
         let start = start + 1 - block_above(t, start + 1);
         let mut j = start;
         while j < n {
@@ -56,7 +55,7 @@ struct Vector<'a, T> {
     top: usize,
 }
 
-impl<T: Field> Vector<'_, T> {
+impl<T: Scalar> Vector<'_, T> {
     #[inline(always)]
     fn get(&self, i: usize) -> Complex64 {
         let first = self.parts[[i, 0]].complex();
@@ -104,7 +103,7 @@ impl<T: Field> Vector<'_, T> {
             } else {
                 let sizes = [at(0, 0), at(0, 1), at(1, 0), at(1, 1)].map(|x| x.l1_norm());
                 let largest =
-                    (1..4).fold(0, |best, place| if sizes[place] > sizes[best] { place } else { best });
+                    (1..4).fold(0, |best, index| if sizes[index] > sizes[best] { index } else { best });
                 let (r, c) = (largest / 2, largest % 2);
                 let (first, right) = (inverse(at(r, c)), self.get(i + r));
                 let multiplier = at(1 - r, c) * first;

@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
-use crate::error::Outcome;
-use crate::field::{Field, exponent, moderate, power_of_two};
-use crate::work::{Block, Buffer};
+use ndium_blas::Scalar;
+use ndium_host::scratch::Scratch;
+
+use crate::failure::Outcome;
+use crate::padded::Block;
+use crate::scaling::{exponent, moderate, power_of_two};
 
 /// Permutes rows and columns alike so that only a middle block is not triangular, which leaves the other
-/// eigenvalues exact. Returns the original place of each row, and that block.
-pub fn isolate<T: Field>(a: &mut Block<T>) -> Outcome<(Buffer<usize>, Range<usize>)> {
+/// eigenvalues exact. Returns the original index of each row, and that block.
+pub fn isolate<T: Scalar>(a: &mut Block<T>) -> Outcome<(Scratch<usize>, Range<usize>)> {
     let n = a.cols();
-    let mut places = Buffer::from_fn(n, |i| i)?;
+    let mut indices = Scratch::from_fn(n, |i| i)?;
     // The nonzeros off the diagonal of the middle block, in each row and each column.
-    let (mut in_row, mut in_col) = (Buffer::filled(n, 0usize)?, Buffer::filled(n, 0usize)?);
+    let (mut in_row, mut in_col) = (Scratch::filled(n, 0usize)?, Scratch::filled(n, 0usize)?);
     for j in 0..n {
         for (i, (count, &x)) in in_row.iter_mut().zip(a.col(j)).enumerate() {
             let nonzero = usize::from(i != j && x != T::ZERO);
@@ -29,11 +32,11 @@ pub fn isolate<T: Field>(a: &mut Block<T>) -> Outcome<(Buffer<usize>, Range<usiz
             middle.start += 1;
             (j, middle.start - 1)
         } else {
-            return Ok((places, middle));
+            return Ok((indices, middle));
         };
         a.swap_cols(from, to);
         (0..n).for_each(|j| a.col_mut(j).swap(from, to));
-        [&mut places, &mut in_row, &mut in_col].into_iter().for_each(|list| list.swap(from, to));
+        [&mut indices, &mut in_row, &mut in_col].into_iter().for_each(|list| list.swap(from, to));
         for i in middle.clone() {
             in_row[i] -= usize::from(a[[i, to]] != T::ZERO);
             in_col[i] -= usize::from(a[[to, i]] != T::ZERO);
@@ -43,7 +46,7 @@ pub fn isolate<T: Field>(a: &mut Block<T>) -> Outcome<(Buffer<usize>, Range<usiz
 
 /// Replaces `A` with `D^-1 A D`, so that each row of the `middle` block is about as large as its column.
 /// The diagonal of `D`, in powers of two, multiplies `scales`.
-pub fn equalise<T: Field>(a: &mut Block<T>, middle: Range<usize>, scales: &mut [f64]) {
+pub fn equalise<T: Scalar>(a: &mut Block<T>, middle: Range<usize>, scales: &mut [f64]) {
     /// Two or three passes are usual, and stopping early is harmless.
     const PASSES: usize = 50;
     for _ in 0..PASSES {

@@ -1,62 +1,36 @@
 //! The general eigenproblem.
 
-use ndium_blas::{Mat, MatMut, Real};
-use num_complex::{Complex, Complex64};
+use ndium_blas::{Mat, Scalar};
+use ndium_host::scratch::Scratch;
+use num_complex::Complex64;
 
 use super::form::SchurForm;
 use super::residual::Residual;
-use crate::error::{Fault, Outcome};
-use crate::field::Field;
+use crate::failure::{Failure, Outcome};
 use crate::kernels::{largest, norm};
+use crate::padded::{Block, Matrix};
 use crate::products::multiply;
 use crate::schur;
-use crate::stacks::write;
-use crate::work::{Block, Buffer, Matrix};
-
-type Output<'a, T> = MatMut<'a, Complex<<T as ndium_blas::Scalar>::Real>>;
 
 /// Eigenvalues, and unit eigenvectors laid out as [`schur::vectors`] lays them out.
-struct Solution<T> {
-    values: Buffer<Complex64>,
-    vectors: Matrix<T>,
+pub struct Solution<T> {
+    pub values: Scratch<Complex64>,
+    pub vectors: Matrix<T>,
 }
 
-pub fn eig<T: Field>(a: Mat<T>, mut values: Output<T>, vectors: Option<Output<T>>) -> Outcome {
-    let n = a.shape()[0];
-    let mut solution = match attempt(a, vectors.is_some(), true)? {
-        Some(solution) => solution,
-        None => attempt(a, vectors.is_some(), false)?.ok_or(Fault::NoConvergence)?,
-    };
-    let narrow = |z: Complex64| Complex::new(T::Real::from_f64(z.re), T::Real::from_f64(z.im));
-    for (i, &value) in solution.values.iter().enumerate() {
-        if value.re.abs().max(value.im.abs()) > T::LARGEST {
-            return Err(Fault::Overflow);
-        }
-        write(&mut values, [i, 0], narrow(value));
+pub fn solve<T: Scalar>(a: Mat<T>, with_vectors: bool) -> Outcome<Solution<T>> {
+    match attempt(a, with_vectors, true)? {
+        Some(solution) => Ok(solution),
+        None => attempt(a, with_vectors, false)?.ok_or(Failure::NoConvergence),
     }
-    let (Some(mut vectors), v) = (vectors, solution.vectors.block()) else { return Ok(()) };
-    // Bands of rows suit either order of the output.
-    for band in (0..n).step_by(8) {
-        for (j, value) in solution.values.iter().enumerate() {
-            for i in band..n.min(band + 8) {
-                let z = match value.im {
-                    _ if T::COMPLEX || value.im == 0.0 => Complex::new(v[[i, j]].re(), v[[i, j]].im()),
-                    0.0.. => Complex::new(v[[i, j]].re(), v[[i, j + 1]].re()),
-                    _ => Complex::new(v[[i, j - 1]].re(), -v[[i, j]].re()),
-                };
-                write(&mut vectors, [i, j], z);
-            }
-        }
-    }
-    Ok(())
 }
 
 /// Gives nothing if balancing did harm. It usually sharpens the eigenvalues, but undoing it can magnify the
 /// errors of the vectors (Watkins, 2006), so their residual is checked and, if it can be, mended.
-fn attempt<T: Field>(original: Mat<T>, with_vectors: bool, equalise: bool) -> Outcome<Option<Solution<T>>> {
+fn attempt<T: Scalar>(original: Mat<T>, with_vectors: bool, equalise: bool) -> Outcome<Option<Solution<T>>> {
     let Some(form) = SchurForm::new(original, with_vectors, equalise)? else { return Ok(None) };
     let balanced = form.is_equalised();
-    let SchurForm { mut t, mut z, mut values, places, scales, factors: [factor, room] } = form;
+    let SchurForm { mut t, mut z, mut values, indices, scales, factors: [factor, room] } = form;
     let (mut a, n) = (t.block(), values.len());
     if with_vectors {
         let mut x = schur::vectors::of(&a, &values)?;
@@ -68,7 +42,7 @@ fn attempt<T: Field>(original: Mat<T>, with_vectors: bool, equalise: bool) -> Ou
         }
         for j in 0..n {
             let to = z.col_mut(j);
-            places.iter().zip(a.col(j)).zip(&*scales).for_each(|((&i, x), &scale)| to[i] = x.times(scale));
+            indices.iter().zip(a.col(j)).zip(&*scales).for_each(|((&i, x), &scale)| to[i] = x.times(scale));
         }
     }
     values.iter_mut().for_each(|value| *value = keeping_pair(*value, *value / factor / room));
@@ -89,11 +63,11 @@ pub fn keeping_pair(value: Complex64, scaled: Complex64) -> Complex64 {
 }
 
 /// The columns that hold vector `j`, or none if it is the conjugate of the one before.
-pub fn columns_of<T: Field>(j: usize, value: Complex64) -> std::ops::Range<usize> {
+pub fn columns_of<T: Scalar>(j: usize, value: Complex64) -> std::ops::Range<usize> {
     j..j + if T::COMPLEX || value.im == 0.0 { 1 } else { 2 * usize::from(value.im > 0.0) }
 }
 
-impl<T: Field> Solution<T> {
+impl<T: Scalar> Solution<T> {
     /// Gives each vector unit length, and makes its largest element real and positive.
     fn normalise(&mut self) {
         let mut v = self.vectors.block();

@@ -3,13 +3,14 @@
 //! In all three, a step owes the matrix two terms of rank one. It pays them to the next column, which
 //! gives the next reflector, and the [`Sweep`] for that reflector pays the rest.
 
-use crate::error::Outcome;
-use crate::field::Field;
+use ndium_blas::Scalar;
+
+use crate::failure::Outcome;
 use crate::kernels::{Sweep, Term, add_scaled, combine, dot, make_reflector};
-use crate::work::{Block, Matrix, line_start};
+use crate::padded::{Block, Matrix, line_start};
 
 /// Subtracts `terms` from column `j`, from the line that holds `row` down.
-fn settle<T: Field>(a: &mut Block<T>, row: usize, j: usize, terms: [Term<T>; 2]) {
+fn settle<T: Scalar>(a: &mut Block<T>, row: usize, j: usize, terms: [Term<T>; 2]) {
     let top = line_start::<T>(row);
     for Term { factor, left, right } in terms {
         add_scaled(&mut a.col_mut(j)[top..], -factor * right[j].conj(), &left[top..]);
@@ -17,7 +18,7 @@ fn settle<T: Field>(a: &mut Block<T>, row: usize, j: usize, terms: [Term<T>; 2])
 }
 
 /// `Q^H A Q` is real and tridiagonal, for a Hermitian `A` given by its lower triangle.
-pub fn tridiagonal<T: Field>(a: &mut Block<T>, d: &mut [f64], e: &mut [f64], taus: &mut [T]) -> Outcome {
+pub fn tridiagonal<T: Scalar>(a: &mut Block<T>, d: &mut [f64], e: &mut [f64], taus: &mut [T]) -> Outcome {
     let n = a.cols();
     for j in 0..n {
         for i in line_start::<T>(j)..j {
@@ -50,7 +51,7 @@ pub fn tridiagonal<T: Field>(a: &mut Block<T>, d: &mut [f64], e: &mut [f64], tau
 
 /// `Q^H A Q` is zero below its first subdiagonal.
 #[allow(clippy::needless_range_loop)]
-pub fn hessenberg<T: Field>(a: &mut Block<T>, taus: &mut [T]) -> Outcome {
+pub fn hessenberg<T: Scalar>(a: &mut Block<T>, taus: &mut [T]) -> Outcome {
     let n = a.cols();
     let mut vectors = Matrix::zeros(n, 6)?;
     let [mut v, mut last_v, mut x, mut last_x, mut y, mut last_y] = vectors.vectors();
@@ -78,7 +79,7 @@ pub fn hessenberg<T: Field>(a: &mut Block<T>, taus: &mut [T]) -> Outcome {
 
 /// `Q^H A P` is real and upper bidiagonal, for an `A` that is not wide. The reflectors of `P` go into the
 /// columns of `right`, below the subdiagonal.
-pub fn bidiagonal<T: Field>(
+pub fn bidiagonal<T: Scalar>(
     a: &mut Block<T>,
     right: &mut Block<T>,
     [d, e]: [&mut [f64]; 2],
@@ -127,6 +128,6 @@ pub fn bidiagonal<T: Field>(
 }
 
 /// Leaves just the Hessenberg matrix.
-pub fn clear_reflectors<T: Field>(a: &mut Block<T>) {
+pub fn clear_reflectors<T: Scalar>(a: &mut Block<T>) {
     (2..a.cols()).for_each(|i| a.col_mut(i - 2)[i..].fill(T::ZERO));
 }

@@ -5,16 +5,17 @@
 //! shrink `(A - value) v`. Those move it as little as they can. Inverse iteration would not: it would draw
 //! the vectors of close values together.
 
-use ndium_blas::Mat;
+use ndium_blas::{Mat, Scalar};
+use ndium_host::scratch::Scratch;
 use num_complex::Complex64;
 
 use super::eig::{columns_of, keeping_pair};
-use crate::error::Outcome;
-use crate::field::{Field, normaliser};
+use crate::failure::Outcome;
 use crate::kernels::{add_scaled, combine, norm, scale};
 use crate::load;
+use crate::padded::{Block, Matrix};
 use crate::products::{multiply, multiply_adjoint};
-use crate::work::{Block, Buffer, Matrix};
+use crate::scaling::normaliser;
 
 /// One step mends most companion matrices. In trials on those and on matrices with elements from 1e-10 to
 /// 1e10, few that were still wrong after this many were mended by more.
@@ -23,23 +24,23 @@ const STEPS: usize = 12;
 /// A matrix and its eigenvalues, scaled so that its largest element is near 1.
 pub struct Residual<T> {
     a: Matrix<T>,
-    values: Buffer<Complex64>,
+    values: Scratch<Complex64>,
     /// The Frobenius norm of the residual that vectors would have had without balancing.
     tolerance: f64,
 }
 
 /// The sum of the squares in some columns.
-fn squares<T: Field>(a: &Block<T>, cols: std::ops::Range<usize>) -> f64 {
+fn squares<T: Scalar>(a: &Block<T>, cols: std::ops::Range<usize>) -> f64 {
     cols.map(|j| norm(a.col(j), 0).powi(2)).sum()
 }
 
-impl<T: Field> Residual<T> {
+impl<T: Scalar> Residual<T> {
     pub fn new(a: Mat<T>, values: &[Complex64]) -> Outcome<Self> {
         let (mut a, size) = load::general(a)?;
         let (n, factor) = (values.len(), normaliser::<T>(size));
         scale(&mut a.block(), factor, false);
         let tolerance = (4.0 + 2.0 * (n as f64).sqrt()) * T::ULP * squares(&a.block(), 0..n).sqrt();
-        let values = Buffer::from_fn(n, |j| keeping_pair(values[j], values[j] * factor))?;
+        let values = Scratch::from_fn(n, |j| keeping_pair(values[j], values[j] * factor))?;
         Ok(Residual { a, values, tolerance })
     }
 
@@ -71,11 +72,11 @@ impl<T: Field> Residual<T> {
     pub fn shrink(&mut self, v: &mut Block<T>) -> Outcome {
         let n = v.cols();
         let share = self.tolerance.powi(2) / (2 * n) as f64;
-        let (mut directions, mut slopes) = (Matrix::zeros(n, n)?, Buffer::filled(n, f64::INFINITY)?);
+        let (mut directions, mut slopes) = (Matrix::zeros(n, n)?, Scratch::filled(n, f64::INFINITY)?);
         let (mut directions, mut residuals) = (directions.block(), self.apply(false, v)?);
         let mut residuals = residuals.block();
         for _ in 0..STEPS {
-            let left = Buffer::from_fn(n, |j| squares(&residuals, columns_of::<T>(j, self.values[j])))?;
+            let left = Scratch::from_fn(n, |j| squares(&residuals, columns_of::<T>(j, self.values[j])))?;
             let pending = (0..n).filter(|&j| left[j] > share);
             if pending.clone().next().is_none() {
                 break;

@@ -1,12 +1,12 @@
 use fastrand::Rng;
-use ndium_dense::{Diag, Error, Fault, Form, Solvable, Triangle, cholesky, solve_triangular};
+use ndium_dense::{Diagonal, Error, Fault, Form, Triangle, cholesky, solve_triangular};
 
 use crate::eigh::{hermitian, one_triangle};
 use crate::support::*;
 
 crate::for_each_type!(factors_and_solves, refusals);
 
-fn factors_and_solves<T: Solvable>() {
+fn factors_and_solves<T: Scalar>() {
     let rng = &mut Rng::with_seed(10);
     let small = (0..=9).chain([12, 13, 16, 17, 22, 23]).flat_map(|n| [(n, 1), (n, 35)]);
     for (n, count) in small.chain([(50, 4), (77, 4), (129, 4), (330, 1)]) {
@@ -33,9 +33,9 @@ fn factors_and_solves<T: Solvable>() {
                 [Form::Adjoint, Form::Plain]
             };
             let mut y = Stored::blank(count, [n, 3], Layout::any(rng));
-            solve_triangular(factors.stack(), triangle, Diag::NonUnit, first, repeated, y.stack_mut())
+            solve_triangular(factors.stack(), triangle, Diagonal::Stored, first, repeated, y.stack_mut())
                 .unwrap();
-            solve_triangular(factors.stack(), triangle, Diag::NonUnit, second, y.stack(), x.stack_mut())
+            solve_triangular(factors.stack(), triangle, Diagonal::Stored, second, y.stack(), x.stack_mut())
                 .unwrap();
             for (k, a) in matrices.iter().enumerate() {
                 let l = if triangle == Triangle::Lower { factors.get(k) } else { factors.get(k).adjoint() };
@@ -52,7 +52,7 @@ fn factors_and_solves<T: Solvable>() {
     }
 }
 
-fn refusals<T: Solvable>() {
+fn refusals<T: Scalar>() {
     for n in [2, 4, 9, 100] {
         let indefinite =
             Dense::identity(n).map(|i, j, x| if i + j == n - 1 && i != j { 2.0.into() } else { x });
@@ -64,7 +64,8 @@ fn refusals<T: Solvable>() {
             matrices[13] = bad;
             let (a, mut factors) =
                 (Stored::<T>::new(&matrices, Layout::RowMajor), Stored::blank(20, [n, n], Layout::RowMajor));
-            let fault = if place == 3 { Fault::NonFinite } else { Fault::NotPositiveDefinite };
+            let fault =
+                if place == 3 { Fault::Breakdown(NotFinite) } else { Fault::Breakdown(NotPositiveDefinite) };
             assert_eq!(
                 cholesky(a.stack(), Triangle::Lower, factors.stack_mut()),
                 Err(Error { fault, index: 13 })
@@ -82,7 +83,7 @@ fn every_place_of_a_non_finite_element_is_found() {
             let (a, mut factor) = (single::<f64>(&a), single::<f64>(&a));
             assert_eq!(
                 cholesky(a.stack(), Triangle::Lower, factor.stack_mut()).unwrap_err().fault,
-                Fault::NonFinite
+                Fault::Breakdown(NotFinite)
             );
         }
     }

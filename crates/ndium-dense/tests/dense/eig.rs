@@ -1,13 +1,13 @@
 use fastrand::Rng;
 use ndium_blas::{MatMut, StackMut};
-use ndium_dense::{Fault, Solvable, eig};
+use ndium_dense::{Fault, eig};
 use num_complex::Complex;
 
 use crate::support::*;
 
 crate::for_each_type!(every_kind, multishift, jordan_blocks, balancing, companion, values_alone, non_finite);
 
-fn decompose<T: Solvable>(a: &Dense, with_vectors: bool, layout: Layout) -> Result<(Vec<C>, Dense), Fault> {
+fn decompose<T: Scalar>(a: &Dense, with_vectors: bool, layout: Layout) -> Result<(Vec<C>, Dense), Fault> {
     let (n, blank) = (a.rows, Complex::new(narrow::<T::Real>(f64::NAN.into()), narrow(C::ZERO)));
     let (mut values, mut vectors) = (vec![blank; n], vec![blank; n * n]);
     let stack = with_vectors.then(|| StackMut::from(MatMut::row_major(&mut vectors, [n, n])));
@@ -18,9 +18,9 @@ fn decompose<T: Solvable>(a: &Dense, with_vectors: bool, layout: Layout) -> Resu
     Ok((widened(values), Dense { rows: n, cols: n, data: widened(vectors) }))
 }
 
-pub fn check<T: Solvable>(a: &Dense, layout: Layout, case: &str) -> Vec<C> {
+pub fn check<T: Scalar>(a: &Dense, layout: Layout, case: &str) -> Vec<C> {
     let (n, (w, v)) =
-        (a.rows, decompose::<T>(a, true, layout).unwrap_or_else(|fault| panic!("{case}: {fault}")));
+        (a.rows, decompose::<T>(a, true, layout).unwrap_or_else(|fault| panic!("{case}: {fault:?}")));
     let residual = a.times(&v).map(|i, j, x| x - v[[i, j]] * w[j]);
     for j in 0..n {
         let length = |a: &Dense| Dense::from_fn(n, 1, |i, _| a[[i, j]]).norm();
@@ -34,7 +34,7 @@ pub fn check<T: Solvable>(a: &Dense, layout: Layout, case: &str) -> Vec<C> {
     w
 }
 
-fn every_kind<T: Solvable>() {
+fn every_kind<T: Scalar>() {
     let rng = &mut Rng::with_seed(16);
     for n in (0..=12).chain([17, 31, 40, 70]) {
         for (a, case) in mixed_stack::<T>(n, n, rng) {
@@ -43,7 +43,7 @@ fn every_kind<T: Solvable>() {
     }
 }
 
-fn multishift<T: Solvable>() {
+fn multishift<T: Scalar>() {
     let rng = &mut Rng::with_seed(17);
     for (a, case) in mixed_stack::<T>(161, 161, rng) {
         check::<T>(&a, Layout::RowMajor, &case);
@@ -51,7 +51,7 @@ fn multishift<T: Solvable>() {
     check::<T>(&Kind::Random.make::<T>(330, 330, rng).rounded::<T>(), Layout::RowMajor, "random");
 }
 
-fn jordan_blocks<T: Solvable>() {
+fn jordan_blocks<T: Scalar>() {
     for (n, value) in [(2, 0.0), (24, 1.0), (30, 2.0), (30, 0.0), (150, -3.0)] {
         let a = Dense::from_fn(n, n, |i, j| if i == j { value } else { f64::from(j == i + 1) });
         for a in [a.adjoint(), a] {
@@ -60,7 +60,7 @@ fn jordan_blocks<T: Solvable>() {
     }
 }
 
-fn balancing<T: Solvable>() {
+fn balancing<T: Scalar>() {
     // A diagonal similarity leaves the eigenvalues at 1, 2 and 3, but makes the norm huge.
     let rng = &mut Rng::with_seed(18);
     let scale = |i: usize| huge::<T>().powf(i as f64 / 24.0);
@@ -83,7 +83,7 @@ fn balancing<T: Solvable>() {
 }
 
 /// Only balancing finds the small roots of these polynomials, and undoing it spoils the residuals.
-fn companion<T: Solvable>() {
+fn companion<T: Scalar>() {
     let geometric = |base: f64, reach: i32| (-reach..=reach).map(move |k| C::from(base.powi(k)));
     let pairs = geometric(10.0, 2).flat_map(|size| [1.0, -1.0].map(|im| size * C::new(1.0, im)));
     for roots in [geometric(10.0, 4).collect::<Vec<_>>(), geometric(4.0, 5).collect(), pairs.collect()] {
@@ -106,7 +106,7 @@ fn companion<T: Solvable>() {
     }
 }
 
-fn values_alone<T: Solvable>() {
+fn values_alone<T: Scalar>() {
     let rng = &mut Rng::with_seed(19);
     for n in [1, 2, 7, 50, 170] {
         // The eigenvalues of a cyclic shift are the roots of unity.
@@ -123,7 +123,7 @@ fn values_alone<T: Solvable>() {
     }
 }
 
-fn non_finite<T: Solvable>() {
+fn non_finite<T: Scalar>() {
     let a = Dense::of(&[[1.0, f64::INFINITY], [2.0, 3.0]]);
-    assert_eq!(decompose::<T>(&a, true, Layout::RowMajor).err(), Some(Fault::NonFinite));
+    assert_eq!(decompose::<T>(&a, true, Layout::RowMajor).err(), Some(Fault::Breakdown(NotFinite)));
 }

@@ -1,11 +1,11 @@
 use fastrand::Rng;
-use ndium_dense::{Error, Fault, Solvable, Triangle, eigh};
+use ndium_dense::{Error, Fault, Triangle, eigh};
 
 use crate::support::*;
 
 crate::for_each_type!(every_kind, threaded, non_finite, overflow);
 
-pub fn hermitian<T: Solvable>(a: &Dense) -> Dense {
+pub fn hermitian<T: Scalar>(a: &Dense) -> Dense {
     a.map(|i, j, x| (x + a[[j, i]].conj()) * 0.5).rounded::<T>()
 }
 
@@ -15,7 +15,7 @@ pub fn one_triangle(a: &Dense, triangle: Triangle) -> Dense {
 }
 
 /// Checks the decompositions of a stack, and returns the values of its first matrix.
-pub fn check<T: Solvable>(cases: &[(Dense, String)], triangle: Triangle, layouts: [Layout; 2]) -> Vec<C> {
+pub fn check<T: Scalar>(cases: &[(Dense, String)], triangle: Triangle, layouts: [Layout; 2]) -> Vec<C> {
     let (count, n) = (cases.len(), cases[0].0.rows);
     let matrices: Vec<_> = cases.iter().map(|(a, _)| hermitian::<T>(a)).collect();
     let halves: Vec<_> = matrices.iter().map(|a| one_triangle(a, triangle)).collect();
@@ -36,7 +36,7 @@ pub fn check<T: Solvable>(cases: &[(Dense, String)], triangle: Triangle, layouts
     values.row(0)
 }
 
-fn every_kind<T: Solvable>() {
+fn every_kind<T: Scalar>() {
     let rng = &mut Rng::with_seed(1);
     for n in (0..=18).chain([24, 25, 33, 50, 64, 117]) {
         for triangle in [Triangle::Lower, Triangle::Upper] {
@@ -50,12 +50,12 @@ fn every_kind<T: Solvable>() {
     }
 }
 
-fn threaded<T: Solvable>() {
+fn threaded<T: Scalar>() {
     let a = Kind::Random.make::<T>(470, 470, &mut Rng::with_seed(2));
     check::<T>(&[(a, "random".into())], Triangle::Upper, [Layout::RowMajor; 2]);
 }
 
-fn non_finite<T: Solvable>() {
+fn non_finite<T: Scalar>() {
     for (n, bad) in [(1, f64::NAN), (3, f64::INFINITY), (4, f64::NAN), (40, f64::NEG_INFINITY)] {
         let mut matrices = vec![Dense::identity(n); 300];
         [77, 78, 290].into_iter().for_each(|k| matrices[k][[n - 1, 0]] = bad.into());
@@ -66,18 +66,18 @@ fn non_finite<T: Solvable>() {
             values.rows_mut(),
             None,
         );
-        assert_eq!(result, Err(Error { fault: Fault::NonFinite, index: 77 }));
+        assert_eq!(result, Err(Error { fault: Fault::Breakdown(NotFinite), index: 77 }));
     }
 }
 
-fn overflow<T: Solvable>() {
+fn overflow<T: Scalar>() {
     let largest = widen(<T::Real as ndium_blas::Real>::MAX).re;
     for count in [1, 20] {
         let a = Stored::<T>::new(&vec![Dense::from_fn(3, 3, |_, _| 0.5 * largest); count], Layout::RowMajor);
         let mut values = Stored::<T::Real>::vectors(count, 3, Layout::RowMajor);
         assert_eq!(
             eigh(a.stack(), Triangle::Lower, values.rows_mut(), None).unwrap_err().fault,
-            Fault::Overflow
+            Fault::Breakdown(Overflow)
         );
     }
 }

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use ndium_blas::{Mat, MatMut};
-use ndium_dense::{Doubt, Fault, Form, Solvable, lu, lu_solve};
+use ndium_dense::{Doubt, Fault, Form, lu, lu_solve};
 
 use crate::support::*;
 
@@ -11,7 +11,7 @@ crate::for_each_type!(
     growth_and_uneven_rows_are_reported
 );
 
-fn factor<T: Solvable>(matrices: &[Dense], rng: &mut Rng) -> (Stored<T>, Vec<i64>, Doubt) {
+fn factor<T: Scalar>(matrices: &[Dense], rng: &mut Rng) -> (Stored<T>, Vec<i64>, Doubt) {
     let (count, m, n) = (matrices.len(), matrices[0].rows, matrices[0].cols);
     let (mut factors, mut pivots) =
         (Stored::blank(count, [m, n], Layout::any(rng)), vec![-1; count * m.min(n)]);
@@ -21,14 +21,14 @@ fn factor<T: Solvable>(matrices: &[Dense], rng: &mut Rng) -> (Stored<T>, Vec<i64
     (factors, pivots, singular)
 }
 
-fn every_kind<T: Solvable>() {
+fn every_kind<T: Scalar>() {
     let rng = &mut Rng::with_seed(3);
     for [m, n] in SHAPES.into_iter().chain([[1500, 14], [5, 3000]]) {
         check::<T>(&mixed_stack::<T>(m, n, rng), rng);
     }
 }
 
-pub fn check<T: Solvable>(cases: &[(Dense, String)], rng: &mut Rng) {
+pub fn check<T: Scalar>(cases: &[(Dense, String)], rng: &mut Rng) {
     let (matrices, cases): (Vec<_>, Vec<_>) = cases.iter().cloned().unzip();
     let (m, n) = (matrices[0].rows, matrices[0].cols);
     let ((factors, pivots, _), k) = (factor::<T>(&matrices, rng), m.min(n));
@@ -43,7 +43,7 @@ pub fn check<T: Solvable>(cases: &[(Dense, String)], rng: &mut Rng) {
     }
 }
 
-fn solves<T: Solvable>() {
+fn solves<T: Scalar>() {
     let rng = &mut Rng::with_seed(4);
     for (n, sides) in [(0, 2), (1, 1), (5, 0), (5, 3), (40, 1), (70, 33), (300, 5)] {
         let a = Kind::Random.make::<T>(n, n, rng).rounded::<T>();
@@ -68,7 +68,7 @@ fn solves<T: Solvable>() {
     }
 }
 
-fn singular_matrices_are_reported<T: Solvable>() {
+fn singular_matrices_are_reported<T: Scalar>() {
     let rng = &mut Rng::with_seed(5);
     let rounded = Dense::of(&[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]);
     let exact = Dense::of(&[[1.0, 1.0, 0.0], [2.0, 2.0, 1.0], [4.0, 4.0, 5.0]]);
@@ -78,10 +78,10 @@ fn singular_matrices_are_reported<T: Solvable>() {
     let (b, mut x) = (single::<T>(&exact), single::<T>(&exact));
     let result =
         lu_solve(factors.stack(), Mat::row_major(&pivots, [1, 3]), Form::Plain, b.stack(), x.stack_mut());
-    assert_eq!((singular, result.unwrap_err().fault), (Doubt::Singular, Fault::Singular));
+    assert_eq!((singular, result.unwrap_err().fault), (Doubt::Singular, Fault::Breakdown(Singular)));
 }
 
-fn growth_and_uneven_rows_are_reported<T: Solvable>() {
+fn growth_and_uneven_rows_are_reported<T: Scalar>() {
     let rng = &mut Rng::with_seed(20);
     // The last column doubles at every step, and stays far below the others.
     let growing =

@@ -5,6 +5,7 @@ mod eig;
 mod eigh;
 mod lu;
 mod qr;
+mod raw;
 mod repeated;
 mod solve;
 mod support;

@@ -1,12 +1,12 @@
 use fastrand::Rng;
 use ndium_blas::MatMut;
-use ndium_dense::{Fault, Form, Solvable, qr, qr_apply, qr_form};
+use ndium_dense::{Fault, Form, qr, qr_apply, qr_form};
 
 use crate::support::*;
 
 crate::for_each_type!(every_kind, threaded, non_finite);
 
-pub fn check<T: Solvable>(cases: &[(Dense, String)], pivoted: bool, rng: &mut Rng) {
+pub fn check<T: Scalar>(cases: &[(Dense, String)], pivoted: bool, rng: &mut Rng) {
     let (count, m, n) = (cases.len(), cases[0].0.rows, cases[0].0.cols);
     let (k, mut columns) = (m.min(n), (0..count * n).map(|place| (place % n) as i64).collect::<Vec<_>>());
     let a = Stored::<T>::new(cases.iter().map(|(a, _)| a), Layout::any(rng));
@@ -52,22 +52,22 @@ pub fn check<T: Solvable>(cases: &[(Dense, String)], pivoted: bool, rng: &mut Rn
     }
 }
 
-fn every_kind<T: Solvable>() {
+fn every_kind<T: Scalar>() {
     let rng = &mut Rng::with_seed(11);
     for [m, n] in SHAPES {
         [false, true].into_iter().for_each(|pivoted| check::<T>(&mixed_stack::<T>(m, n, rng), pivoted, rng));
     }
 }
 
-fn threaded<T: Solvable>() {
+fn threaded<T: Scalar>() {
     let rng = &mut Rng::with_seed(12);
     let case = [(Kind::Random.make::<T>(350, 330, rng).rounded::<T>(), "random".into())];
     [false, true].into_iter().for_each(|pivoted| check::<T>(&case, pivoted, rng));
 }
 
-fn non_finite<T: Solvable>() {
+fn non_finite<T: Scalar>() {
     let (a, mut taus) =
         (single::<T>(&Dense::of(&[[1.0, f64::NAN]])), Stored::vectors(1, 1, Layout::RowMajor));
     let result = qr(a.stack(), Stored::blank(1, [1, 2], Layout::RowMajor).stack_mut(), taus.rows_mut(), None);
-    assert_eq!(result.unwrap_err().fault, Fault::NonFinite);
+    assert_eq!(result.unwrap_err().fault, Fault::Breakdown(NotFinite));
 }

@@ -4,7 +4,7 @@
 //! units in the last place. Random real elements never do.
 
 use fastrand::Rng;
-use ndium_dense::{Solvable, Triangle};
+use ndium_dense::Triangle;
 
 use crate::support::*;
 use crate::{eig, eigh, lu, qr, svd};
@@ -62,7 +62,7 @@ fn rotated([m, n]: [usize; 2], complex: bool, rng: &mut Rng) -> Dense {
 }
 
 /// Runs every decomposition that fits on this many matrices of the families, with up to `longest` rows and columns.
-fn decompose<T: Solvable>(families: &[Family], count: usize, longest: usize, seed: u64) {
+fn decompose<T: Scalar>(families: &[Family], count: usize, longest: usize, seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     for round in 0..count / STACK {
         // Nearly whole Hadamard matrices have the most repeated values.
@@ -90,15 +90,15 @@ fn decompose<T: Solvable>(families: &[Family], count: usize, longest: usize, see
     }
 }
 
-fn signs<T: Solvable>() {
+fn signs<T: Scalar>() {
     decompose::<T>(&[hadamard, hadamard, random_signs], 1500, 32, 22);
 }
 
-fn small_integers<T: Solvable>() {
+fn small_integers<T: Scalar>() {
     decompose::<T>(&[integers], 1000, 12, 23);
 }
 
-fn repeated_values<T: Solvable>() {
+fn repeated_values<T: Scalar>() {
     decompose::<T>(&[blocks, rotated], 1000, 32, 24);
 }
 

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use ndium_dense::{Doubt, Error, Fault, Solvable, det, inverse, slogdet, solve};
+use ndium_dense::{Doubt, Error, Fault, det, inverse, slogdet, solve};
 
 use crate::support::*;
 
@@ -16,18 +16,18 @@ crate::for_each_type!(
     determinants_out_of_range,
 );
 
-fn solved<T: Solvable>(a: &[Dense], b: &[Dense], layout: Layout) -> Result<Stored<T>, Error> {
+fn solved<T: Scalar>(a: &[Dense], b: &[Dense], layout: Layout) -> Result<Stored<T>, Error> {
     let mut x = Stored::blank(a.len(), [b[0].rows, b[0].cols], layout);
     solve(Stored::<T>::new(a, layout).stack(), Stored::new(b, layout).stack(), x.stack_mut()).map(|_| x)
 }
 
-fn inverted<T: Solvable>(a: &[Dense], layout: Layout) -> Result<Stored<T>, Error> {
+fn inverted<T: Scalar>(a: &[Dense], layout: Layout) -> Result<Stored<T>, Error> {
     let mut x = Stored::blank(a.len(), [a[0].rows; 2], layout);
     inverse(Stored::<T>::new(a, layout).stack(), x.stack_mut()).map(|_| x)
 }
 
 /// The determinant, its sign and its logarithm.
-fn determinants_of<T: Solvable>(a: &[Dense]) -> Vec<[C; 3]> {
+fn determinants_of<T: Scalar>(a: &[Dense]) -> Vec<[C; 3]> {
     let stored = Stored::<T>::new(a, Layout::RowMajor);
     let [mut values, mut signs] =
         [Layout::ColumnMajor, Layout::Odd].map(|layout| Stored::<T>::vectors(a.len(), 1, layout));
@@ -37,7 +37,7 @@ fn determinants_of<T: Solvable>(a: &[Dense]) -> Vec<[C; 3]> {
     (0..a.len()).map(|k| [values.row(k)[0], signs.row(k)[0], logarithms.row(k)[0]]).collect()
 }
 
-fn residuals<T: Solvable>() {
+fn residuals<T: Scalar>() {
     let rng = &mut Rng::with_seed(6);
     let small = (0..=9)
         .chain([12, 13, 16, 17, 22, 23])
@@ -64,7 +64,7 @@ fn residuals<T: Solvable>() {
     }
 }
 
-fn scaled_rows_and_columns<T: Solvable>() {
+fn scaled_rows_and_columns<T: Scalar>() {
     let rng = &mut Rng::with_seed(7);
     for (n, by_rows) in [2, 3, 9, 40].into_iter().flat_map(|n| [(n, true), (n, false)]) {
         let scale = |k: usize| huge::<T>().powi([1, -1, 0][k % 3]);
@@ -91,7 +91,7 @@ fn ill_conditioned_matrices_are_solved() {
     }
 }
 
-fn exactly_singular_matrices<T: Solvable>() {
+fn exactly_singular_matrices<T: Scalar>() {
     let rng = &mut Rng::with_seed(8);
     let mut matrices = vec![
         Dense::of(&[[1.0, 1.0, 0.0], [2.0, 2.0, 1.0], [4.0, 4.0, 5.0]]),
@@ -118,7 +118,7 @@ fn exactly_singular_matrices<T: Solvable>() {
     }
     for a in matrices.chunks(1) {
         let b = [Dense::from_fn(a[0].rows, 1, |i, _| i as f64)];
-        let (singular, mut x) = (Error { fault: Fault::Singular, index: 0 }, single::<T>(&b[0]));
+        let (singular, mut x) = (Error { fault: Fault::Breakdown(Singular), index: 0 }, single::<T>(&b[0]));
         let doubt = solve(single::<T>(&a[0]).stack(), single(&b[0]).stack(), x.stack_mut());
         assert!([Ok(Doubt::Singular), Err(singular)].contains(&doubt), "order {}", a[0].rows);
         assert_eq!(inverted::<T>(a, Layout::RowMajor).err(), Some(singular), "order {}", a[0].rows);
@@ -126,7 +126,7 @@ fn exactly_singular_matrices<T: Solvable>() {
 }
 
 /// Wilkinson's matrices are well-conditioned, but partial pivoting doubles their last columns at every step.
-fn growth<T: Solvable>() {
+fn growth<T: Scalar>() {
     let rng = &mut Rng::with_seed(10);
     for (n, count) in [(12, 1), (14, 20), (22, 25), (60, 2), (151, 1), (152, 1)] {
         let a: Vec<_> = (0..count)
@@ -158,7 +158,7 @@ fn growth<T: Solvable>() {
     }
 }
 
-fn growth_in_a_small_column<T: Solvable>() {
+fn growth_in_a_small_column<T: Scalar>() {
     let rng = &mut Rng::with_seed(21);
     for (n, count) in [(16, 20), (22, 25), (60, 1)] {
         let plain =
@@ -172,7 +172,7 @@ fn growth_in_a_small_column<T: Solvable>() {
 }
 
 /// The first row wins the pivot only by its units, and subtracting it would wipe out the others.
-fn a_large_row_does_not_swamp_the_others<T: Solvable>() {
+fn a_large_row_does_not_swamp_the_others<T: Scalar>() {
     let big = 1.0 / eps::<T>() / 64.0;
     let a = Dense::of(&[[2.0, big, big], [1.0, 0.3, 0.7], [1.0, 0.9, 0.1]]).rounded::<T>();
     let exact = Dense::of(&[[0.6], [1.1], [0.9]]);
@@ -187,33 +187,33 @@ fn a_large_row_does_not_swamp_the_others<T: Solvable>() {
     }
 }
 
-fn the_first_failure_is_named<T: Solvable>() {
+fn the_first_failure_is_named<T: Scalar>() {
     for n in [2, 4, 7, 20] {
         let (mut a, mut b) = (vec![Dense::identity(n); 3000], vec![Dense::from_fn(n, 1, |_, _| 1.0); 3000]);
         a[2999][[0, n - 1]] = f64::INFINITY.into();
         assert_eq!(
             inverted::<T>(&a, Layout::RowMajor).err(),
-            Some(Error { fault: Fault::NonFinite, index: 2999 })
+            Some(Error { fault: Fault::Breakdown(NotFinite), index: 2999 })
         );
         a[1403][[1, 1]] = C::ZERO;
         assert_eq!(
             solved::<T>(&a, &b, Layout::RowMajor).err(),
-            Some(Error { fault: Fault::Singular, index: 1403 })
+            Some(Error { fault: Fault::Breakdown(Singular), index: 1403 })
         );
         b[1402][[n - 1, 0]] = f64::NAN.into();
         assert_eq!(
             solved::<T>(&a, &b, Layout::Odd).err(),
-            Some(Error { fault: Fault::NonFinite, index: 1402 })
+            Some(Error { fault: Fault::Breakdown(NotFinite), index: 1402 })
         );
     }
 }
 
-fn overflow<T: Solvable>() {
+fn overflow<T: Scalar>() {
     for n in [2, 30] {
         let (a, b) = (Dense::identity(n).scaled(1.0 / huge::<T>()), Dense::identity(n).scaled(huge::<T>()));
         assert_eq!(
             solved::<T>(&[a], &[b], Layout::RowMajor).err().map(|error| error.fault),
-            Some(Fault::Overflow)
+            Some(Fault::Breakdown(Overflow))
         );
     }
     // Elimination on this overflows unless it is scaled.
@@ -227,7 +227,7 @@ fn overflow<T: Solvable>() {
     );
 }
 
-fn determinants<T: Solvable>() {
+fn determinants<T: Scalar>() {
     let rng = &mut Rng::with_seed(9);
     let singular = determinants_of::<T>(&[Dense::of(&[[1.0, 1.0, 0.0], [2.0, 2.0, 1.0], [4.0, 4.0, 5.0]])]);
     assert_eq!(singular, [[C::ZERO, C::ZERO, f64::NEG_INFINITY.into()]]);
@@ -252,7 +252,7 @@ fn determinants<T: Solvable>() {
     }
 }
 
-fn determinants_out_of_range<T: Solvable>() {
+fn determinants_out_of_range<T: Scalar>() {
     let big = huge::<T>();
     let mixed = Dense::identity(4).times_diagonal(&[big, big, -1.0 / big, 1.0 / big].map(C::from));
     let rows = Dense::of(&[[big, big], [1.0 / big, 3.0 / big]]);
@@ -272,6 +272,6 @@ fn memory_that_cannot_be_had_is_an_error() {
     for n in [1 << 28, 1 << 40] {
         let a = ndium_blas::Stack::new(&[1.0], [1, n, n], [0; 3]);
         let error = det(a, (&mut [0.0][..]).into()).unwrap_err();
-        assert!(matches!(error.fault, Fault::OutOfMemory { .. }), "{error}");
+        assert!(matches!(error.fault, Fault::OutOfMemory(_)), "{error:?}");
     }
 }

@@ -3,8 +3,9 @@
 use std::ops::{Index, IndexMut};
 
 use fastrand::Rng;
-use ndium_blas::{MatMut, Real, Scalar, Stack, StackMut};
-use ndium_dense::Solvable;
+pub use ndium_blas::Scalar;
+use ndium_blas::{MatMut, Real, Stack, StackMut};
+pub use ndium_dense::Breakdown::*;
 pub use num_complex::Complex64 as C;
 
 /// Declares a test for each element type.
@@ -25,7 +26,7 @@ macro_rules! for_each_type {
 }
 
 pub fn eps<T: Scalar>() -> f64 {
-    T::Real::EPSILON.to_f64()
+    T::Real::EPSILON.widen()
 }
 
 /// The largest scale tested. The smallest is its inverse.
@@ -34,11 +35,11 @@ pub fn huge<T: Scalar>() -> f64 {
 }
 
 pub fn narrow<T: Scalar>(z: C) -> T {
-    T::from_parts(T::Real::from_f64(z.re), T::Real::from_f64(z.im))
+    T::from_parts(T::Real::of(z.re), T::Real::of(z.im))
 }
 
 pub fn widen<T: Scalar>(x: T) -> C {
-    C::new(x.re().to_f64(), x.im().to_f64())
+    C::new(x.re().widen(), x.im().widen())
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -317,7 +318,7 @@ impl<T: Scalar> Stored<T> {
     }
 }
 
-pub fn single<T: Solvable>(a: &Dense) -> Stored<T> {
+pub fn single<T: Scalar>(a: &Dense) -> Stored<T> {
     Stored::new([a], Layout::RowMajor)
 }
 

@@ -1,12 +1,12 @@
 use fastrand::Rng;
-use ndium_dense::{Fault, Solvable, svd};
+use ndium_dense::{Fault, svd};
 
 use crate::support::*;
 
 crate::for_each_type!(every_kind, threaded, non_finite);
 
 /// Checks the decompositions of a stack, and returns the values of its first matrix.
-pub fn check<T: Solvable>(cases: &[(Dense, String)], full: bool, rng: &mut Rng) -> Vec<C> {
+pub fn check<T: Scalar>(cases: &[(Dense, String)], full: bool, rng: &mut Rng) -> Vec<C> {
     let (count, m, n) = (cases.len(), cases[0].0.rows, cases[0].0.cols);
     let (k, a) = (m.min(n), Stored::<T>::new(cases.iter().map(|(a, _)| a), Layout::any(rng)));
     let [mut values, mut alone] = [(); 2].map(|_| Stored::<T::Real>::vectors(count, k, Layout::any(rng)));
@@ -32,7 +32,7 @@ pub fn check<T: Solvable>(cases: &[(Dense, String)], full: bool, rng: &mut Rng) 
     values.row(0)
 }
 
-fn every_kind<T: Solvable>() {
+fn every_kind<T: Scalar>() {
     let rng = &mut Rng::with_seed(13);
     for [m, n] in SHAPES {
         for full in [false, true].into_iter().take(if m == n { 1 } else { 2 }) {
@@ -41,16 +41,16 @@ fn every_kind<T: Solvable>() {
     }
 }
 
-fn threaded<T: Solvable>() {
+fn threaded<T: Scalar>() {
     let rng = &mut Rng::with_seed(14);
     check::<T>(&[(Kind::Random.make::<T>(350, 330, rng).rounded::<T>(), "random".into())], false, rng);
 }
 
-fn non_finite<T: Solvable>() {
+fn non_finite<T: Scalar>() {
     for bad in [f64::NAN, f64::INFINITY] {
         let (a, mut values) =
             (single::<T>(&Dense::of(&[[1.0, 2.0], [bad, 3.0]])), Stored::vectors(1, 2, Layout::RowMajor));
-        assert_eq!(svd(a.stack(), values.rows_mut(), None).unwrap_err().fault, Fault::NonFinite);
+        assert_eq!(svd(a.stack(), values.rows_mut(), None).unwrap_err().fault, Fault::Breakdown(NotFinite));
     }
 }
 

@@ -8,13 +8,17 @@ mod placement;
 #[allow(unsafe_code)]
 mod pool;
 #[allow(unsafe_code)]
+mod share;
+#[allow(unsafe_code)]
 mod team;
 
 use std::ops::Range;
 
+pub use share::{BlockTask, for_each_block, for_each_chunk, map, try_for_each_range};
 pub use team::alone;
 
 use crate::interrupt;
+use crate::tuning::threads::{MOST_GRAINS, TASKS_PER_THREAD};
 
 /// How many threads an operation started here may use, this one included.
 ///
@@ -22,6 +26,12 @@ use crate::interrupt;
 #[inline]
 pub fn count() -> usize {
     if team::inside_task() { 1 } else { pool::size() }
+}
+
+/// How many threads to use for `work`, if each is to have at least `grain` of it.
+#[inline]
+pub fn count_for(work: usize, grain: usize) -> usize {
+    if work / 2 < grain { 1 } else { count().min(work / grain) }
 }
 
 /// Calls `task(0)` to `task(tasks - 1)`, in no fixed order, on up to [`count`] threads.
@@ -51,12 +61,6 @@ pub fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
 /// The cuts fall on multiples of `grain`, but which multiples depends on the thread count.
 #[inline]
 pub fn for_each_range(len: usize, grain: usize, task: &(dyn Fn(Range<usize>) + Sync)) {
-    /// Enough pieces that a thread which starts late or runs slowly holds nobody up for long.
-    const TASKS_PER_THREAD: usize = 16;
-
-    /// The most grains between two checkpoints. Most kernels' grain is a few microseconds of work.
-    const MOST_GRAINS: usize = 256;
-
     let grain = grain.max(1);
     let threads = if len / 2 >= grain { count() } else { 1 };
     if threads == 1 && len / MOST_GRAINS <= grain {

@@ -18,13 +18,8 @@ use std::time::{Duration, Instant};
 use std::{hint, ptr, thread};
 
 use super::{placement, pool};
+use crate::tuning::threads::{LIFETIME, LINGER};
 use crate::{fork, interrupt};
-
-/// How long an idle helper watches the board. A few times what waking one costs.
-const LINGER: Duration = Duration::from_micros(200);
-
-/// How long a helper stays at most. Its thread may have taken it up only to fill a wait of its own.
-const LIFETIME: Duration = Duration::from_millis(5);
 
 /// `Team::state` holds, from the top, a job's serial number, this flag, and the helpers inside.
 const OPEN: u64 = 1 << 15;
@@ -63,7 +58,7 @@ struct Padded<T>(T);
 struct Team {
     generation: usize,
     state: Padded<AtomicU64>,
-    job: AtomicPtr<Job<'static>>,
+    job: AtomicPtr<Loop<'static>>,
     /// The core that the caller was last seen on.
     core: AtomicI32,
     /// Helpers that are spawned and have not retired.
@@ -74,7 +69,8 @@ struct Team {
     cursors: Box<[Padded<AtomicUsize>]>,
 }
 
-struct Job<'a> {
+/// A job: one parallel loop over `tasks` tasks.
+struct Loop<'a> {
     task: &'a (dyn Fn(usize) + Sync),
     tasks: usize,
     threads: usize,
@@ -84,7 +80,7 @@ struct Job<'a> {
     abandoned: Option<AtomicBool>,
 }
 
-impl Job<'_> {
+impl Loop<'_> {
     fn share_start(&self, seat: usize) -> usize {
         seat * (self.tasks / self.threads) + seat.min(self.tasks % self.threads)
     }
@@ -96,7 +92,7 @@ pub(super) fn run(threads: usize, tasks: usize, task: &(dyn Fn(usize) + Sync)) {
         return (0..tasks).for_each(task);
     };
     let abandoned = interrupt::is_possible().then(AtomicBool::default);
-    let job = Job { task, tasks, threads, panics: Mutex::default(), abandoned };
+    let job = Loop { task, tasks, threads, panics: Mutex::default(), abandoned };
     team.open(&job);
     team.recruit(threads - 1);
     team.work(&job, 0);
@@ -133,7 +129,7 @@ impl Team {
         }
     }
 
-    fn open(&self, job: &Job<'_>) {
+    fn open(&self, job: &Loop<'_>) {
         for (seat, cursor) in self.cursors[..job.threads].iter().enumerate() {
             cursor.0.store(job.share_start(seat), Ordering::Relaxed);
         }
@@ -143,7 +139,7 @@ impl Team {
     }
 
     /// Admits no more helpers, and waits for those inside to finish their last task.
-    fn close(&self, job: &Job<'_>) {
+    fn close(&self, job: &Loop<'_>) {
         let mut state = self.state.0.fetch_and(!OPEN, Ordering::Acquire);
         let mut polls = 0u32;
         while state & INSIDE != 0 {
@@ -162,7 +158,7 @@ impl Team {
     }
 
     /// Does the tasks of share `seat`, then what is left of the others. It never unwinds.
-    fn work(&self, job: &Job<'_>, seat: usize) {
+    fn work(&self, job: &Loop<'_>, seat: usize) {
         self.attempt(job, || {
             for share in (seat..job.threads).chain(0..seat) {
                 let (cursor, end) = (&self.cursors[share].0, job.share_start(share + 1));
@@ -176,7 +172,7 @@ impl Team {
     }
 
     /// Runs a part of the job. If that unwinds, the rest is called off, and the caller is left the payload.
-    fn attempt(&self, job: &Job<'_>, part: impl FnOnce()) {
+    fn attempt(&self, job: &Loop<'_>, part: impl FnOnce()) {
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| alone(part))) {
             self.cursors.iter().for_each(|cursor| cursor.0.store(usize::MAX, Ordering::Relaxed));
             job.panics.lock().unwrap_or_else(PoisonError::into_inner).push(payload);

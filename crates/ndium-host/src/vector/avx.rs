@@ -3,8 +3,9 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
 
-use super::table::{methods, operators};
+use super::table::register;
 use super::{Mask, Registers, Vector};
+use crate::intrinsics;
 use crate::simd::{Avx2, Avx512};
 
 impl Registers for Avx2 {
@@ -19,27 +20,12 @@ impl Registers for Avx512 {
     type F64 = F64x8;
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct F32x8(__m256);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask32x8(__m256);
-
-operators!(F32x8: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
-operators!(Mask32x8: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps);
-
-impl Not for Mask32x8 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(_mm256_xor_ps(self.0, _mm256_castsi256_ps(_mm256_set1_epi32(-1)))); }
-}
-
-impl Mask for Mask32x8 {
-    methods! { fn bits(self) -> u32 = _mm256_movemask_ps(self.0) as u32; }
-}
-
-impl Neg for F32x8 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(_mm256_xor_ps(self.0, _mm256_set1_ps(-0.0))); }
+register! {
+    F32x8(__m256): _mm256_add_ps, _mm256_sub_ps, _mm256_mul_ps, _mm256_div_ps;
+    Mask32x8(__m256): _mm256_and_ps, _mm256_or_ps;
+    neg(x) = _mm256_xor_ps(x, _mm256_set1_ps(-0.0));
+    not(x) = _mm256_xor_ps(x, _mm256_castsi256_ps(_mm256_set1_epi32(-1)));
+    bits(x) = _mm256_movemask_ps(x) as u32;
 }
 
 impl Vector for F32x8 {
@@ -47,7 +33,7 @@ impl Vector for F32x8 {
     type Mask = Mask32x8;
     const LANES: usize = 8;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f32) -> Self = Self(_mm256_set1_ps(value));
         unsafe fn load(from: *const f32) -> Self = Self(_mm256_loadu_ps(from));
         unsafe fn store(self, to: *mut f32) = _mm256_storeu_ps(to, self.0);
@@ -104,27 +90,12 @@ impl Vector for F32x8 {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct F64x4(__m256d);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask64x4(__m256d);
-
-operators!(F64x4: Add add _mm256_add_pd, Sub sub _mm256_sub_pd, Mul mul _mm256_mul_pd, Div div _mm256_div_pd);
-operators!(Mask64x4: BitAnd bitand _mm256_and_pd, BitOr bitor _mm256_or_pd);
-
-impl Not for Mask64x4 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(_mm256_xor_pd(self.0, _mm256_castsi256_pd(_mm256_set1_epi32(-1)))); }
-}
-
-impl Mask for Mask64x4 {
-    methods! { fn bits(self) -> u32 = _mm256_movemask_pd(self.0) as u32; }
-}
-
-impl Neg for F64x4 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(_mm256_xor_pd(self.0, _mm256_set1_pd(-0.0))); }
+register! {
+    F64x4(__m256d): _mm256_add_pd, _mm256_sub_pd, _mm256_mul_pd, _mm256_div_pd;
+    Mask64x4(__m256d): _mm256_and_pd, _mm256_or_pd;
+    neg(x) = _mm256_xor_pd(x, _mm256_set1_pd(-0.0));
+    not(x) = _mm256_xor_pd(x, _mm256_castsi256_pd(_mm256_set1_epi32(-1)));
+    bits(x) = _mm256_movemask_pd(x) as u32;
 }
 
 impl Vector for F64x4 {
@@ -132,7 +103,7 @@ impl Vector for F64x4 {
     type Mask = Mask64x4;
     const LANES: usize = 4;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f64) -> Self = Self(_mm256_set1_pd(value));
         unsafe fn load(from: *const f64) -> Self = Self(_mm256_loadu_pd(from));
         unsafe fn store(self, to: *mut f64) = _mm256_storeu_pd(to, self.0);
@@ -183,27 +154,12 @@ impl Vector for F64x4 {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct F32x16(__m512);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask32x16(__mmask16);
-
-operators!(F32x16: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
-operators!(Mask32x16: BitAnd bitand _kand_mask16, BitOr bitor _kor_mask16);
-
-impl Not for Mask32x16 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(!self.0); }
-}
-
-impl Mask for Mask32x16 {
-    methods! { fn bits(self) -> u32 = self.0.into(); }
-}
-
-impl Neg for F32x16 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(_mm512_xor_ps(self.0, _mm512_set1_ps(-0.0))); }
+register! {
+    F32x16(__m512): _mm512_add_ps, _mm512_sub_ps, _mm512_mul_ps, _mm512_div_ps;
+    Mask32x16(__mmask16): _kand_mask16, _kor_mask16;
+    neg(x) = _mm512_xor_ps(x, _mm512_set1_ps(-0.0));
+    not(x) = !x;
+    bits(x) = x.into();
 }
 
 impl Vector for F32x16 {
@@ -211,7 +167,7 @@ impl Vector for F32x16 {
     type Mask = Mask32x16;
     const LANES: usize = 16;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f32) -> Self = Self(_mm512_set1_ps(value));
         unsafe fn load(from: *const f32) -> Self = Self(_mm512_loadu_ps(from));
         unsafe fn store(self, to: *mut f32) = _mm512_storeu_ps(to, self.0);
@@ -246,27 +202,12 @@ impl Vector for F32x16 {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct F64x8(__m512d);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask64x8(__mmask8);
-
-operators!(F64x8: Add add _mm512_add_pd, Sub sub _mm512_sub_pd, Mul mul _mm512_mul_pd, Div div _mm512_div_pd);
-operators!(Mask64x8: BitAnd bitand _kand_mask8, BitOr bitor _kor_mask8);
-
-impl Not for Mask64x8 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(!self.0); }
-}
-
-impl Mask for Mask64x8 {
-    methods! { fn bits(self) -> u32 = self.0.into(); }
-}
-
-impl Neg for F64x8 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(_mm512_xor_pd(self.0, _mm512_set1_pd(-0.0))); }
+register! {
+    F64x8(__m512d): _mm512_add_pd, _mm512_sub_pd, _mm512_mul_pd, _mm512_div_pd;
+    Mask64x8(__mmask8): _kand_mask8, _kor_mask8;
+    neg(x) = _mm512_xor_pd(x, _mm512_set1_pd(-0.0));
+    not(x) = !x;
+    bits(x) = x.into();
 }
 
 impl Vector for F64x8 {
@@ -274,7 +215,7 @@ impl Vector for F64x8 {
     type Mask = Mask64x8;
     const LANES: usize = 8;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f64) -> Self = Self(_mm512_set1_pd(value));
         unsafe fn load(from: *const f64) -> Self = Self(_mm512_loadu_pd(from));
         unsafe fn store(self, to: *mut f64) = _mm512_storeu_pd(to, self.0);

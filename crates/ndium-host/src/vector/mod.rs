@@ -6,10 +6,11 @@
 //!
 //! ```
 //! use ndium_host::multiversion;
-//! use ndium_host::vector::{Lane, Registers, Simd, Vector};
+//! use ndium_host::scalar::Real;
+//! use ndium_host::vector::{Registers, Simd, Vector};
 //!
 //! #[inline(always)]
-//! unsafe fn squares<I: Registers, T: Lane>(values: &[T]) -> T {
+//! unsafe fn squares<I: Registers, T: Real>(values: &[T]) -> T {
 //!     // SAFETY: `multiversion!` checked the level, and each load stays inside its chunk.
 //!     unsafe {
 //!         let mut total = Simd::<T, I>::zero();
@@ -22,7 +23,7 @@
 //! }
 //!
 //! multiversion! {
-//!     fn squares_kernel[T][T: Lane] = squares(values: &[T]) -> T;
+//!     fn squares_kernel[T][T: Real] = squares(values: &[T]) -> T;
 //! }
 //!
 //! // SAFETY: `squares` needs only its level.
@@ -35,21 +36,26 @@ mod avx;
 #[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
 #[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), path = "portable.rs")]
 mod baseline;
+mod packet;
 #[cfg(test)]
 #[allow(clippy::duplicate_mod)]
 mod portable;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod table;
+pub mod transpose;
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
 
+pub use packet::{Dot, Factor, Packet, Register};
+
+use crate::scalar::Real;
 use crate::simd::{Baseline, Isa};
 
 /// The most lanes that any register has.
 pub const MOST_LANES: usize = 16;
 
 /// The register of `T` at level `I`.
-pub type Simd<T, I> = <T as Lane>::Vector<I>;
+pub type Simd<T, I> = <T as Real>::Vector<I>;
 
 /// An [`Isa`] with its register types.
 pub trait Registers: Isa {
@@ -65,20 +71,6 @@ impl Registers for Baseline {
     const COUNT: usize = if cfg!(target_arch = "aarch64") { 32 } else { 16 };
     type F32 = baseline::F32x4;
     type F64 = baseline::F64x2;
-}
-
-/// A type that registers hold: `f32` or `f64`.
-pub trait Lane: Copy + Default + Send + Sync + 'static {
-    /// Its register at level `I`.
-    type Vector<I: Registers>: Vector<Lane = Self>;
-}
-
-impl Lane for f32 {
-    type Vector<I: Registers> = I::F32;
-}
-
-impl Lane for f64 {
-    type Vector<I: Registers> = I::F64;
 }
 
 /// One truth value for each lane.
@@ -109,7 +101,7 @@ pub trait Vector:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     /// The type of each lane.
-    type Lane: Lane;
+    type Lane: Real;
     /// The result of a comparison.
     type Mask: Mask;
     /// The number of lanes: a power of two, from 2 to [`MOST_LANES`].
@@ -166,7 +158,7 @@ pub trait Vector:
     /// Zero in every lane.
     #[inline(always)]
     unsafe fn zero() -> Self {
-        // SAFETY: the level is the caller's condition.
+        // SAFETY: the caller vouches for the level, which is all that `splat` needs.
         unsafe { Self::splat(Self::Lane::default()) }
     }
 
@@ -180,7 +172,7 @@ pub trait Vector:
     /// Reads the first `count` lanes, or all if there are fewer. The others are zero.
     #[inline(always)]
     unsafe fn load_partial(from: *const Self::Lane, count: usize) -> Self {
-        // SAFETY: the conditions are the caller's.
+        // SAFETY: the caller vouches for the level and for `count` lanes, and the mask covers no more.
         unsafe {
             if count >= Self::LANES {
                 Self::load(from)
@@ -193,7 +185,7 @@ pub trait Vector:
     /// Writes the first `count` lanes, or all if there are fewer.
     #[inline(always)]
     unsafe fn store_partial(self, to: *mut Self::Lane, count: usize) {
-        // SAFETY: the conditions are the caller's.
+        // SAFETY: `self` proves the level, the caller vouches for `count` lanes, and the mask covers no more.
         unsafe {
             if count >= Self::LANES { self.store(to) } else { self.store_masked(to, Self::span(0..count)) }
         }
@@ -230,19 +222,13 @@ pub trait Vector:
     /// Transposes the square that the first [`Self::LANES`] registers of `rows` form.
     #[inline(always)]
     fn transpose(rows: &mut [Self; MOST_LANES]) {
-        // A round rotates the bits of the index (row, lane) by one, so log2(LANES) rounds swap the two.
-        for _ in 0..Self::LANES.ilog2() {
-            let before = *rows;
-            for i in 0..Self::LANES / 2 {
-                [rows[2 * i], rows[2 * i + 1]] = before[i].zip(before[i + Self::LANES / 2]);
-            }
-        }
+        transpose::in_registers(rows);
     }
 }
 
 /// `from[i]` if bit `i` is set, for registers without a masked load.
 #[inline(always)]
-unsafe fn lane_or_zero<T: Lane>(from: *const T, bits: u32, i: usize) -> T {
+unsafe fn lane_or_zero<T: Real>(from: *const T, bits: u32, i: usize) -> T {
     // SAFETY: the caller vouches for the lanes whose bits are set.
     if bits >> i & 1 == 1 { unsafe { from.wrapping_add(i).read_unaligned() } } else { T::default() }
 }

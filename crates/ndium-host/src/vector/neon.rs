@@ -3,30 +3,16 @@
 use std::arch::aarch64::*;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
 
-use super::table::{methods, operators};
+use super::table::register;
 use super::{Mask, Vector, lane_or_zero, store_lanes};
+use crate::intrinsics;
 
-#[derive(Clone, Copy, Debug)]
-pub struct F32x4(float32x4_t);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask32x4(uint32x4_t);
-
-operators!(F32x4: Add add vaddq_f32, Sub sub vsubq_f32, Mul mul vmulq_f32, Div div vdivq_f32);
-operators!(Mask32x4: BitAnd bitand vandq_u32, BitOr bitor vorrq_u32);
-
-impl Not for Mask32x4 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(vceqzq_u32(self.0)); }
-}
-
-impl Mask for Mask32x4 {
-    methods! { fn bits(self) -> u32 = vaddvq_u32(vandq_u32(self.0, vld1q_u32([1, 2, 4, 8].as_ptr()))); }
-}
-
-impl Neg for F32x4 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(vnegq_f32(self.0)); }
+register! {
+    F32x4(float32x4_t): vaddq_f32, vsubq_f32, vmulq_f32, vdivq_f32;
+    Mask32x4(uint32x4_t): vandq_u32, vorrq_u32;
+    neg(x) = vnegq_f32(x);
+    not(x) = vceqzq_u32(x);
+    bits(x) = vaddvq_u32(vandq_u32(x, vld1q_u32([1, 2, 4, 8].as_ptr())));
 }
 
 impl Vector for F32x4 {
@@ -34,7 +20,7 @@ impl Vector for F32x4 {
     type Mask = Mask32x4;
     const LANES: usize = 4;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f32) -> Self = Self(vdupq_n_f32(value));
         unsafe fn load(from: *const f32) -> Self = Self(vld1q_f32(from));
         unsafe fn store(self, to: *mut f32) = vst1q_f32(to, self.0);
@@ -72,27 +58,12 @@ impl Vector for F32x4 {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct F64x2(float64x2_t);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask64x2(uint64x2_t);
-
-operators!(F64x2: Add add vaddq_f64, Sub sub vsubq_f64, Mul mul vmulq_f64, Div div vdivq_f64);
-operators!(Mask64x2: BitAnd bitand vandq_u64, BitOr bitor vorrq_u64);
-
-impl Not for Mask64x2 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(vceqzq_u64(self.0)); }
-}
-
-impl Mask for Mask64x2 {
-    methods! { fn bits(self) -> u32 = vaddvq_u64(vandq_u64(self.0, vld1q_u64([1, 2].as_ptr()))) as u32; }
-}
-
-impl Neg for F64x2 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(vnegq_f64(self.0)); }
+register! {
+    F64x2(float64x2_t): vaddq_f64, vsubq_f64, vmulq_f64, vdivq_f64;
+    Mask64x2(uint64x2_t): vandq_u64, vorrq_u64;
+    neg(x) = vnegq_f64(x);
+    not(x) = vceqzq_u64(x);
+    bits(x) = vaddvq_u64(vandq_u64(x, vld1q_u64([1, 2].as_ptr()))) as u32;
 }
 
 impl Vector for F64x2 {
@@ -100,7 +71,7 @@ impl Vector for F64x2 {
     type Mask = Mask64x2;
     const LANES: usize = 2;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f64) -> Self = Self(vdupq_n_f64(value));
         unsafe fn load(from: *const f64) -> Self = Self(vld1q_f64(from));
         unsafe fn store(self, to: *mut f64) = vst1q_f64(to, self.0);

@@ -3,31 +3,17 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
 
-use super::table::{methods, operators};
+use super::table::register;
 use super::{Mask, Vector, lane_or_zero, store_lanes};
+use crate::intrinsics;
 use crate::simd::{Baseline, Isa};
 
-#[derive(Clone, Copy, Debug)]
-pub struct F32x4(__m128);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask32x4(__m128);
-
-operators!(F32x4: Add add _mm_add_ps, Sub sub _mm_sub_ps, Mul mul _mm_mul_ps, Div div _mm_div_ps);
-operators!(Mask32x4: BitAnd bitand _mm_and_ps, BitOr bitor _mm_or_ps);
-
-impl Not for Mask32x4 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(_mm_xor_ps(self.0, _mm_castsi128_ps(_mm_set1_epi32(-1)))); }
-}
-
-impl Mask for Mask32x4 {
-    methods! { fn bits(self) -> u32 = _mm_movemask_ps(self.0) as u32; }
-}
-
-impl Neg for F32x4 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(_mm_xor_ps(self.0, _mm_set1_ps(-0.0))); }
+register! {
+    F32x4(__m128): _mm_add_ps, _mm_sub_ps, _mm_mul_ps, _mm_div_ps;
+    Mask32x4(__m128): _mm_and_ps, _mm_or_ps;
+    neg(x) = _mm_xor_ps(x, _mm_set1_ps(-0.0));
+    not(x) = _mm_xor_ps(x, _mm_castsi128_ps(_mm_set1_epi32(-1)));
+    bits(x) = _mm_movemask_ps(x) as u32;
 }
 
 impl Vector for F32x4 {
@@ -35,7 +21,7 @@ impl Vector for F32x4 {
     type Mask = Mask32x4;
     const LANES: usize = 4;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f32) -> Self = Self(_mm_set1_ps(value));
         unsafe fn load(from: *const f32) -> Self = Self(_mm_loadu_ps(from));
         unsafe fn store(self, to: *mut f32) = _mm_storeu_ps(to, self.0);
@@ -51,6 +37,21 @@ impl Vector for F32x4 {
             Self(_mm_setr_ps(lane(0), lane(1), lane(2), lane(3)))
         };
         unsafe fn store_masked(self, to: *mut f32, mask: Mask32x4) = store_lanes(self, to, mask.bits());
+        // Going through a mask would take several times the instructions, in every tail of every kernel.
+        unsafe fn load_partial(from: *const f32, count: usize) -> Self = if count >= 4 { Self::load(from) } else {
+            let last = if count & 1 == 0 { _mm_setzero_ps() } else { _mm_set_ss(from.add(count - 1).read_unaligned()) };
+            Self(if count & 2 == 0 { last } else { _mm_movelh_ps(_mm_castsi128_ps(_mm_loadu_si64(from.cast())), last) })
+        };
+        unsafe fn store_partial(self, to: *mut f32, count: usize) = if count >= 4 { self.store(to) } else {
+            let (mut rest, mut to) = (self.0, to);
+            if count & 2 != 0 {
+                _mm_storeu_si64(to.cast(), _mm_castps_si128(rest));
+                (rest, to) = (_mm_movehl_ps(rest, rest), to.add(2));
+            }
+            if count & 1 != 0 {
+                to.write_unaligned(_mm_cvtss_f32(rest));
+            }
+        };
         fn mul_add(self, y: Self, z: Self) -> Self =
             if Baseline::FMA { Self(_mm_fmadd_ps(self.0, y.0, z.0)) } else { self * y + z };
         fn neg_mul_add(self, y: Self, z: Self) -> Self =
@@ -79,27 +80,12 @@ impl Vector for F32x4 {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct F64x2(__m128d);
-
-#[derive(Clone, Copy, Debug)]
-pub struct Mask64x2(__m128d);
-
-operators!(F64x2: Add add _mm_add_pd, Sub sub _mm_sub_pd, Mul mul _mm_mul_pd, Div div _mm_div_pd);
-operators!(Mask64x2: BitAnd bitand _mm_and_pd, BitOr bitor _mm_or_pd);
-
-impl Not for Mask64x2 {
-    type Output = Self;
-    methods! { fn not(self) -> Self = Self(_mm_xor_pd(self.0, _mm_castsi128_pd(_mm_set1_epi32(-1)))); }
-}
-
-impl Mask for Mask64x2 {
-    methods! { fn bits(self) -> u32 = _mm_movemask_pd(self.0) as u32; }
-}
-
-impl Neg for F64x2 {
-    type Output = Self;
-    methods! { fn neg(self) -> Self = Self(_mm_xor_pd(self.0, _mm_set1_pd(-0.0))); }
+register! {
+    F64x2(__m128d): _mm_add_pd, _mm_sub_pd, _mm_mul_pd, _mm_div_pd;
+    Mask64x2(__m128d): _mm_and_pd, _mm_or_pd;
+    neg(x) = _mm_xor_pd(x, _mm_set1_pd(-0.0));
+    not(x) = _mm_xor_pd(x, _mm_castsi128_pd(_mm_set1_epi32(-1)));
+    bits(x) = _mm_movemask_pd(x) as u32;
 }
 
 impl Vector for F64x2 {
@@ -107,7 +93,7 @@ impl Vector for F64x2 {
     type Mask = Mask64x2;
     const LANES: usize = 2;
 
-    methods! {
+    intrinsics! {
         unsafe fn splat(value: f64) -> Self = Self(_mm_set1_pd(value));
         unsafe fn load(from: *const f64) -> Self = Self(_mm_loadu_pd(from));
         unsafe fn store(self, to: *mut f64) = _mm_storeu_pd(to, self.0);
@@ -123,6 +109,10 @@ impl Vector for F64x2 {
             Self(_mm_setr_pd(lane(0), lane(1)))
         };
         unsafe fn store_masked(self, to: *mut f64, mask: Mask64x2) = store_lanes(self, to, mask.bits());
+        unsafe fn load_partial(from: *const f64, count: usize) -> Self =
+            if count >= 2 { Self::load(from) } else { Self(_mm_set_sd(lane_or_zero(from, count as u32, 0))) };
+        unsafe fn store_partial(self, to: *mut f64, count: usize) =
+            if count >= 2 { self.store(to) } else if count == 1 { to.write_unaligned(self.first()) };
         fn mul_add(self, y: Self, z: Self) -> Self =
             if Baseline::FMA { Self(_mm_fmadd_pd(self.0, y.0, z.0)) } else { self * y + z };
         fn neg_mul_add(self, y: Self, z: Self) -> Self =

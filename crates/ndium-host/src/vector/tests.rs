@@ -45,6 +45,7 @@ unsafe fn check<V: Vector<Lane: From<i16> + Into<f64>>>() {
         unsafe {
             make(&|_| -7).store(unaligned);
             same(V::load_masked(unaligned, V::span(start..end)), &|i| -7 * i16::from(inside(i)));
+            same(V::load_partial(unaligned, end), &|i| -7 * i16::from((i as usize) < end));
             x.store_masked(unaligned, V::span(start..end));
             same(V::load(unaligned), &|i| if inside(i) { i + 1 } else { -7 });
             make(&|_| -7).store(unaligned);
@@ -57,7 +58,7 @@ unsafe fn check<V: Vector<Lane: From<i16> + Into<f64>>>() {
 #[test]
 fn every_register_agrees_with_its_lanes() {
     unsafe fn both<I: Registers>() {
-        // SAFETY: the level is the caller's condition.
+        // SAFETY: the caller has detected level `I`, to which both registers belong.
         unsafe {
             check::<I::F32>();
             check::<I::F64>();
@@ -79,5 +80,26 @@ fn every_register_agrees_with_its_lanes() {
         if Level::detect() >= Level::Avx512 {
             both::<Avx512>();
         }
+    }
+}
+
+#[test]
+fn squares_of_every_size_of_element_are_transposed() {
+    #[inline(always)]
+    fn check<I: Registers, T: Copy + PartialEq + From<u8>>() -> bool {
+        let (from, mut to): ([T; 256], _) = (std::array::from_fn(|i| (i as u8).into()), [T::from(0); 256]);
+        let (edge, stride) = (super::transpose::edge::<I, T>(), 16 * size_of::<T>() as isize);
+        // SAFETY: `multiversion!` has checked the level, and no square is larger than these of 16 by 16.
+        unsafe {
+            super::transpose::square::<I, T>(to.as_mut_ptr().cast(), stride, from.as_ptr().cast(), stride)
+        };
+        (0..256).all(|k| {
+            to[k] == if k / 16 < edge && k % 16 < edge { from[k % 16 * 16 + k / 16] } else { 0.into() }
+        })
+    }
+    crate::multiversion! { fn kernel[T][T: Copy + PartialEq + From<u8>] = check() -> bool; }
+    for kernel in [kernel::<u8>(), kernel::<u16>(), kernel::<u32>(), kernel::<u64>(), kernel::<u128>()] {
+        // SAFETY: `check` is a safe function.
+        assert!(unsafe { kernel() });
     }
 }

@@ -328,13 +328,13 @@ impl<'a> Reader<'a> {
 }
 
 fn push<T>(list: &mut Vec<T>, value: T) -> Result<()> {
-    shortage::reserve(list, 1).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
+    shortage::reserve(list, 1).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
     list.push(value);
     Ok(())
 }
 
 fn converted<T: ndium_core::Native>(integers: &[i128], convert: fn(i128) -> T) -> Result<DynArray> {
-    let mut list = shortage::room(integers.len()).map_err(|bytes| Error::out_of_memory(bytes, CPU))?;
+    let mut list = shortage::room(integers.len()).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
     list.extend(integers.iter().copied().map(convert));
     DynArray::from_vec(list, &[integers.len()])
 }

@@ -30,7 +30,7 @@ pub(crate) fn decode<'a>(
     if let Err(lacking) = black_box(shortage::room::<[u8; 3]>(bytes.len()))
         && (encoding != UTF_8 || str::from_utf8(bytes).is_err())
     {
-        return Err(Error::out_of_memory(lacking, CPU));
+        return Err(Error::out_of_memory(lacking.bytes, CPU));
     }
     let (text, ..) = encoding.decode(bytes);
     if text.bytes().take(4096).any(|byte| byte == 0) {

@@ -6,10 +6,9 @@
 use ndium_host::simd::{Baseline, Isa};
 
 use super::{C, swap};
-use crate::Real;
-use crate::exponential as real;
 use crate::hyperbolic::sinh_cosh;
 use crate::trigonometry::phase;
+use crate::{Real, exponential as real};
 
 /// `x`, or NaN if it is beyond `limit`.
 #[inline(always)]

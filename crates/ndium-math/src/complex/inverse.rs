@@ -8,10 +8,9 @@ use std::f64::consts::{FRAC_PI_2, LN_2};
 use ndium_host::simd::{Baseline, Isa};
 
 use super::{C, NAN, log, swap};
-use crate::Real;
 use crate::arc::atan2;
-use crate::hyperbolic;
 use crate::logarithm::log1p;
+use crate::{Real, hyperbolic};
 
 /// `w`, or NaN if `z` is huge.
 #[inline(always)]

@@ -107,13 +107,13 @@ impl Point {
     fn lower_past_the_turn(self) -> f64 {
         let Point { a, b, .. } = self;
         let y = (b + 1.0) / (a + b + 2.0);
-        let turn = Point::new(b, a, y).mirrored();
+        let flipped = Point::new(b, a, y).mirrored();
         let (mut coefficient, mut sum, mut n, log) = (1.0f64, 0.0, 0.0, (self.y / y).ln());
         while coefficient.abs() > NEGLIGIBLE {
             sum -= coefficient * ((b + n) * log).exp_m1() / (b + n);
             n += 1.0;
             coefficient *= (n - a) * y / n;
         }
-        turn.front() * (turn.rest() + a * sum / turn.power())
+        flipped.front() * (flipped.rest() + a * sum / flipped.power())
     }
 }

@@ -44,19 +44,16 @@ fn breakdown(op: &'static str, why: Breakdown) -> Error {
 
 fn explain(op: &'static str, fault: Fault) -> Error {
     match fault {
-        Fault::NotFinite => breakdown(op, Breakdown::NotFinite),
+        Fault::Breakdown(why) => breakdown(op, why),
         Fault::NotHermitian([i, j]) => Error::argument(
             op,
             format!("the matrix is not symmetric or Hermitian at [{i}, {j}]; both triangles must be stored"),
         ),
-        Fault::NotPositiveDefinite => breakdown(op, Breakdown::NotPositiveDefinite),
-        Fault::Singular => breakdown(op, Breakdown::Singular),
         Fault::Unstable => Error::argument(
             op,
             "these factors are too inexact to meet every equation; try the other of LU and QR",
         ),
-        Fault::Overflow => breakdown(op, Breakdown::Overflow),
-        Fault::OutOfMemory(bytes) => Error::out_of_memory(bytes, CPU),
+        Fault::OutOfMemory(lack) => Error::out_of_memory(lack.bytes, CPU),
     }
 }
 
@@ -115,12 +112,14 @@ impl SparseMatrix {
         self.expect_solvable(op, kind != Factorisation::Qr)?;
         let (shape @ [rows, columns], dtype) = (self.shape(), self.dtype());
         let refusal = |fault| match (fault, kind) {
-            (Fault::Singular, Factorisation::Cholesky) => explain(op, Fault::NotPositiveDefinite),
+            (Fault::Breakdown(Breakdown::Singular), Factorisation::Cholesky) => {
+                breakdown(op, Breakdown::NotPositiveDefinite)
+            }
             _ => explain(op, fault),
         };
         // This also keeps a huge shape with few entries from taking memory by its shape.
         if self.nnz() < rows.min(columns) {
-            return Err(refusal(Fault::Singular));
+            return Err(refusal(Fault::Breakdown(Breakdown::Singular)));
         }
         let method = match kind {
             // Rounding may have left the last quarter of the digits lopsided.

@@ -1,21 +1,16 @@
 //! Keys in AVX-512 registers.
 
-#![allow(unsafe_op_in_unsafe_fn, reason = "each method is a few intrinsics, under the trait's conditions")]
-
 use std::arch::x86_64::*;
+
+use ndium_host::intrinsics;
 
 use super::vector::{PARTING_OF_8, Vector};
 
-/// The mask of the first `count` lanes.
-#[inline(always)]
-unsafe fn first(count: usize) -> u32 {
-    _bzhi_u32(!0, count as u32)
-}
-
-/// The mask of the lanes whose index has `bit`.
-#[inline(always)]
-fn having(bit: usize) -> u32 {
-    [0xaaaa, 0xcccc, 0xf0f0, 0xff00][bit.ilog2() as usize]
+intrinsics! {
+    // The mask of the first `count` lanes.
+    unsafe fn first(count: usize) -> u32 = _bzhi_u32(!0, count as u32);
+    // The mask of the lanes whose index has `bit`.
+    fn having(bit: usize) -> u32 = [0xaaaa, 0xcccc, 0xf0f0, 0xff00][bit.ilog2() as usize];
 }
 
 /// The methods that differ between the two widths only in the names of their intrinsics.
@@ -25,64 +20,35 @@ macro_rules! shared {
         type Key = $key;
         const LANES: usize = 64 / size_of::<$key>();
 
-        #[inline(always)]
-        unsafe fn splat(key: $key) -> Self {
-            Self($splat(key))
-        }
-
-        #[inline(always)]
-        unsafe fn load(from: *const $key) -> Self {
-            Self(_mm512_loadu_si512(from.cast()))
-        }
-
-        #[inline(always)]
-        unsafe fn store(self, to: *mut $key) {
-            _mm512_storeu_si512(to.cast(), self.0)
-        }
-
-        #[inline(always)]
-        unsafe fn load_first(from: *const $key, count: usize) -> Self {
-            Self($load($splat(<$key>::MAX), first(count) as _, from))
-        }
-
-        #[inline(always)]
-        unsafe fn store_first(self, to: *mut $key, count: usize) {
-            $store(to, first(count) as _, self.0)
-        }
-
-        #[inline(always)]
-        unsafe fn ordered(self, other: Self) -> (Self, Self) {
-            (Self($min(self.0, other.0)), Self($max(self.0, other.0)))
-        }
-
-        #[inline(always)]
-        unsafe fn ordered_by(self, other: Self, bit: usize) -> (Self, Self) {
-            let ((low, high), mask) = (self.ordered(other), having(bit) as _);
-            (Self($blend(mask, low.0, high.0)), Self($blend(mask, high.0, low.0)))
-        }
-
-        #[inline(always)]
-        unsafe fn exchanged(self, distance: usize) -> Self {
-            let mut lanes = [0; Self::LANES];
-            for i in 0..Self::LANES {
-                lanes[i] = (i ^ distance) as $key;
-            }
-            Self($permute(Self::load(lanes.as_ptr()).0, self.0))
-        }
-
-        #[inline(always)]
-        unsafe fn interleaved(self, other: Self) -> (Self, Self) {
-            let mut lanes = [0; 2 * Self::LANES];
-            for i in 0..2 * Self::LANES {
-                lanes[i] = (i / 2 + i % 2 * Self::LANES) as $key;
-            }
-            let (front, back) = (Self::load(lanes.as_ptr()), Self::load(lanes.as_ptr().add(Self::LANES)));
-            (Self($permute_two(self.0, front.0, other.0)), Self($permute_two(self.0, back.0, other.0)))
-        }
-
-        #[inline(always)]
-        unsafe fn exceeds(self, other: Self) -> u32 {
-            $greater(self.0, other.0).into()
+        intrinsics! {
+            unsafe fn splat(key: $key) -> Self = Self($splat(key));
+            unsafe fn load(from: *const $key) -> Self = Self(_mm512_loadu_si512(from.cast()));
+            unsafe fn store(self, to: *mut $key) = _mm512_storeu_si512(to.cast(), self.0);
+            unsafe fn load_first(from: *const $key, count: usize) -> Self =
+                Self($load($splat(<$key>::MAX), first(count) as _, from));
+            unsafe fn store_first(self, to: *mut $key, count: usize) = $store(to, first(count) as _, self.0);
+            unsafe fn ordered(self, other: Self) -> (Self, Self) =
+                (Self($min(self.0, other.0)), Self($max(self.0, other.0)));
+            unsafe fn ordered_by(self, other: Self, bit: usize) -> (Self, Self) = {
+                let ((low, high), mask) = (self.ordered(other), having(bit) as _);
+                (Self($blend(mask, low.0, high.0)), Self($blend(mask, high.0, low.0)))
+            };
+            unsafe fn exchanged(self, distance: usize) -> Self = {
+                let mut lanes = [0; Self::LANES];
+                for i in 0..Self::LANES {
+                    lanes[i] = (i ^ distance) as $key;
+                }
+                Self($permute(Self::load(lanes.as_ptr()).0, self.0))
+            };
+            unsafe fn interleaved(self, other: Self) -> (Self, Self) = {
+                let mut lanes = [0; 2 * Self::LANES];
+                for i in 0..2 * Self::LANES {
+                    lanes[i] = (i / 2 + i % 2 * Self::LANES) as $key;
+                }
+                let (front, back) = (Self::load(lanes.as_ptr()), Self::load(lanes.as_ptr().add(Self::LANES)));
+                (Self($permute_two(self.0, front.0, other.0)), Self($permute_two(self.0, back.0, other.0)))
+            };
+            unsafe fn exceeds(self, other: Self) -> u32 = $greater(self.0, other.0).into();
         }
     };
 }
@@ -95,10 +61,11 @@ impl Vector for I64x8 {
         _mm512_max_epi64, _mm512_mask_blend_epi64, _mm512_cmpgt_epi64_mask, _mm512_permutexvar_epi64,
         _mm512_permutex2var_epi64);
 
-    #[inline(always)]
-    unsafe fn compressed(self, mask: u32) -> Self {
-        let lanes = _mm_loadl_epi64(PARTING_OF_8[usize::from(mask as u8)].as_ptr().cast());
-        Self(_mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(lanes), self.0))
+    intrinsics! {
+        unsafe fn compressed(self, mask: u32) -> Self = {
+            let lanes = _mm_loadl_epi64(PARTING_OF_8[usize::from(mask as u8)].as_ptr().cast());
+            Self(_mm512_permutexvar_epi64(_mm512_cvtepu8_epi64(lanes), self.0))
+        };
     }
 }
 
@@ -110,17 +77,15 @@ impl Vector for I32x16 {
         _mm512_max_epi32, _mm512_mask_blend_epi32, _mm512_cmpgt_epi32_mask, _mm512_permutexvar_epi32,
         _mm512_permutex2var_epi32);
 
-    /// A table would be too large. The compress goes through a register, since Zen 4 takes over a hundred
-    /// cycles for the form that stores.
-    #[inline(always)]
-    unsafe fn compressed(self, mask: u32) -> Self {
-        Self(_mm512_mask_compress_epi32(self.0, mask as u16, self.0))
-    }
-
-    #[inline(always)]
-    unsafe fn store_apart(self, mask: u32, front: *mut i32, back: *mut i32) {
-        let count = Self::LANES - mask.count_ones() as usize;
-        self.compressed(mask).store(front);
-        self.compressed(!mask).store_first(back.sub(count), count);
+    intrinsics! {
+        // A table would be too large. The compress goes through a register, since Zen 4 takes over a hundred
+        // cycles for the form that stores.
+        unsafe fn compressed(self, mask: u32) -> Self =
+            Self(_mm512_mask_compress_epi32(self.0, mask as u16, self.0));
+        unsafe fn store_apart(self, mask: u32, front: *mut i32, back: *mut i32) = {
+            let count = Self::LANES - mask.count_ones() as usize;
+            self.compressed(mask).store(front);
+            self.compressed(!mask).store_first(back.sub(count), count);
+        };
     }
 }

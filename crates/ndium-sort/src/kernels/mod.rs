@@ -78,7 +78,7 @@ impl<K: Key> Kernels<K> {
     #[inline]
     pub fn active() -> Kernels<K> {
         Kernels {
-            // SAFETY: it has no conditions.
+            // SAFETY: the kernel is a safe function, compiled for a level that the processor has.
             short: unsafe { short_kernel::<K>()() },
             sort_short: sort_short_kernel(),
             partition: partition_kernel(),
@@ -99,14 +99,14 @@ impl<K: Key> Kernels<K> {
     /// Moves the keys below `pivot` to the front, and counts them.
     #[inline]
     pub fn partition(&self, keys: &mut [K], pivot: K) -> usize {
-        // SAFETY: it has no conditions.
+        // SAFETY: the kernel is a safe function, compiled for a level that the processor has.
         unsafe { (self.partition)(keys, pivot) }
     }
 
     /// The least key and the greatest.
     #[inline]
     pub fn extremes(&self, keys: &[K]) -> [K; 2] {
-        // SAFETY: it has no conditions.
+        // SAFETY: the kernel is a safe function, compiled for a level that the processor has.
         unsafe { (self.extremes)(keys) }
     }
 }

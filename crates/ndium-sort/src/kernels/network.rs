@@ -34,8 +34,8 @@ pub unsafe fn sort_rows<V: Vector>(mut keys: &mut [V::Key], len: usize) {
     }
     // A masked store stalls a load of anything that it spans, such as the next row. So even rows go first.
     let rows = keys.len() / len;
-    for turn in 0..rows {
-        let index = if 2 * turn < rows { 2 * turn } else { 2 * (turn - rows.div_ceil(2)) + 1 };
+    for step in 0..rows {
+        let index = if 2 * step < rows { 2 * step } else { 2 * (step - rows.div_ceil(2)) + 1 };
         let row = &mut keys[index * len..][..len];
         match len.div_ceil(V::LANES) {
             1 => sort::<V, 1>(row),

@@ -71,7 +71,7 @@ unsafe fn in_batches<V: Vector, const N: usize>(keys: &mut [V::Key], pivot: V::K
         }
         middle.write_first(keys, (odd - i * V::LANES).min(V::LANES));
     }
-    // Each batch is read a turn before it is written, so that no load waits for the counts just before it.
+    // Each batch is read one iteration before it is written, so that no load waits for the counts just before it.
     let mut unread = first.add(batch + odd);
     while middle.len > 2 * batch {
         let at_front = unread <= middle.start.add(batch);

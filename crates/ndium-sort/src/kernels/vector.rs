@@ -37,7 +37,7 @@ pub trait Vector: Copy {
     /// This form is for a register whose [`compressed`](Self::compressed) leaves the other lanes last, in order.
     #[inline(always)]
     unsafe fn store_apart(self, mask: u32, front: *mut Self::Key, back: *mut Self::Key) {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the caller has checked the level, and has a whole register of room after `front` and before `back`.
         unsafe {
             let parted = self.compressed(mask);
             parted.store(front);

@@ -5,10 +5,11 @@ use faer::sparse::linalg::cholesky::{
     LltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
 };
 use faer::{Conj, MatMut, Par, Side};
+use ndium_host::shortage::filled;
 
 use super::{Factors, with_threads};
 use crate::matrix::{Matrix, Value};
-use crate::memory::{filled, prepare_products, workspace};
+use crate::memory::{prepare_products, workspace};
 use crate::{Fault, Result};
 
 pub struct Cholesky<T> {
@@ -48,7 +49,7 @@ impl<T: Value> Cholesky<T> {
                     Default::default(),
                 )
                 .map(drop)
-                .map_err(|_| Fault::NotPositiveDefinite)
+                .map_err(|_| Fault::INDEFINITE)
         })?;
         Ok(Cholesky { structure, values })
     }

@@ -6,27 +6,28 @@ use faer::dyn_stack::{MemStack, StackReq};
 use faer::perm::PermRef;
 use faer::sparse::linalg::cholesky::simplicial::EliminationTreeRef;
 use faer::sparse::linalg::{colamd, qr};
+use ndium_host::shortage::filled;
 
 use crate::Result;
 use crate::matrix::Matrix;
-use crate::memory::{expect_room, filled, workspace};
+use crate::memory::{expect_room, workspace};
 
 /// A permutation, and its inverse.
 pub struct Order {
-    /// What is at each place.
+    /// What is at each position.
     pub items: Vec<usize>,
-    /// The place of each item.
-    pub places: Vec<usize>,
+    /// The position of each item.
+    pub positions: Vec<usize>,
 }
 
 impl Order {
     /// Room for faer to fill.
     pub fn blank(len: usize) -> Result<Order> {
-        Ok(Order { items: filled(len, 0)?, places: filled(len, 0)? })
+        Ok(Order { items: filled(len, 0)?, positions: filled(len, 0)? })
     }
 
     pub fn for_faer(&self) -> PermRef<'_, usize> {
-        PermRef::new_checked(&self.items, &self.places, self.items.len())
+        PermRef::new_checked(&self.items, &self.positions, self.items.len())
     }
 }
 
@@ -66,7 +67,7 @@ pub fn analyse<R>(
     let control = colamd::Control { dense_row, dense_col, aggressive: true };
     // It makes two lists of its own, and aborts if it cannot.
     expect_room::<usize>(2 * n)?;
-    colamd::order(&mut order.items, &mut order.places, pattern, control, stack)?;
+    colamd::order(&mut order.items, &mut order.positions, pattern, control, stack)?;
 
     let (mut parents, mut postorder, mut counts, mut leads) =
         (filled(n, 0)?, filled(n, 0)?, filled(n, 0)?, filled(m, 0)?);

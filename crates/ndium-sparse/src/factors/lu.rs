@@ -5,15 +5,13 @@ use faer::sparse::linalg::LuError;
 use faer::sparse::linalg::lu::simplicial::{self, SimplicialLu};
 use faer::sparse::linalg::lu::supernodal::{self, SupernodalLu};
 use faer::{Conj, MatMut, Par};
+use ndium_host::tuning::sparse::SUPERNODAL_FROM;
 
 use super::columns::{Analysis, Order, analyse, dense_limit};
 use super::{Factors, with_threads};
 use crate::matrix::{Matrix, Value};
 use crate::memory::{prepare_products, workspace};
 use crate::{Fault, Result};
-
-/// Dense blocks pay from this many products for each entry of the factors, on a 2-core Zen 5.
-const WORTH_BLOCKS: f64 = 20.0;
 
 pub struct Lu<T> {
     rows: Order,
@@ -29,7 +27,7 @@ enum Storage<T> {
 impl From<LuError> for Fault {
     fn from(error: LuError) -> Fault {
         match error {
-            LuError::SymbolicSingular { .. } => Fault::Singular,
+            LuError::SymbolicSingular { .. } => Fault::SINGULAR,
             LuError::Generic(error) => error.into(),
         }
     }
@@ -46,7 +44,7 @@ impl<T: Value> Lu<T> {
         let (columns, plan) = analyse(&thinned, room, |order, Analysis { tree, counts, leads }, stack| {
             let [entries, products] =
                 [1, 2].map(|power| counts.iter().map(|&count| (count as f64).powi(power)).sum::<f64>());
-            if products < WORTH_BLOCKS * entries {
+            if products < SUPERNODAL_FROM * entries {
                 return Ok(None);
             }
             let (pattern, order) = (thinned.pattern(), Some(order.for_faer()));
@@ -64,7 +62,7 @@ impl<T: Value> Lu<T> {
         drop(thinned);
 
         let mut rows = Order::blank(n)?;
-        let (Order { items, places }, order) = (&mut rows, columns.for_faer());
+        let (Order { items, positions }, order) = (&mut rows, columns.for_faer());
         let factors = match plan {
             None => {
                 let mut factors = SimplicialLu::new();
@@ -73,7 +71,7 @@ impl<T: Value> Lu<T> {
                 let stack = MemStack::new(&mut memory);
                 simplicial::factorize_simplicial_numeric_lu(
                     items,
-                    places,
+                    positions,
                     &mut factors,
                     a.for_faer(),
                     order,
@@ -91,7 +89,7 @@ impl<T: Value> Lu<T> {
                     (a.for_faer(), transposed.for_faer(), MemStack::new(&mut memory));
                 supernodal::factorize_supernodal_numeric_lu(
                     items,
-                    places,
+                    positions,
                     &mut factors,
                     a,
                     transposed,

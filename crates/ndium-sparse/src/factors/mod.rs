@@ -11,6 +11,7 @@ pub use cholesky::Cholesky;
 use faer::Par;
 pub use lu::Lu;
 use ndium_host::threads;
+use ndium_host::tuning::sparse::THREADED_FROM;
 pub use qr::Qr;
 
 use crate::Result;
@@ -30,17 +31,14 @@ pub trait Factors<T>: Send + Sync {
 
 /// Runs a factorisation by faer on the threads that ndium may use. `products` estimates its work in dense blocks.
 fn with_threads<R: Send, F: FnOnce(Par) -> Result<R> + Send>(products: f64, work: F) -> Result<R> {
-    /// faer's threads lose on less, on a 2-core Zen 5.
-    const WORTH_THREADS: f64 = 2e9;
-
-    let count = if products < WORTH_THREADS { 1 } else { threads::count() };
+    let count = if products < THREADED_FROM { 1 } else { threads::count() };
     if count == 1 {
         return alone(products, work);
     }
     let shared = |work: F| {
         // One thread at a time, so that none takes the room that another has found.
-        let turn = Mutex::new(());
-        rayon::broadcast(|_| (turn.lock(), prepare_products()).1).into_iter().collect::<Result<()>>()?;
+        let lock = Mutex::new(());
+        rayon::broadcast(|_| (lock.lock(), prepare_products()).1).into_iter().collect::<Result<()>>()?;
         work(Par::rayon(count))
     };
     // A broadcast would wait for threads that the pool's owner may be keeping busy, so only this one is prepared.

@@ -3,9 +3,10 @@
 //! It minimises the sum of `(log |a[i, j]| + row[i] + column[j])^2`. So the scaled matrix is the same whatever
 //! scaling the given one had.
 
+use ndium_host::shortage::{collected, filled};
+
 use crate::Result;
 use crate::matrix::Matrix;
-use crate::memory::{collected, filled};
 
 /// Each step evens out the scales over one more link of the matrix's graph. What is left after this many varies so
 /// slowly that neighbours agree, which is all that pivoting needs.
@@ -46,5 +47,5 @@ pub fn column_exponents(logarithms: &Matrix<f64>) -> Result<Vec<f64>> {
         }
         before = energy;
     }
-    collected(exponents[m..].iter().copied())
+    Ok(collected(exponents[m..].iter().copied())?)
 }

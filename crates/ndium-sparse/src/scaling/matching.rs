@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use ndium_host::shortage;
+use ndium_host::shortage::{self, OutOfMemory, collected, filled, reserve};
 
 use crate::matrix::Matrix;
-use crate::memory::{collected, filled, reserve};
 use crate::{Fault, Result};
 
 /// Columns matched to rows. No entry costs less than the prices of its row and column, and a matched one costs
@@ -32,7 +31,8 @@ impl Assignment<'_> {
             let entries = self.costs.starts[column + 1] - self.costs.starts[column];
             reserve(&mut passed, 1)?;
             reserve(&mut reached, entries)?;
-            shortage::retrying(|| queue.try_reserve(entries)).map_err(|_| Fault::OutOfMemory(0))?;
+            shortage::retrying(|| queue.try_reserve(entries))
+                .map_err(|_| OutOfMemory::of::<(u64, usize, usize)>(queue.len() + entries))?;
             passed.push((column, distance));
             for (row, cost) in self.costs.column(column) {
                 let further = distance + (cost - self.row_prices[row] - self.column_prices[column]).max(0.0);
@@ -44,7 +44,7 @@ impl Assignment<'_> {
                 }
             }
             let nearest = loop {
-                let Reverse((bits, _, row)) = queue.pop().ok_or(Fault::Singular)?;
+                let Reverse((bits, _, row)) = queue.pop().ok_or(Fault::SINGULAR)?;
                 if bits == self.paths[row].0.to_bits() {
                     break row;
                 }

@@ -4,9 +4,9 @@ mod logarithms;
 mod matching;
 
 use libm::ilogb;
+use ndium_host::shortage::{collected, filled};
 
 use crate::matrix::{Matrix, Value};
-use crate::memory::{collected, filled};
 use crate::{Fault, Result};
 
 /// The element at `(i, j)` is multiplied by `2^(rows[i] + columns[j])`.
@@ -16,7 +16,7 @@ pub struct Scaling {
 }
 
 /// The distance from the least of some exponents to the greatest.
-fn spread(exponents: impl Iterator<Item = i32>) -> i32 {
+fn span(exponents: impl Iterator<Item = i32>) -> i32 {
     let (least, greatest) = exponents.fold((i32::MAX, i32::MIN), |(low, high), e| (low.min(e), high.max(e)));
     greatest.saturating_sub(least)
 }
@@ -28,7 +28,7 @@ impl Scaling {
         let mut rows = filled(a.shape[0], 0)?;
         for (j, exponent) in rows.iter_mut().enumerate() {
             let pivot = a.get(j, j).map(T::re).filter(|&pivot| pivot > 0.0);
-            *exponent = -ilogb(pivot.ok_or(Fault::NotPositiveDefinite)?).div_euclid(2);
+            *exponent = -ilogb(pivot.ok_or(Fault::INDEFINITE)?).div_euclid(2);
         }
         Ok(Scaling { columns: collected(rows.iter().copied())?, rows })
     }
@@ -43,11 +43,11 @@ impl Scaling {
             let entries = || a.rows.iter().copied().zip(&a.values);
             // A sum is taken relative to its largest term, so that it cannot overflow.
             let (mut largest, mut sums) = (filled(a.shape[0], 0.0f64)?, filled(a.shape[0], 0.0)?);
-            entries().for_each(|(i, value)| largest[i] = largest[i].max(value.size()));
+            entries().for_each(|(i, value)| largest[i] = largest[i].max(value.largest_part()));
             if largest.contains(&0.0) {
-                return Err(Fault::Singular);
+                return Err(Fault::SINGULAR);
             }
-            entries().for_each(|(i, value)| sums[i] += value.size() / largest[i]);
+            entries().for_each(|(i, value)| sums[i] += value.largest_part() / largest[i]);
             for (i, exponent) in rows.iter_mut().enumerate() {
                 let top = ilogb(largest[i]);
                 *exponent = -top - ilogb(largest[i].shifted(-top) * sums[i]);
@@ -60,8 +60,8 @@ impl Scaling {
     fn with_rows<T: Value>(a: &Matrix<T>, rows: Vec<i32>) -> Result<Scaling> {
         let mut columns = filled(a.shape[1], 0)?;
         for (j, exponent) in columns.iter_mut().enumerate() {
-            let top = a.column(j).map(|(i, value)| ilogb(value.size()) + rows[i]).max();
-            *exponent = -top.ok_or(Fault::Singular)?;
+            let top = a.column(j).map(|(i, value)| ilogb(value.largest_part()) + rows[i]).max();
+            *exponent = -top.ok_or(Fault::SINGULAR)?;
         }
         Ok(Scaling { rows, columns })
     }
@@ -69,11 +69,13 @@ impl Scaling {
     /// Undoes any scaling of both the rows and the columns of a square matrix, which `by_lines` cannot. Elements
     /// that are tiny in every scaling mislead it. No line may be empty.
     pub fn by_logarithms<T: Value>(a: &Matrix<T>) -> Result<Option<Scaling>> {
-        let columns = logarithms::column_exponents(&a.rebuilt(|_, _, value| Some(value.size().log2()))?)?;
+        let columns =
+            logarithms::column_exponents(&a.rebuilt(|_, _, value| Some(value.largest_part().log2()))?)?;
         let mut rows = filled(a.shape[0], i32::MAX)?;
         for (j, exponent) in columns.iter().enumerate() {
-            a.column(j)
-                .for_each(|(i, value)| rows[i] = rows[i].min(-ilogb(value.size()) - exponent.round() as i32));
+            a.column(j).for_each(|(i, value)| {
+                rows[i] = rows[i].min(-ilogb(value.largest_part()) - exponent.round() as i32)
+            });
         }
         Ok(Scaling::with_rows(a, rows)?.if_in_range())
     }
@@ -82,7 +84,7 @@ impl Scaling {
     ///
     /// Tiny elements do not mislead it. But many scalings do that much, and this one may drift across a large mesh.
     pub fn by_matching<T: Value>(a: &Matrix<T>) -> Result<Option<Scaling>> {
-        let prices = matching::prices(&a.rebuilt(|_, _, value| Some(-value.size().log2()))?)?;
+        let prices = matching::prices(&a.rebuilt(|_, _, value| Some(-value.largest_part().log2()))?)?;
         let [rows, columns] = prices.map(|prices| collected(prices.iter().map(|price| price.round() as i32)));
         Ok(Scaling { rows: rows?, columns: columns? }.if_in_range())
     }
@@ -101,12 +103,12 @@ impl Scaling {
     }
 
     fn widest(&self) -> i32 {
-        spread(self.rows.iter().copied()).max(spread(self.columns.iter().copied()))
+        span(self.rows.iter().copied()).max(span(self.columns.iter().copied()))
     }
 
     /// Whether the two would lead to much the same pivots and roundings.
     pub fn resembles(&self, other: &Scaling) -> bool {
-        let differences = |own: &[i32], theirs: &[i32]| spread(own.iter().zip(theirs).map(|(a, b)| a - b));
+        let differences = |own: &[i32], theirs: &[i32]| span(own.iter().zip(theirs).map(|(a, b)| a - b));
         differences(&self.rows, &other.rows).max(differences(&self.columns, &other.columns)) <= 4
     }
 

@@ -5,15 +5,13 @@
 
 use std::ops::Range;
 
-use ndium_blas::{Conj, Diag, Mat, MatMut, Side, Triangle, copy_matrix, gemm, trsm};
+use ndium_blas::{Conj, Diagonal, Mat, MatMut, Side, Triangle, copy_matrix, gemm, trsm};
 use ndium_dense::Form;
+use ndium_host::shortage::{collected, filled, reserve};
+use ndium_host::tuning::dense::WIDEST_REFLECTOR_BLOCK;
 
 use crate::matrix::{Matrix, Value};
-use crate::memory::{collected, filled, reserve};
 use crate::{Fault, Result};
-
-/// The columns in a panel. It is the widest block of reflectors that `ndium-dense` applies at once.
-const PANEL: usize = 64;
 
 pub struct Front<T> {
     /// The rows of `r` that it finishes, which are also its first columns.
@@ -45,9 +43,9 @@ pub struct Leftover<T> {
 impl From<ndium_dense::Error> for Fault {
     fn from(error: ndium_dense::Error) -> Fault {
         match error.fault {
-            ndium_dense::Fault::OutOfMemory { bytes } => Fault::OutOfMemory(bytes),
+            ndium_dense::Fault::OutOfMemory(lack) => lack.into(),
             // The matrix is scaled, so only dividing by `r` can have left the range.
-            _ => Fault::Singular,
+            _ => Fault::SINGULAR,
         }
     }
 }
@@ -58,18 +56,18 @@ fn copied<T: Value>(from: Mat<'_, T>) -> Result<Vec<T>> {
     Ok(copy)
 }
 
-/// The elements at `places` in each of `count` vectors.
-fn gathered<T: Value>(x: &[T], count: usize, places: &[usize]) -> Result<Vec<T>> {
+/// The elements at `indices` in each of `count` vectors.
+fn gathered<T: Value>(x: &[T], count: usize, indices: &[usize]) -> Result<Vec<T>> {
     let mut chosen = Vec::new();
-    reserve(&mut chosen, places.len() * count)?;
-    x.chunks(x.len() / count).for_each(|x| chosen.extend(places.iter().map(|&place| x[place])));
+    reserve(&mut chosen, indices.len() * count)?;
+    x.chunks(x.len() / count).for_each(|x| chosen.extend(indices.iter().map(|&index| x[index])));
     Ok(chosen)
 }
 
 /// The reverse of [`gathered`].
-fn scatter<T: Value>(chosen: &[T], x: &mut [T], count: usize, places: &[usize]) {
+fn scatter<T: Value>(chosen: &[T], x: &mut [T], count: usize, indices: &[usize]) {
     for (k, x) in x.chunks_mut(x.len() / count).enumerate() {
-        places.iter().zip(&chosen[k * places.len()..]).for_each(|(&place, &value)| x[place] = value);
+        indices.iter().zip(&chosen[k * indices.len()..]).for_each(|(&index, &value)| x[index] = value);
     }
 }
 
@@ -107,7 +105,7 @@ impl<T: Value> Panel<T> {
 
 impl<T: Value> Front<T> {
     /// Gathers and factors a front. `own` has the leads and numbers of its rows of `a`, which are the columns of
-    /// `by_rows`. `local` has room for the place in the front of any column.
+    /// `by_rows`. `local` has room for the index in the front of any column.
     pub fn new(
         pivots: Range<usize>,
         later: &[usize],
@@ -120,7 +118,7 @@ impl<T: Value> Front<T> {
             .clone()
             .chain(later.iter().copied())
             .enumerate()
-            .for_each(|(place, column)| local[column] = place);
+            .for_each(|(index, column)| local[column] = index);
         let mut rows = collected(own.iter().copied())?;
         for leftover in &inherited {
             reserve(&mut rows, leftover.rows.len())?;
@@ -129,23 +127,23 @@ impl<T: Value> Front<T> {
         rows.sort_unstable();
         let shape @ [height, width] = [rows.len(), pivots.len() + later.len()];
         let mut values = filled(height.saturating_mul(width), T::ZERO)?;
-        let place_of = |row: &(usize, usize)| rows.partition_point(|other| other < row);
+        let index_of = |row: &(usize, usize)| rows.partition_point(|other| other < row);
         for row in own {
-            let i = place_of(row);
+            let i = index_of(row);
             by_rows.column(row.1).for_each(|(column, value)| values[local[column] * height + i] = value);
         }
         for leftover in inherited.into_iter().filter(|leftover| !leftover.rows.is_empty()) {
-            let places = collected(leftover.rows.iter().map(place_of))?;
-            for (&column, from) in leftover.columns.iter().zip(leftover.values.chunks(places.len())) {
-                scatter(from, &mut values[local[column] * height..][..height], 1, &places);
+            let indices = collected(leftover.rows.iter().map(index_of))?;
+            for (&column, from) in leftover.columns.iter().zip(leftover.values.chunks(indices.len())) {
+                scatter(from, &mut values[local[column] * height..][..height], 1, &indices);
             }
         }
 
         // `leads` has the new lead of each row that is already triangular. The rows left at the end are zero.
         let (mut dense, mut panels, mut leads) =
             (MatMut::col_major(&mut values, shape), Vec::new(), Vec::new());
-        for start in (0..width).step_by(PANEL) {
-            let end = width.min(start + PANEL);
+        for start in (0..width).step_by(WIDEST_REFLECTOR_BLOCK) {
+            let end = width.min(start + WIDEST_REFLECTOR_BLOCK);
             let reached = leads.len()..rows.partition_point(|&(lead, _)| local[lead] < end);
             if !reached.is_empty() {
                 let (columns, right) = dense.as_mut().block(.., start..).split_cols(end - start);
@@ -159,7 +157,7 @@ impl<T: Value> Front<T> {
         }
         let done = pivots.len();
         if leads.get(done - 1) != Some(&(done - 1)) {
-            return Err(Fault::Singular);
+            return Err(Fault::SINGULAR);
         }
         let slots = collected(rows.iter().map(|&(_, slot)| slot))?;
         let leftover = Leftover {
@@ -208,7 +206,7 @@ impl<T: Value> Front<T> {
         let ((triangle, rest), known) = (self.finished(), gathered(y, count, &self.later)?);
         let (known, mut own) = (Mat::col_major(&known, [self.later.len(), count]), self.rows_in(y, count));
         gemm(-T::ONE, rest, Conj::No, known, Conj::No, T::ONE, own.as_mut());
-        trsm(Side::Left, Triangle::Upper, Diag::NonUnit, T::ONE, triangle, Conj::No, own);
+        trsm(Side::Left, Triangle::Upper, Diagonal::Stored, T::ONE, triangle, Conj::No, own);
         Ok(())
     }
 
@@ -217,7 +215,7 @@ impl<T: Value> Front<T> {
         let ((triangle, rest), mut unknown) = (self.finished(), gathered(y, count, &self.later)?);
         let (later, mut own) =
             (MatMut::col_major(&mut unknown, [self.later.len(), count]), self.rows_in(y, count));
-        trsm(Side::Left, Triangle::Lower, Diag::NonUnit, T::ONE, triangle.t(), Conj::Yes, own.as_mut());
+        trsm(Side::Left, Triangle::Lower, Diagonal::Stored, T::ONE, triangle.t(), Conj::Yes, own.as_mut());
         gemm(-T::ONE, rest.t(), Conj::Yes, own.as_ref(), Conj::No, T::ONE, later);
         scatter(&unknown, y, count, &self.later);
         Ok(())

@@ -10,12 +10,12 @@ mod front;
 
 use faer::sparse::linalg::qr::supernodal;
 use front::{Front, Leftover};
+use ndium_host::shortage::{collected, filled, reserve};
 
 use super::Factors;
 use super::columns::{Analysis, Order, analyse};
 use crate::Result;
 use crate::matrix::{Matrix, Value};
-use crate::memory::{collected, filled, reserve};
 
 pub struct Qr<T> {
     rows: usize,
@@ -45,7 +45,7 @@ impl<T: Value> Qr<T> {
 
         // The rows of `a`, with their columns renumbered, in the order of their first. Empty rows take no part.
         let mut by_rows = a.transposed()?;
-        by_rows.rows.iter_mut().for_each(|column| *column = columns.places[*column]);
+        by_rows.rows.iter_mut().for_each(|column| *column = columns.positions[*column]);
         let mut waiting =
             collected((0..m).map(|i| (by_rows.column(i).map(|entry| entry.0).min().unwrap_or(n), i)))?;
         waiting.sort_unstable();

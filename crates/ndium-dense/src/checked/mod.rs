@@ -1,0 +1,21 @@
+//! The checked layer.
+//!
+//! A call goes to `routines`, which checks shapes. Small matrices then go to `lanes`, one to each SIMD lane. The others
+//! meet `solve`, `packed`, `spectral` or `root` one at a time, which guard the raw algorithms and judge their results.
+
+mod error;
+mod growth;
+#[allow(unsafe_code)]
+mod lanes;
+mod packed;
+mod root;
+mod routines;
+mod singular;
+mod solve;
+mod spectral;
+#[allow(unsafe_code)]
+mod stacks;
+mod survey;
+
+pub use error::{Error, Fault};
+pub use routines::*;
