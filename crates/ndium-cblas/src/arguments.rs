@@ -7,14 +7,14 @@ use num_complex::Complex;
 
 /// Where an argument stands in its call, counted from 1, and what it is called.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct Origin {
     pub position: c_int,
     pub name: &'static str,
 }
 
 /// An argument that is not allowed.
 pub(crate) struct Invalid {
-    pub place: Place,
+    pub origin: Origin,
     pub value: c_int,
     pub expected: &'static str,
 }
@@ -25,13 +25,14 @@ pub(crate) type Checked<T = ()> = Result<T, Invalid>;
 pub(crate) trait Argument {
     type C;
     type Fortran;
-    unsafe fn from_c(raw: Self::C, place: Place) -> Self;
-    unsafe fn from_fortran(raw: Self::Fortran, place: Place) -> Self;
+    unsafe fn from_c(raw: Self::C, origin: Origin) -> Self;
+    unsafe fn from_fortran(raw: Self::Fortran, origin: Origin) -> Self;
 }
 
 macro_rules! arguments {
     ($(
-        [$($generic:ident)?] $type:ty: |$raw:ident, $place:pat_param| $c:ty => $from_c:expr, $fortran:ty => $from_fortran:expr;
+        [$($generic:ident)?] $type:ty: |$raw:ident, $origin:pat_param|
+        $c:ty => $from_c:expr, $fortran:ty => $from_fortran:expr;
     )*) => {$(
         #[allow(unused_unsafe)]
         impl$(<$generic>)? Argument for $type {
@@ -39,14 +40,14 @@ macro_rules! arguments {
             type Fortran = $fortran;
 
             #[inline(always)]
-            unsafe fn from_c($raw: $c, $place: Place) -> Self {
+            unsafe fn from_c($raw: $c, $origin: Origin) -> Self {
                 // SAFETY: an argument passed by address is there to be read.
                 unsafe { $from_c }
             }
 
             #[inline(always)]
-            unsafe fn from_fortran($raw: $fortran, $place: Place) -> Self {
-                // SAFETY: as above.
+            unsafe fn from_fortran($raw: $fortran, $origin: Origin) -> Self {
+                // SAFETY: Fortran passes each argument by an address that is there to be read.
                 unsafe { $from_fortran }
             }
         }
@@ -62,17 +63,17 @@ arguments! {
     [R] Complex<R>: |raw, _| In<Self> => raw.read(), In<Self> => raw.read();
     [T] In<T>: |raw, _| Self => raw, Self => raw;
     [T] Out<T>: |raw, _| Self => raw, Self => raw;
-    [] Int: |raw, place| c_int => Int { value: raw, place }, In<c_int> => Int { value: *raw, place };
-    [] Flag: |raw, place|
-        c_int => Flag { code: raw, letter: None, place },
-        In<c_char> => Flag { code: 0, letter: Some(raw.cast::<u8>().read().to_ascii_uppercase()), place };
+    [] Int: |raw, origin| c_int => Int { value: raw, origin }, In<c_int> => Int { value: *raw, origin };
+    [] Flag: |raw, origin|
+        c_int => Flag { code: raw, letter: None, origin },
+        In<c_char> => Flag { code: 0, letter: Some(raw.cast::<u8>().read().to_ascii_uppercase()), origin };
 }
 
 /// A size, an increment or a leading dimension.
 #[derive(Clone, Copy)]
 pub(crate) struct Int {
     pub value: c_int,
-    place: Place,
+    origin: Origin,
 }
 
 impl Int {
@@ -81,7 +82,7 @@ impl Int {
         if allowed {
             Ok(self.value as isize)
         } else {
-            Err(Invalid { place: self.place, value: self.value, expected })
+            Err(Invalid { origin: self.origin, value: self.value, expected })
         }
     }
 
@@ -110,7 +111,7 @@ impl Int {
 pub(crate) struct Flag {
     code: c_int,
     letter: Option<u8>,
-    place: Place,
+    origin: Origin,
 }
 
 /// The order of a matrix in memory. Fortran has only the second.
@@ -139,7 +140,7 @@ impl Flag {
             .iter()
             .find(|choice| self.letter.map_or(choice.0 == self.code, |letter| choice.1 == letter));
         let (value, expected) = self.letter.map_or((self.code, in_c), |letter| (letter.into(), in_fortran));
-        found.map(|choice| choice.2).ok_or(Invalid { place: self.place, value, expected })
+        found.map(|choice| choice.2).ok_or(Invalid { origin: self.origin, value, expected })
     }
 
     #[inline(always)]

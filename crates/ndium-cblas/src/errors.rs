@@ -17,8 +17,8 @@ pub(crate) fn guard(symbol: &'static str, routine: impl FnOnce() -> Checked) {
     match catch_unwind(AssertUnwindSafe(routine)) {
         Ok(Ok(())) => {}
         Ok(Err(bad)) => {
-            let detail = format_args!("{} is {}; expected {}", bad.place.name, bad.value, bad.expected);
-            report(symbol, bad.place.position, detail);
+            let detail = format_args!("{} is {}; expected {}", bad.origin.name, bad.value, bad.expected);
+            report(symbol, bad.origin.position, detail);
         }
         Err(_) => report_panic(symbol),
     }

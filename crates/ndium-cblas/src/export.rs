@@ -1,94 +1,84 @@
-//! Turns a row of the table in [`crate::symbols`] into a Fortran and a C function for each type.
+//! Turns each routine into a Fortran and a C function for each of its types.
+//!
+//! A routine has a form, a name for the reader, the standard's parameters and a body. Then come its Fortran and C
+//! names for each element type
+//! `T`, whose real type is `R`. Routines that share a body are told apart by the items after `with`.
 //!
 //! | form | Fortran | C |
 //! |---|---|---|
 //! | `action` | returns nothing | the same |
 //! | `value` | returns a real number | the same |
 //! | `complex` | returns a complex number | writes it through a last argument |
-//! | `place` | counts from 1 | counts from 0 |
+//! | `index` | counts from 1, with 0 for none | counts from 0 |
 //! | `matrix` | column-major; checks its arguments | the same, with the layout as a first argument |
 
 macro_rules! export {
     ($(
-        $form:ident $module:ident::$routine:ident $fixed:tt $parameters:tt $(-> $output:ident)? [$($names:tt)*];
+        $form:ident unsafe fn $name:ident $parameters:tt $(-> $output:ident)? $body:block
+        $(for $names:tt $(with $items:tt)?)+;
     )*) => {
-        $(export!(@row {$form $module::$routine, $fixed $parameters $($output)?} $($names)*);)*
+        $(export!(@groups {$form $parameters $body $($output)?} $($names [$($items)?])+);)*
     };
-    (@row $call:tt $($type:ty: $fortran:ident $c:ident),*) => {$(
-        #[allow(dead_code)]
+    (@groups $routine:tt $([$($type:ty: $fortran:ident $c:ident),+ $(,)?] $items:tt)+) => {
+        $($(export!(@type $type, $items $fortran $c $routine);)+)+
+    };
+    (@type $type:ty, [$({$($item:item)*})?] $fortran:ident $c:ident $routine:tt) => {
+        #[allow(dead_code, unused_imports, unused_unsafe)]
+        #[allow(clippy::unused_unit, clippy::redundant_closure_call, clippy::useless_conversion)]
         const _: () = {
+            use $crate::arguments::{Argument, Flag, Layout, Origin};
+            use $crate::errors::{guard, guard_value};
             type T = $type;
             type R = <T as Scalar>::Real;
-            export!(@pair $fortran $c $call);
+            $($($item)*)?
+            export!(@pair $fortran $c $routine);
         };
-    )*};
+    };
 
-    (@pair $fortran:ident $c:ident {action $routine:path, [] $parameters:tt}) => {
-        export!(@plain $fortran Fortran from_fortran $routine, $parameters -> (), (), |done| done);
-        export!(@plain $c C from_c $routine, $parameters -> (), (), |done| done);
+    (@pair $fortran:ident $c:ident {action $parameters:tt $body:block}) => {
+        export!(@symbol $fortran Fortran from_fortran [] $parameters -> (), guard_value(()), $body, |x| x);
+        export!(@symbol $c C from_c [] $parameters -> (), guard_value(()), $body, |x| x);
     };
-    (@pair $fortran:ident $c:ident {value $routine:path, [] $parameters:tt $output:ident}) => {
-        export!(@plain $fortran Fortran from_fortran $routine, $parameters -> $output, Real::of(f64::NAN), |x| x);
-        export!(@plain $c C from_c $routine, $parameters -> $output, Real::of(f64::NAN), |x| x);
+    (@pair $fortran:ident $c:ident {value $parameters:tt $body:block $output:ident}) => {
+        const FAILED: $output = <$output>::NAN;
+        export!(@symbol $fortran Fortran from_fortran [] $parameters -> $output, guard_value(FAILED), $body, |x| x);
+        export!(@symbol $c C from_c [] $parameters -> $output, guard_value(FAILED), $body, |x| x);
     };
-    (@pair $fortran:ident $c:ident {place $routine:path, [] $parameters:tt}) => {
-        export!(@plain $fortran Fortran from_fortran $routine, $parameters -> c_int, None, level1::from_one);
-        export!(@plain $c C from_c $routine, $parameters -> usize, None, Option::unwrap_or_default);
+    (@pair $fortran:ident $c:ident {index $parameters:tt $body:block}) => {
+        const FROM_ONE: fn(Option<usize>) -> c_int = |index| index.map_or(0, |index| index as c_int + 1);
+        export!(@symbol $fortran Fortran from_fortran [] $parameters -> c_int, guard_value(None), $body, FROM_ONE);
+        export!(@symbol $c C from_c [] $parameters -> usize, guard_value(None), $body, Option::unwrap_or_default);
     };
-    (@pair $fortran:ident $c:ident {complex $routine:path, [] ($($name:ident: $kind:ty),*)}) => {
+    (@pair $fortran:ident $c:ident {complex $parameters:tt $body:block}) => {
         const FAILED: T = T::new(R::NAN, R::NAN);
-        export!(@plain $fortran Fortran from_fortran $routine, ($($name: $kind),*) -> T, FAILED, |x| x);
-
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $c($($name: <$kind as Argument>::C,)* result: Out<T>) {
-            // SAFETY: the contract.
-            unsafe {
-                export!(@read from_c $($name: $kind),*);
-                result.write(guard_value(stringify!($c), FAILED, || $routine($($name),*)));
-            }
-        }
+        export!(@symbol $fortran Fortran from_fortran [] $parameters -> T, guard_value(FAILED), $body, |x| x);
+        export!(@symbol $c C from_c [result] $parameters -> (), guard_value(FAILED), $body, |x| result.write(x));
     };
-    (@pair $fortran:ident $c:ident {matrix $routine:path, [$($fixed:expr)?] ($($name:ident: $kind:ty),* $(,)?)}) => {
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $fortran($($name: <$kind as Argument>::Fortran),*) {
-            // SAFETY: the contract.
-            unsafe {
-                export!(@read from_fortran $($name: $kind),*);
-                guard(stringify!($fortran), || $routine($($fixed,)? Layout::ColMajor, $($name),*));
-            }
-        }
-
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $c(layout: c_int, $($name: <$kind as Argument>::C),*) {
-            // SAFETY: the contract.
-            unsafe {
-                export!(@read from_c layout: Flag, $($name: $kind),*);
-                guard(stringify!($c), || $routine($($fixed,)? layout.layout()?, $($name),*));
-            }
-        }
+    (@pair $fortran:ident $c:ident {matrix ($layout:ident, $($rest:tt)*) $body:block}) => {
+        export!(@symbol $fortran Fortran from_fortran [] ($($rest)*) -> (), guard(),
+            { let $layout = Layout::ColMajor; $body; Ok(()) }, |x| x);
+        export!(@symbol $c C from_c [] ($layout: Flag, $($rest)*) -> (), guard(),
+            { let $layout = $layout.layout()?; $body; Ok(()) }, |x| x);
     };
 
     (
-        @plain $symbol:ident $interface:ident $read:ident $routine:path, ($($name:ident: $kind:ty),* $(,)?)
-        -> $output:ty, $failed:expr, $finish:expr
+        @symbol $symbol:ident $interface:ident $read:ident [$($result:ident)?] ($($name:ident: $kind:ty),* $(,)?)
+        -> $output:ty, $guard:ident($($failed:expr)?), $body:block, $finish:expr
     ) => {
         #[unsafe(no_mangle)]
-        #[allow(clippy::unused_unit, clippy::redundant_closure_call)]
-        unsafe extern "C" fn $symbol($($name: <$kind as Argument>::$interface),*) -> $output {
-            // SAFETY: the contract.
+        unsafe extern "C" fn $symbol($($name: <$kind as Argument>::$interface,)* $($result: Out<T>)?) -> $output {
+            let mut position = 0;
+            // SAFETY: the BLAS requires of its caller that each pointer covers the elements which the sizes and
+            // increments describe, and that no output overlaps another argument. The body makes views of just those.
             unsafe {
-                export!(@read $read $($name: $kind),*);
-                ($finish)(guard_value(stringify!($symbol), $failed, || $routine($($name),*)))
+                // Each raw argument is replaced by its value, which knows where it stood.
+                $(
+                    position += 1;
+                    let $name = <$kind as Argument>::$read($name, Origin { position, name: stringify!($name) });
+                )*
+                ($finish)($guard(stringify!($symbol), $($failed,)? || $body))
             }
         }
-    };
-    // Replaces each raw argument by its value, which knows its position.
-    (@read $read:ident $($name:ident: $kind:ty),*) => {
-        let mut position = 0;
-        $(
-            position += 1;
-            let $name = <$kind as Argument>::$read($name, Place { position, name: stringify!($name) });
-        )*
     };
 }
 

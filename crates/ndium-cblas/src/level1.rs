@@ -2,28 +2,36 @@
 
 use std::ffi::c_int;
 
-use ndium_blas::{self as blas, Givens, ModifiedGivens, Real, Scalar, Strided, StridedMut};
+use ndium_blas::{self as blas, Element, Givens, ModifiedGivens, Real, Scalar, Strided, StridedMut};
+use num_complex::{Complex32 as C32, Complex64 as C64};
 
 use crate::arguments::{In, Int, Out};
+use crate::export::export;
 use crate::operands::vector;
 
+/// # Safety
+/// `x` covers `n` elements, `incx` apart.
 #[inline(always)]
 unsafe fn input<'a, T>(n: Int, x: In<T>, incx: Int) -> Strided<'a, T> {
-    // SAFETY: the contract.
+    // SAFETY: the caller vouches for `n` elements, and a size below 1 gives none.
     unsafe { vector(x, n.value.max(0) as usize, incx.value as isize) }
 }
 
 /// For the routines that take a vector as empty unless its increment is positive.
+///
+/// # Safety
+/// `x` covers `n` elements, `incx` apart.
 #[inline(always)]
 unsafe fn forward<'a, T>(n: Int, x: In<T>, incx: Int) -> Strided<'a, T> {
-    // SAFETY: the contract.
+    // SAFETY: the caller vouches for `n` elements, and this takes those or none.
     unsafe { vector(x, if incx.value > 0 { n.value.max(0) as usize } else { 0 }, incx.value as isize) }
 }
 
-/// The increment must not be 0, unless there is only one element.
+/// # Safety
+/// `x` is a view of an output. Its increment is not 0, unless there is only one element.
 #[inline(always)]
 unsafe fn writable<T>(x: Strided<'_, T>) -> StridedMut<'_, T> {
-    // SAFETY: the contract.
+    // SAFETY: an output is writable and overlaps nothing, and with such an increment its elements are distinct.
     unsafe { StridedMut::from_raw(x.as_ptr().cast_mut(), x.len(), x.stride()) }
 }
 
@@ -45,115 +53,41 @@ fn in_order<T>(
     }
 }
 
-#[inline(always)]
-pub(crate) unsafe fn axpy<T: Scalar>(n: Int, alpha: T, x: In<T>, incx: Int, y: Out<T>, incy: Int) {
-    // SAFETY: the contract.
-    unsafe { in_order(input(n, x, incx), false, input(n, y, incy), |x, y| blas::axpy(alpha, x, writable(y))) }
-}
+export! {
+    action unsafe fn axpy(n: Int, alpha: T, x: In<T>, incx: Int, y: Out<T>, incy: Int) {
+        in_order(input(n, x, incx), false, input(n, y, incy), |x, y| blas::axpy(alpha, x, writable(y)))
+    }
+    for [f32: saxpy_ cblas_saxpy, f64: daxpy_ cblas_daxpy, C32: caxpy_ cblas_caxpy, C64: zaxpy_ cblas_zaxpy];
 
-#[inline(always)]
-pub(crate) unsafe fn copy<T: Scalar>(n: Int, x: In<T>, incx: Int, y: Out<T>, incy: Int) {
-    // SAFETY: the contract.
-    unsafe { in_order(input(n, x, incx), false, input(n, y, incy), |x, y| blas::copy(x, writable(y))) }
-}
+    action unsafe fn copy(n: Int, x: In<T>, incx: Int, y: Out<T>, incy: Int) {
+        in_order(input(n, x, incx), false, input(n, y, incy), |x, y| blas::copy(x, writable(y)))
+    }
+    for [f32: scopy_ cblas_scopy, f64: dcopy_ cblas_dcopy, C32: ccopy_ cblas_ccopy, C64: zcopy_ cblas_zcopy];
 
-#[inline(always)]
-pub(crate) unsafe fn swap<T: Scalar>(n: Int, x: Out<T>, incx: Int, y: Out<T>, incy: Int) {
-    // LAPACK swaps a row with itself when no pivoting is needed.
-    if (x, incx.value) != (y, incy.value) {
-        // SAFETY: the contract.
-        unsafe {
+    action unsafe fn swap(n: Int, x: Out<T>, incx: Int, y: Out<T>, incy: Int) {
+        // LAPACK swaps a row with itself when no pivoting is needed.
+        if (x, incx.value) != (y, incy.value) {
             in_order(input(n, x, incx), true, input(n, y, incy), |x, y| blas::swap(writable(x), writable(y)))
         }
     }
-}
+    for [f32: sswap_ cblas_sswap, f64: dswap_ cblas_dswap, C32: cswap_ cblas_cswap, C64: zswap_ cblas_zswap];
 
-#[inline(always)]
-pub(crate) unsafe fn rot<T: Scalar>(
-    n: Int,
-    x: Out<T>,
-    incx: Int,
-    y: Out<T>,
-    incy: Int,
-    c: T::Real,
-    s: T::Real,
-) {
-    // SAFETY: the contract.
-    unsafe {
+    action unsafe fn scal(n: Int, alpha: T, x: Out<T>, incx: Int) {
+        blas::scal(alpha, writable(forward(n, x, incx)))
+    }
+    for [f32: sscal_ cblas_sscal, f64: dscal_ cblas_dscal, C32: cscal_ cblas_cscal, C64: zscal_ cblas_zscal];
+
+    action unsafe fn scal_real(n: Int, alpha: R, x: Out<T>, incx: Int) {
+        blas::scal_real(alpha, writable(forward(n, x, incx)))
+    }
+    for [C32: csscal_ cblas_csscal, C64: zdscal_ cblas_zdscal];
+
+    action unsafe fn rot(n: Int, x: Out<T>, incx: Int, y: Out<T>, incy: Int, c: R, s: R) {
         in_order(input(n, x, incx), true, input(n, y, incy), |x, y| blas::rot(writable(x), writable(y), c, s))
     }
-}
+    for [f32: srot_ cblas_srot, f64: drot_ cblas_drot, C32: csrot_ cblas_csrot, C64: zdrot_ cblas_zdrot];
 
-#[inline(always)]
-pub(crate) unsafe fn scal<T: Scalar>(n: Int, alpha: T, x: Out<T>, incx: Int) {
-    // SAFETY: the contract.
-    unsafe { blas::scal(alpha, writable(forward(n, x, incx))) }
-}
-
-#[inline(always)]
-pub(crate) unsafe fn scal_real<T: Scalar>(n: Int, alpha: T::Real, x: Out<T>, incx: Int) {
-    // SAFETY: the contract.
-    unsafe { blas::scal_real(alpha, writable(forward(n, x, incx))) }
-}
-
-#[inline(always)]
-pub(crate) unsafe fn dot<T: Scalar>(n: Int, x: In<T>, incx: Int, y: In<T>, incy: Int) -> T {
-    // SAFETY: the contract.
-    unsafe { blas::dot(input(n, x, incx), input(n, y, incy)) }
-}
-
-#[inline(always)]
-pub(crate) unsafe fn dotc<T: Scalar>(n: Int, x: In<T>, incx: Int, y: In<T>, incy: Int) -> T {
-    // SAFETY: the contract.
-    unsafe { blas::dotc(input(n, x, incx), input(n, y, incy)) }
-}
-
-pub(crate) unsafe fn dsdot(n: Int, x: In<f32>, incx: Int, y: In<f32>, incy: Int) -> f64 {
-    // SAFETY: the contract.
-    unsafe { blas::dsdot(input(n, x, incx), input(n, y, incy)) }
-}
-
-pub(crate) unsafe fn sdsdot(n: Int, start: f32, x: In<f32>, incx: Int, y: In<f32>, incy: Int) -> f32 {
-    // SAFETY: the contract.
-    unsafe { blas::sdsdot(start, input(n, x, incx), input(n, y, incy)) }
-}
-
-#[inline(always)]
-pub(crate) unsafe fn nrm2<T: Scalar>(n: Int, x: In<T>, incx: Int) -> T::Real {
-    // SAFETY: the contract.
-    blas::nrm2(unsafe { input(n, x, incx) })
-}
-
-#[inline(always)]
-pub(crate) unsafe fn asum<T: Scalar>(n: Int, x: In<T>, incx: Int) -> T::Real {
-    // SAFETY: the contract.
-    blas::asum(unsafe { forward(n, x, incx) })
-}
-
-pub(crate) unsafe fn cabs1<T: Scalar>(z: T) -> T::Real {
-    z.abs1()
-}
-
-#[inline(always)]
-pub(crate) unsafe fn iamax<T: Scalar>(n: Int, x: In<T>, incx: Int) -> Option<usize> {
-    // SAFETY: the contract.
-    blas::iamax(unsafe { forward(n, x, incx) })
-}
-
-#[inline(always)]
-pub(crate) unsafe fn iamin<T: Scalar>(n: Int, x: In<T>, incx: Int) -> Option<usize> {
-    // SAFETY: the contract.
-    blas::iamin(unsafe { forward(n, x, incx) })
-}
-
-/// A place as Fortran counts it: from 1, with 0 for none.
-pub(crate) fn from_one(place: Option<usize>) -> c_int {
-    place.map_or(0, |place| place as c_int + 1)
-}
-
-pub(crate) unsafe fn rotg<T: Scalar>(a: Out<T>, b: Out<T>, cosine: Out<T::Real>, sine: Out<T>) {
-    // SAFETY: the contract.
-    unsafe {
+    action unsafe fn rotg(a: Out<T>, b: Out<T>, cosine: Out<R>, sine: Out<T>) {
         let Givens { c, s, r } = blas::rotg(*a, *b);
         if !T::COMPLEX && *b != T::ZERO {
             // The real routine leaves in `b` one number from which the rotation can be rebuilt.
@@ -162,27 +96,9 @@ pub(crate) unsafe fn rotg<T: Scalar>(a: Out<T>, b: Out<T>, cosine: Out<T::Real>,
         }
         (*a, *cosine, *sine) = (r, c, s);
     }
-}
+    for [f32: srotg_ cblas_srotg, f64: drotg_ cblas_drotg, C32: crotg_ cblas_crotg, C64: zrotg_ cblas_zrotg];
 
-/// `param` holds a flag for the form, and then the matrix by columns. Implied elements are left alone.
-pub(crate) unsafe fn rotmg<R: Real>(d1: Out<R>, d2: Out<R>, x1: Out<R>, y1: R, param: Out<R>) {
-    // SAFETY: the contract.
-    unsafe {
-        let h = blas::rotmg(&mut *d1, &mut *d2, &mut *x1, y1);
-        let (flag, places): (f64, &[usize]) = match h {
-            ModifiedGivens::Identity => (-2.0, &[]),
-            ModifiedGivens::Full(_) => (-1.0, &[0, 1, 2, 3]),
-            ModifiedGivens::UnitDiagonal { .. } => (0.0, &[1, 2]),
-            ModifiedGivens::UnitOffDiagonal { .. } => (1.0, &[0, 3]),
-        };
-        param.write(R::of(flag));
-        places.iter().for_each(|&at| param.add(1 + at).write(h.matrix()[at % 2][at / 2]));
-    }
-}
-
-pub(crate) unsafe fn rotm<R: Real>(n: Int, x: Out<R>, incx: Int, y: Out<R>, incy: Int, param: In<R>) {
-    // SAFETY: the contract.
-    unsafe {
+    action unsafe fn rotm(n: Int, x: Out<T>, incx: Int, y: Out<T>, incy: Int, param: In<T>) {
         let at = |i: usize| *param.add(i);
         let h = match at(0).widen() {
             -2.0 => ModifiedGivens::Identity,
@@ -192,4 +108,81 @@ pub(crate) unsafe fn rotm<R: Real>(n: Int, x: Out<R>, incx: Int, y: Out<R>, incy
         };
         in_order(input(n, x, incx), true, input(n, y, incy), |x, y| blas::rotm(writable(x), writable(y), h));
     }
+    for [f32: srotm_ cblas_srotm, f64: drotm_ cblas_drotm];
+
+    // `param` holds a flag for the form, and then the matrix by columns. Implied elements are left alone.
+    action unsafe fn rotmg(d1: Out<T>, d2: Out<T>, x1: Out<T>, y1: T, param: Out<T>) {
+        let h = blas::rotmg(&mut *d1, &mut *d2, &mut *x1, y1);
+        let (flag, stored): (f64, &[usize]) = match h {
+            ModifiedGivens::Identity => (-2.0, &[]),
+            ModifiedGivens::Full(_) => (-1.0, &[0, 1, 2, 3]),
+            ModifiedGivens::UnitDiagonal { .. } => (0.0, &[1, 2]),
+            ModifiedGivens::UnitOffDiagonal { .. } => (1.0, &[0, 3]),
+        };
+        param.write(T::of(flag));
+        stored.iter().for_each(|&at| param.add(1 + at).write(h.matrix()[at % 2][at / 2]));
+    }
+    for [f32: srotmg_ cblas_srotmg, f64: drotmg_ cblas_drotmg];
+
+    value unsafe fn dot(n: Int, x: In<T>, incx: Int, y: In<T>, incy: Int) -> T {
+        blas::dot(input(n, x, incx), input(n, y, incy))
+    }
+    for [f32: sdot_ cblas_sdot, f64: ddot_ cblas_ddot];
+
+    value unsafe fn dsdot(n: Int, x: In<T>, incx: Int, y: In<T>, incy: Int) -> f64 {
+        blas::dsdot(input(n, x, incx), input(n, y, incy))
+    }
+    for [f32: dsdot_ cblas_dsdot];
+
+    value unsafe fn sdsdot(n: Int, start: T, x: In<T>, incx: Int, y: In<T>, incy: Int) -> T {
+        blas::sdsdot(start, input(n, x, incx), input(n, y, incy))
+    }
+    for [f32: sdsdot_ cblas_sdsdot];
+
+    value unsafe fn nrm2(n: Int, x: In<T>, incx: Int) -> R {
+        blas::nrm2(input(n, x, incx))
+    }
+    for [
+        f32: snrm2_ cblas_snrm2, f64: dnrm2_ cblas_dnrm2, C32: scnrm2_ cblas_scnrm2,
+        C64: dznrm2_ cblas_dznrm2,
+    ];
+
+    value unsafe fn asum(n: Int, x: In<T>, incx: Int) -> R {
+        blas::asum(forward(n, x, incx))
+    }
+    for [
+        f32: sasum_ cblas_sasum, f64: dasum_ cblas_dasum, C32: scasum_ cblas_scasum,
+        C64: dzasum_ cblas_dzasum,
+    ];
+
+    value unsafe fn cabs1(z: T) -> R {
+        z.abs1()
+    }
+    for [C32: scabs1_ cblas_scabs1, C64: dcabs1_ cblas_dcabs1];
+
+    complex unsafe fn dot(n: Int, x: In<T>, incx: Int, y: In<T>, incy: Int) {
+        blas::dot(input(n, x, incx), input(n, y, incy))
+    }
+    for [C32: cdotu_ cblas_cdotu_sub, C64: zdotu_ cblas_zdotu_sub];
+
+    complex unsafe fn dotc(n: Int, x: In<T>, incx: Int, y: In<T>, incy: Int) {
+        blas::dotc(input(n, x, incx), input(n, y, incy))
+    }
+    for [C32: cdotc_ cblas_cdotc_sub, C64: zdotc_ cblas_zdotc_sub];
+
+    index unsafe fn iamax(n: Int, x: In<T>, incx: Int) {
+        blas::iamax(forward(n, x, incx))
+    }
+    for [
+        f32: isamax_ cblas_isamax, f64: idamax_ cblas_idamax, C32: icamax_ cblas_icamax,
+        C64: izamax_ cblas_izamax,
+    ];
+
+    index unsafe fn iamin(n: Int, x: In<T>, incx: Int) {
+        blas::iamin(forward(n, x, incx))
+    }
+    for [
+        f32: isamin_ cblas_isamin, f64: idamin_ cblas_idamin, C32: icamin_ cblas_icamin,
+        C64: izamin_ cblas_izamin,
+    ];
 }

@@ -17,4 +17,3 @@ mod level1;
 mod level2;
 mod level3;
 mod operands;
-mod symbols;
