@@ -126,8 +126,8 @@ unsafe fn run<T: Scalar>(fill: Filler<T>, out: *mut T, arguments: &[*const u8], 
     let mut staged = [[MaybeUninit::<T>::uninit(); BLOCK]; STAGED];
     let mut sources = [(ptr::null(), 0); 2];
     let (whole, last) = (len / BLOCK, len % BLOCK);
-    // SAFETY: the conditions of `Kernel`. Blocks are written in place only if no argument is there, and the
-    // last few elements are read from a padded copy.
+    // SAFETY: `out` and each argument that is not repeated have `len` elements. Blocks are written in place only if
+    // no argument is there, and the last few elements are read from a padded copy.
     unsafe {
         for (i, &from) in arguments.iter().enumerate() {
             sources[i] = (from.cast::<T>(), BLOCK);
@@ -165,7 +165,7 @@ unsafe fn run<T: Scalar>(fill: Filler<T>, out: *mut T, arguments: &[*const u8], 
 
 /// The loop over `F`.
 pub fn kernel<F: Function>() -> Kernel {
-    // SAFETY: the conditions of `Kernel`.
+    // SAFETY: a kernel's caller gives `len` elements of `F::T`, or one, for each of the function's arguments.
     |out, a, b, _, len, repeated| unsafe {
         run(filler::<F>(), out.cast(), &[a, b][..F::ARITY], len, repeated)
     }
@@ -179,7 +179,7 @@ pub trait Shortcuts<T> {
 /// The loop over `Power`, or a shortcut when every exponent is the same.
 pub fn power_kernel<Power: Function, S: Shortcuts<Power::T>>() -> Kernel {
     |out, a, b, c, len, repeated| {
-        // SAFETY: the conditions of `Kernel`.
+        // SAFETY: `b` has one element if it is repeated, and either kernel takes just the arguments that this one was given.
         unsafe {
             let shortcut = if repeated & 2 != 0 && len > 0 { S::find(*b.cast()) } else { None };
             shortcut.unwrap_or(kernel::<Power>())(out, a, b, c, len, repeated);
@@ -194,7 +194,7 @@ pub trait Widened {
 }
 
 pub fn widened<F: Widened>() -> Kernel {
-    // SAFETY: the conditions of `Kernel`.
+    // SAFETY: a kernel's caller gives `len` elements of `Complex<f32>`, or one, for each of the function's arguments.
     |out, a, b, _, len, repeated| unsafe { run_widened(F::DOUBLE(), out, &[a, b][..F::ARITY], len, repeated) }
 }
 
@@ -204,7 +204,7 @@ unsafe fn run_widened(kernel: Kernel, out: *mut u8, arguments: &[*const u8], len
     let mut wide = [[MaybeUninit::<f64>::uninit(); 2 * STEP]; 3];
     for start in (0..len).step_by(STEP) {
         let count = STEP.min(len - start);
-        // SAFETY: the conditions of `Kernel`. Each buffer holds the two parts of `STEP` numbers.
+        // SAFETY: `start + count` is within the caller's `len`, and each buffer holds the two parts of `STEP` numbers.
         unsafe {
             for (i, (from, to)) in arguments.iter().zip(&mut wide).enumerate() {
                 let (start, count) = if repeated >> i & 1 != 0 { (0, 1) } else { (start, count) };
@@ -238,7 +238,7 @@ pub fn one_by_one<T: Real, F: Stepwise>() -> Kernel {
     |out, a, b, c, len, repeated| {
         for i in 0..len {
             let mut values = [0.0; 3];
-            // SAFETY: the conditions of `Kernel`.
+            // SAFETY: `i` is below `len`, and a repeated argument is read at its only element.
             unsafe {
                 for (j, from) in [a, b, c][..F::ARITY].iter().enumerate() {
                     values[j] =

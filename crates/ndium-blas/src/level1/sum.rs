@@ -78,8 +78,7 @@ fn sum_of<T, S: Scalar>(len: usize, direct: bool, leaf: &(dyn Fn(Range<usize>) -
 
 multiversion! {
     fn dot_kernel[T][T: Scalar] = dot_run(x: *const T, conj: bool, y: *const T, len: usize) -> T;
-    fn squares_kernel[R][R: Real] = squares_run(x: *const R, len: usize) -> R;
-    fn magnitudes_kernel[R][R: Real] = magnitudes_run(x: *const R, len: usize) -> R;
+    fn powers_kernel[R, SQUARES][R: Real, const SQUARES: bool] = powers_run(x: *const R, len: usize) -> R;
     fn double_dot_kernel[][] = double_dot_run(x: *const f32, y: *const f32, len: usize) -> f64;
 }
 
@@ -138,18 +137,6 @@ unsafe fn powers_run<I: Registers, R: Real, const SQUARES: bool>(x: *const R, le
         }
         total.sum()
     }
-}
-
-#[inline(always)]
-unsafe fn squares_run<I: Registers, R: Real>(x: *const R, len: usize) -> R {
-    // SAFETY: the caller has checked the level, and has `len` numbers at `x`.
-    unsafe { powers_run::<I, R, true>(x, len) }
-}
-
-#[inline(always)]
-unsafe fn magnitudes_run<I: Registers, R: Real>(x: *const R, len: usize) -> R {
-    // SAFETY: the caller has checked the level, and has `len` numbers at `x`.
-    unsafe { powers_run::<I, R, false>(x, len) }
 }
 
 #[inline(always)]
@@ -230,12 +217,12 @@ fn sum_of_parts<T: Float>(x: Strided<'_, T>, kernel: PartsKernel<Magnitude<T>>) 
 
 #[inline(always)]
 pub(crate) fn asum<T: Float>(x: Strided<'_, T>) -> Magnitude<T> {
-    sum_of_parts(x, magnitudes_kernel())
+    sum_of_parts(x, powers_kernel::<_, false>())
 }
 
 #[inline(always)]
 pub(crate) fn nrm2<T: Float>(x: Strided<'_, T>) -> Magnitude<T> {
-    let squares = sum_of_parts(x, squares_kernel());
+    let squares = sum_of_parts(x, powers_kernel::<_, true>());
     // A square that underflows is off by at most `MIN_POSITIVE * EPSILON / 2`, so above this floor
     // all of them together cost less than a rounding of the sum.
     let floor = Magnitude::<T>::MIN_POSITIVE * Real::of((x.len() * T::Wide::PARTS) as isize as f64);
@@ -256,7 +243,7 @@ fn scaled_nrm2<T: Float>(x: Strided<'_, T>, tiny: bool) -> Magnitude<T> {
             to.write(from.to_wide().scale(scale));
         }
         // SAFETY: the range fits a stage, so that many parts were just written.
-        unsafe { squares_kernel::<Magnitude<T>>()(buffer.as_ptr().cast(), parts) }
+        unsafe { powers_kernel::<Magnitude<T>, true>()(buffer.as_ptr().cast(), parts) }
     });
     squares.sqrt() / scale
 }

@@ -10,50 +10,43 @@ use ndium_host::{multiversion, threads};
 
 use super::same_length;
 use crate::transfer::{is_wide, merge, widen};
-use crate::{Element, Float, Magnitude, Scalar, Strided, StridedMut};
+use crate::{Element, Float, Magnitude, Real, Scalar, Strided, StridedMut};
 
-/// A map from `(x, y)` to their new values, on a register of elements.
-trait Rule<T: Scalar>: Copy + Sync {
+/// A map from `(x, y)` to their new values, on a register of numbers whose parts are `R`.
+trait Rule<R: Real>: Copy + Sync {
+    /// What must stay together in a register. A rule that treats all parts alike has one kernel for `R` and its
+    /// complex numbers.
+    type Unit: Scalar<Real = R>;
     const READS_X: bool = true;
     const WRITES_X: bool = false;
 
-    fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V);
+    fn apply<V: Vector<Lane = R>>(self, x: V, y: V) -> (V, V);
 }
 
 /// `y += alpha * x`, or `alpha * conj(x)`.
 #[derive(Clone, Copy)]
 struct AddScaled<T>(T, bool);
 
-impl<T: Scalar> Rule<T> for AddScaled<T> {
+impl<T: Scalar> Rule<T::Real> for AddScaled<T> {
+    type Unit = T;
+
     #[inline(always)]
     fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V) {
         (x, Factor::new(x, self.0, self.1).mul_add(x, y))
     }
 }
 
-/// `y *= alpha`.
+/// `y *= alpha`. A real `alpha` scales each part by itself, so that one infinite part does not make the other NaN.
 #[derive(Clone, Copy)]
 struct Scale<A>(A);
 
-impl<T: Scalar> Rule<T> for Scale<T> {
+impl<A: Scalar> Rule<A::Real> for Scale<A> {
+    type Unit = A;
     const READS_X: bool = false;
 
     #[inline(always)]
-    fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V) {
+    fn apply<V: Vector<Lane = A::Real>>(self, x: V, y: V) -> (V, V) {
         (x, Factor::new(y, self.0, false).apply(y))
-    }
-}
-
-/// Each part of `y` times a real `alpha`, so that one infinite part does not make the other NaN.
-#[derive(Clone, Copy)]
-struct ScaleParts<R>(R);
-
-impl<T: Scalar> Rule<T> for ScaleParts<T::Real> {
-    const READS_X: bool = false;
-
-    #[inline(always)]
-    fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V) {
-        (x, y * y.filled(self.0))
     }
 }
 
@@ -61,11 +54,12 @@ impl<T: Scalar> Rule<T> for ScaleParts<T::Real> {
 #[derive(Clone, Copy)]
 struct Mix<R>([[R; 2]; 2]);
 
-impl<T: Scalar> Rule<T> for Mix<T::Real> {
+impl<R: Real> Rule<R> for Mix<R> {
+    type Unit = R;
     const WRITES_X: bool = true;
 
     #[inline(always)]
-    fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V) {
+    fn apply<V: Vector<Lane = R>>(self, x: V, y: V) -> (V, V) {
         let [[a, b], [c, d]] = self.0;
         (x.mul_add(x.filled(a), y * y.filled(b)), x.mul_add(x.filled(c), y * y.filled(d)))
     }
@@ -75,25 +69,27 @@ impl<T: Scalar> Rule<T> for Mix<T::Real> {
 #[derive(Clone, Copy)]
 struct Exchange;
 
-impl<T: Scalar> Rule<T> for Exchange {
+impl<R: Real> Rule<R> for Exchange {
+    type Unit = R;
     const WRITES_X: bool = true;
 
     #[inline(always)]
-    fn apply<V: Vector<Lane = T::Real>>(self, x: V, y: V) -> (V, V) {
+    fn apply<V: Vector<Lane = R>>(self, x: V, y: V) -> (V, V) {
         (y, x)
     }
 }
 
 multiversion! {
-    fn run_kernel[T, R][T: Scalar, R: Rule<T>] = run(rule: R, x: *mut T, y: *mut T, len: usize);
-    fn strided_kernel[T, R][T: Float, R: Rule<T::Wide>] = strided(rule: R, x: Strided<'_, T>, y: StridedMut<'_, T>);
+    fn run_kernel[T, R][T: Real, R: Rule<T>] = run(rule: R, x: *mut T, y: *mut T, parts: usize);
+    fn strided_kernel[T, R][T: Float, R: Rule<Magnitude<T>>] =
+        strided(rule: R, x: Strided<'_, T>, y: StridedMut<'_, T>);
 }
 
 /// Applies `rule` to `N` registers that start `at` parts in. The last has `count` lanes, or all.
 #[inline(always)]
-unsafe fn registers<I: Registers, T: Scalar, R: Rule<T>, const N: usize>(
+unsafe fn registers<I: Registers, T: Real, R: Rule<T>, const N: usize>(
     rule: R,
-    [x, y]: [*mut T::Real; 2],
+    [x, y]: [*mut T; 2],
     at: usize,
     count: usize,
 ) {
@@ -118,15 +114,15 @@ unsafe fn registers<I: Registers, T: Scalar, R: Rule<T>, const N: usize>(
     }
 }
 
-/// Applies `rule` to contiguous vectors.
+/// Applies `rule` to contiguous vectors of so many real `parts`.
 #[inline(always)]
-unsafe fn run<I: Registers, T: Scalar, R: Rule<T>>(rule: R, x: *mut T, y: *mut T, len: usize) {
-    let (lanes, parts, both) = (Register::<T, I>::LANES, len * T::PARTS, [x.cast(), y.cast()]);
+unsafe fn run<I: Registers, T: Real, R: Rule<T>>(rule: R, x: *mut T, y: *mut T, parts: usize) {
+    let (lanes, both) = (Register::<T, I>::LANES, [x, y]);
     let mut at = 0;
     // SAFETY: each step stays below `parts`.
     unsafe {
         // A store across two cache lines costs as much as two.
-        let head = y.addr().wrapping_neg() % I::VECTOR_BYTES / size_of::<T>() * T::PARTS;
+        let head = y.addr().wrapping_neg() % I::VECTOR_BYTES / size_of::<R::Unit>() * R::Unit::PARTS;
         if parts >= 16 * lanes && head > 0 {
             registers::<I, T, R, 1>(rule, both, 0, head);
             at = head;
@@ -154,7 +150,7 @@ unsafe fn run<I: Registers, T: Scalar, R: Rule<T>>(rule: R, x: *mut T, y: *mut T
 /// It uses registers all the same, so that strides change no bits. LAPACK expects the same eigenvalues
 /// whether a rotation reaches an element along its row or its column.
 #[inline(always)]
-unsafe fn strided<I: Registers, T: Float, R: Rule<T::Wide>>(
+unsafe fn strided<I: Registers, T: Float, R: Rule<Magnitude<T>>>(
     rule: R,
     x: Strided<'_, T>,
     mut y: StridedMut<'_, T>,
@@ -179,12 +175,12 @@ unsafe fn strided<I: Registers, T: Float, R: Rule<T::Wide>>(
 /// # Safety
 /// If the rule writes `x`, then `x` must come from a mutable view that the caller holds.
 #[inline(always)]
-unsafe fn apply<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut y: StridedMut<'_, T>) {
+unsafe fn apply<T: Float, R: Rule<Magnitude<T>>>(rule: R, x: Strided<'_, T>, mut y: StridedMut<'_, T>) {
     let (len, first) = (y.len(), x.as_ptr().cast_mut());
     // SAFETY: the kernel gets contiguous vectors of its own type. `x` is written only if the caller holds it uniquely.
     unsafe {
         if is_wide::<T>() && x.stride() == 1 && y.stride() == 1 && len < 2 * GRAIN_BYTES / size_of::<T>() {
-            run_kernel::<T::Wide, R>()(rule, first.cast(), y.as_mut_ptr().cast(), len);
+            run_kernel()(rule, first.cast(), y.as_mut_ptr().cast(), len * T::Wide::PARTS);
         } else {
             apply_shared(rule, first, x.stride(), y.as_mut_ptr(), y.stride(), len);
         }
@@ -193,7 +189,7 @@ unsafe fn apply<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut y: S
 
 /// [`apply`] for long or awkward vectors. It takes them apart so that they travel in registers.
 #[inline(never)]
-unsafe fn apply_shared<T: Float, R: Rule<T::Wide>>(
+unsafe fn apply_shared<T: Float, R: Rule<Magnitude<T>>>(
     rule: R,
     x: *mut T,
     x_stride: isize,
@@ -213,14 +209,14 @@ unsafe fn apply_shared<T: Float, R: Rule<T::Wide>>(
     }
 }
 
-unsafe fn apply_here<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut y: StridedMut<'_, T>) {
+unsafe fn apply_here<T: Float, R: Rule<Magnitude<T>>>(rule: R, x: Strided<'_, T>, mut y: StridedMut<'_, T>) {
     let (len, xs, ys) = (y.len(), x.as_ptr().cast_mut(), y.as_mut_ptr());
     // SAFETY: every access is to an element of the views, or to the part of a buffer just filled.
     unsafe {
         if x.stride() != 1 || y.stride() != 1 {
             strided_kernel::<T, R>()(rule, x, y);
-        } else if is_wide::<T>() {
-            run_kernel::<T::Wide, R>()(rule, xs.cast(), ys.cast(), len);
+        } else if const { is_wide::<T>() } {
+            run_kernel()(rule, xs.cast(), ys.cast(), len * T::Wide::PARTS);
         } else {
             let mut buffers = MaybeUninit::<[[T::Wide; STAGE]; 2]>::uninit();
             let wide_x = buffers.as_mut_ptr().cast::<T::Wide>();
@@ -234,7 +230,7 @@ unsafe fn apply_here<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut
                     widen(x.part(piece.clone()), wide_x);
                 }
                 widen(y.as_ref().part(piece.clone()), wide_y);
-                run_kernel::<T::Wide, R>()(rule, wide_x, wide_y, piece.len());
+                run_kernel()(rule, wide_x.cast(), wide_y.cast(), piece.len() * T::Wide::PARTS);
                 if R::WRITES_X {
                     write(wide_x, xs);
                 }
@@ -246,7 +242,7 @@ unsafe fn apply_here<T: Float, R: Rule<T::Wide>>(rule: R, x: Strided<'_, T>, mut
 
 /// Applies a rule that has no use for `x`.
 #[inline(always)]
-fn apply_alone<T: Float, R: Rule<T::Wide>>(rule: R, mut y: StridedMut<'_, T>) {
+fn apply_alone<T: Float, R: Rule<Magnitude<T>>>(rule: R, mut y: StridedMut<'_, T>) {
     const { assert!(!R::READS_X && !R::WRITES_X) };
     // SAFETY: `x` is only a second name for the elements of `y`, and the rule does not write it.
     unsafe { apply(rule, Strided::from_raw(y.as_mut_ptr(), y.len(), y.stride()), y) }
@@ -284,7 +280,7 @@ pub(crate) fn scale<T: Float>(alpha: T::Wide, x: StridedMut<'_, T>) {
 
 #[inline(always)]
 pub(crate) fn scale_parts<T: Float>(alpha: Magnitude<T>, x: StridedMut<'_, T>) {
-    apply_alone(ScaleParts(alpha), x);
+    apply_alone(Scale(alpha), x);
 }
 
 #[inline(always)]
@@ -299,7 +295,7 @@ pub(crate) fn swap<T: Float>(mut x: StridedMut<'_, T>, mut y: StridedMut<'_, T>)
     same_length("swap", x.len(), y.len());
     // SAFETY: `x` is a mutable view, and two mutable views are disjoint.
     unsafe {
-        if is_wide::<T>() {
+        if const { is_wide::<T>() } {
             apply(Exchange, x.as_ref(), y);
         } else if x.stride() == 1 && y.stride() == 1 {
             // A trip through `f32` would change the bits of a signalling NaN.

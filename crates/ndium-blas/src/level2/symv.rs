@@ -8,7 +8,7 @@ use std::ops::Range;
 use ndium_host::multiversion;
 use ndium_host::options::Band;
 use ndium_host::partition::chunks;
-use ndium_host::scratch::Scratch;
+use ndium_host::scratch::{Scratch, leading_dimension};
 use ndium_host::tuning::level2::GRAIN_BYTES;
 use ndium_host::vector::{Dot, Factor, Register, Registers, Vector};
 
@@ -32,11 +32,13 @@ impl<T: Scalar> Symmetric<'_, T> {
     pub fn add_product(&self, alpha: T, x: Strided<'_, T>, y: StridedMut<'_, T>) {
         let n = x.len();
         assert!(self.a.shape() == [n, n] && self.a.strides()[0] == 1);
-        let (mut scaled, least) = (Scratch::<T>::or_panic(n), 2 * GRAIN_BYTES / size_of::<T>() / n);
+        let (room, least) = (leading_dimension::<T>(n), 2 * GRAIN_BYTES / size_of::<T>() / n);
+        let mut scratch = Scratch::<T>::or_panic(2 * room);
+        let (scaled, sum) = scratch.split_at_mut(room);
         // SAFETY: there is room for `n` elements.
         unsafe { widen(x, scaled.as_mut_ptr()) };
-        crate::scal(alpha, (&mut *scaled).into());
-        let x = &*scaled;
+        crate::scal(alpha, (&mut scaled[..n]).into());
+        let x = &scaled[..n];
         let task = |cols: Range<usize>, mut sum: MatMut<'_, T>| {
             assert!(sum.shape() == [n, 1] && sum.strides()[0] == 1);
             // SAFETY: `sum` is `n` contiguous elements of scratch memory, which is initialised.
@@ -48,9 +50,8 @@ impl<T: Scalar> Symmetric<'_, T> {
         if n >= 2 * least {
             return sum_in_parts(n, least.max(n / 16), T::ONE, y.into_col(), Band::ALL, &task);
         }
-        let mut sum = Scratch::or_panic(n);
-        task(0..n, sum.matrix([n, 1], n));
-        merge(Strided::from(&*sum), T::ONE, y);
+        task(0..n, MatMut::col_major(sum, [n, 1]));
+        merge(Strided::from(&sum[..n]), T::ONE, y);
     }
 }
 

@@ -73,7 +73,7 @@ impl<T: Scalar> Tile<T> {
     pub fn new(product: &Product<'_, T>, c: *mut T, c_step: isize) -> Self {
         let Product { alpha, a, b, conj, beta, keep } = *product;
         let ([rows, depth], a_step, b_strides) = (a.shape(), a.strides()[1], b.strides());
-        let (a, b) = (a.as_ptr(), b.as_ptr());
+        let (a, b, repeats, advance, cold) = (a.as_ptr(), b.as_ptr(), 1, [0; 3], false);
         Tile {
             rows,
             depth,
@@ -87,9 +87,9 @@ impl<T: Scalar> Tile<T> {
             c,
             c_step,
             keep,
-            repeats: 1,
-            advance: [0; 3],
-            cold: false,
+            repeats,
+            advance,
+            cold,
         }
     }
 }

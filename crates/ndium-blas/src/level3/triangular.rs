@@ -144,23 +144,15 @@ impl<T: Scalar> Triangular<'_, T> {
             for index in 0..corners {
                 let i = width * if solve { index } else { corners - 1 - index };
                 let (order, own) = (width.min(n - i), step(first, i, x_step).cast_mut());
-                let earlier = Tile {
-                    rows,
-                    depth: i,
-                    alpha: if solve { -T::ONE } else { T::ONE },
-                    a: first,
-                    a_step: x_step,
-                    b: a.ptr_at(i, 0),
-                    b_strides: a.t().strides(),
-                    conj: [false, self.conj],
-                    beta: T::ONE,
-                    c: own,
-                    c_step: x_step,
-                    keep: Band::ALL,
-                    repeats: 1,
-                    advance: [0; 3],
-                    cold: false,
-                };
+                let sign = if solve { -T::ONE } else { T::ONE };
+                let product = Product::new(
+                    sign,
+                    x.as_ref().block(.., ..i),
+                    a.block(i..i + order, ..i).t(),
+                    [false, self.conj],
+                    T::ONE,
+                );
+                let earlier = Tile::new(&product, own, x_step);
                 let corner = Corner {
                     solve,
                     a: a.block(i..i + order, i..i + order),

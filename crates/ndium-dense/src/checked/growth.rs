@@ -21,10 +21,12 @@ pub fn limit(n: usize) -> f64 {
 pub const SAFE_ORDER: usize = 6;
 
 /// Overwrites a square `a` with `L` and `U`, where each pivot is the largest in its row as well as in its
-/// column (rook pivoting). Returns the exchanges of rows and of columns. It is not blocked, so it is slow.
-pub fn factor_with_rook<T: Scalar>(a: &mut Block<T>) -> Checked<[Scratch<usize>; 2]> {
+/// column (rook pivoting). It writes the exchanges of `rows`, and returns those of columns. It is not blocked, so it
+/// is slow.
+#[cold]
+pub fn factor_with_rook<T: Scalar>(a: &mut Block<T>, rows: &mut [usize]) -> Checked<Scratch<usize>> {
     let n = a.cols();
-    let (mut rows, mut cols) = (Scratch::stale(n)?, Scratch::stale(n)?);
+    let mut cols = Scratch::stale(n)?;
     for k in 0..n {
         [rows[k], cols[k]] = rook(a, k);
         a.swap_cols(k, cols[k]);
@@ -40,7 +42,7 @@ pub fn factor_with_rook<T: Scalar>(a: &mut Block<T>) -> Checked<[Scratch<usize>;
             column[k + 1..n].iter_mut().zip(&multipliers[k + 1..]).for_each(|(x, &l)| *x -= l * top);
         }
     }
-    Ok([rows, cols])
+    Ok(cols)
 }
 
 /// Climbs from `[k, k]`, by columns and rows in turn, to an element that is the largest in both.

@@ -86,23 +86,16 @@ impl<T: Scalar> Factors<T> {
     /// The matrix is equilibrated only if `careful` is set, or if the factors show a need: extreme pivots, growth, or
     /// small pivots among uneven rows. Growth that survives this calls for rook pivoting.
     fn new(a: Mat<T>, careful: bool) -> Checked<Self> {
-        let (mut lu, largest) = load::general(a)?;
+        let (mut lu, size) = load::general(a)?;
         let n = a.shape()[0];
         let mut pivots = Scratch::stale(n)?;
-        if !careful && moderate::<T>(largest) {
+        if !careful && moderate::<T>(size) {
             let mut block = lu.block();
             lu::factor(&mut block, &mut pivots);
             let Survey { has_grown, is_extreme, is_suspect } = Survey::of(&block, |i, j| a[[i, j]].size());
             if !(has_grown || is_extreme || is_suspect && has_uneven_rows(a)) {
-                return Ok(Factors {
-                    lu,
-                    pivots,
-                    size: largest,
-                    shifts: None,
-                    exchanges: None,
-                    is_suspect,
-                    is_lopsided: false,
-                });
+                let (shifts, exchanges, is_lopsided) = (None, None, false);
+                return Ok(Factors { lu, pivots, size, shifts, exchanges, is_suspect, is_lopsided });
             }
             lu = load::general(a)?.0;
         }
@@ -124,35 +117,15 @@ impl<T: Scalar> Factors<T> {
         lu::factor(&mut block, &mut pivots);
         // The shifts brought the largest element of every column near 1.
         let Survey { has_grown, is_suspect, .. } = Survey::of(&block, |_, _| 2.0);
-        if crate::kernels::largest(&block).is_some() && !has_grown {
-            return Ok(Factors {
-                lu,
-                pivots,
-                size: 2.0,
-                shifts: Some([rows, cols]),
-                exchanges: None,
-                is_suspect,
-                is_lopsided,
-            });
+        let mut exchanges = None;
+        if has_grown || largest(&block).is_none() {
+            lu = load::general(a)?.0;
+            shift_all(&mut lu.block(), |i, j| rows[i] + cols[j]);
+            exchanges = Some(growth::factor_with_rook(&mut lu.block(), &mut pivots)?);
+            largest(&lu.block()).ok_or(Breakdown::Overflow)?;
         }
-        Self::with_rook(load::general(a)?.0, [rows, cols], is_lopsided)
-    }
-
-    #[cold]
-    fn with_rook(mut lu: Matrix<T>, [rows, cols]: [Scratch<i64>; 2], is_lopsided: bool) -> Checked<Self> {
-        let mut block = lu.block();
-        shift_all(&mut block, |i, j| rows[i] + cols[j]);
-        let [pivots, exchanges] = growth::factor_with_rook(&mut block)?;
-        largest(&block).ok_or(Breakdown::Overflow)?;
-        Ok(Factors {
-            lu,
-            pivots,
-            size: 2.0,
-            shifts: Some([rows, cols]),
-            exchanges: Some(exchanges),
-            is_suspect: true,
-            is_lopsided,
-        })
+        let (shifts, is_suspect) = (Some([rows, cols]), is_suspect || exchanges.is_some());
+        Ok(Factors { lu, pivots, size: 2.0, shifts, exchanges, is_suspect, is_lopsided })
     }
 
     /// The column of the caller's matrix that each column of the factors came from, if any has moved.

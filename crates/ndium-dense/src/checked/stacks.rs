@@ -62,13 +62,19 @@ pub fn each<O: Outputs>(
     outputs: O,
     routine: impl Fn(usize, O::One) -> Checked + Sync,
 ) -> Result<(), Error> {
+    // SAFETY: each index comes once, and nothing else has `outputs`.
+    each_index(count, [rows, cols], &|index| routine(index, unsafe { outputs.one(index) }))
+}
+
+fn each_index(
+    count: usize,
+    [rows, cols]: [usize; 2],
+    routine: &(dyn Fn(usize) -> Checked + Sync),
+) -> Result<(), Error> {
     let cost = rows.saturating_mul(cols).saturating_mul(rows.min(cols)).saturating_add(STACK_OVERHEAD);
     let grain =
         if cost > STACK_SERIAL_FROM && count < threads::count() { count } else { STACK_GRAIN.div_ceil(cost) };
     threads::try_for_each_range(count, grain, &|mut range| {
-        range.try_for_each(|index| {
-            // SAFETY: the ranges are disjoint, and nothing else has `outputs`.
-            routine(index, unsafe { outputs.one(index) }).map_err(|fault| Error { fault, index })
-        })
+        range.try_for_each(|index| routine(index).map_err(|fault| Error { fault, index }))
     })
 }

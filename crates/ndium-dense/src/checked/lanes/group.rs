@@ -133,19 +133,22 @@ impl Group {
         (mut registers, lanes): (*mut T::Real, usize),
     ) {
         for i in 0..shape[0] {
-            for (j, part) in (0..shape[1] * T::PARTS).map(|k| (k / T::PARTS, k % T::PARTS)) {
-                // SAFETY: each lane below `len` has a matrix, and this part has the next register.
-                unsafe {
-                    let stored =
-                        |lane: usize| first.offset(offsets.offset(i, j, part) + lane as isize * offsets.step);
-                    if LOADS {
-                        (0..self.len).for_each(|lane| registers.add(lane).write(*stored(lane)));
-                        let last = *registers.add(self.len - 1);
-                        (self.len..lanes).for_each(|lane| registers.add(lane).write(last));
-                    } else {
-                        (0..self.len).for_each(|lane| stored(lane).write(*registers.add(lane)));
+            for j in 0..shape[1] {
+                for part in 0..T::PARTS {
+                    // SAFETY: each lane below `len` has a matrix, and this part has the next register.
+                    unsafe {
+                        let stored = |lane: usize| {
+                            first.offset(offsets.offset(i, j, part) + lane as isize * offsets.step)
+                        };
+                        if LOADS {
+                            (0..self.len).for_each(|lane| registers.add(lane).write(*stored(lane)));
+                            let last = *registers.add(self.len - 1);
+                            (self.len..lanes).for_each(|lane| registers.add(lane).write(last));
+                        } else {
+                            (0..self.len).for_each(|lane| stored(lane).write(*registers.add(lane)));
+                        }
+                        registers = registers.add(lanes);
                     }
-                    registers = registers.add(lanes);
                 }
             }
         }
