@@ -134,7 +134,7 @@ fn general<T: Float>(
     threads::for_each_block(y.into_col(), [height, 1], &task);
 }
 
-/// The product on one thread, into a wide `y` that is contiguous if `a` [`runs_down`].
+/// The product on one thread, into a wide `y` that is contiguous if `a` [runs down](Mat::runs_down).
 fn accumulate<T: Float>(
     alpha: T::Wide,
     a: Mat<'_, T>,
