@@ -12,5 +12,5 @@ export ASAN_OPTIONS=allocator_may_return_null=1
 
 # The tests that are skipped count the reuse of buffers, which this build turns off.
 cargo test --locked --no-fail-fast --target x86_64-unknown-linux-gnu --config tools/checked.toml --profile checked \
-  --all-features -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-sort --tests \
+  --all-features -p ndium -p ndium-blas -p ndium-dense -p ndium-host -p ndium-runtime -p ndium-sort --tests \
   -- --skip allocations:: --skip stress:: "$@"

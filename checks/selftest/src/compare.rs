@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use ndium_core::{DType, Kind, Result, Scalar};
-use ndium_ops::{DynRef, transfer};
+use ndium_runtime::{DynRef, transfer};
 
 /// The elements in C order.
 pub fn elements(x: &DynRef) -> Result<Vec<Scalar>> {

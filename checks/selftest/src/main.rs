@@ -16,8 +16,8 @@ use std::time::Instant;
 use std::{env, thread};
 
 use ndium_core::Device;
-use ndium_ops::cuda::Gpu;
-use ndium_ops::devices;
+use ndium_runtime::cuda::Gpu;
+use ndium_runtime::devices;
 
 use crate::checks::{Check, Needs};
 use crate::trial::Trial;

@@ -7,9 +7,10 @@ use cudarc::cublas::sys::{self as cublas, cublasComputeType_t as Compute, cudaDa
 use cudarc::driver::sys as driver;
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Op, Order, Result, Scalar};
-use ndium_ops::cuda::Gpu;
 use ndium_ops::reduce::{self, Statistic};
-use ndium_ops::{Arg, DynArray, Formula, blas, create, elementwise, transfer};
+use ndium_ops::{blas, create};
+use ndium_runtime::cuda::Gpu;
+use ndium_runtime::{Arg, DynArray, Formula, elementwise, transfer};
 
 use crate::trial::{Trial, Values};
 

@@ -5,8 +5,8 @@ use std::ops::Bound;
 use fastrand::Rng;
 use ndium_core::layout::Index;
 use ndium_core::{Complex, DType, Device, Kind, Order, Result, Scalar};
-use ndium_ops::cuda::Gpu;
-use ndium_ops::{DynArray, DynRef, elementwise, transfer};
+use ndium_runtime::cuda::Gpu;
+use ndium_runtime::{DynArray, DynRef, elementwise, transfer};
 
 /// How an array lies in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,7 +159,7 @@ impl Trial {
         let mut whole = ndium_ops::create::full("place", x.device(), &whole, order, filler)?;
         elementwise::assign(
             whole.view_mut().slice(&slice)?.reshape(x.shape())?.target(),
-            ndium_ops::Arg::Array(x),
+            ndium_runtime::Arg::Array(x),
         )?;
         transfer::into_device(whole, self.device)?.slice(&slice)?.reshape(x.shape())
     }

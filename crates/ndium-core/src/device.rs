@@ -2,11 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, ptr};
 
-use crate::Backend;
+use crate::{Backend, Error, Result};
 
 /// A back end, compared by identity. Back ends are never destroyed.
 #[derive(Clone, Copy)]
@@ -21,41 +19,16 @@ impl Device {
         Device(backend)
     }
 
-    /// The back end itself, even while it is [watched](Watch).
+    /// The back end, which outlives the handle.
     #[inline]
-    pub fn unwatched(self) -> &'static dyn Backend {
+    pub fn backend(self) -> &'static dyn Backend {
         *self.0
     }
-}
 
-/// Gives a back end that stands in for a device's own, and passes each job on to that.
-pub type StandIn = fn(&Device) -> &(dyn Backend + 'static);
-
-static WATCHES: AtomicUsize = AtomicUsize::new(0);
-static STAND_IN: OnceLock<StandIn> = OnceLock::new();
-
-/// While one of these exists, every device dereferences to a stand-in. So diagnostics see the jobs of all
-/// operations, and cost one load while they are off.
-pub struct Watch(());
-
-impl Watch {
-    /// Starts watching. A process has one stand-in: the first that it gives.
-    pub fn start(stand_in: StandIn) -> Watch {
-        STAND_IN.get_or_init(|| stand_in);
-        WATCHES.fetch_add(1, Ordering::Relaxed);
-        Watch(())
-    }
-
-    /// Whether any thread is watching. If so, a shortcut to a back end must not be taken.
+    /// Checks that `other` is this device.
     #[inline(always)]
-    pub fn is_on() -> bool {
-        WATCHES.load(Ordering::Relaxed) != 0
-    }
-}
-
-impl Drop for Watch {
-    fn drop(&mut self) {
-        WATCHES.fetch_sub(1, Ordering::Relaxed);
+    pub fn expect(self, op: &'static str, other: Device) -> Result<()> {
+        if self == other { Ok(()) } else { Err(Error::mixed_devices(op, self, other)) }
     }
 }
 
@@ -64,11 +37,7 @@ impl Deref for Device {
 
     #[inline]
     fn deref(&self) -> &(dyn Backend + 'static) {
-        #[cold]
-        fn watched(device: &Device) -> &(dyn Backend + 'static) {
-            STAND_IN.get().map_or(*device.0, |stand_in| stand_in(device))
-        }
-        if Watch::is_on() { watched(self) } else { *self.0 }
+        *self.0
     }
 }
 

@@ -213,8 +213,8 @@ impl Error {
     }
 
     #[cold]
-    pub fn breakdown(op: &'static str, why: crate::backend::Breakdown, matrix: Vec<usize>) -> Error {
-        use crate::backend::Breakdown;
+    pub fn breakdown(op: &'static str, why: crate::primitive::Breakdown, matrix: Vec<usize>) -> Error {
+        use crate::primitive::Breakdown;
         match why {
             Breakdown::NotFinite => Error::NotFinite { op, matrix },
             Breakdown::Singular => Error::Singular { op, matrix },

@@ -338,34 +338,3 @@ macro_rules! define_op {
 }
 
 op_table!(define_op);
-
-/// A way to combine many elements into one, which back ends provide. Means and variances are composed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Reduction {
-    /// The sum, pairwise or cascaded. Integers come to it widened to 64 bits.
-    Sum,
-    /// The product. Integers come to it widened to 64 bits.
-    Product,
-    /// The least element, or NaN if there is one. On `bool` this is "all".
-    Min,
-    /// The greatest element, or NaN if there is one. On `bool` this is "any".
-    Max,
-    /// The first place of the least element or NaN, as an `i64`.
-    ArgMin,
-    /// The first place of the greatest element or NaN, as an `i64`.
-    ArgMax,
-}
-
-impl Reduction {
-    /// Whether the result is a place, counted in C order over the reduced axes.
-    #[inline]
-    pub const fn is_positional(self) -> bool {
-        matches!(self, Reduction::ArgMin | Reduction::ArgMax)
-    }
-
-    /// The type of the result for elements of `dtype`.
-    #[inline]
-    pub const fn result(self, dtype: DType) -> DType {
-        if self.is_positional() { DType::I64 } else { dtype }
-    }
-}

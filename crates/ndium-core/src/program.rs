@@ -4,53 +4,91 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
-use crate::{DType, Error, Op, Result, Scalar};
+use crate::{DType, Error, Op, Operand, Reduction, Result, Scalar};
 
 /// The most arrays that a program reads. With [`MAX_STEPS`], it keeps a back end's tables on the
 /// stack and a GPU kernel's arguments within their limit. Longer formulas are evaluated in parts.
 pub const MAX_INPUTS: usize = 15;
 
+/// The most arrays that a program writes. A GPU keeps a partial result of each in shared memory.
+pub const MAX_OUTPUTS: usize = 4;
+
 /// The most steps in a program.
 pub const MAX_STEPS: usize = 128;
 
-/// One step of a [`Program`]. Its arguments are the numbers of earlier steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    /// An element of the input with this number.
-    Input(u8),
-    /// The scalar with this number. Its value is no part of the steps, which can thus key a cache.
-    Scalar(u8),
-    /// The argument, converted to this step's type.
-    Cast(u8),
-    /// An operation on one argument.
-    Unary(Op, u8),
-    /// An operation on two arguments.
-    Binary(Op, [u8; 2]),
-    /// An operation on three arguments.
-    Ternary(Op, [u8; 3]),
-    /// The second argument where the first is true, and the third elsewhere.
-    Select([u8; 3]),
+/// What a [`Step`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Reads an element of the input with this number.
+    Input(usize),
+    /// Gives the scalar with this number. Its value is no part of the steps, which can thus key a cache.
+    Scalar(usize),
+    /// Converts its argument to the step's type.
+    Cast,
+    /// Applies a row of the op table.
+    Apply(Op),
+    /// Gives its second argument where the first is true, and the third elsewhere.
+    Select,
 }
 
+/// One step of a [`Program`]. It is packed into a word, since every call compares and hashes steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Step(u64);
+
 impl Step {
-    /// The steps that this one reads.
-    #[inline]
-    pub fn arguments(&self) -> &[u8] {
-        match self {
-            Step::Input(_) | Step::Scalar(_) => &[],
-            Step::Cast(argument) | Step::Unary(_, argument) => std::slice::from_ref(argument),
-            Step::Binary(_, arguments) => arguments,
-            Step::Ternary(_, arguments) | Step::Select(arguments) => arguments,
+    #[inline(always)]
+    fn new(action: Action, [a, b, c]: [u8; 3], dtype: DType) -> Step {
+        let [kind, detail] = match action {
+            Action::Input(index) => [0, index as u8],
+            Action::Scalar(index) => [1, index as u8],
+            Action::Cast => [2, 0],
+            Action::Apply(op) => [3, op as u8],
+            Action::Select => [4, 0],
+        };
+        Step(u64::from_le_bytes([a, b, c, kind, detail, dtype as u8, 0, 0]))
+    }
+
+    /// The word that it is packed into.
+    #[inline(always)]
+    pub fn word(self) -> u64 {
+        self.0
+    }
+
+    /// What it does.
+    #[inline(always)]
+    pub fn action(self) -> Action {
+        let [_, _, _, kind, detail, ..] = self.0.to_le_bytes();
+        match kind {
+            0 => Action::Input(detail.into()),
+            1 => Action::Scalar(detail.into()),
+            2 => Action::Cast,
+            3 => Action::Apply(Op::ALL[usize::from(detail)]),
+            _ => Action::Select,
         }
     }
 
-    /// The row of the op table that this step applies, if it is one.
+    /// The type of its result.
+    #[inline(always)]
+    pub fn dtype(self) -> DType {
+        DType::ALL[usize::from(self.0.to_le_bytes()[5])]
+    }
+
+    /// How many arguments it has.
     #[inline]
-    pub fn op(self) -> Option<Op> {
-        match self {
-            Step::Unary(op, _) | Step::Binary(op, _) | Step::Ternary(op, _) => Some(op),
-            _ => None,
+    pub fn arity(self) -> usize {
+        match self.action() {
+            Action::Input(_) | Action::Scalar(_) => 0,
+            Action::Cast => 1,
+            Action::Apply(op) => op.arity(),
+            Action::Select => 3,
         }
+    }
+
+    /// The numbers of the earlier steps that are its arguments. If there are fewer than three, the last is repeated.
+    #[inline(always)]
+    pub fn arguments(self) -> [u8; 3] {
+        let [a, b, c, ..] = self.0.to_le_bytes();
+        [a, b, c]
     }
 }
 
@@ -62,6 +100,8 @@ impl Step {
 pub struct Value {
     step: u8,
     dtype: DType,
+    /// The type of the step.
+    held: DType,
 }
 
 impl Value {
@@ -70,97 +110,153 @@ impl Value {
     pub fn dtype(self) -> DType {
         self.dtype
     }
+}
 
-    /// The number of the step that holds it.
+/// One of the arrays that a program writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Output {
+    /// The number of the step whose values it gets.
+    pub step: u8,
+    /// The type of those.
+    pub dtype: DType,
+    /// How they are combined, unless each is stored.
+    pub reduction: Option<Reduction>,
+}
+
+impl Output {
+    /// The type of the array's elements.
     #[inline]
-    pub fn step(self) -> usize {
-        self.step.into()
+    pub fn result(self) -> DType {
+        self.reduction.map_or(self.dtype, |reduction| reduction.result(self.dtype))
     }
 }
 
-/// A list of typed steps, run once per element. The last step is the result.
+/// A list of typed steps that is run once per element, and the outputs that some of them go to.
 ///
 /// The building methods check types, and share a step that is already there. They panic beyond
-/// [`MAX_STEPS`], so a builder of unbounded formulas must watch the length.
+/// [`MAX_STEPS`], so a builder of unbounded formulas must watch the length. A value belongs to the program that made it.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    steps: SmallVec<[(Step, DType); 12]>,
-    scalars: SmallVec<[Scalar; 2]>,
+    steps: Vec<Step>,
+    outputs: SmallVec<[Output; MAX_OUTPUTS]>,
+    scalars: Vec<Scalar>,
     /// Tells, for each scalar, which call of [`Program::scalar`] it came from.
-    origins: SmallVec<[u32; 2]>,
+    origins: Vec<u32>,
 }
 
 impl Program {
-    /// Each step with the type of its result.
+    /// The steps, in order.
     #[inline]
-    pub fn steps(&self) -> &[(Step, DType)] {
+    pub fn steps(&self) -> &[Step] {
         &self.steps
     }
 
-    /// The values that [`Step::Scalar`] refers to.
+    /// What is written.
+    #[inline]
+    pub fn outputs(&self) -> &[Output] {
+        &self.outputs
+    }
+
+    /// The values that [`Action::Scalar`] refers to.
     #[inline]
     pub fn scalars(&self) -> &[Scalar] {
         &self.scalars
     }
 
-    /// The type of the result.
-    #[inline]
-    pub fn result(&self) -> DType {
-        self.steps.last().expect("a program has a step").1
+    /// The inputs that it reads, each as its number and its type, in the order of their steps.
+    pub fn inputs(&self) -> impl Iterator<Item = (usize, DType)> + Clone {
+        self.steps.iter().filter_map(|step| match step.action() {
+            Action::Input(input) => Some((input, step.dtype())),
+            _ => None,
+        })
     }
 
     /// Roughly the time per element, in additions.
     pub fn cost(&self) -> usize {
-        let cost = |(step, _): &(Step, DType)| match step {
-            Step::Input(_) | Step::Scalar(_) => 0,
-            Step::Cast(_) | Step::Select(_) => 1,
-            Step::Unary(op, _) | Step::Binary(op, _) | Step::Ternary(op, _) => op.cost(),
+        let cost = |step: &Step| match step.action() {
+            Action::Input(_) | Action::Scalar(_) => 0,
+            Action::Cast | Action::Select => 1,
+            Action::Apply(op) => op.cost(),
         };
         self.steps.iter().map(cost).sum::<usize>().max(1)
     }
 
-    fn push(&mut self, step: Step, dtype: DType) -> u8 {
-        let known = self.steps.iter().position(|known| *known == (step, dtype));
-        known.unwrap_or_else(|| {
+    /// Whether it can run on `inputs`: it has an output, and each step has arguments of the types that it needs. The
+    /// building methods see to the latter, unless they were given a value of another program.
+    pub(crate) fn suits(&self, inputs: &[&Operand]) -> bool {
+        let type_of =
+            |step: u8, before: usize| self.steps[..before].get(usize::from(step)).map(|step| step.dtype());
+        let is_sound = |(index, step): (usize, &Step)| {
+            let ([a, b, c], own) = (step.arguments().map(|step| type_of(step, index)), Some(step.dtype()));
+            match step.action() {
+                Action::Input(input) => inputs.get(input).map(|x| x.dtype) == own,
+                Action::Scalar(scalar) => self.scalars.get(scalar).map(|value| value.dtype()) == own,
+                Action::Cast => a.is_some(),
+                Action::Apply(op) => a == b && b == c && a.and_then(|dtype| op.result(dtype)) == own,
+                Action::Select => [a, b, c] == [Some(DType::Bool), own, own],
+            }
+        };
+        !self.outputs.is_empty()
+            && inputs.len() <= MAX_INPUTS
+            && self.steps.iter().enumerate().all(is_sound)
+            && self.outputs.iter().all(|output| type_of(output.step, self.steps.len()) == Some(output.dtype))
+    }
+
+    /// Removes everything, and keeps the memory.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.steps.clear();
+        self.outputs.clear();
+        self.scalars.clear();
+        self.origins.clear();
+    }
+
+    /// Becomes a copy of `other`, in the memory that it has.
+    pub fn copy_from(&mut self, other: &Program) {
+        self.steps.clone_from(&other.steps);
+        self.outputs.clone_from(&other.outputs);
+        self.scalars.clone_from(&other.scalars);
+        self.origins.clone_from(&other.origins);
+    }
+
+    /// The number of `step`, which is added unless it is there.
+    #[inline]
+    fn number(&mut self, step: Step) -> u8 {
+        self.steps.iter().position(|&known| known == step).unwrap_or_else(|| {
             assert!(self.steps.len() < MAX_STEPS, "a program has at most {MAX_STEPS} steps");
-            self.steps.push((step, dtype));
+            self.steps.push(step);
             self.steps.len() - 1
         }) as u8
     }
 
-    /// The step that holds `value` as a `dtype`.
-    fn held_as(&mut self, value: Value, dtype: DType) -> u8 {
-        let held = self.steps[usize::from(value.step)].1;
-        if held == dtype {
-            value.step
-        } else if held != held.working() && dtype != DType::F32 {
-            // Widening is exact, so half precision needs only the one conversion.
-            let widened = self.push(Step::Cast(value.step), DType::F32);
-            self.push(Step::Cast(widened), dtype)
-        } else {
-            self.push(Step::Cast(value.step), dtype)
-        }
+    #[inline(always)]
+    fn push(&mut self, action: Action, arguments: [u8; 3], dtype: DType, held: DType) -> Value {
+        Value { step: self.number(Step::new(action, arguments, held)), dtype, held }
     }
 
+    #[inline(always)]
     fn working(&mut self, value: Value) -> u8 {
-        self.held_as(value, value.dtype.working())
+        self.cast(value, value.dtype.working()).step
     }
 
     /// Reads input number `index`.
+    #[inline]
     pub fn input(&mut self, index: usize, dtype: DType) -> Value {
         assert!(index < MAX_INPUTS, "a program has at most {MAX_INPUTS} inputs");
-        Value { step: self.push(Step::Input(index as u8), dtype), dtype }
+        self.push(Action::Input(index), [0; 3], dtype, dtype)
     }
 
     /// The same value for every element.
     ///
     /// Scalars that merely happen to be equal stay apart, so that the steps do not depend on values.
+    #[inline]
     pub fn scalar(&mut self, value: Scalar) -> Value {
         thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
         self.scalar_from(CALLS.replace(CALLS.get().wrapping_add(1)), value)
     }
 
     /// A scalar is shared when two copies of one formula are brought together.
+    #[inline]
     fn scalar_from(&mut self, origin: u32, value: Scalar) -> Value {
         let known = self.origins.iter().zip(&self.scalars).position(|known| known == (&origin, &value));
         let index = known.unwrap_or_else(|| {
@@ -168,89 +264,91 @@ impl Program {
             self.scalars.push(value);
             self.scalars.len() - 1
         });
-        Value { step: self.push(Step::Scalar(index as u8), value.dtype()), dtype: value.dtype() }
+        self.push(Action::Scalar(index), [0; 3], value.dtype(), value.dtype())
     }
 
     /// Converts `value`, rounding it if `dtype` is half precision.
+    #[inline(always)]
     pub fn cast(&mut self, value: Value, dtype: DType) -> Value {
-        Value { step: self.held_as(value, dtype), dtype }
+        if value.held == dtype { Value { dtype, ..value } } else { self.convert(value, dtype) }
     }
 
-    /// Applies an operation of one argument.
-    pub fn unary(&mut self, op: Op, x: Value) -> Result<Value> {
-        assert_eq!(op.arity(), 1);
-        let dtype = op.result(x.dtype).ok_or_else(|| Error::unsupported_type(op.name(), x.dtype))?;
-        let step = Step::Unary(op, self.working(x));
-        Ok(Value { step: self.push(step, dtype.working()), dtype })
-    }
-
-    /// Applies an operation of two arguments of one type.
-    pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Result<Value> {
-        assert_eq!(op.arity(), 2);
-        expect_type(op.name(), a.dtype, b)?;
-        let dtype = op.result(a.dtype).ok_or_else(|| Error::unsupported_type(op.name(), a.dtype))?;
-        let nudge = match (op, dtype) {
-            (Op::NextAfter, DType::F16) => Some(Op::NudgeF16),
-            (Op::NextAfter, DType::BF16) => Some(Op::NudgeBF16),
-            _ => None,
-        };
-        if let Some(nudge) = nudge {
-            // Neighbours are those in the narrow type, so the arguments and the result are rounded to it.
-            let (a, b) = (self.cast(a, dtype), self.cast(b, dtype));
-            let step = Step::Binary(nudge, [self.working(a), self.working(b)]);
-            let nudged = Value { step: self.push(step, dtype.working()), dtype };
-            return Ok(self.cast(nudged, dtype));
+    fn convert(&mut self, mut value: Value, dtype: DType) -> Value {
+        // Widening is exact, so half precision needs only the one conversion.
+        if value.held != value.held.working() && dtype != DType::F32 {
+            value = self.convert(value, DType::F32);
         }
-        let step = Step::Binary(op, [self.working(a), self.working(b)]);
-        Ok(Value { step: self.push(step, dtype.working()), dtype })
+        self.push(Action::Cast, [value.step; 3], dtype, dtype)
     }
 
-    /// Applies an operation of three arguments of one type.
-    pub fn ternary(&mut self, op: Op, arguments: [Value; 3]) -> Result<Value> {
-        assert_eq!(op.arity(), 3);
+    /// Applies a row of the op table to as many arguments as it takes, which are of one type.
+    #[inline]
+    pub fn apply<const N: usize>(&mut self, op: Op, arguments: [Value; N]) -> Result<Value> {
+        assert_eq!(op.arity(), N, "{} has another number of arguments", op.name());
         let given = arguments[0].dtype;
         arguments.iter().try_for_each(|&argument| expect_type(op.name(), given, argument))?;
         let dtype = op.result(given).ok_or_else(|| Error::unsupported_type(op.name(), given))?;
-        let step = Step::Ternary(op, arguments.map(|argument| self.working(argument)));
-        Ok(Value { step: self.push(step, dtype.working()), dtype })
+        if op == Op::NextAfter && dtype != dtype.working() {
+            return self.nudge([arguments[0], arguments[N - 1]]);
+        }
+        let steps = arguments.map(|argument| self.working(argument));
+        Ok(self.push(
+            Action::Apply(op),
+            [0, 1, 2].map(|i: usize| steps[i.min(N - 1)]),
+            dtype,
+            dtype.working(),
+        ))
+    }
+
+    /// `nextafter` in half precision. Neighbours are those in the narrow type, so everything is rounded to it.
+    #[cold]
+    fn nudge(&mut self, arguments: [Value; 2]) -> Result<Value> {
+        let dtype = arguments[0].dtype;
+        let rounded = arguments.map(|argument| self.cast(argument, dtype));
+        let nudged = self.apply(if dtype == DType::F16 { Op::NudgeF16 } else { Op::NudgeBF16 }, rounded)?;
+        Ok(self.cast(nudged, dtype))
     }
 
     /// `yes` where `condition` holds, and `no` elsewhere.
-    pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Result<Value> {
+    pub fn select(&mut self, [condition, yes, no]: [Value; 3]) -> Result<Value> {
         expect_type("select", DType::Bool, condition)?;
         expect_type("select", yes.dtype, no)?;
-        let step = Step::Select([condition.step, self.working(yes), self.working(no)]);
-        Ok(Value { step: self.push(step, yes.dtype.working()), dtype: yes.dtype })
+        let arguments = [condition.step, self.working(yes), self.working(no)];
+        Ok(self.push(Action::Select, arguments, yes.dtype, yes.dtype.working()))
     }
 
     /// Adds the steps of `other`, whose input `i` is input `inputs[i]` here, and returns its `value`.
     pub fn append(&mut self, other: &Program, inputs: &[u8], value: Value) -> Value {
         let mut moved = [0; MAX_STEPS];
-        for (i, &(step, dtype)) in other.steps.iter().enumerate() {
-            let at = |step: u8| moved[usize::from(step)];
-            moved[i] = match step {
-                Step::Input(index) => self.input(inputs[usize::from(index)].into(), dtype).step,
-                Step::Scalar(index) => {
-                    self.scalar_from(other.origins[usize::from(index)], other.scalars[usize::from(index)])
-                        .step
+        for (i, step) in other.steps.iter().enumerate() {
+            moved[i] = match step.action() {
+                Action::Input(index) => self.input(inputs[index].into(), step.dtype()).step,
+                Action::Scalar(index) => self.scalar_from(other.origins[index], other.scalars[index]).step,
+                action => {
+                    let arguments = step.arguments().map(|argument| moved[usize::from(argument)]);
+                    self.number(Step::new(action, arguments, step.dtype()))
                 }
-                Step::Cast(x) => self.push(Step::Cast(at(x)), dtype),
-                Step::Unary(op, x) => self.push(Step::Unary(op, at(x)), dtype),
-                Step::Binary(op, arguments) => self.push(Step::Binary(op, arguments.map(at)), dtype),
-                Step::Ternary(op, arguments) => self.push(Step::Ternary(op, arguments.map(at)), dtype),
-                Step::Select(arguments) => self.push(Step::Select(arguments.map(at)), dtype),
             };
         }
         Value { step: moved[usize::from(value.step)], ..value }
     }
 
-    /// Ends the program with `value`, converted to `dtype`.
-    pub fn finish(&mut self, value: Value, dtype: DType) {
-        let last = self.held_as(value, dtype);
-        self.steps.truncate(usize::from(last) + 1);
+    /// Adds an output: `value` converted to `dtype`, and then stored or reduced.
+    #[inline]
+    pub fn output(&mut self, value: Value, dtype: DType, reduction: Option<Reduction>) {
+        assert!(self.outputs.len() < MAX_OUTPUTS, "a program has at most {MAX_OUTPUTS} outputs");
+        let step = self.cast(value, dtype).step;
+        self.outputs.push(Output { step, dtype, reduction });
+    }
+
+    /// Drops the steps that follow the last one that an output needs.
+    pub(crate) fn trim(&mut self) {
+        self.steps
+            .truncate(self.outputs.iter().map(|output| usize::from(output.step) + 1).max().unwrap_or(0));
     }
 }
 
+#[inline(always)]
 fn expect_type(op: &'static str, expected: DType, value: Value) -> Result<()> {
     if value.dtype == expected { Ok(()) } else { Err(Error::wrong_type(op, expected, value.dtype)) }
 }

@@ -20,6 +20,12 @@ impl Address {
     /// Stands for an operand that is absent or has no elements. It is aligned for every type.
     pub const NOWHERE: Address = Address(ptr::without_provenance_mut(64));
 
+    /// The `T` that lies `index` of them further on.
+    #[inline(always)]
+    pub fn at<T>(self, index: usize) -> *mut T {
+        self.0.cast::<T>().wrapping_add(index)
+    }
+
     /// The address `bytes` further on.
     #[inline(always)]
     pub fn offset(self, bytes: isize) -> Address {
@@ -105,7 +111,7 @@ impl Drop for Buffer {
                 );
             },
             // SAFETY: `from_device` was promised this allocation, and it is released once.
-            Some(device) => unsafe { device.unwatched().release(self.start, self.bytes) },
+            Some(device) => unsafe { device.release(self.start, self.bytes) },
         }
     }
 }

@@ -1,110 +1,85 @@
 //! The BLAS, on `ndium-blas`.
-//!
-//! The methods are inlined, so that a caller who knows the type reaches its kernel with no dispatch.
 
-use ndium_blas::{self as kernels, Float, Magnitude, ModifiedGivens, Real};
-use ndium_core::backend::{Blas, Factor, Matrices, Structured, Vector};
-use ndium_core::{DType, Result, Scalar, with_type};
+use ndium_blas::{self as kernels, ModifiedGivens, Real};
+use ndium_core::primitive::{Blas, for_each_product};
+use ndium_core::{Call, Report, Result, Scalar, with_type};
 
-use crate::backend::Cpu;
 use crate::matrices::{matrix, matrix_mut, stack, stack_mut, vector, vector_mut};
 use crate::structured;
 
-/// Evaluates a call of a kernel with `T` standing for a floating-point `dtype`.
-macro_rules! call {
-    ($dtype:expr, $T:ident => $call:expr) => {
-        // SAFETY: the conditions of the method that this is in.
-        Ok(with_type!(field, $dtype, $T => unsafe { $call }).expect("the BLAS is given floating-point types"))
-    };
-}
-
+/// Runs a routine. It is inlined, so that a caller who knows the routine and the type is left with the call of a kernel.
+///
+/// # Safety
+/// The call is valid, and is of this routine.
 #[inline(always)]
-fn magnitude<T: Float>(value: f64) -> Magnitude<T> {
-    Real::of(value)
-}
-
-impl Blas for Cpu {
-    #[inline(always)]
-    unsafe fn axpy(&self, alpha: Scalar, x: Vector, y: Vector) -> Result<()> {
-        call!(alpha.dtype(), T => kernels::axpy::<T>(alpha.get(), vector(x), vector_mut(y)))
+pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Report> {
+    let Call { inputs, outputs, .. } = *call;
+    let dtype = inputs.first().unwrap_or_else(|| &outputs[0]).dtype;
+    macro_rules! typed {
+        ($class:ident, $T:ident => $call:expr) => {
+            // SAFETY: the operands are live and of this type, and those that are written overlap no others.
+            with_type!($class, dtype, $T => unsafe { $call }).expect("the routine is defined for the type")
+        };
     }
-
-    #[inline(always)]
-    unsafe fn scal(&self, dtype: DType, alpha: Scalar, x: Vector) -> Result<()> {
-        if alpha.dtype() == dtype {
-            call!(dtype, T => kernels::scal::<T>(alpha.get(), vector_mut(x)))
-        } else {
-            call!(dtype, T => kernels::scal_real::<T>(magnitude::<T>(alpha.to_complex().re), vector_mut(x)))
+    let value = match routine {
+        Blas::Dot(false) => {
+            typed!(field, T => Scalar::new(kernels::dot::<T>(vector(inputs[0]), vector(inputs[1]))))
         }
-    }
-
-    #[inline(always)]
-    unsafe fn copy(&self, dtype: DType, x: Vector, y: Vector) -> Result<()> {
-        call!(dtype, T => kernels::copy::<T>(vector(x), vector_mut(y)))
-    }
-
-    #[inline(always)]
-    unsafe fn swap(&self, dtype: DType, x: Vector, y: Vector) -> Result<()> {
-        call!(dtype, T => kernels::swap::<T>(vector_mut(x), vector_mut(y)))
-    }
-
-    #[inline(always)]
-    unsafe fn rot(&self, dtype: DType, x: Vector, y: Vector, [[a, b], [c, d]]: [[f64; 2]; 2]) -> Result<()> {
-        call!(dtype, T => {
-            let h = [[magnitude::<T>(a), magnitude::<T>(b)], [magnitude::<T>(c), magnitude::<T>(d)]];
-            kernels::rotm::<T>(vector_mut(x), vector_mut(y), ModifiedGivens::Full(h))
-        })
-    }
-
-    #[inline(always)]
-    unsafe fn dot(&self, dtype: DType, x: Vector, conjugate: bool, y: Vector) -> Result<Scalar> {
-        call!(dtype, T => {
-            let (x, y) = (vector::<T>(x), vector(y));
-            Scalar::new(if conjugate { kernels::dotc(x, y) } else { kernels::dot(x, y) })
-        })
-    }
-
-    #[inline(always)]
-    unsafe fn asum(&self, dtype: DType, x: Vector) -> Result<Scalar> {
-        call!(dtype, T => Scalar::new(kernels::asum::<T>(vector(x))))
-    }
-
-    #[inline(always)]
-    unsafe fn nrm2(&self, dtype: DType, x: Vector) -> Result<Scalar> {
-        call!(dtype, T => Scalar::new(kernels::nrm2::<T>(vector(x))))
-    }
-
-    #[inline(always)]
-    unsafe fn extreme(&self, dtype: DType, x: Vector, largest: bool) -> Result<usize> {
-        call!(dtype, T => if largest { kernels::iamax::<T>(vector(x)) } else { kernels::iamin::<T>(vector(x)) }.unwrap_or(0))
-    }
-
-    #[inline(always)]
-    unsafe fn gemv(&self, alpha: Scalar, a: Factor, x: Vector, beta: Scalar, y: Vector) -> Result<()> {
-        call!(alpha.dtype(), T => {
-            kernels::gemv::<T>(alpha.get(), matrix(a.meant()), a.conjugated.into(), vector(x), beta.get(), vector_mut(y))
-        })
-    }
-
-    #[inline(always)]
-    unsafe fn gemm(&self, alpha: Scalar, a: Factor, b: Factor, beta: Scalar, c: Matrices) -> Result<()> {
-        let (conj_a, conj_b, a, b) = (a.conjugated.into(), b.conjugated.into(), a.meant(), b.meant());
-        // SAFETY: the caller's conditions.
-        with_type!(number, alpha.dtype(), T => unsafe {
-            if c.count == 1 {
-                kernels::gemm::<T>(alpha.get(), matrix(a), conj_a, matrix(b), conj_b, beta.get(), matrix_mut(c));
-            } else {
-                kernels::gemm_batched::<T>(alpha.get(), stack(a), conj_a, stack(b), conj_b, beta.get(), stack_mut(c));
+        Blas::Dot(true) => {
+            typed!(field, T => Scalar::new(kernels::dotc::<T>(vector(inputs[0]), vector(inputs[1]))))
+        }
+        Blas::Asum => typed!(field, T => Scalar::new(kernels::asum::<T>(vector(inputs[0])))),
+        Blas::Nrm2 => typed!(field, T => Scalar::new(kernels::nrm2::<T>(vector(inputs[0])))),
+        Blas::Extreme(largest) => {
+            let index = typed!(field, T => if largest { kernels::iamax::<T>(vector(inputs[0])) } else { kernels::iamin::<T>(vector(inputs[0])) });
+            Scalar::new(index.unwrap_or(0) as i64)
+        }
+        _ => {
+            match routine {
+                Blas::Axpy(alpha) => {
+                    typed!(field, T => kernels::axpy::<T>(alpha.get(), vector(inputs[0]), vector_mut(outputs[0])))
+                }
+                Blas::Scal(alpha) if alpha.dtype() == dtype => {
+                    typed!(field, T => kernels::scal::<T>(alpha.get(), vector_mut(outputs[0])))
+                }
+                Blas::Scal(alpha) => {
+                    typed!(field, T => kernels::scal_real::<T>(Real::of(alpha.to_complex().re), vector_mut(outputs[0])))
+                }
+                Blas::Copy => {
+                    typed!(field, T => kernels::copy::<T>(vector(inputs[0]), vector_mut(outputs[0])))
+                }
+                Blas::Swap => {
+                    typed!(field, T => kernels::swap::<T>(vector_mut(outputs[0]), vector_mut(outputs[1])))
+                }
+                Blas::Rot([[a, b], [c, d]]) => typed!(field, T => {
+                    let h = ModifiedGivens::Full([[Real::of(a), Real::of(b)], [Real::of(c), Real::of(d)]]);
+                    kernels::rotm::<T>(vector_mut(outputs[0]), vector_mut(outputs[1]), h)
+                }),
+                Blas::Gemv([alpha, beta], trans) => typed!(field, T => {
+                    let (a, conj) = (matrix(trans.of(inputs[0]).meant()), trans.conjugated.into());
+                    kernels::gemv::<T>(alpha.get(), a, conj, vector(inputs[1]), beta.get(), vector_mut(outputs[0]))
+                }),
+                Blas::Structured(routine, scalars, trans) => {
+                    typed!(lapack, T => structured::run::<T>(routine, scalars, trans, call))
+                }
+                _ => for_each_product(
+                    routine,
+                    [inputs[0], inputs[1], outputs[0]],
+                    #[inline(always)]
+                    |[alpha, beta], [a, b], c| {
+                        let (conj_a, conj_b, a, b) =
+                            (a.conjugated.into(), b.conjugated.into(), a.meant(), b.meant());
+                        typed!(number, T => if c.count == 1 {
+                            kernels::gemm::<T>(alpha.get(), matrix(a), conj_a, matrix(b), conj_b, beta.get(), matrix_mut(c));
+                        } else {
+                            kernels::gemm_batched::<T>(alpha.get(), stack(a), conj_a, stack(b), conj_b, beta.get(), stack_mut(c));
+                        });
+                        Ok(())
+                    },
+                )?,
             }
-        })
-        .expect("products are of numbers");
-        Ok(())
-    }
-
-    #[inline]
-    unsafe fn structured(&self, job: &Structured) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { structured::run(job) };
-        Ok(())
-    }
+            return Ok(Report::Done);
+        }
+    };
+    Ok(Report::Value(value))
 }

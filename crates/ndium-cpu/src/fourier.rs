@@ -1,30 +1,35 @@
 //! Fourier transforms, handed to `ndium-fft`.
 
-use ndium_core::backend::{Direction, Fourier, Transform};
-use ndium_core::{DType, Error, Result};
+use ndium_core::primitive::{Direction, Transform};
+use ndium_core::{DType, Operand, Result};
 use ndium_fft::Kind;
 
-use crate::{CPU, Cpu};
+use crate::memory::lacking;
 
-impl Fourier for Cpu {
-    unsafe fn transform(&self, job: &Transform) -> Result<()> {
-        let Transform { direction, precision, len, counts, input, strides, output, scale } = *job;
-        let kind = match direction {
-            Direction::Forward => Kind::Forward,
-            Direction::Inverse => Kind::Inverse,
-            Direction::FromReal => Kind::FromReal,
-            Direction::ToReal => Kind::ToReal,
-        };
-        let dense = [direction.extents(len)[1] * counts[1], counts[1], 1].map(|stride| stride as isize);
-        let job = ndium_fft::Transform {
-            kind,
-            len,
-            counts,
-            input: (input.0, strides),
-            output: (output.0, dense),
-            scale,
-        };
-        // SAFETY: the caller's conditions.
-        unsafe { job.run(precision != DType::F32) }.map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
-    }
+/// # Safety
+/// The operands are those of a valid call, and may be one.
+pub unsafe fn run(
+    Transform { direction, len, scale }: Transform,
+    from: &Operand,
+    to: &Operand,
+) -> Result<()> {
+    let kind = match direction {
+        Direction::Forward => Kind::Forward,
+        Direction::Inverse => Kind::Inverse,
+        Direction::FromReal => Kind::FromReal,
+        Direction::ToReal => Kind::ToReal,
+    };
+    let (([outer, _, inner], strides), written) =
+        (from.layout.as_fixed().expect("there are three axes"), to.shape()[1]);
+    let output = (to.address.0, [written * inner, inner, 1].map(|stride| stride as isize));
+    let transform = ndium_fft::Transform {
+        kind,
+        len,
+        counts: [outer, inner],
+        input: (from.address.0, strides),
+        output,
+        scale,
+    };
+    // SAFETY: the lines are those of the operands, and the output is in C order.
+    unsafe { transform.run(from.dtype.real() != DType::F32) }.map_err(lacking)
 }

@@ -1,38 +1,36 @@
-//! Copying from, or to, the places that indices choose.
+//! Copying from, or to, the elements that indices choose.
 
 use std::sync::{Mutex, PoisonError};
 
-use ndium_core::backend::Gather;
-use ndium_core::plan::{OUTPUT, Tiling};
+use ndium_core::plan::{Cursor, Plan, Tiling};
+use ndium_core::primitive::Rule;
+use ndium_core::{Call, Report};
 use ndium_host::threads;
 
 use crate::engine;
 use crate::kernels::with_word;
 
-const SOURCE: usize = 0;
-const INDICES: usize = 1;
-
-/// Gathers, or with `SCATTER` scatters. Returns the least index out of range, if any is.
+/// Gathers, or with `SCATTER` scatters.
 ///
 /// # Safety
-/// The conditions of `Backend::gather`.
-pub unsafe fn run<const SCATTER: bool>(job: &Gather<'_>) -> Option<i64> {
-    let plan = job.plan;
-    let size = usize::from(plan.sizes[OUTPUT]);
+/// The call is valid.
+pub unsafe fn run<const SCATTER: bool>(rule: Rule, call: &Call<'_>) -> Report {
+    let plan = &Plan::map(call.inputs, call.outputs);
+    let (size, starts) = (call.outputs[0].dtype.size(), plan.starts(call.inputs, call.outputs));
     let grain = engine::grain(2, size);
     let tiling = Tiling::by_rows(plan, grain);
     let row = with_word!(size, T => copy_row::<T, SCATTER>);
 
     let least_bad = Mutex::new(None::<i64>);
     let (count, tile_len) = (tiling.count(0..plan.axes.len()), tiling.len(0..plan.axes.len()));
-    let per_task = if job.distinct { grain.div_ceil(tile_len) } else { count };
+    let per_task = if rule.is_unordered { grain.div_ceil(tile_len) } else { count };
     threads::for_each_range(count, per_task, &|tiles| {
-        let mut cursor = tiling.cursor(tiles.start);
+        let mut cursor = Cursor::new(plan, &tiling, &starts, tiles.start);
         let mut bad = None;
         for _ in tiles {
-            for (starts, strides, len) in cursor.rows([SOURCE, INDICES, OUTPUT]) {
+            for (starts, strides, len) in cursor.rows() {
                 // SAFETY: the row is part of each operand.
-                unsafe { row(job, starts.map(|start| start.0), strides, len, &mut bad) };
+                unsafe { row(rule, starts.map(|start| start.0), strides, len, &mut bad) };
             }
             cursor.advance();
         }
@@ -40,7 +38,7 @@ pub unsafe fn run<const SCATTER: bool>(job: &Gather<'_>) -> Option<i64> {
             note(&mut least_bad.lock().unwrap_or_else(PoisonError::into_inner), index);
         }
     });
-    least_bad.into_inner().unwrap_or_else(PoisonError::into_inner)
+    least_bad.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Report::Done, Report::OutOfRange)
 }
 
 #[cold]
@@ -49,7 +47,7 @@ fn note(least: &mut Option<i64>, index: i64) {
 }
 
 unsafe fn copy_row<T, const SCATTER: bool>(
-    job: &Gather<'_>,
+    rule: Rule,
     starts: [*mut u8; 3],
     steps: [isize; 3],
     len: usize,
@@ -60,9 +58,9 @@ unsafe fn copy_row<T, const SCATTER: bool>(
     // SAFETY: the caller's conditions.
     unsafe {
         if !SCATTER && steps == plain {
-            copy_with::<T, SCATTER>(job, starts, plain, len, bad);
+            copy_with::<T, SCATTER>(rule, starts, plain, len, bad);
         } else {
-            copy_with::<T, SCATTER>(job, starts, steps, len, bad);
+            copy_with::<T, SCATTER>(rule, starts, steps, len, bad);
         }
     }
 }
@@ -70,35 +68,35 @@ unsafe fn copy_row<T, const SCATTER: bool>(
 /// Each index is checked on the load that uses it, since foreign code may be changing it.
 #[inline(always)]
 unsafe fn copy_with<T, const SCATTER: bool>(
-    job: &Gather<'_>,
+    rule: Rule,
     [from, indices, to]: [*mut u8; 3],
     [from_step, index_step, to_step]: [isize; 3],
     len: usize,
     bad: &mut Option<i64>,
 ) {
     let (extent, stride, wrap) =
-        (job.extent as u64, job.stride, if job.wraps { job.extent as i64 } else { 0 });
+        (rule.extent as u64, rule.stride, if rule.wraps { rule.extent as i64 } else { 0 });
     let size = size_of::<T>() as isize;
     // One index for a contiguous row is one copy.
-    let (turns, bytes) = if [from_step, index_step, to_step] == [size, 0, size] {
+    let (copies, bytes) = if [from_step, index_step, to_step] == [size, 0, size] {
         (1, len * size_of::<T>())
     } else {
         (len, 0)
     };
-    for i in 0..turns as isize {
+    for i in 0..copies as isize {
         // SAFETY: `i` is within the row, and the indexed operand has every index below `extent`.
         unsafe {
-            let mut place = indices.offset(i * index_step).cast::<i64>().read_volatile();
-            if place as u64 >= extent {
-                let index = place;
-                place = if index < 0 { index + wrap } else { index };
-                if place as u64 >= extent {
+            let mut position = indices.offset(i * index_step).cast::<i64>().read_volatile();
+            if position as u64 >= extent {
+                let index = position;
+                position = if index < 0 { index + wrap } else { index };
+                if position as u64 >= extent {
                     note(bad, index);
                     continue;
                 }
             }
             let (read, written) =
-                if SCATTER { (0, place as isize * stride) } else { (place as isize * stride, 0) };
+                if SCATTER { (0, position as isize * stride) } else { (position as isize * stride, 0) };
             let (from, to) = (from.offset(i * from_step + read), to.offset(i * to_step + written));
             if bytes > 0 {
                 to.copy_from_nonoverlapping(from, bytes);

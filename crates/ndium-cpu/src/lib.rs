@@ -1,7 +1,7 @@
 //! ndium's CPU back end.
 //!
-//! `backend` takes each job to the module that runs it. Element-wise work and reductions go to the
-//! `engine`, which feeds blocks to the SIMD loops in `kernels`, which apply the functions in `math`.
+//! `backend` takes each primitive to the module that runs it. Programs go to the `engine`, which feeds blocks to the SIMD
+//! loops in `kernels`, which apply the functions in `math`.
 //!
 //! This crate is internal to ndium and has no stable interface.
 
@@ -11,8 +11,11 @@ mod backend;
 mod blas;
 #[allow(unsafe_code)]
 mod engine;
+#[cfg(feature = "fft")]
 #[allow(unsafe_code)]
 mod fourier;
+#[allow(unsafe_code)]
+mod fused;
 #[allow(unsafe_code)]
 mod gather;
 #[allow(unsafe_code)]
@@ -28,15 +31,17 @@ mod ordering;
 mod scan;
 #[allow(unsafe_code)]
 mod sequence;
+#[cfg(feature = "linalg")]
 #[allow(unsafe_code)]
 mod solvers;
+#[cfg(feature = "sparse")]
 #[allow(unsafe_code)]
-pub mod sparse;
+mod sparse;
+#[allow(unsafe_code)]
+mod staging;
 #[allow(unsafe_code)]
 mod structured;
 
-pub use backend::{CPU, Cpu};
-pub use engine::{direct, join};
-pub use kernels::{cast as cast_kernel, op as op_kernel};
-pub use ndium_blas::{rotg, rotmg};
-pub use solvers::sqrtm;
+pub use backend::CPU;
+pub use blas::blas;
+pub use engine::direct;

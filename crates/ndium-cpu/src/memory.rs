@@ -9,17 +9,19 @@ use ndium_core::{Address, Buffer, Error, Result};
 use ndium_host::block::Block;
 use ndium_host::cache;
 pub use ndium_host::cache::{cache_limit, cached_bytes, clear_cache, set_cache_limit};
+use ndium_host::shortage::OutOfMemory;
+use ndium_host::tuning::memory::{ALIGNED_FROM, CACHED_FROM};
 
 use crate::CPU;
-
-/// From this size a buffer starts on a cache line. Below it, aligning costs more than it saves.
-const ALIGNED_FROM: usize = 1 << 10;
-/// From this size a buffer is cached, since the system allocator may hand its pages back.
-const CACHED_FROM: usize = 1 << 15;
 
 /// A build for a memory checker asks for exactly each buffer's bytes and keeps none, since padding would hide an
 /// overrun from it, and reuse a dangling view.
 const EXACT: bool = option_env!("NDIUM_EXACT_BUFFERS").is_some();
+
+/// The error for a kernel's lack of working memory.
+pub(crate) fn lacking(lack: OutOfMemory) -> Error {
+    Error::out_of_memory(lack.bytes, CPU)
+}
 
 /// Uninitialised memory, aligned for every element type.
 #[inline]

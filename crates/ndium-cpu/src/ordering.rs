@@ -1,14 +1,13 @@
 //! Handing sorts, searches and selections to `ndium-sort`.
 
-use ndium_core::backend::{Answer, Compress, Search, Sort};
-use ndium_core::{Address, Buffer, DType, Error, Result};
-use ndium_host::shortage::OutOfMemory;
+use ndium_core::primitive::{Answer, Sort};
+use ndium_core::{Address, DType, Operand, Report, Result};
 use ndium_sort::{Bitmask, Element, Elements};
 
-use crate::{CPU, memory};
+use crate::memory::{self, lacking};
 
-fn elements(dtype: DType, start: Address, len: usize) -> Elements {
-    let element = match dtype {
+fn elements(x: &Operand) -> Elements {
+    let element = match x.dtype {
         DType::Bool => Element::Bool,
         DType::I8 => Element::I8,
         DType::I16 => Element::I16,
@@ -26,55 +25,50 @@ fn elements(dtype: DType, start: Address, len: usize) -> Elements {
         DType::ComplexF64 => Element::ComplexF64,
         _ => unreachable!("every dtype is listed"),
     };
-    Elements { element, start: start.0, len }
-}
-
-fn lacking(lack: OutOfMemory) -> Error {
-    Error::out_of_memory(lack.bytes, CPU)
+    Elements { element, start: x.address.0, len: x.layout.len() }
 }
 
 /// # Safety
-/// The conditions of `Backend::sort`.
-pub unsafe fn sort(job: &Sort<'_>) -> Result<()> {
-    let x = elements(job.dtype, job.from, job.rows * job.len);
-    // SAFETY: the caller's conditions. A buffer starts on a multiple of 8 bytes.
-    let sorted = unsafe {
-        if job.places {
-            ndium_sort::argsort(x, job.len, job.descending, job.ranks, job.to.0.cast())
-        } else {
-            ndium_sort::sort(x, job.len, job.descending, job.ranks, job.to.0)
-        }
-    };
-    sorted.map_err(lacking)
-}
-
-/// # Safety
-/// The conditions of `Backend::search`.
-pub unsafe fn search(job: &Search) {
-    let (sorted, values, to) = (elements(job.dtype, job.sorted, job.len), job.values.0, job.to.0);
-    // SAFETY: the caller's conditions.
+/// The operands are those of a valid call.
+pub unsafe fn sort(Sort { descending, indices, ranks }: Sort<'_>, x: &Operand, to: Address) -> Result<()> {
+    let len = x.shape()[x.layout.rank() - 1];
+    // SAFETY: the input is whole rows of that length. The output is a new buffer, which starts on a multiple of 8 bytes.
     unsafe {
-        match job.answer {
-            Answer::Present => ndium_sort::contains(sorted, values, job.count, to.cast()),
-            side => ndium_sort::search(sorted, values, job.count, side == Answer::Right, to.cast()),
+        match indices {
+            true => ndium_sort::argsort(elements(x), len, descending, ranks, to.0.cast()),
+            false => ndium_sort::sort(elements(x), len, descending, ranks, to.0),
+        }
+    }
+    .map_err(lacking)
+}
+
+/// # Safety
+/// The operands are those of a valid call.
+pub unsafe fn search(answer: Answer, sorted: &Operand, values: &Operand, to: Address) {
+    let (sorted, count, values) = (elements(sorted), values.layout.len(), values.address.0);
+    // SAFETY: both inputs are contiguous and of one type, and the output has room for an answer to each value.
+    unsafe {
+        match answer {
+            Answer::Present => ndium_sort::contains(sorted, values, count, to.0.cast()),
+            side => ndium_sort::search(sorted, values, count, side == Answer::Right, to.0.cast()),
         }
     }
 }
 
 /// # Safety
-/// The conditions of `Backend::compress`.
-pub unsafe fn compress(job: &Compress) -> Result<(Buffer, usize)> {
-    // SAFETY: the mask is that many bytes.
-    let mask = unsafe { std::slice::from_raw_parts(job.mask.0, job.len) };
-    let marks = Bitmask::new(mask).map_err(lacking)?;
-    let size = job.source.map_or(DType::I64, |(_, dtype)| dtype).size();
-    let buffer = memory::allocate(marks.count() * size)?;
+/// The operands are those of a valid call.
+pub unsafe fn compress(mask: &Operand, source: Option<&Operand>) -> Result<Report> {
+    // SAFETY: the mask is that many consecutive bytes.
+    let marks = Bitmask::new(unsafe { std::slice::from_raw_parts(mask.address.0, mask.layout.len()) })
+        .map_err(lacking)?;
+    let dtype = source.map_or(DType::I64, |source| source.dtype);
+    let buffer = memory::allocate(marks.count() * dtype.size())?;
     // SAFETY: the source is as long as the mask, and the buffer has room for what is marked.
     unsafe {
-        match job.source {
-            Some((from, _)) => marks.select(from.0, size, buffer.start().0),
+        match source {
+            Some(source) => marks.select(source.address.0, dtype.size(), buffer.start().0),
             None => marks.indices(buffer.start().0.cast()),
         }
     }
-    Ok((buffer, marks.count()))
+    Ok(Report::Made(vec![(buffer, dtype, marks.count())]))
 }

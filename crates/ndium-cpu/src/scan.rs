@@ -10,19 +10,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use ndium_core::Address;
-use ndium_core::backend::{Blocks, Scan};
+use ndium_core::primitive::{Blocks, Scan};
 use ndium_host::threads;
+use ndium_host::tuning::engine::{SCAN_GRAIN, SCAN_GROUP};
 
 use crate::kernels::running::{Grouping, LEAF, Runner, SEGMENT, Tile, WIDEST, guard, runner};
 
-/// The pieces in a group. Each level is a pass over memory, and one level serves a million elements.
-const GROUP: usize = 64;
-
-/// The fewest elements that are worth a task.
-const GRAIN: usize = 1 << 13;
-
 /// # Safety
-/// The conditions of `Backend::scan`.
+/// The scan is that of a valid call.
 pub unsafe fn run(job: &Scan) {
     let [outer, len, inner] = job.shape;
     let runner = runner(job.reduction, job.dtype).expect("the scan is defined for this type");
@@ -71,7 +66,7 @@ unsafe fn scan(job: &Scan, runner: &Runner, inspect: &(dyn Fn(*const u8, Tile, u
     while piece < job.shape[1] {
         // SAFETY: the caller's conditions, and pieces of this length are scanned.
         unsafe { join(job, runner, piece) };
-        piece = piece.saturating_mul(GROUP);
+        piece = piece.saturating_mul(SCAN_GROUP);
     }
 }
 
@@ -81,7 +76,7 @@ type Visit<'a> = dyn Fn([*mut u8; 2], Tile, usize) + Sync + 'a;
 /// Shares out the tiles, and returns the length of the segments that the lines were cut into.
 fn for_each_tile(job: &Scan, grouping: Grouping, visit: &Visit<'_>) -> usize {
     let [outer, len, inner] = job.shape;
-    let threads = if outer * len * inner < 2 * GRAIN { 1 } else { threads::count() };
+    let threads = if outer * len * inner < 2 * SCAN_GRAIN { 1 } else { threads::count() };
     // Columns are shared out by whole cache lines, if there are too few blocks to share.
     let width = inner.div_ceil(threads.div_ceil(outer)).next_multiple_of(16).min(WIDEST);
     let tiles = inner.div_ceil(width);
@@ -93,7 +88,7 @@ fn for_each_tile(job: &Scan, grouping: Grouping, visit: &Visit<'_>) -> usize {
 
     // Blocks vary fastest, so that a task's short ones are one call.
     let tasks = len.div_ceil(segment) * tiles * outer;
-    threads::for_each_range(tasks, GRAIN.div_ceil(len.min(segment) * inner.min(width)), &|mut tasks| {
+    threads::for_each_range(tasks, SCAN_GRAIN.div_ceil(len.min(segment) * inner.min(width)), &|mut tasks| {
         while !tasks.is_empty() {
             let (block, place) = (tasks.start % outer, tasks.start / outer);
             let (row, column) = (place / tiles * segment, place % tiles * width);
@@ -116,7 +111,7 @@ unsafe fn join(job: &Scan, runner: &Runner, piece: usize) {
     let [outer, len, inner] = job.shape;
     let last_of = |number: usize| len.min((number + 1) * piece) - 1;
     let carry = |block: usize, number: usize, start: usize, end: usize| {
-        if !number.is_multiple_of(GROUP) {
+        if !number.is_multiple_of(SCAN_GROUP) {
             let [earlier, to] =
                 [number * piece - 1, start].map(|row| address(job, job.to, [block, row, 0]).0);
             // SAFETY: the rows are in the output, and nothing is writing the last of the previous piece.

@@ -1,45 +1,42 @@
 //! The BLAS routines on symmetric, Hermitian, triangular, banded and packed matrices.
 
 use ndium_blas::{self as kernels, Mat, Stored, StoredMut, Symmetry};
-use ndium_core::backend::{Factor, Routine, Storage, Structured, Triangle};
-use ndium_core::{Native, with_type};
+use ndium_core::primitive::{Factor, Routine, Storage, Trans, Triangle};
+use ndium_core::{Call, Native, Scalar};
 
 use crate::matrices::{matrix, matrix_mut};
 
 /// # Safety
-/// The conditions of `Blas::structured`.
-pub unsafe fn run(job: &Structured) {
-    // SAFETY: the caller's conditions.
-    with_type!(lapack, job.alpha.dtype(), T => unsafe { typed::<T>(job) })
-        .expect("the job has one of the four types");
-}
-
-unsafe fn typed<T: Native + kernels::Scalar>(job: &Structured) {
-    let (alpha, beta, conj) = (job.alpha.get::<T>(), job.beta.get::<T>(), job.a.conjugated.into());
-    // SAFETY: the caller's conditions.
+/// The call is valid, and is of this routine on `T`s.
+#[inline(never)]
+pub unsafe fn run<T: Native + kernels::Scalar>(
+    routine: Routine,
+    scalars: [Scalar; 2],
+    trans: [Trans; 2],
+    call: &Call<'_>,
+) {
+    let (first, [alpha, beta], conj) =
+        (trans[0].of(call.inputs[0]), scalars.map(Scalar::get::<T>), trans[0].conjugated.into());
+    // SAFETY: the operands are live, and the output overlaps no other.
     let (stored, a, b, c) = unsafe {
-        (
-            matrix::<T>(job.a.stored),
-            matrix(job.a.meant()),
-            job.b.map(|b| matrix(b.meant())),
-            matrix_mut::<T>(job.c),
-        )
+        let b = call.inputs.get(1).map(|b| matrix(trans[1].of(b).meant()));
+        (matrix::<T>(first.stored), matrix(first.meant()), b, matrix_mut::<T>(call.outputs[0].matrix()))
     };
     let second = || b.expect("this routine has a second factor");
     let n = c.shape()[0];
-    match job.routine {
+    match routine {
         Routine::Gbmv { above } => {
-            let rows = if job.a.transposed { second().shape()[0] } else { n };
-            let band = turned(Stored::band(stored, rows, above), job.a);
+            let rows = if first.transposed { second().shape()[0] } else { n };
+            let band = oriented(Stored::band(stored, rows, above), first);
             kernels::gbmv(alpha, band, conj, second().col(0), beta, c.col(0));
         }
         Routine::Symv { hermitian, storage, triangle } => {
-            let half = turned(half(stored, n, storage, triangle), job.a);
+            let half = oriented(half(stored, n, storage, triangle), first);
             kernels::symv(symmetry(hermitian), alpha, half, conj, second().col(0), beta, c.col(0));
         }
         Routine::Trmv { solve, storage, triangle, diagonal } => {
             let kernel = if solve { kernels::trsv } else { kernels::trmv };
-            kernel(turned(half(stored, n, storage, triangle), job.a), conj, diagonal, c.col(0));
+            kernel(oriented(half(stored, n, storage, triangle), first), conj, diagonal, c.col(0));
         }
         Routine::Syr { hermitian, storage, triangle } => {
             let c = match storage {
@@ -52,7 +49,7 @@ unsafe fn typed<T: Native + kernels::Scalar>(job: &Structured) {
             }
         }
         Routine::Gemmt { triangle } => {
-            let conj_b = job.b.is_some_and(|b| b.conjugated).into();
+            let conj_b = trans[1].conjugated.into();
             kernels::gemmt(triangle, alpha, a, conj, second(), conj_b, beta, c);
         }
         Routine::Symm { hermitian, side: on, triangle } => {
@@ -63,7 +60,7 @@ unsafe fn typed<T: Native + kernels::Scalar>(job: &Structured) {
             Some(b) => kernels::syr2k(symmetry(hermitian), triangle, alpha, a, b, conj, beta, c),
         },
         Routine::Trmm { solve, side: on, triangle, diagonal } => {
-            let triangle = if job.a.transposed { triangle.t() } else { triangle };
+            let triangle = if first.transposed { triangle.t() } else { triangle };
             let kernel = if solve { kernels::trsm } else { kernels::trmm };
             kernel(on, triangle, diagonal, alpha, a, conj, c);
         }
@@ -78,7 +75,7 @@ fn half<T>(stored: Mat<'_, T>, n: usize, storage: Storage, triangle: Triangle) -
     }
 }
 
-fn turned<T>(stored: Stored<'_, T>, factor: Factor) -> Stored<'_, T> {
+fn oriented<T>(stored: Stored<'_, T>, factor: Factor) -> Stored<'_, T> {
     if factor.transposed { stored.t() } else { stored }
 }
 

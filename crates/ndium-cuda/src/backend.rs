@@ -1,17 +1,19 @@
 //! A GPU as a [`Backend`].
 
-use ndium_core::backend::{
-    Blas, Compress, Fourier, Gather, Scan, Search, Sequence, Solvers, Sort, SparseProduct,
-};
 use ndium_core::plan::Plan;
-use ndium_core::{Address, Backend, Buffer, DType, Program, Reduction, Result};
+use ndium_core::primitive::{Scan, Sparse, SparseProduct};
+use ndium_core::{Address, Backend, Buffer, Call, Device, Error, Kernel, Primitive, Program, Report, Result};
 
-use crate::{Gpu, primitives};
+use crate::{Gpu, blas, fourier, primitives, solvers};
 
-// SAFETY: each method queues work that completes its job, on the stream that orders all the GPU's work.
+// SAFETY: each method queues work that completes its call, on the stream that orders all the GPU's work.
 unsafe impl Backend for Gpu {
     fn name(&self) -> &str {
         self.label()
+    }
+
+    fn transfers(&self) -> Result<usize> {
+        self.statistics().map(|now| now.uploads + now.downloads + now.peer_copies)
     }
 
     fn allocate(&self, bytes: usize) -> Result<Buffer> {
@@ -19,18 +21,25 @@ unsafe impl Backend for Gpu {
     }
 
     unsafe fn release(&self, start: Address, bytes: usize) {
-        // SAFETY: the caller's conditions.
+        // SAFETY: the memory came from `take`, and is no longer used.
         unsafe { self.give_back(start, bytes) }
     }
 
     unsafe fn upload(&self, from: *const u8, to: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's conditions.
+        // SAFETY: both have that many bytes.
         unsafe { self.copy_in(from, to, bytes) }
     }
 
     unsafe fn download(&self, from: Address, to: *mut u8, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's conditions.
+        // SAFETY: both have that many bytes.
         unsafe { self.copy_out(from, to, bytes) }
+    }
+
+    unsafe fn copy_from(&self, source: Device, from: Address, to: Address, bytes: usize) -> Result<bool> {
+        Gpu::of(source).map_or(Ok(false), |source| {
+            // SAFETY: both have that many bytes.
+            unsafe { self.copy_from_peer(source, from, to, bytes) }.map(|()| true)
+        })
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -38,65 +47,60 @@ unsafe impl Backend for Gpu {
         self.wait()
     }
 
-    unsafe fn map(&self, program: &Program, plan: &Plan) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::map(self, program, plan) }
+    fn prepare(&'static self, program: Program, plan: Plan) -> Box<dyn Kernel> {
+        Box::new(Prepared { gpu: self, program, plan })
     }
 
-    unsafe fn reduce(&self, reduction: Reduction, program: &Program, plan: &Plan) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::reduce(self, reduction, program, plan) }
+    unsafe fn run(&self, call: &Call<'_>) -> Result<Report> {
+        let Call { inputs, outputs, .. } = *call;
+        // SAFETY: the call is valid, which is the condition of each of these.
+        unsafe {
+            match call.primitive {
+                Primitive::Gather(indexing) => return primitives::gather(self, indexing.rule(), call),
+                Primitive::Scatter(indexing) => return primitives::scatter(self, indexing.rule(), call),
+                Primitive::Compress => return primitives::compress(self, inputs[0], inputs.get(1).copied()),
+                Primitive::Blas(routine) => return blas::run(self, routine, call),
+                Primitive::Solver(solver, batch) => return solvers::run(self, solver, batch, call),
+                Primitive::Generate(sequence) => primitives::generate(self, sequence, inputs, outputs[0]),
+                Primitive::Sort(sort) => primitives::sort(self, sort, inputs[0], outputs[0].address),
+                Primitive::Search(answer) => {
+                    primitives::search(self, answer, [inputs[0], inputs[1], outputs[0]])
+                }
+                Primitive::Scan(reduction, axis) => primitives::scan(
+                    self,
+                    &Scan::new(reduction, axis, inputs, outputs[0]).expect("it was checked"),
+                ),
+                Primitive::Fourier(transform) => {
+                    fourier::run(self, &transform, inputs.first().unwrap_or(&outputs[0]), outputs[0])
+                }
+                Primitive::Sparse(Sparse::Product(scalars, conjugated), pattern) => {
+                    primitives::sparse_product(self, &SparseProduct::new(scalars, conjugated, pattern, call))
+                }
+                _ => Err(self.lacks(call.op)),
+            }
+        }
+        .map(|()| Report::Done)
     }
+}
 
-    unsafe fn gather(&self, job: &Gather<'_>) -> Result<Option<i64>> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::gather(self, job) }
+impl Gpu {
+    /// The error for a primitive that only the host has.
+    pub(crate) fn lacks(&self, op: &'static str) -> Error {
+        Error::unsupported(op, self.device(), "copy the operands to the CPU with `to_device`")
     }
+}
 
-    unsafe fn scatter(&self, job: &Gather<'_>) -> Result<Option<i64>> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::scatter(self, job) }
-    }
+/// Which form of a kernel runs depends on how the operands are aligned, so that is chosen at each launch.
+struct Prepared {
+    gpu: &'static Gpu,
+    program: Program,
+    plan: Plan,
+}
 
-    unsafe fn generate(&self, sequence: Sequence, dtype: DType, to: Address, len: usize) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::generate(self, sequence, dtype, to, len) }
-    }
-
-    unsafe fn sort(&self, job: &Sort<'_>) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::sort(self, job) }
-    }
-
-    unsafe fn search(&self, job: &Search) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::search(self, job) }
-    }
-
-    unsafe fn scan(&self, job: &Scan) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::scan(self, job) }
-    }
-
-    unsafe fn compress(&self, job: &Compress) -> Result<(Buffer, usize)> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::compress(self, job) }
-    }
-
-    unsafe fn sparse_product(&self, job: &SparseProduct) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        unsafe { primitives::sparse_product(self, job) }
-    }
-
-    fn blas(&self) -> &dyn Blas {
-        self
-    }
-
-    fn solvers(&self) -> &dyn Solvers {
-        self
-    }
-
-    fn fourier(&self) -> &dyn Fourier {
-        self
+impl Kernel for Prepared {
+    unsafe fn run(&self, call: &Call<'_>) -> Result<()> {
+        let starts = self.plan.starts(call.inputs, call.outputs);
+        // SAFETY: the call is valid, and is of this program and plan.
+        unsafe { primitives::run(self.gpu, &self.program, call.primitive.scalars(), &self.plan, &starts) }
     }
 }

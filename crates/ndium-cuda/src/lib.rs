@@ -1,7 +1,7 @@
 //! ndium's CUDA back end.
 //!
 //! It builds with no CUDA toolkit, and loads the driver and NVIDIA's libraries when they are first needed.
-//! `runtime` owns a GPU's stream, memory and compiled kernels. `primitives` turns each job into launches of
+//! `runtime` owns a GPU's stream, memory and compiled kernels. `primitives` turns each call into launches of
 //! the CUDA C++ in `kernels`. `blas`, `solvers` and `fourier` call NVIDIA's libraries.
 //!
 //! This crate is internal to ndium and has no stable interface.

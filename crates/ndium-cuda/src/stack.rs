@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use ndium_core::backend::{Matrices, Vector};
 use ndium_core::layout::AxisSet;
-use ndium_core::plan::{Operand, Plan};
-use ndium_core::{Address, Buffer, DType, Kind, Layout, Op, Program, Reduction, Result, Scalar, Value};
+use ndium_core::plan::Plan;
+use ndium_core::{
+    Address, Buffer, DType, Kind, Layout, Matrices, Op, Operand, Program, Reduction, Result, Scalar, Value,
+};
 
 use crate::{Gpu, primitives};
 
@@ -27,8 +28,10 @@ impl Stack {
         Stack { dtype, address: x.address, shape, strides }
     }
 
-    pub fn column(dtype: DType, x: Vector) -> Stack {
-        Stack { dtype, address: x.address, shape: [1, x.len, 1], strides: [0, x.stride, 0] }
+    /// A vector of level 1.
+    pub fn column(x: &Operand) -> Stack {
+        let (len, stride) = x.vector();
+        Stack { dtype: x.dtype, address: x.address, shape: [1, len, 1], strides: [0, stride, 0] }
     }
 
     /// Uninitialised column-major matrices with no gaps, and the buffer that holds them.
@@ -80,22 +83,34 @@ impl Stack {
         [self.address.0.addr() as u64, step, down, across]
     }
 
-    fn layout(self) -> Result<Layout> {
-        Layout::strided("product", &self.shape, &self.strides)
+    fn operand(self, gpu: &Gpu) -> Result<Operand> {
+        let layout = Layout::strided("product", &self.shape, &self.strides)?;
+        Ok(Operand { address: self.address, device: gpu.device(), layout, dtype: self.dtype })
     }
 }
 
-/// The program that `formula` writes, given a value for each input.
-pub fn program<const N: usize>(
-    inputs: [DType; N],
-    result: DType,
+/// Runs `formula`, which is given a value for each input. It is converted to `dtype`, and stored or reduced whole.
+unsafe fn run<const N: usize>(
+    gpu: &Gpu,
+    inputs: [Stack; N],
+    (dtype, reduction, output): (DType, Option<Reduction>, Stack),
     formula: impl FnOnce(&mut Program, [Value; N]) -> Result<Value>,
-) -> Result<Program> {
+) -> Result<()> {
     let mut program = Program::default();
-    let values = std::array::from_fn(|i| program.input(i, inputs[i]));
+    let values = std::array::from_fn(|i| program.input(i, inputs[i].dtype));
     let value = formula(&mut program, values)?;
-    program.finish(value, result);
-    Ok(program)
+    program.output(value, dtype, reduction);
+    let operands = inputs.iter().chain([&output]).map(|x| x.operand(gpu)).collect::<Result<Vec<_>>>()?;
+    let operands: Vec<_> = operands.iter().collect();
+    let (read, written) = operands.split_at(N);
+    let plan = match reduction {
+        Some(reduction) => {
+            Plan::reduce(read, written, read[0].shape(), AxisSet::ALL, reduction.is_positional())
+        }
+        None => Plan::map(read, written),
+    };
+    // SAFETY: the stacks are live, and the plan is theirs.
+    unsafe { primitives::run(gpu, &program, program.scalars(), &plan, &plan.starts(read, written)) }
 }
 
 /// Stores `formula` of the inputs' elements in each element of `output`.
@@ -105,12 +120,11 @@ pub unsafe fn store<const N: usize>(
     output: Stack,
     formula: impl FnOnce(&mut Program, [Value; N]) -> Result<Value>,
 ) -> Result<()> {
-    let program = program(inputs.map(|x| x.dtype), output.dtype, formula)?;
-    // SAFETY: the caller's conditions.
-    planned(inputs, output, Plan::map, |plan| unsafe { primitives::map(gpu, &program, plan) })
+    // SAFETY: the stacks are live.
+    unsafe { run(gpu, inputs, (output.dtype, None, output), formula) }
 }
 
-/// Reduces `formula` of the elements of some vectors to one value of type `result`, and waits for it.
+/// Reduces `formula` of the elements of some vectors, as a `dtype`, to one value, and waits for it.
 pub unsafe fn measure<const N: usize>(
     gpu: &Gpu,
     reduction: Reduction,
@@ -118,41 +132,21 @@ pub unsafe fn measure<const N: usize>(
     dtype: DType,
     formula: impl FnOnce(&mut Program, [Value; N]) -> Result<Value>,
 ) -> Result<Scalar> {
-    let program = program(inputs.map(|x| x.dtype), dtype, formula)?;
-    let mut result = Scalar::zero(if reduction.is_positional() { DType::I64 } else { dtype });
+    let mut result = Scalar::zero(reduction.result(dtype));
     let (_buffer, output) = Stack::allocate(gpu, result.dtype(), [1; 3])?;
-    let plan = |operands: &[Operand<'_>], output: Operand<'_>| {
-        Plan::reduce(operands, output, &inputs[0].shape, AxisSet::ALL, reduction.is_positional())
-    };
-    // SAFETY: the caller's conditions, and the output is one element of the result's type.
+    // SAFETY: the stacks are live, and the output is one element of the result's type.
     unsafe {
-        planned(inputs, output, plan, |plan| primitives::reduce(gpu, reduction, &program, plan))?;
+        run(gpu, inputs, (dtype, Some(reduction), output), formula)?;
         gpu.copy_out(output.address, result.as_mut_ptr(), result.dtype().size())?;
     }
     Ok(result)
-}
-
-fn planned<const N: usize>(
-    inputs: [Stack; N],
-    output: Stack,
-    plan: impl FnOnce(&[Operand<'_>], Operand<'_>) -> Plan,
-    run: impl FnOnce(&Plan) -> Result<()>,
-) -> Result<()> {
-    let mut layouts = [const { Layout::SCALAR }; N];
-    for (layout, input) in layouts.iter_mut().zip(inputs) {
-        *layout = input.layout()?;
-    }
-    let (last, operand) =
-        (output.layout()?, |x: Stack, layout| Operand { address: x.address, dtype: x.dtype, layout });
-    let operands: [_; N] = std::array::from_fn(|i| operand(inputs[i], &layouts[i]));
-    run(&plan(&operands, operand(output, &last)))
 }
 
 /// `to = from`, conjugated if asked, and converted to the type of `to`.
 pub unsafe fn copy(gpu: &Gpu, from: Stack, conjugate: bool, to: Stack) -> Result<()> {
     // SAFETY: the caller's conditions.
     unsafe {
-        store(gpu, [from], to, |program, [x]| if conjugate { program.unary(Op::Conj, x) } else { Ok(x) })
+        store(gpu, [from], to, |program, [x]| if conjugate { program.apply(Op::Conj, [x]) } else { Ok(x) })
     }
 }
 
@@ -161,12 +155,12 @@ pub unsafe fn scale(gpu: &Gpu, factor: Scalar, from: Stack, to: Stack) -> Result
     let formula = |program: &mut Program, [x]: [Value; 1]| {
         if from.dtype.kind() != Kind::Complex || factor.to_complex().im != 0.0 {
             let factor = program.scalar(factor);
-            return program.binary(Op::Multiply, factor, x);
+            return program.apply(Op::Multiply, [factor, x]);
         }
         let factor = program.scalar(Scalar::from_f64(from.dtype.real(), factor.to_complex().re));
         let [re, im] = [Op::RealPart, Op::ImagPart]
-            .map(|op| program.unary(op, x).and_then(|part| program.binary(Op::Multiply, factor, part)));
-        program.binary(Op::Compose, re?, im?)
+            .map(|op| program.apply(op, [x]).and_then(|part| program.apply(Op::Multiply, [factor, part])));
+        program.apply(Op::Compose, [re?, im?])
     };
     // SAFETY: the caller's conditions.
     unsafe { store(gpu, [from], to, formula) }

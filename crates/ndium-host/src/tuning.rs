@@ -346,3 +346,118 @@ fn the_formulas_give_the_measured_values() {
         );
     }
 }
+
+/// The CPU's fused primitives.
+pub mod fused {
+    use super::*;
+
+    /// The bytes in a block of a convolution's patches: half the second-level cache of a Zen 5, and no less on a Zen 3.
+    #[inline]
+    pub fn block_bytes(processor: Processor) -> usize {
+        (processor.l2 / 2).max(512 << 10)
+    }
+
+    /// Longer rows leave the second-level cache between passes. The engine then does as well, and can share one among threads.
+    pub const LONGEST_ROW: usize = 1 << 16;
+    /// Shorter rows leave a register of a variance half empty, and the engine packs several into one.
+    pub const SHORTEST_ROW: usize = 32;
+    /// With fewer rows, what is kept of each block of columns would be large beside the input.
+    pub const FEWEST_ROWS: usize = 64;
+    /// The grain in elements of softmax, the norms and variance.
+    pub const ROWS_GRAIN: usize = 1 << 13;
+    /// The grain in terms of a panel's distances.
+    pub const DISTANCE_GRAIN: usize = 1 << 12;
+    /// The grain in elements of packing those panels.
+    pub const PACKING_GRAIN: usize = 1 << 14;
+    /// The fewest results along the last axis that repay a correlation's registers.
+    pub const SHORTEST_TAPS_ROW: usize = 8;
+    /// The grain in terms of a correlation.
+    pub const TAPS_GRAIN: usize = 1 << 17;
+    /// The values in a part of a grouped reduction that has totals of its own.
+    pub const GROUPS_GRAIN: usize = 1 << 16;
+    /// The most such parts.
+    pub const MOST_GROUP_PARTS: usize = 16;
+    /// The points that pass by a panel while it is in the first cache.
+    pub const DISTANCE_BLOCK: usize = 32;
+    /// The coordinates that are summed in registers before the sum joins the total.
+    pub const DISTANCE_DEPTH: usize = 128;
+    /// The terms that are summed in registers before the sum joins the total.
+    pub const TAPS_DEPTH: usize = 256;
+    /// The results in a task of a correlation: a whole number of tiles at every level.
+    pub const TAPS_PIECE: usize = 1024;
+    /// The elements that are exponentiated at a time. They and their results stay in the first cache.
+    pub const SOFTMAX_RUN: usize = 1024;
+    /// The elements that are read twice while they are in the first-level cache.
+    pub const VARIANCE_BLOCK: usize = 1 << 10;
+    /// A longer row of a variance is shared among threads, in parts.
+    pub const VARIANCE_PART: usize = 1 << 16;
+    /// The most such parts.
+    pub const MOST_VARIANCE_PARTS: usize = 256;
+}
+
+/// Programs: their tiles, and the loops of the CPU's engine.
+pub mod engine {
+    /// In a reduction, a row of this many elements repays a tile of its own.
+    pub const LONG_ROW: usize = 256;
+    /// A shorter row does not fill the registers of a reduction's kernel.
+    pub const SHORTEST_IN_PLACE: usize = 32;
+    /// A transposed tile's lines, in bytes of the transposed operand.
+    pub const TRANSPOSED_LINES: usize = 512;
+    /// The same for its runs.
+    pub const TRANSPOSED_RUN: usize = 2048;
+    /// The size of a register. Smaller ones spend more on calls, and larger ones leave the first cache.
+    pub const REGISTER_BYTES: usize = 4096;
+    /// The size of a tile that is read where it lies.
+    pub const TILE_BYTES: usize = 8 * REGISTER_BYTES;
+    /// How many bytes ahead of a stencil's leading view its memory is fetched.
+    pub const STENCIL_AHEAD: usize = 8 << 10;
+    /// About how many roundings in sequence a leaf of a reduction adds.
+    pub const LEAF_ROUNDINGS: usize = 16;
+    /// A task can be the whole of a reduction, so it has checkpoints of its own.
+    pub const LEAVES_PER_CHECKPOINT: usize = 4;
+    /// Views that are further apart than this do not share the second cache.
+    pub const STENCIL_NEAR: usize = 256 << 10;
+    /// A shorter run is too near the processor, or too near itself, to gain from being read at two places.
+    pub const TWO_PLACES_FROM: usize = 16 << 10;
+    /// A row shorter than this costs more to start than to copy.
+    pub const SHORT_COPY: usize = 8;
+    /// The pieces in a group of a scan. Each level is a pass over memory, and one level serves a million elements.
+    pub const SCAN_GROUP: usize = 64;
+    /// The grain of a scan, in elements.
+    pub const SCAN_GRAIN: usize = 1 << 13;
+    /// The bytes of an element-wise operand times the cost of its steps that are worth a task: two to three microseconds.
+    pub const GRAIN_BYTES: usize = 1 << 17;
+
+    /// The bytes of a result, and of all the operands together, from which it is stored past the caches. That begins to
+    /// pay at about twice the last cache on a Zen 3, and a little more than that cache on a Zen 5.
+    #[inline]
+    pub fn streamed_bytes(processor: super::Processor) -> [usize; 2] {
+        [processor.l3 / 2, processor.l3 / 8 * if processor.level == super::Level::Avx512 { 10 } else { 15 }]
+    }
+}
+
+/// Buffers for arrays, and the caches of the runtime.
+pub mod memory {
+    /// From this size a buffer starts on a cache line. Below it, aligning costs more than it saves.
+    pub const ALIGNED_FROM: usize = 1 << 10;
+    /// From this size a buffer is cached, since the system allocator may hand its pages back.
+    pub const CACHED_FROM: usize = 1 << 15;
+    /// The pairs of plans that each thread keeps.
+    pub const PLAN_SETS: usize = 128;
+    /// The formulas whose memory a thread keeps: as many as the operands of a deeply nested expression hold at once.
+    pub const POOLED_FORMULAS: usize = 16;
+}
+
+/// Operations that choose between ways of composing primitives.
+pub mod composed {
+    /// The fewest positions in a block of a convolution, for the filters to be read seldom enough.
+    pub const FEWEST_POSITIONS: usize = 192;
+    /// Copying so many elements for `searchsorted` takes about as long as the calls of a search by rounds.
+    pub const COPIED: usize = 1 << 15;
+    /// The same for each step of each value's search.
+    pub const COPIED_PER_STEP: usize = 32;
+    /// A round gathers about so many elements, or at least [`FEWEST_PARTS`] for each value.
+    pub const GATHERED: usize = 256;
+    /// The fewest parts that a round cuts each value's stretch into.
+    pub const FEWEST_PARTS: usize = 4;
+}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use ndium_core::{Error, Result};
-use ndium_ops::DynArray;
+use ndium_runtime::DynArray;
 
 use crate::quoted;
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use ndium_core::{DType, Error, Layout, Order, Place, Result};
-use ndium_ops::DynArray;
+use ndium_runtime::DynArray;
 
 use crate::memory::{self, Filler};
 

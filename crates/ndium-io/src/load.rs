@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use ndium_core::{Error, Result};
-use ndium_ops::DynArray;
 use ndium_ops::sparse::SparseMatrix;
+use ndium_runtime::DynArray;
 
 use crate::archive::{self, Archive};
 use crate::format::Format;

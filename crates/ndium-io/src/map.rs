@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use memmap2::Mmap;
 use ndium_core::{Address, DType, Error, Result};
-use ndium_ops::DynView;
-use ndium_ops::devices::CPU;
+use ndium_runtime::DynView;
+use ndium_runtime::devices::CPU;
 
 use crate::archive::{self, Member, Metadata};
 use crate::format::Format;

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 
 use ndium_core::{DType, Layout, Native, Order, Result};
 use ndium_host::{interrupt, threads};
-use ndium_ops::devices::CPU;
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{DynArray, DynRef};
 
 /// A piece is cleared, read and corrected while it stays in the second cache. Every element size divides it.
 const PIECE: usize = 256 << 10;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use ndium_core::{Error, Result};
-use ndium_ops::DynRef;
+use ndium_runtime::DynRef;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 

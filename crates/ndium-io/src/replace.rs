@@ -9,7 +9,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use ndium_core::{Error, Result};
 use ndium_host::interrupt;
-use ndium_ops::{DynRef, transfer};
+use ndium_runtime::{DynRef, transfer};
 
 use crate::memory;
 use crate::name::is_packed;

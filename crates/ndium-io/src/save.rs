@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use ndium_core::{Error, Result};
-use ndium_ops::DynRef;
 use ndium_ops::sparse::SparseMatrix;
+use ndium_runtime::DynRef;
 
 use crate::archive::{self, Metadata};
 use crate::name::{extension, is_packed};

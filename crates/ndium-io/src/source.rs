@@ -5,8 +5,8 @@ use std::path::Path;
 
 use ndium_core::{DType, Error, Layout, Order, Place, Result};
 use ndium_host::shortage;
-use ndium_ops::DynArray;
-use ndium_ops::devices::CPU;
+use ndium_runtime::DynArray;
+use ndium_runtime::devices::CPU;
 
 use crate::input::{Input, unreadable};
 use crate::memory::{self, Filler};

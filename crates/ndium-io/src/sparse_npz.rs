@@ -4,9 +4,10 @@ use std::path::Path;
 
 use ndium_core::layout::{INFER, Index, MAX_RANK};
 use ndium_core::{DType, Error, Op, Place, Result, Scalar};
-use ndium_ops::devices::CPU;
+use ndium_ops::compare;
 use ndium_ops::sparse::{Format, SparseMatrix};
-use ndium_ops::{Arg, DynArray, DynRef, Formula, compare, create, elementwise};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{Arg, DynArray, DynRef, Formula, elementwise};
 
 use crate::npz::{self, Part};
 use crate::zipped::Zipped;
@@ -122,7 +123,7 @@ impl Archive<'_> {
 }
 
 fn ramp(len: usize) -> Result<DynArray> {
-    create::progression(CPU, DType::I64, 0, 1, len)
+    ndium_ops::ranges::progression(CPU, DType::I64, 0, 1, len)
 }
 
 /// Row `k` of `values` holds the diagonal `offsets[k]`, each element in its own column. The rest is padding.

@@ -40,7 +40,7 @@ fn scatter(
     reduction: Reduction,
 ) -> Result<()> {
     target.expect_alike(op, values)?;
-    let (dtype, parsed) = (target.dtype(), Parsed::new(target.elements(), subscripts)?);
+    let (dtype, parsed) = (target.dtype(), Parsed::new(&target, subscripts)?);
     let indexed: PerAxis<_> = parsed.positions.iter().map(|positions| positions.axis as i128).collect();
     let first = |count: usize| (0..count as i128).collect::<PerAxis<_>>();
     let mut sliced = target.view_mut().slice(&parsed.slice)?;
@@ -59,7 +59,7 @@ fn scatter(
         )
     })?;
     let values = values.move_axes(&first(place + chosen)[place..], &first(chosen))?;
-    let (count, places) = (numbers.layout().len(), grid.iter().product::<usize>());
+    let (count, cells) = (numbers.layout().len(), grid.iter().product::<usize>());
     let (rows, numbers) = (values.reshape(&[count, each.iter().product()])?, numbers.reshape(&[count])?);
     let updated = |old: Formula<'_>, numbers: &DynRef, groups: usize| {
         let totals = groups::combined(op, reduction, numbers, &rows, groups)?.reshape(old.shape())?;
@@ -84,8 +84,8 @@ fn scatter(
             _ => new.evaluate(),
         }
     };
-    if places <= 2 * count {
-        let new = updated(slots.lazy(), &numbers, places)?;
+    if cells <= 2 * count {
+        let new = updated(slots.lazy(), &numbers, cells)?;
         return uninterrupted(|| new.lazy().store(op, slots.target()));
     }
     let used = set::unique(&numbers, Wanted { inverse: true, ..Wanted::default() })?;

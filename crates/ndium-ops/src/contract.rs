@@ -22,7 +22,7 @@ pub fn tensordot(a: &DynRef, b: &DynRef, pairs: &[(i128, i128)]) -> Result<DynAr
     let shape = [rows, columns].concat();
     let [rows, inner, columns] = [rows, inner, columns].map(|axes| axes.iter().product());
     let (left, right) = (left.reshape(&[rows, inner])?, right.reshape(&[columns, inner])?.transposed());
-    blas::matmul(a.dtype(), &left, &right).and_then(|c| c.reshape(&shape)).map_err(|error| error.during(OP))
+    blas::product(&left, &right).and_then(|c| c.reshape(&shape)).map_err(|error| error.during(OP))
 }
 
 fn summed_last<'a>(x: &'a DynRef, summed: &[i128]) -> Result<DynView<'a>> {

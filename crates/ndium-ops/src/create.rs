@@ -1,21 +1,10 @@
 //! New arrays from a few numbers.
 
-use ndium_core::backend::{Sequence, Triangle};
-use ndium_core::{DType, Device, Error, Layout, Op, Order, Result, Scalar};
+use ndium_core::primitive::{Sequence, Triangle};
+use ndium_core::{DType, Device, Error, Layout, Op, Order, Primitive, Result, Scalar};
 
-pub use crate::launch::scalar;
-use crate::{Arg, DynArray, DynRef, Formula, elementwise, groups, launch, ranges};
-
-/// `value` everywhere.
-pub fn full(
-    op: &'static str,
-    device: Device,
-    shape: &[usize],
-    order: Order,
-    value: Scalar,
-) -> Result<DynArray> {
-    elementwise::fill(device, Layout::dense(op, shape, order)?, value)
-}
+pub use crate::elementwise::{full, scalar};
+use crate::{Arg, DynArray, DynRef, Formula, elementwise};
 
 /// Zeros, in C order.
 pub fn zeros(op: &'static str, device: Device, shape: &[usize], dtype: DType) -> Result<DynArray> {
@@ -42,25 +31,23 @@ pub fn diag(x: &DynRef, offset: i128) -> Result<DynArray> {
     Ok(matrices)
 }
 
-/// Each label as a one among zeros, along a new last axis. Without a number of `classes`, the greatest label is last.
-pub fn one_hot(labels: &DynRef, classes: Option<usize>, dtype: DType) -> Result<DynArray> {
-    const OP: &str = "one_hot";
-    let (labels, classes) = groups::checked(OP, labels, classes)?;
-    let labels = labels.expand_dims(-1)?;
-    if labels.layout().is_empty() {
-        return zeros(
-            OP,
-            labels.device(),
-            &[&labels.shape()[..labels.layout().rank() - 1], &[classes]].concat(),
-            dtype,
-        );
-    }
-    ramp(OP, labels.device(), classes)?.binary(Op::Equal, labels)?.cast(dtype)?.evaluate()
+/// A new array in C order, filled with a sequence that is defined for `dtype`.
+pub(crate) fn generate(
+    op: &'static str,
+    sequence: Sequence,
+    parameters: &[&DynRef],
+    dtype: DType,
+    shape: &[usize],
+    device: Device,
+) -> Result<DynArray> {
+    DynArray::build(device, dtype, Layout::dense(op, shape, Order::C)?, |all| {
+        all.dispatch(op, Primitive::Generate(sequence), parameters).map(drop)
+    })
 }
 
 /// An `i64` array that holds the number of each element, in C order.
 pub(crate) fn numbers(op: &'static str, device: Device, shape: &[usize]) -> Result<DynArray> {
-    launch::generate(op, Sequence::Ramp, DType::I64, shape, device)
+    generate(op, Sequence::Ramp, &[], DType::I64, shape, device)
 }
 
 /// 0 to `len - 1`, as `i64`.
@@ -85,9 +72,4 @@ pub fn triangle(x: &DynRef, kept: Triangle, offset: i128) -> Result<DynArray> {
         .binary(compare, edge)?
         .select(x.view(), Scalar::zero(x.dtype()))?
         .evaluate()
-}
-
-/// The first `len` of the integers `start`, `start + step` and so on, converted to `dtype`.
-pub fn progression(device: Device, dtype: DType, start: i128, step: i128, len: usize) -> Result<DynArray> {
-    ranges::integers(ramp("arange", device, len)?, start, step, len)?.cast(dtype)?.evaluate()
 }

@@ -1,17 +1,16 @@
 //! Distances between points.
 
 use ndium_core::layout::{AxisSet, broadcast_shapes};
-use ndium_core::{DType, Error, Layout, Op, Order, Result, Scalar};
-use ndium_cpu::CPU;
-use ndium_fused::{Distance, PANEL_BYTES, Pairs, Pointer};
+use ndium_core::primitive::{Distance, Fused};
+use ndium_core::{DType, Error, Op, Primitive, Result, Scalar};
+use ndium_runtime::offer;
 
-use crate::diagnostics::{observe_arrays, untrapped};
-use crate::linalg::lengths;
+use crate::diagnostics::untrapped;
+use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
 use crate::statistics::{centred, directions, finished, floating, real, total};
 use crate::subscripts::{self, Subscript};
-use crate::transfer::contiguous;
-use crate::{Arg, DynArray, DynRef, Formula, blas, create, elementwise, launch, mask, pad, take};
+use crate::{Arg, DynArray, DynRef, Formula, blas, create, elementwise, mask, take};
 
 /// A way to measure how far apart two points are. They are SciPy's, apart from the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -182,18 +181,13 @@ fn squares_fit(a: &DynRef, b: &DynRef) -> Result<bool> {
     Ok(fit(a)? && fit(b)?)
 }
 
-/// [`all_pairs`] of points in a working type, by the fastest way that the device has.
+/// [`all_pairs`] of points in a working type: [`Fused::Distances`], or its decomposition.
 fn sums_of_terms(distance: Distance, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     let ([rows, columns], depth) = ([a.shape()[0], b.shape()[0]], a.shape()[1]);
-    if a.device() == CPU && rows.min(columns) > 2 {
-        // A panel that is mostly padding wastes its lanes.
-        return match 2 * columns * a.dtype().size() <= PANEL_BYTES && rows > columns {
-            true => elementwise::to_order(&in_tiles(distance, b, a)?.transposed(), Order::C),
-            false => in_tiles(distance, a, b),
-        };
+    if let Some(distances) = offer("cdist", Primitive::Fused(Fused::Distances(distance)), &[a, b])? {
+        return Ok(distances);
     }
-    if a.device() != CPU
-        && distance != Distance::Manhattan
+    if distance != Distance::Manhattan
         && rows.min(columns).min(depth) >= 16
         && let Some(squares) = untrapped(|| by_product(a, b))?
     {
@@ -211,26 +205,6 @@ fn sums_of_terms(distance: Distance, a: &DynRef, b: &DynRef) -> Result<DynArray>
     pair_by_pair(metric, a, b)
 }
 
-fn in_tiles(distance: Distance, a: &DynRef, b: &DynRef) -> Result<DynArray> {
-    let (counts, depth, width) = ([a.shape()[0], b.shape()[0]], a.shape()[1], PANEL_BYTES / a.dtype().size());
-    let whole = counts[1].next_multiple_of(width);
-    let padded = pad::region(b, &[0..whole as i128, 0..depth as i128], Scalar::zero(b.dtype()))?;
-    let panels =
-        elementwise::to_order(&padded.reshape(&[whole / width, width, depth])?.transposed(), Order::C)?;
-    let (a, precision) =
-        (contiguous(a)?, launch::precision(a.dtype()).expect("the points are in a working type"));
-    // SAFETY: the arrays are on the host and as `Pairs` describes them, and the kernel fills the new one.
-    unsafe {
-        let output = DynArray::uninit(CPU, a.dtype(), Layout::dense("cdist", &counts, Order::C)?)?;
-        observe_arrays("cdist", &[Some(&a), Some(b)], &output, || {
-            let [a, b, to] = [&*a, &panels, &output].map(|x| Pointer(x.address().0));
-            ndium_fused::distances(&Pairs { precision, counts, depth, a, b, to }, distance);
-            Ok(true)
-        })?;
-        Ok(output)
-    }
-}
-
 /// Squared distances as `|a|^2 + |b|^2 - 2 a.b`, about the points' centre, so that a matrix product does the work.
 ///
 /// Pairs that lose more than three bits to cancellation are measured again. If they are too many, it gives up.
@@ -241,7 +215,7 @@ fn by_product(a: &DynRef, b: &DynRef) -> Result<Option<DynArray>> {
     let (u, v) = (u?, v?);
     let [own, theirs] = [&u, &v].map(|x| total(x.lazy().unary(Op::Square)?, across));
     let sizes = Formula::from(own?).binary(Op::Add, theirs?.transposed())?;
-    let products = Formula::from(blas::matmul(a.dtype(), &u, &v.view().transposed())?);
+    let products = Formula::from(blas::product(&u, &v.view().transposed())?);
     let mut squares =
         products.with_constant(Op::Multiply, -2.0)?.binary(Op::Add, sizes.clone())?.evaluate()?;
 

@@ -1,8 +1,9 @@
 //! Discrete Fourier transforms over any axes, and what goes with them.
 
-use ndium_core::backend::{Direction, Transform};
 use ndium_core::layout::{AxisSet, Index, PerAxis, resolve_axis};
-use ndium_core::{DType, Device, Error, Layout, Op, Order, Result, Scalar};
+use ndium_core::primitive::{Direction, Transform};
+use ndium_core::{DType, Device, Error, Layout, Op, Order, Primitive, Result};
+use ndium_runtime::{evaluate, store};
 
 use crate::{DynArray, DynRef, Formula, create, elementwise};
 
@@ -72,9 +73,7 @@ impl Kind {
 #[derive(Clone, Copy)]
 struct Pass {
     axis: usize,
-    direction: Direction,
-    len: usize,
-    scale: f64,
+    transform: Transform,
 }
 
 /// The transform of `x` over `axes`, in C order.
@@ -98,7 +97,7 @@ pub fn transform(
     let dtype = if takes_real { x.dtype().working() } else { x.dtype().complex() };
     let passes = plan(kind, x.shape(), axes, lengths, norm)?;
     let mut shape = PerAxis::from(x.shape());
-    passes.iter().for_each(|pass| shape[pass.axis] = pass.direction.extents(pass.len)[0]);
+    passes.iter().for_each(|pass| shape[pass.axis] = pass.transform.direction.extents(pass.transform.len)[0]);
 
     let kept: PerAxis<_> =
         shape.iter().zip(x.shape()).map(|(&wanted, &own)| Index::between(0, wanted.min(own))).collect();
@@ -108,26 +107,30 @@ pub fn transform(
     if cut.shape() != &shape[..] || dtype != x.dtype() || kind == Kind::Hfft || passes.is_empty() {
         let values = Formula::from(cut.clone()).cast(dtype)?;
         let values = if kind == Kind::Hfft { values.unary(Op::Conj)? } else { values };
-        let mut padded = if cut.shape() == &shape[..] {
-            // SAFETY: the store below writes every element.
-            unsafe { DynArray::uninit(x.device(), dtype, Layout::dense(op, &shape, Order::C)?)? }
+        own = Some(if cut.shape() == &shape[..] {
+            DynArray::build(x.device(), dtype, Layout::dense(op, &shape, Order::C)?, |all| {
+                all.store(op, values).map(drop)
+            })?
         } else {
-            create::full(op, x.device(), &shape, Order::C, Scalar::zero(dtype))?
-        };
-        values.store(op, padded.view_mut().slice(&kept)?.target())?;
-        own = Some(padded);
-    }
-    for pass in passes {
-        own = Some(match own {
-            Some(mut array) if matches!(pass.direction, Direction::Forward | Direction::Inverse) => {
-                let target = array.target();
-                // SAFETY: the array is in C order, so its reshaping is no copy, and it is ours to write.
-                unsafe { pass.run(&target, &target)? };
-                array
-            }
-            Some(array) => pass.evaluate(op, &array)?,
-            None => pass.evaluate(op, &cut)?,
+            let mut padded = create::zeros(op, x.device(), &shape, dtype)?;
+            values.store(op, padded.view_mut().slice(&kept)?.target())?;
+            padded
         });
+    }
+    for Pass { axis, transform } in passes {
+        let lines = [shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product()];
+        shape[axis] = transform.direction.extents(transform.len)[1];
+        match &mut own {
+            Some(array) if matches!(transform.direction, Direction::Forward | Direction::Inverse) => {
+                store(op, Primitive::Fourier(transform), &[], array.view_mut().reshape(&lines)?.target())?;
+            }
+            _ => {
+                let input = own.as_deref().unwrap_or(&cut).view().reshape(&lines)?;
+                let output = evaluate(op, Primitive::Fourier(transform), &[&input])?.reshape(&shape)?;
+                drop(input);
+                own = Some(output);
+            }
+        }
     }
     let result = own.expect("without a pass, the input was copied");
     if kind == Kind::Ihfft { elementwise::unary_reusing(Op::Conj, result) } else { Ok(result) }
@@ -167,55 +170,13 @@ fn plan(
                 &[shape],
             ));
         }
-        passes.push(Pass { axis, direction, len, scale: kind.scale(norm, len) });
+        passes.push(Pass { axis, transform: Transform { direction, len, scale: kind.scale(norm, len) } });
     }
     // The real axis comes first from real numbers, and last on the way back.
     if last != Direction::ToReal {
         passes.reverse();
     }
     Ok(passes)
-}
-
-impl Pass {
-    fn evaluate(self, op: &'static str, x: &DynRef) -> Result<DynArray> {
-        let mut shape = PerAxis::from(x.shape());
-        shape[self.axis] = self.direction.extents(self.len)[1];
-        let dtype = if self.direction == Direction::ToReal { x.dtype().real() } else { x.dtype().complex() };
-        // SAFETY: the new array has the result's shape and type, and the pass writes all of it.
-        unsafe {
-            let result = DynArray::uninit(x.device(), dtype, Layout::dense(op, &shape, Order::C)?)?;
-            self.run(x, &result)?;
-            Ok(result)
-        }
-    }
-
-    /// # Safety
-    /// `output` may be written, is in C order, and has the shape and type of the result.
-    unsafe fn run(self, input: &DynRef, output: &DynRef) -> Result<()> {
-        if output.layout().is_empty() {
-            return Ok(());
-        }
-        let Pass { axis, direction, len, scale } = self;
-        let shape = input.shape();
-        let counts = [&shape[..axis], &shape[axis + 1..]].map(|extents| extents.iter().product());
-        let lines = input.view().reshape(&[counts[0], shape[axis], counts[1]])?;
-        let strides = lines.layout().strides().try_into().expect("there are three axes");
-        let (precision, device) = (input.dtype().real(), input.device());
-        let (input, output) = (lines.address(), output.address());
-        // SAFETY: the caller's conditions, and the invariants of an array.
-        unsafe {
-            device.fourier().transform(&Transform {
-                direction,
-                precision,
-                len,
-                counts,
-                input,
-                strides,
-                output,
-                scale,
-            })
-        }
-    }
 }
 
 /// The frequency of each place in the spectrum of `n` samples that are `spacing` apart, in cycles per unit.

@@ -1,15 +1,14 @@
-//! Means and spreads whose sums would leave the type's range on the way to a result that is within it.
+//! Means and variances whose sums would leave the type's range on the way to a result that is within it.
 //!
-//! The host looks at the plain result, and scales only if that is in doubt. Another device would have to wait to
-//! look, so it always scales.
+//! On a synchronous device the plain result is looked at, and is scaled only if it is in doubt. Another would have to be
+//! waited for, so there it is always scaled.
 
 use ndium_core::layout::AxisSet;
-use ndium_core::{DType, Kind, Op, Result, Scalar};
-use ndium_cpu::CPU;
+use ndium_core::{DType, Op, Result, Scalar};
 
 use crate::diagnostics::untrapped;
-use crate::linalg::{by_real, epsilon, exponent_limit, exponents, greatest, reduced, shifted};
-use crate::reduce::{self, Statistic};
+use crate::fold::{self, Statistic, greatest};
+use crate::scaling::{by_real, epsilon, exponent_limit, exponents, reduced, shifted};
 use crate::{DynArray, DynRef, Formula};
 
 /// Whether elements of `dtype` reach the ends of the type that they are computed in.
@@ -17,9 +16,9 @@ fn fills_range(dtype: DType) -> bool {
     dtype.is_field() && dtype != DType::F16
 }
 
-/// Whether the total of host `results` is finite, as it is only if they all are. That takes no plan.
+/// Whether the total of `results` is finite, as it is only if they all are.
 fn are_finite(results: &DynRef) -> Result<bool> {
-    Ok(untrapped(|| reduce::whole(Statistic::Sum, results))?.to_complex().is_finite())
+    Ok(untrapped(|| fold::whole(Statistic::Sum, results.lazy()))?.to_complex().is_finite())
 }
 
 /// No array is so long that its sum over this overflows.
@@ -42,41 +41,41 @@ pub(crate) fn mended<'a>(plain: Formula<'a>, of_shrunk: Formula<'a>) -> Result<D
         .evaluate()
 }
 
-/// `mean(x)`, which is a linear function into the working type.
-pub(crate) fn mean<'a>(x: Formula<'a>, mean: impl Fn(Formula<'a>) -> Result<DynArray>) -> Result<DynArray> {
+/// The sums of `x` over `axes`, which are kept, once `divide` has made means of them. They are in the working type.
+pub(crate) fn mean(
+    x: Formula<'_>,
+    axes: AxisSet,
+    divide: impl Fn(DynArray) -> Result<DynArray>,
+) -> Result<DynArray> {
+    let mean = |x| divide(fold::kept(Statistic::Mean, x, axes)?);
     if !fills_range(x.dtype()) {
         return mean(x);
     }
-    let (dtype, device) = (x.dtype().working(), x.device());
-    if device != CPU && dtype.kind() == Kind::Float {
-        // Both are taken in one pass, as the parts of a complex number.
-        let both = Formula::from(mean(x.clone().cast(dtype)?.binary(Op::Compose, shrunk(x)?)?)?);
-        return mended(both.clone().unary(Op::RealPart)?, both.unary(Op::ImagPart)?);
+    if !x.device().is_synchronous() {
+        let [plain, small] = fold::sums("mean", [x.clone(), shrunk(x)?], axes)?.map(divide);
+        return mended(plain?.into(), small?.into());
     }
     let plain = mean(x.clone())?;
-    if device == CPU && are_finite(&plain)? {
-        Ok(plain)
-    } else {
-        mended(plain.into(), mean(shrunk(x)?)?.into())
-    }
+    if are_finite(&plain)? { Ok(plain) } else { mended(plain.into(), mean(shrunk(x)?)?.into()) }
 }
 
-/// `spread(x)` over `axes`, which are kept, in the working type. It is a variance, or if `is_root` the root of one.
-pub(crate) fn spread<'a>(
+/// `measure(x)` over `axes`, which are kept, in the working type. It is a variance, or if `is_root` the root of one.
+pub(crate) fn dispersion<'a>(
     x: Formula<'a>,
     axes: AxisSet,
     is_root: bool,
-    spread: impl Fn(Formula<'a>) -> Result<DynArray>,
+    measure: impl Fn(Formula<'a>) -> Result<DynArray>,
 ) -> Result<DynArray> {
     if !fills_range(x.dtype()) || x.shape().contains(&0) {
-        return spread(x);
+        return measure(x);
     }
     let (dtype, limit) = (x.dtype().working(), exponent_limit(x.dtype()));
-    let plain = (x.device() == CPU).then(|| spread(x.clone())).transpose()?;
+    let plain = x.device().is_synchronous().then(|| measure(x.clone())).transpose()?;
     // Below this, the squares under a root have lost digits.
     let least = ((-limit).exp2() / epsilon(dtype)).sqrt();
     let is_ordinary = |plain: &DynRef| {
-        Ok(are_finite(plain)? && (!is_root || reduce::whole(Statistic::Min, plain)?.to_complex().re >= least))
+        Ok(are_finite(plain)?
+            && (!is_root || fold::whole(Statistic::Min, plain.lazy())?.to_complex().re >= least))
     };
     let plain = match plain {
         Some(plain) if is_ordinary(&plain)? => return Ok(plain),
@@ -97,10 +96,10 @@ pub(crate) fn spread<'a>(
     })?;
     // Constants and NaN are doubted too, but scaling moderate values would change nothing.
     if let Some(plain) = plain
-        && reduce::all(twos.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit / 4.0)?)?
+        && fold::all(twos.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit / 4.0)?)?
     {
         return Ok(plain);
     }
     let back = twos.lazy().with_constant(Op::Multiply, if is_root { 1.0 } else { 2.0 })?;
-    shifted(spread(reduced(x, &twos)?)?.into(), back)?.evaluate()
+    shifted(measure(reduced(x, &twos)?)?.into(), back)?.evaluate()
 }

@@ -12,7 +12,7 @@ use crate::{Arg, DynArray, DynRef, Formula, elementwise, mask, search, set};
 ///
 /// `x` ascends, or does when taken at the indices `sorter`.
 pub fn searchsorted(x: &DynRef, sorter: Option<&DynRef>, values: &DynRef, right: bool) -> Result<DynArray> {
-    let search_as = |dtype| search::places(x, sorter, &*values.view().into_dtype(dtype)?, right);
+    let search_as = |dtype| search::with_sorter(x, sorter, &*values.view().into_dtype(dtype)?, right);
     let Some([is_below, is_above]) = out_of_range(values, x.dtype())? else {
         return search_as(promote(x.dtype(), values.dtype()));
     };

@@ -1,14 +1,15 @@
 //! New arrays that join, repeat or shift the elements of others.
 
 use ndium_core::layout::{AxisSet, INFER, Index, MAX_ELEMENTS, PerAxis, resolve_axis};
-use ndium_core::{DType, Error, Layout, Op, Order, Reduction, Result};
-use ndium_cpu::{CPU, join};
+use ndium_core::primitive::Fused;
+use ndium_core::{DType, Error, Layout, Op, Order, Primitive, Reduction, Result};
 use ndium_host::{interrupt, shortage};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{Blank, offer};
 
-use crate::diagnostics::observe_arrays;
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
-use crate::{Arg, DynArray, DynRef, DynView, DynViewMut, Formula, create, devices, elementwise, order, scan};
+use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, scan};
 
 /// The `parts` one after another along `axis`, converted to `dtype`.
 pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType) -> Result<DynArray> {
@@ -17,7 +18,7 @@ pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType)
     let mut shape = PerAxis::from(first.shape());
     shape[axis] = 0;
     for (number, part) in parts.iter().enumerate() {
-        devices::expect_same(op, first.device(), part.device())?;
+        first.device().expect(op, part.device())?;
         let agrees = |i: usize| i == axis || part.shape()[i] == shape[i];
         if part.layout().rank() != shape.len() || !(0..shape.len()).all(agrees) {
             let problem = format!("arrays 0 and {number} may differ along axis {axis} alone");
@@ -25,44 +26,24 @@ pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType)
         }
         shape[axis] = shape[axis].saturating_add(part.shape()[axis]);
     }
-    // SAFETY: the parts cover the array, and on failure it is dropped.
-    let mut whole = unsafe { DynArray::uninit(first.device(), dtype, Layout::dense(op, &shape, Order::C)?)? };
-    if join_short_rows(op, parts, axis, &mut whole)? {
+    // Along the first axis the parts are plain copies, which nothing improves on.
+    if axis > 0
+        && parts.iter().all(|part| part.dtype() == dtype)
+        && let Some(whole) = offer(
+            op,
+            Primitive::Fused(Fused::Concat(axis)),
+            &parts.iter().map(|part| &**part).collect::<PerAxis<_>>(),
+        )?
+    {
         return Ok(whole);
     }
-    let mut start = 0;
-    for part in parts {
-        let end = start + part.shape()[axis];
-        let mut place = whole.view_mut().slice_axis(op, axis as i128, Index::between(start, end))?;
-        elementwise::assign_cast(place.target(), Arg::Array(part))?;
-        start = end;
-    }
-    Ok(whole)
-}
-
-/// The host's one pass for [`concat()`], if the parts are dense and short rows of them alternate in `whole`.
-fn join_short_rows(
-    op: &'static str,
-    parts: &[DynView<'_>],
-    axis: usize,
-    whole: &mut DynArray,
-) -> Result<bool> {
-    let (dtype, rows) = (whole.dtype(), whole.shape()[..axis].iter().product::<usize>());
-    let is_plain = |part: &DynView<'_>| part.dtype() == dtype && part.layout().is_contiguous(Order::C);
-    let is_short = || (1..=join::LONGEST_ROW / dtype.size()).contains(&(whole.layout().len() / rows));
-    let are_few = parts.len() <= join::LONGEST_ROW;
-    if whole.device() != CPU || rows < 2 || !is_short() || !are_few || !parts.iter().all(is_plain) {
-        return Ok(false);
-    }
-    let sources: PerAxis<_> = parts.iter().map(|part| (part.address(), part.layout().len() / rows)).collect();
-    let inputs: PerAxis<_> = parts.iter().map(|part| Some(&**part)).collect();
-    // SAFETY: the conditions were checked above, `whole` is new, and the parts cover it.
-    unsafe {
-        observe_arrays(op, &inputs, whole, || {
-            join::side_by_side(dtype, whole.address(), rows, &sources);
-            Ok(true)
-        })
-    }
+    DynArray::build(first.device(), dtype, Layout::dense(op, &shape, Order::C)?, |whole| {
+        let rest = parts.iter().try_fold(whole, |rest, part| {
+            let (piece, rest) = rest.split_at(axis, part.shape()[axis])?;
+            piece.assign(Arg::Array(part)).map(|_| rest)
+        });
+        rest.map(drop)
+    })
 }
 
 /// The `parts` side by side along a new `axis`, converted to `dtype`.
@@ -92,15 +73,15 @@ fn repeated(op: &'static str, x: &DynRef, axes: &[(usize, usize)], each: bool) -
     };
     let (narrow, wide): (PerAxis<_>, PerAxis<_>) =
         axes.iter().flat_map(split).filter(|axis| axis.1 > 1).unzip();
-    let spread = x.view().reshape(&narrow)?.broadcast_to(&wide).map_err(|error| error.during(op))?;
-    elementwise::to_order(&spread, Order::C)?.reshape(&shape)
+    let stretched = x.view().reshape(&narrow)?.broadcast_to(&wide).map_err(|error| error.during(op))?;
+    elementwise::to_order(&stretched, Order::C)?.reshape(&shape)
 }
 
 /// Copies of `x` side by side, `counts[i]` of them along axis `i`. The two are lined up at their ends.
 pub fn tile(x: &DynRef, counts: &[usize]) -> Result<DynArray> {
     let from_end = |list: &[usize], i: usize| list.iter().rev().nth(i).copied().unwrap_or(1);
-    let places = (0..counts.len().max(x.layout().rank())).rev();
-    let axes: PerAxis<_> = places.map(|i| (from_end(x.shape(), i), from_end(counts, i))).collect();
+    let positions = (0..counts.len().max(x.layout().rank())).rev();
+    let axes: PerAxis<_> = positions.map(|i| (from_end(x.shape(), i), from_end(counts, i))).collect();
     repeated("tile", x, &axes, false)
 }
 
@@ -115,7 +96,7 @@ pub fn repeat(x: &DynRef, count: usize, axis: i128) -> Result<DynArray> {
 pub fn repeat_by(x: &DynRef, counts: &DynRef, axis: i128) -> Result<DynArray> {
     const OP: &str = "repeat";
     let extent = x.shape()[resolve_axis(OP, axis, x.shape())?];
-    devices::expect_same(OP, x.device(), counts.device())?;
+    x.device().expect(OP, counts.device())?;
     let counts = widened(OP, counts)?.broadcast_to(&[extent]).map_err(|_| {
         Error::shape(OP, format!("there must be one count, or {extent}"), &[x.shape(), counts.shape()])
     })?;
@@ -124,9 +105,10 @@ pub fn repeat_by(x: &DynRef, counts: &DynRef, axis: i128) -> Result<DynArray> {
     }
     // A sum of floats cannot wrap, and is exact for any length that fits in memory.
     let total = reduce::whole_formula(Statistic::Sum, Formula::from(counts.view()).cast(DType::F64)?)?;
-    let places = create::numbers(OP, x.device(), &[total.get::<f64>() as usize])?;
+    let positions = create::numbers(OP, x.device(), &[total.get::<f64>() as usize])?;
     let ends = scan::cumulative(Reduction::Sum, &counts, 0, DType::I64, false)?;
-    crate::take(x, &*order::searchsorted(&ends, &places, true)?, axis).map_err(|error| error.during(OP))
+    crate::take(x, &*crate::search::searchsorted(&ends, &positions, true)?, axis)
+        .map_err(|error| error.during(OP))
 }
 
 /// The positions along each axis moved on by its shift, with those that pass the end put first.
@@ -140,22 +122,18 @@ pub fn roll(x: &DynRef, shifts: &[(i128, i128)]) -> Result<DynArray> {
         totals[axis] = (totals[axis] + shift.rem_euclid(extent as i128) as usize) % extent;
     }
     let layout = Layout::for_result(x.shape(), AxisSet::default(), [x.layout()].into_iter());
-    // SAFETY: the pieces cover the array, and on failure it is dropped.
-    let mut rolled = unsafe { DynArray::uninit(x.device(), x.dtype(), layout)? };
-    if !x.layout().is_empty() {
-        copy_rolled(x.view(), rolled.view_mut(), &totals)?;
-    }
-    Ok(rolled)
+    let shifts = if x.layout().is_empty() { &[][..] } else { &totals };
+    DynArray::build(x.device(), x.dtype(), layout, |rolled| copy_rolled(x.view(), rolled, shifts))
 }
 
 /// Swaps the two pieces of the last axis that `shifts` moves, and leaves the earlier axes to each piece.
-fn copy_rolled(from: DynView<'_>, mut to: DynViewMut<'_>, shifts: &[usize]) -> Result<()> {
+fn copy_rolled(from: DynView<'_>, to: Blank<'_>, shifts: &[usize]) -> Result<()> {
     let Some(axis) = shifts.iter().rposition(|&shift| shift != 0) else {
-        return elementwise::assign(to.target(), Arg::Array(&from));
+        return to.assign(Arg::Array(&from)).map(drop);
     };
     let (extent, shift) = (from.shape()[axis], shifts[axis]);
     let piece = |start, end| from.clone().slice_axis("roll", axis as i128, Index::between(start, end));
-    let (front, back) = to.split_at(axis as i128, shift)?;
+    let (front, back) = to.split_at(axis, shift)?;
     copy_rolled(piece(extent - shift, extent)?, front, &shifts[..axis])?;
     copy_rolled(piece(0, extent - shift)?, back, &shifts[..axis])
 }
@@ -182,12 +160,12 @@ pub fn meshgrid<'a>(vectors: &[DynView<'a>]) -> Result<Vec<DynView<'a>>> {
     const OP: &str = "meshgrid";
     let shape: PerAxis<_> = vectors.iter().map(|vector| vector.layout().len()).collect();
     Layout::dense(OP, &shape, Order::C)?;
-    let spread = |(axis, vector): (usize, &DynView<'a>)| {
+    let stretched = |(axis, vector): (usize, &DynView<'a>)| {
         let mut alone = PerAxis::from_elem(1, shape.len());
         alone[axis] = INFER;
         vector.clone().reshape(&alone)?.broadcast_to(&shape)
     };
-    vectors.iter().enumerate().map(spread).collect()
+    vectors.iter().enumerate().map(stretched).collect()
 }
 
 /// `count` pieces along `axis`, as equal as can be, with the longer ones first.

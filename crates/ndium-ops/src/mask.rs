@@ -1,14 +1,14 @@
-//! The elements, or the places, where a mask is true.
+//! The elements, or the indices, where a mask is true.
 
-use ndium_core::backend::Compress;
 use ndium_core::layout::{AxisSet, PerAxis};
-use ndium_core::{Buffer, DType, Error, Layout, Op, Order, Result, Scalar};
+use ndium_core::{DType, Error, Op, Order, Primitive, Result, Scalar};
+use ndium_runtime::evaluate;
 
 use crate::reduce::{self, Statistic};
 use crate::transfer::contiguous;
-use crate::{Arg, DynArray, DynRef, Formula, devices, elementwise, take};
+use crate::{Arg, DynArray, DynRef, Formula, elementwise, take};
 
-/// The places of the elements that are not zero, counted in C order.
+/// The indices of the elements that are not zero, counted in C order.
 pub fn positions(x: &DynRef) -> Result<DynArray> {
     if x.dtype() == DType::Bool {
         compress(x, None)
@@ -43,17 +43,17 @@ pub fn find(x: &DynRef, last: bool, axes: AxisSet, keep: bool) -> Result<DynArra
     found.select(place, Scalar::new(-1i64))?.evaluate()
 }
 
-/// For each axis of `shape`, the index along it of each of the `places`, which are counted in C order.
-pub(crate) fn unravel(mut places: DynArray, shape: &[usize]) -> Result<Vec<DynArray>> {
+/// For each axis of `shape`, the index along it of each of the `flat` ones, which are counted in C order.
+pub(crate) fn unravel(mut flat: DynArray, shape: &[usize]) -> Result<Vec<DynArray>> {
     let mut indices = Vec::new();
     for &extent in shape.iter().skip(1).rev() {
         let extent = Scalar::new(extent as i64);
-        let outer = elementwise::binary(Op::Divide, &places, &Arg::Scalar(extent), false)?;
+        let outer = elementwise::binary(Op::Divide, &flat, &Arg::Scalar(extent), false)?;
         let skipped = Formula::from(outer.view()).binary(Op::Multiply, extent)?;
-        skipped.update(Op::Subtract, places.target())?;
-        indices.push(std::mem::replace(&mut places, outer));
+        skipped.update(Op::Subtract, flat.target())?;
+        indices.push(std::mem::replace(&mut flat, outer));
     }
-    indices.push(places);
+    indices.push(flat);
     indices.reverse();
     Ok(indices)
 }
@@ -61,7 +61,7 @@ pub(crate) fn unravel(mut places: DynArray, shape: &[usize]) -> Result<Vec<DynAr
 /// What `x` has where `mask` is true. The mask spans the leading axes of `x`, and one axis replaces those.
 pub fn select(x: &DynRef, mask: &DynRef) -> Result<DynArray> {
     const OP: &str = "filter";
-    devices::expect_same(OP, x.device(), mask.device())?;
+    x.device().expect(OP, mask.device())?;
     if mask.dtype() != DType::Bool {
         return Err(Error::wrong_type(OP, DType::Bool, mask.dtype()));
     }
@@ -78,14 +78,18 @@ pub fn select(x: &DynRef, mask: &DynRef) -> Result<DynArray> {
     }
 }
 
-/// The elements of `source`, a contiguous vector as long as the mask, or else their places.
+/// The elements of `source`, a contiguous vector as long as the mask, or else their indices.
 fn compress(mask: &DynRef, source: Option<&DynRef>) -> Result<DynArray> {
-    let (mask, dtype) = (contiguous(mask)?, source.map_or(DType::I64, DynRef::dtype));
-    let source = source.map(|source| (source.address(), dtype));
-    let job = Compress { mask: mask.address(), len: mask.layout().len(), source };
-    // SAFETY: the operands are contiguous, and the buffer comes back holding `count` elements.
-    unsafe {
-        let (buffer, count) = if job.len == 0 { (Buffer::EMPTY, 0) } else { mask.device().compress(&job)? };
-        Ok(DynArray::from_buffer(buffer, mask.device(), dtype, Layout::dense("filter", &[count], Order::C)?))
+    const OP: &str = "filter";
+    match (&*contiguous(mask)?, source) {
+        _ if mask.layout().is_empty() => elementwise::full(
+            OP,
+            mask.device(),
+            &[0],
+            Order::C,
+            Scalar::zero(source.map_or(DType::I64, DynRef::dtype)),
+        ),
+        (mask, Some(source)) => evaluate(OP, Primitive::Compress, &[mask, source]),
+        (mask, None) => evaluate(OP, Primitive::Compress, &[mask]),
     }
 }

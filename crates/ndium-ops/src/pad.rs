@@ -57,14 +57,25 @@ pub fn pad(x: &DynRef, widths: &[[usize; 2]], fill: Pad<Scalar>) -> Result<DynAr
     }
     let shape: PerAxis<_> =
         axes().map(|(extent, [before, after])| extent.saturating_add(before).saturating_add(after)).collect();
-    // SAFETY: the middle and the margins cover the array, and a margin reads only what is written.
-    let mut whole = unsafe { DynArray::uninit(x.device(), x.dtype(), Layout::dense(OP, &shape, Order::C)?)? };
-    if whole.layout().is_empty() {
+    // Margins that are to be copied from the middle are cleared first, since each is read along with it in turn.
+    let margin = Arg::Scalar(if let Pad::Constant(value) = fill { value } else { Scalar::zero(x.dtype()) });
+    let mut whole =
+        DynArray::build(x.device(), x.dtype(), Layout::dense(OP, &shape, Order::C)?, |mut middle| {
+            for (axis, (extent, [before, _])) in
+                axes().enumerate().filter(|(_, (_, widths))| *widths != [0, 0])
+            {
+                let (first, rest) = middle.split_at(axis, before)?;
+                let last;
+                (middle, last) = rest.split_at(axis, extent)?;
+                first.assign(margin).and_then(|_| last.assign(margin))?;
+            }
+            middle.assign(Arg::Array(x)).map(drop)
+        })?;
+    if whole.layout().is_empty() || matches!(fill, Pad::Constant(_)) {
         return Ok(whole);
     }
     let mut written: PerAxis<_> =
         axes().map(|(extent, [before, _])| Index::between(before, before + extent)).collect();
-    elementwise::assign(whole.view_mut().slice(&written)?.target(), Arg::Array(x))?;
     for (axis, (extent, widths)) in axes().enumerate() {
         written[axis] = Index::ALL;
         let (mut lines, axis) = (whole.view_mut().slice(&written)?, axis as i128);
@@ -89,7 +100,6 @@ fn extend(mut lines: DynViewMut<'_>, axis: i128, len: usize, fill: Pad<Scalar>) 
         // Once a whole period is there, each copy doubles it.
         let periods = |period: usize| part(filled % period, filled);
         let source = match fill {
-            Pad::Constant(value) => return elementwise::assign(rest.target(), Arg::Scalar(value)),
             _ if fill == Pad::Edge || len == 1 => {
                 return elementwise::assign(rest.target(), Arg::Array(&*part(len - 1, len)?));
             }

@@ -198,3 +198,8 @@ fn expect_exact<const N: usize>(op: &'static str, ends: [Real; N], dtype: DType)
         None => Ok(()),
     }
 }
+
+/// The first `len` of the integers `start`, `start + step` and so on, converted to `dtype`.
+pub fn progression(device: Device, dtype: DType, start: i128, step: i128, len: usize) -> Result<DynArray> {
+    integers(ramp("arange", device, len)?, start, step, len)?.cast(dtype)?.evaluate()
+}

@@ -6,7 +6,7 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use crate::compare::is_monotonic;
 use crate::mixed::converted;
-use crate::{DynArray, DynRef, Formula, create, devices, search, take};
+use crate::{DynArray, DynRef, Formula, create, search, take};
 
 const INTERP: &str = "interp";
 
@@ -34,13 +34,13 @@ pub fn interpolate(
     } else if let Some(complex) = [x, knots].into_iter().find(|part| part.dtype().kind() == Kind::Complex) {
         return Err(Error::unsupported_type(INTERP, complex.dtype()));
     }
-    [knots, values].iter().try_for_each(|part| devices::expect_same(INTERP, x.device(), part.device()))?;
+    [knots, values].iter().try_for_each(|part| x.device().expect(INTERP, part.device()))?;
     let dtype =
         common(outside.iter().flatten().map(|end| end.dtype()).chain([values.dtype(), DType::F64]), []);
     let x = x.view().into_dtype(DType::F64)?;
 
     // Each `x` lies between two knots, which beyond the last are both that one.
-    let passed = search::places(knots, None, &x, true)?;
+    let passed = search::with_sorter(knots, None, &x, true)?;
     let low = Formula::from(passed)
         .with_constant(Op::Subtract, 1.0)?
         .with_constant(Op::Maximum, 0.0)?

@@ -1,10 +1,10 @@
 //! Running sums, products and extremes.
 
-use ndium_core::backend::{Blocks, Scan};
-use ndium_core::layout::{Index, PerAxis, resolve_axis};
-use ndium_core::{DType, Error, Kind, Layout, Order, Reduction, Result, Scalar};
+use ndium_core::layout::{PerAxis, resolve_axis};
+use ndium_core::{DType, Error, Kind, Layout, Order, Primitive, Reduction, Result, Scalar};
+use ndium_runtime::store;
 
-use crate::{Arg, DynArray, DynRef, Formula, elementwise};
+use crate::{Arg, DynArray, DynRef, elementwise};
 
 /// The reduction of each element and those before it along `axis`, once they are converted to `dtype`.
 ///
@@ -51,32 +51,22 @@ impl Running {
     fn along(&self, x: &DynRef, axis: usize) -> Result<DynArray> {
         // Narrow integers wrap to the same values when they are narrowed again.
         let working = self.dtype.sum().working();
-        let (len, extra) = (x.shape()[axis], usize::from(self.initial.is_some()));
-        let mut shape = PerAxis::from_slice(x.shape());
-        shape[axis] += extra;
-        // SAFETY: the initial value and the scan fill it between them, and on failure it is dropped.
-        let mut output =
-            unsafe { DynArray::uninit(x.device(), working, Layout::dense(self.op, &shape, Order::C)?)? };
-        if let Some(initial) = self.initial {
-            let mut first = output.view_mut().slice_axis(self.op, axis as i128, Index::At(0))?;
-            elementwise::assign(first.target(), Arg::Scalar(Scalar::from_f64(working, initial)))?;
-        }
-        if !x.layout().is_empty() {
-            let mut rest =
-                output.view_mut().slice_axis(self.op, axis as i128, Index::between(extra, extra + len))?;
-            let [outer, inner] = [&shape[..axis], &shape[axis + 1..]].map(|axes| axes.iter().product());
-            let to = Blocks { address: rest.address(), stride: shape[axis] * inner };
-            let from = if [x.dtype(), self.dtype] == [working; 2] && x.layout().is_contiguous(Order::C) {
-                Blocks { address: x.address(), stride: len * inner }
-            } else {
-                Formula::from(x.view()).cast(self.dtype)?.cast(working)?.store(self.op, rest.target())?;
-                to
-            };
-            let job =
-                Scan { reduction: self.reduction, dtype: working, shape: [outer, len, inner], from, to };
-            // SAFETY: both operands are such blocks, of a type that the reduction is defined on.
-            unsafe { x.device().scan(&job)? };
-        }
-        if working == self.dtype { Ok(output) } else { elementwise::cast(&output, self.dtype) }
+        let (op, scan, mut shape) =
+            (self.op, Primitive::Scan(self.reduction, axis), PerAxis::from_slice(x.shape()));
+        shape[axis] += usize::from(self.initial.is_some());
+        let output =
+            DynArray::build(x.device(), working, Layout::dense(op, &shape, Order::C)?, |mut rest| {
+                if let Some(initial) = self.initial {
+                    let first;
+                    (first, rest) = rest.split_at(axis, 1)?;
+                    first.assign(Arg::Scalar(Scalar::from_f64(working, initial)))?;
+                }
+                if [x.dtype(), self.dtype] == [working; 2] && x.layout().is_contiguous(Order::C) {
+                    return rest.dispatch(op, scan, &[x]).map(drop);
+                }
+                store(op, scan, &[], rest.store(op, x.lazy().cast(self.dtype)?.cast(working)?)?.target())
+                    .map(drop)
+            })?;
+        elementwise::into_dtype(output, self.dtype)
     }
 }

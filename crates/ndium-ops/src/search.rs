@@ -4,25 +4,25 @@
 //! For a few values, copying it would cost far more than the search. So each round gathers some evenly spaced
 //! elements of the stretch that each value may still fall in, and the primitive searches those.
 
-use ndium_core::backend::Answer;
+use ndium_core::primitive::Answer;
 use ndium_core::{DType, Error, Op, Result, Scalar};
+use ndium_host::tuning::composed::{COPIED, COPIED_PER_STEP, FEWEST_PARTS, GATHERED};
 
-use crate::{DynArray, DynRef, Formula, create, devices, order, take};
+use crate::{DynArray, DynRef, Formula, create, order, take};
 
 const OP: &str = "searchsorted";
-/// Copying so many elements takes about as long as the calls of a search by rounds.
-const COPIED: usize = 1 << 15;
-/// The same for each step of each value's search.
-const COPIED_PER_STEP: usize = 32;
-/// A round gathers about so many elements, or at least [`FEWEST_PARTS`] for each value.
-const GATHERED: usize = 256;
-const FEWEST_PARTS: usize = 4;
+
+/// For each value, the first place in the vector `sorted` where it could go, or with `right` the last.
+pub fn searchsorted(sorted: &DynRef, values: &DynRef, right: bool) -> Result<DynArray> {
+    sorted.expect_alike("searchsorted", values)?;
+    with_sorter(sorted, None, values, right)
+}
 
 /// For each value, the first place in the vector `x` where it could go, or with `right` the last.
 ///
 /// `x` ascends, or does when taken at the positions `sorter`. Its elements are compared as the values' type.
-pub fn places(x: &DynRef, sorter: Option<&DynRef>, values: &DynRef, right: bool) -> Result<DynArray> {
-    devices::expect_same(OP, x.device(), values.device())?;
+pub fn with_sorter(x: &DynRef, sorter: Option<&DynRef>, values: &DynRef, right: bool) -> Result<DynArray> {
+    x.device().expect(OP, values.device())?;
     let &[len] = x.shape() else {
         return Err(Error::shape(OP, "the sorted array must be a vector", &[x.shape()]));
     };
@@ -46,7 +46,7 @@ pub fn places(x: &DynRef, sorter: Option<&DynRef>, values: &DynRef, right: bool)
     while width > 0 && count > 0 {
         let step = width.div_ceil(FEWEST_PARTS.max(GATHERED / count));
         let (first, parts) = (step as i128 - 1, width.div_ceil(step));
-        let offsets = create::progression(x.device(), DType::I64, first, step as i128, parts)?;
+        let offsets = crate::ranges::progression(x.device(), DType::I64, first, step as i128, parts)?;
         let positions = Formula::from(least.view().reshape(&[count, 1])?).binary(Op::Add, offsets)?;
         let positions =
             positions.binary(Op::Minimum, number(len - 1))?.evaluate()?.reshape(&[count * parts])?;

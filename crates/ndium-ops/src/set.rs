@@ -1,7 +1,7 @@
 //! Distinct elements, and membership. Equality is that of `==`: zeros are one value, and each NaN is its own.
 
-use ndium_core::backend::Answer;
 use ndium_core::layout::Index;
+use ndium_core::primitive::Answer;
 use ndium_core::{DType, Op, Order, Reduction, Result, Scalar};
 
 use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, mask, order, scan, take};
@@ -32,18 +32,18 @@ pub struct Unique {
 /// The distinct elements of `x`.
 pub fn unique(x: &DynRef, wanted: Wanted) -> Result<Unique> {
     let flat = flattened(x)?;
-    let places = (wanted.indices || wanted.inverse).then(|| order::argsort(&flat, 0, false)).transpose()?;
-    let sorted = match &places {
-        Some(places) => take(&flat, places, 0)?,
+    let order = (wanted.indices || wanted.inverse).then(|| order::argsort(&flat, 0, false)).transpose()?;
+    let sorted = match &order {
+        Some(order) => take(&flat, order, 0)?,
         None => order::sort(&flat, 0, false)?,
     };
     let firsts = firsts_of_runs(&sorted)?;
-    let from_places = |wanted: bool| places.as_ref().filter(|_| wanted);
+    let if_wanted = |wanted: bool| order.as_ref().filter(|_| wanted);
     Ok(Unique {
         values: mask::select(&sorted, &firsts)?,
-        indices: from_places(wanted.indices).map(|places| mask::select(places, &firsts)).transpose()?,
-        inverse: from_places(wanted.inverse)
-            .map(|places| inverse(places, &firsts)?.reshape(x.shape()))
+        indices: if_wanted(wanted.indices).map(|order| mask::select(order, &firsts)).transpose()?,
+        inverse: if_wanted(wanted.inverse)
+            .map(|order| inverse(order, &firsts)?.reshape(x.shape()))
             .transpose()?,
         counts: wanted.counts.then(|| run_lengths(&firsts)).transpose()?,
     })
@@ -89,11 +89,11 @@ fn run_lengths(firsts: &DynRef) -> Result<DynArray> {
 }
 
 /// The number of each element's run, put back at the element's own place.
-fn inverse(places: &DynRef, firsts: &DynRef) -> Result<DynArray> {
+fn inverse(order: &DynRef, firsts: &DynRef) -> Result<DynArray> {
     let begun = scan::cumulative(Reduction::Sum, firsts, 0, DType::I64, false)?;
     let runs = elementwise::binary_reusing(Op::Subtract, begun, &Arg::Scalar(Scalar::new(1i64)), false)?;
-    let mut inverse = create::full(OP, places.device(), places.shape(), Order::C, Scalar::zero(DType::I64))?;
+    let mut inverse = create::full(OP, order.device(), order.shape(), Order::C, Scalar::zero(DType::I64))?;
     let target = inverse.target();
-    crate::take::Chosen::along(OP, target.elements(), places, 0)?.scatter(target, &runs, true)?;
+    crate::take::Chosen::along(OP, &target, order, 0)?.scatter(target, &runs, true)?;
     Ok(inverse)
 }

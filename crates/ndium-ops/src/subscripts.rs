@@ -1,10 +1,10 @@
 //! Indexing by arrays of positions and by masks, mixed with slices, under NumPy's rules.
 
 use ndium_core::layout::{Index, PerAxis, broadcast_shapes};
-use ndium_core::{DType, Error, Op, Order, Result, Scalar};
+use ndium_core::{DType, Error, Result};
 
 use crate::take::{Chosen, out_of_range, widened};
-use crate::{DynArray, DynRef, DynView, Formula, Target, create, mask};
+use crate::{DynArray, DynRef, DynView, Formula, Target, mask};
 
 const OP: &str = "index";
 
@@ -39,7 +39,7 @@ pub(crate) struct Positions<'a> {
 
 /// Subscripts, split into a slice and the positions to choose from it.
 pub(crate) struct Parsed<'a> {
-    shape: &'a [usize],
+    shape: PerAxis<usize>,
     pub slice: PerAxis<Index>,
     pub positions: Vec<Positions<'a>>,
     /// Where the axes of the positions go: in their own place if they are all neighbours, or else first.
@@ -47,7 +47,7 @@ pub(crate) struct Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(x: &'a DynRef, subscripts: &[Subscript<'a>]) -> Result<Parsed<'a>> {
+    pub fn new(x: &DynRef, subscripts: &[Subscript<'a>]) -> Result<Parsed<'a>> {
         let used: usize = subscripts.iter().map(Subscript::axes).sum();
         let ellipses = subscripts.iter().filter(|item| matches!(item, Subscript::Basic(Index::Ellipsis)));
         if ellipses.count() > 1 {
@@ -56,7 +56,8 @@ impl<'a> Parsed<'a> {
         let Some(spare) = x.layout().rank().checked_sub(used) else {
             return Err(Error::shape(OP, format!("{used} indices are too many"), &[x.shape()]));
         };
-        let mut parsed = Parsed { shape: x.shape(), slice: PerAxis::new(), positions: Vec::new(), place: 0 };
+        let mut parsed =
+            Parsed { shape: x.shape().into(), slice: PerAxis::new(), positions: Vec::new(), place: 0 };
         let (mut named, mut axis) = (0, 0);
         for &subscript in subscripts {
             let (items, arrays) = match subscript {
@@ -80,18 +81,12 @@ impl<'a> Parsed<'a> {
         Ok(parsed)
     }
 
-    fn choose<'s>(&'s self, sliced: &'s DynRef) -> Result<Chosen<'s>> {
+    fn choose(&self, sliced: &DynRef) -> Result<Chosen<'_>> {
         if let [only] = &self.positions[..]
             && only.axis == self.place
         {
             return Chosen::along(OP, sliced, &only.indices, only.axis);
         }
-        let indexed: PerAxis<_> = self.positions.iter().map(|positions| positions.axis).collect();
-        Chosen::by_offset(OP, sliced, &indexed, self.offsets(sliced)?.into_view(), self.place)
-    }
-
-    /// How far each chosen element lies above the lowest that could be, or -1 if an index is out of range.
-    fn offsets(&self, sliced: &DynRef) -> Result<DynArray> {
         let shapes: Vec<_> = self.positions.iter().map(|positions| positions.indices.shape()).collect();
         // An index that meets none of the others would have no offset to show that it is out of range.
         if broadcast_shapes(OP, &shapes)?.contains(&0) {
@@ -103,22 +98,9 @@ impl<'a> Parsed<'a> {
                     .map_or(Ok(()), |index| Err(self.blame(sliced, index)))?;
             }
         }
-        let number = |value: isize| Scalar::new(value as i64);
-        let mut sum = Formula::from(create::full(OP, sliced.device(), &[], Order::C, number(0))?);
-        for Positions { indices, axis, .. } in &self.positions {
-            let (extent, stride) = (sliced.shape()[*axis] as isize, sliced.layout().strides()[*axis]);
-            let mut index = Formula::from(indices.clone()).cast(DType::I64)?;
-            if indices.dtype() == DType::I64 {
-                let from_end = index.clone().binary(Op::Add, number(extent))?;
-                index = index.clone().binary(Op::Less, number(0))?.select(from_end, index)?;
-            }
-            let inside = index.clone().cast(DType::U64)?.binary(Op::Less, Scalar::new(extent as u64))?;
-            let valid = inside.binary(Op::And, sum.clone().binary(Op::GreaterEqual, number(0))?)?;
-            let lowest = number((extent - 1).max(0) * stride.min(0));
-            let distance = index.binary(Op::Multiply, number(stride))?.binary(Op::Subtract, lowest)?;
-            sum = valid.select(sum.binary(Op::Add, distance)?, number(-1))?;
-        }
-        sum.evaluate()
+        let positions: PerAxis<_> =
+            self.positions.iter().map(|positions| (positions.axis, &*positions.indices)).collect();
+        Chosen::at(OP, sliced, &positions, self.place)
     }
 
     /// Finds the index at fault, once `reported` has shown that there is one.
@@ -127,12 +109,12 @@ impl<'a> Parsed<'a> {
             let extent = sliced.shape()[*axis];
             match out_of_range(indices, -(extent as i128), extent) {
                 Ok(None) => {}
-                Ok(Some(index)) => return Error::index(OP, index, *named, self.shape),
+                Ok(Some(index)) => return Error::index(OP, index, *named, &self.shape),
                 Err(error) => return error,
             }
         }
         // Another thread has changed the indices since.
-        Error::index(OP, reported, 0, self.shape)
+        Error::index(OP, reported, 0, &self.shape)
     }
 }
 
@@ -169,7 +151,7 @@ pub fn get(x: &DynRef, subscripts: &[Subscript<'_>]) -> Result<DynArray> {
     }
     let parsed = Parsed::new(x, subscripts)?;
     let sliced = x.view().slice(&parsed.slice).map_err(|error| error.during(OP))?;
-    parsed.choose(&sliced)?.gather()?.map_err(|index| parsed.blame(&sliced, index))
+    parsed.choose(&sliced)?.gather(&sliced)?.map_err(|index| parsed.blame(&sliced, index))
 }
 
 /// What `x` has at each set of coordinates along the last axis of `indices`. They index its leading axes.
@@ -190,7 +172,7 @@ pub fn gather_nd(x: &DynRef, indices: &DynRef) -> Result<DynArray> {
 ///
 /// An element that is chosen twice keeps the later value. If an index is out of range, nothing is written.
 pub fn set(mut target: Target<'_>, subscripts: &[Subscript<'_>], values: &DynRef) -> Result<()> {
-    let x = target.elements();
+    let x = &*target;
     if let Some(mask) = leading_mask(x, subscripts)
         && values.shape().is_empty()
     {
@@ -201,8 +183,6 @@ pub fn set(mut target: Target<'_>, subscripts: &[Subscript<'_>], values: &DynRef
     }
     let parsed = Parsed::new(x, subscripts)?;
     let mut sliced = target.view_mut().slice(&parsed.slice).map_err(|error| error.during(OP))?;
-    let sliced = sliced.target();
-    let elements = sliced.elements();
-    let outside = parsed.choose(elements)?.scatter(sliced, values, false)?;
-    outside.map_or(Ok(()), |index| Err(parsed.blame(elements, index)))
+    let outside = parsed.choose(&sliced)?.scatter(sliced.target(), values, false)?;
+    outside.map_or(Ok(()), |index| Err(parsed.blame(&sliced, index)))
 }

@@ -7,7 +7,8 @@ use std::ops::Deref;
 
 use ndium_core::layout::{AxisSet, Index};
 use ndium_core::{DType, Order};
-use ndium_ops::{DynArray, DynRef, DynView, Target, einsum, elementwise, manipulate};
+use ndium_ops::{einsum, manipulate};
+use ndium_runtime::{DynArray, DynRef, DynView, Target, elementwise};
 use pyo3::prelude::*;
 
 use crate::errors::{Result, type_error, value_error};

@@ -8,7 +8,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
 
-use ndium_ops::shortage;
+use ndium_host::shortage;
 use pyo3::prelude::*;
 
 /// A part is never written, so it takes addresses but no pages. It is more than glibc asks of the system at a time.

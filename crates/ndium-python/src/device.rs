@@ -1,7 +1,7 @@
 //! Devices, by object or by name.
 
 use ndium_core::Device;
-use ndium_ops::devices;
+use ndium_runtime::devices;
 use pyo3::prelude::*;
 
 use crate::errors::{Raised, Result, type_error};

@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use ndium_core::Device;
-use ndium_ops::devices::CPU;
-use ndium_ops::{DynRef, Formula, interrupt, shortage};
+use ndium_host::{interrupt, shortage};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{DynRef, Formula};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;

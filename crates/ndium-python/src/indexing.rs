@@ -4,9 +4,10 @@ use std::ops::Bound as End;
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
 use ndium_core::{DType, Error, Order, Reduction};
-use ndium_ops::devices::CPU;
 use ndium_ops::subscripts::{self, Subscript};
-use ndium_ops::{Arg, accumulate, create, elementwise, transfer};
+use ndium_ops::{accumulate, create};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{Arg, elementwise, transfer};
 use pyo3::exceptions::PyIndexError;
 use pyo3::intern;
 use pyo3::prelude::*;

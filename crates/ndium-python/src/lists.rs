@@ -1,8 +1,8 @@
 //! Lists of any length, as arguments and results. PyO3's own conversions abort or panic where memory runs out.
 
 use ndium_core::Error;
-use ndium_ops::devices::CPU;
-use ndium_ops::shortage;
+use ndium_host::shortage;
+use ndium_runtime::devices::CPU;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 

@@ -1,7 +1,8 @@
 //! What can stand beside an array, and the type in which several are combined.
 
 use ndium_core::{DType, Kind, Scalar, promotion};
-use ndium_ops::{Formula, mixed, transfer};
+use ndium_ops::mixed;
+use ndium_runtime::{Formula, transfer};
 use pyo3::prelude::*;
 
 use crate::array::Array;
@@ -57,7 +58,7 @@ impl<'a> Operand<'a> {
     /// A list, or another library's array or number.
     pub fn foreign(object: &Bound<'_, PyAny>) -> Result<Option<Operand<'a>>> {
         Ok(match exchange::import(object, None)? {
-            Some((array, _)) if array.shape().is_empty() && array.device() == ndium_ops::devices::CPU => {
+            Some((array, _)) if array.shape().is_empty() && array.device() == ndium_runtime::devices::CPU => {
                 Some(Operand::Scalar(transfer::item(&array)?))
             }
             Some((array, _)) => Some(Operand::Converted(Box::new(array))),

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-use ndium_ops::{DynRef, DynView, Formula, Loan};
+use ndium_runtime::{DynRef, DynView, Formula, Loan};
 use pyo3::prelude::*;
 
 use crate::errors::{Result, type_error};

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use ndium_core::{Error, Function, Kind, Op};
-use ndium_ops::{Formula, mixed};
+use ndium_ops::mixed;
+use ndium_runtime::Formula;
 use pyo3::prelude::*;
 
 use crate::Object;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ndium_ops::{DynArray, elementwise};
+use ndium_runtime::{DynArray, elementwise};
 
 use crate::{Array, DType, Device, Element, Error, OrPanic, Result};
 

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use ndium_ops::{DynArray, transfer};
+use ndium_runtime::{DynArray, transfer};
 
 use crate::{Device, Element, OrPanic, Result};
 

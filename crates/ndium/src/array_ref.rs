@@ -4,7 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use ndium_ops::{DynRef, blas, compare, elementwise, transfer};
+use ndium_ops::{blas, compare};
+use ndium_runtime::{DynRef, elementwise, transfer};
 
 use crate::{Array, Device, Element, Expr, Field, OrPanic, Order, Position, Result, View, ViewMut};
 
@@ -105,8 +106,9 @@ impl<T: Element> ArrayRef<T> {
     }
 
     /// Starts a fused formula. See [`Expr`].
+    #[inline]
     pub fn lazy(&self) -> Expr<'_, T> {
-        Expr::wrap(Ok(self.raw.view().into()))
+        Expr::wrap(Ok(self.raw.lazy()))
     }
 
     /// A copy with no gaps, whose axes are nested in memory as these are.

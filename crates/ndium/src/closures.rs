@@ -5,7 +5,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use ndium_host::threads;
-use ndium_ops::walk::{self, Row, Visitor};
+use ndium_runtime::walk::{self, Row, Visitor};
 
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, OrPanic, ViewMut};

@@ -1,7 +1,8 @@
 //! The constructors of [`Array`].
 
 use ndium_core::Scalar;
-use ndium_ops::{DynArray, Real, create, devices, ranges, transfer};
+use ndium_ops::{Real, create, ranges};
+use ndium_runtime::{DynArray, devices, transfer};
 
 use crate::{Array, ArrayRef, Device, Element, Field, Number, OrPanic, Order, Ordered, Result, Shape};
 

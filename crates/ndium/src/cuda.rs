@@ -15,23 +15,23 @@
 
 use std::fmt;
 
-pub use ndium_ops::cuda::{Execution, Placement, Settings, Statistics};
+pub use ndium_runtime::cuda::{Execution, Placement, Settings, Statistics};
 
 use crate::{Device, Result};
 
 /// A [`Device`] that is an NVIDIA GPU.
 #[derive(Clone, Copy)]
-pub struct Gpu(&'static ndium_ops::cuda::Gpu);
+pub struct Gpu(&'static ndium_runtime::cuda::Gpu);
 
 impl Gpu {
     /// The GPU with this number, or an error that says why it cannot be used.
     pub fn open(ordinal: usize) -> Result<Gpu> {
-        ndium_ops::cuda::Gpu::open(ordinal).map(Gpu)
+        ndium_runtime::cuda::Gpu::open(ordinal).map(Gpu)
     }
 
     /// The GPU that `device` is, if it is one.
     pub fn of(device: Device) -> Option<Gpu> {
-        ndium_ops::cuda::Gpu::of(device.into()).map(Gpu)
+        ndium_runtime::cuda::Gpu::of(device.into()).map(Gpu)
     }
 
     /// The device to put arrays on.

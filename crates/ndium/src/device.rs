@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use ndium_ops::devices;
+use ndium_runtime::devices;
 
 use crate::{DeviceId, Error, Result};
 

@@ -3,8 +3,8 @@
 //! Both tools see the jobs that this thread hands to any device, so an operation that is composed of several shows
 //! as those. They nest, and cost nothing measurable while they are off.
 
-use ndium_ops::diagnostics::Scope;
-pub use ndium_ops::diagnostics::{Entry, Profile, Trap};
+use ndium_runtime::diagnostics::Scope;
+pub use ndium_runtime::diagnostics::{Entry, Profile, Trap};
 
 /// Runs `work`, and returns its result with the calls, time, bytes and transfers of each kind of job.
 ///

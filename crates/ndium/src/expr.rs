@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ndium_core::Op;
-use ndium_ops::Formula;
+use ndium_runtime::Formula;
 
 use crate::arguments::Part;
 use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};

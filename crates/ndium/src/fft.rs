@@ -22,9 +22,9 @@
 
 use std::ops::RangeFull;
 
-use ndium_ops::devices;
 pub use ndium_ops::fft::Norm;
 use ndium_ops::fft::{self as ops, Kind};
+use ndium_runtime::devices;
 
 use crate::{Array, ArrayRef, Axes, Element, Field, Float, OrPanic, Position};
 

@@ -1,6 +1,7 @@
 //! Between an element's index along each axis and its flat index.
 
-use ndium_ops::{DynRef, flat_index};
+use ndium_ops::flat_index;
+use ndium_runtime::DynRef;
 
 use crate::{Array, ArrayRef, Integer, OrPanic, Shape};
 

@@ -5,8 +5,8 @@
 use std::ops::{Index, IndexMut};
 
 use ndium_core::layout::MAX_RANK;
-use ndium_ops::DynRef;
-use ndium_ops::devices::{CPU, expect_host};
+use ndium_runtime::DynRef;
+use ndium_runtime::devices::{CPU, expect_host};
 
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Coordinates, Element, Error, OrPanic, Order, ViewMut};

@@ -8,8 +8,8 @@ use std::iter::FusedIterator;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use ndium_ops::DynRef;
-use ndium_ops::walk::Rows;
+use ndium_runtime::DynRef;
+use ndium_runtime::walk::Rows;
 
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, OrPanic, View, ViewMut};

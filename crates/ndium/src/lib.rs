@@ -42,7 +42,9 @@
 //!
 //! # Features
 //!
-//! `cuda` is on by default. `faer`, `image`, `ndarray`, `rand` and `serde` each add exchange with that crate.
+//! `linalg`, `sparse`, `fft`, `io` and `cuda` are on by default, and each adds the module of its name. `fft` also adds
+//! `signal`, and `sparse` needs `linalg`. `faer`, `image`, `ndarray`, `rand` and `serde` each add exchange with that
+//! crate.
 //!
 //! # Mistakes
 //!
@@ -69,15 +71,18 @@ pub mod diagnostics;
 pub mod distance;
 mod element;
 mod expr;
+#[cfg(feature = "fft")]
 pub mod fft;
 mod flat_index;
 #[allow(unsafe_code)]
 mod index;
 #[allow(unsafe_code)]
 mod interop;
+#[cfg(feature = "io")]
 pub mod io;
 #[allow(unsafe_code)]
 pub mod iter;
+#[cfg(feature = "linalg")]
 pub mod linalg;
 mod manipulate;
 mod mask;
@@ -96,7 +101,9 @@ mod refusals;
 mod samples;
 mod scan;
 mod select;
+#[cfg(feature = "fft")]
 pub mod signal;
+#[cfg(feature = "sparse")]
 pub mod sparse;
 pub mod statistics;
 mod view;

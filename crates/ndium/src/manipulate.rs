@@ -1,9 +1,10 @@
 //! New arrays that join, repeat, shift or mask the elements of others.
 
 use ndium_core::Scalar;
-use ndium_core::backend::Triangle;
 use ndium_core::layout::PerAxis;
-use ndium_ops::{DynView, create, manipulate, pad};
+use ndium_core::primitive::Triangle;
+use ndium_ops::{create, manipulate, pad};
+use ndium_runtime::DynView;
 
 use crate::{Array, ArrayRef, Element, Integer, OrPanic, Pad, Position, Shape, View};
 
@@ -198,6 +199,6 @@ impl<T: Integer> ArrayRef<T> {
     /// If a label is not in `0..classes`.
     #[track_caller]
     pub fn one_hot<U: Element>(&self, classes: usize) -> Array<U> {
-        Array::wrap(create::one_hot(&self.raw, Some(classes), U::DTYPE).or_panic())
+        Array::wrap(ndium_ops::groups::one_hot(&self.raw, Some(classes), U::DTYPE).or_panic())
     }
 }

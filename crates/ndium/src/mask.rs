@@ -25,7 +25,7 @@ impl<T: Element> ArrayRef<T> {
         Array::wrap(mask::select(&self.raw, &mask.raw).or_panic())
     }
 
-    /// The places of the elements that are true or not zero, counted in C order.
+    /// The indices of the elements that are true or not zero, counted in C order.
     ///
     /// ```
     /// assert_eq!(ndium::array![[0, 7], [3, 0]].flat_nonzero(), ndium::array![1, 2]);

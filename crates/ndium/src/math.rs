@@ -1,7 +1,8 @@
 //! Element-wise methods, each in an eager and a fused form.
 
 use ndium_core::{Op, Scalar};
-use ndium_ops::{Formula, composite, elementwise, rounding};
+use ndium_ops::{composite, rounding};
+use ndium_runtime::{Formula, elementwise};
 
 use crate::arguments::apply;
 use crate::{Array, ArrayRef, Element, Expr, Field, Float, Number, Operand, OrPanic, Ordered};

@@ -14,6 +14,6 @@
 //! assert_eq!(memory::cached_bytes(), 0);
 //! ```
 
-pub use ndium_ops::memory::{
+pub use ndium_runtime::memory::{
     Statistics, cache_limit, cached_bytes, clear_cache, reset_peak, set_cache_limit, statistics,
 };

@@ -9,7 +9,7 @@ use std::ops::{
 };
 
 use ndium_core::Op;
-use ndium_ops::elementwise;
+use ndium_runtime::elementwise;
 
 use crate::arguments::{apply, update};
 use crate::{

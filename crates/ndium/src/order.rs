@@ -1,7 +1,8 @@
 //! Sorting, searching and sets.
 
 use ndium_ops::set::{self, Wanted};
-use ndium_ops::{Arg, DynArray, elementwise, equal_nan, order};
+use ndium_ops::{equal_nan, order};
+use ndium_runtime::{Arg, DynArray, elementwise};
 
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, OrPanic, Position, ViewMut};
@@ -64,7 +65,7 @@ impl<T: Element> ArrayRef<T> {
         Array::wrap(order::sort(&self.raw, axis.widen(), true).or_panic())
     }
 
-    /// The places along `axis` that [`sorted`](Self::sorted) takes its elements from.
+    /// The indices along `axis` that [`sorted`](Self::sorted) takes its elements from.
     ///
     /// ```
     /// use ndium::array;
@@ -77,7 +78,7 @@ impl<T: Element> ArrayRef<T> {
         Array::wrap(order::argsort(&self.raw, axis.widen(), false).or_panic())
     }
 
-    /// The places along `axis` that [`sorted_descending`](Self::sorted_descending) takes its elements from.
+    /// The indices along `axis` that [`sorted_descending`](Self::sorted_descending) takes its elements from.
     ///
     /// ```
     /// assert_eq!(ndium::array![5, 9, 5].argsort_descending(0), ndium::array![1, 0, 2]);
@@ -89,7 +90,7 @@ impl<T: Element> ArrayRef<T> {
 
     /// For each value, the first place where it could go in this ascending vector.
     ///
-    /// If the vector is not sorted, the places are in range but mean nothing.
+    /// If the vector is not sorted, the indices are in range but mean nothing.
     ///
     /// ```
     /// use ndium::array;
@@ -101,7 +102,7 @@ impl<T: Element> ArrayRef<T> {
     /// If this is not a vector.
     #[track_caller]
     pub fn searchsorted(&self, values: &ArrayRef<T>) -> Array<i64> {
-        Array::wrap(order::searchsorted(&self.raw, &values.raw, false).or_panic())
+        Array::wrap(ndium_ops::search::searchsorted(&self.raw, &values.raw, false).or_panic())
     }
 
     /// [`searchsorted`](Self::searchsorted), with the last place where each value could go.
@@ -113,7 +114,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     #[track_caller]
     pub fn searchsorted_right(&self, values: &ArrayRef<T>) -> Array<i64> {
-        Array::wrap(order::searchsorted(&self.raw, &values.raw, true).or_panic())
+        Array::wrap(ndium_ops::search::searchsorted(&self.raw, &values.raw, true).or_panic())
     }
 
     /// The distinct elements, as an ascending vector. Zeros are one value, and each NaN is its own.
@@ -153,7 +154,7 @@ impl<T: Element> ArrayRef<T> {
         (Array::wrap(found.values), wanted(found.inverse))
     }
 
-    /// The [`unique`](Self::unique) values, with their first places, their counts and the way back.
+    /// The [`unique`](Self::unique) values, with their first indices, their counts and the way back.
     ///
     /// ```
     /// let a = ndium::array![[7, 2], [2, 5]];

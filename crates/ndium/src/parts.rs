@@ -1,7 +1,8 @@
 //! Cutting an array along an axis.
 
 use ndium_core::layout::{Index, resolve_axis, unravel};
-use ndium_ops::{DynRef, manipulate};
+use ndium_ops::manipulate;
+use ndium_runtime::DynRef;
 
 use crate::{ArrayRef, Axes, Element, Error, OrPanic, Position, Result, View, ViewMut};
 

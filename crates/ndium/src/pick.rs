@@ -2,7 +2,8 @@
 
 use ndium_core::Reduction;
 use ndium_ops::accumulate::accumulate;
-use ndium_ops::{DynRef, DynView, devices, subscripts};
+use ndium_ops::subscripts;
+use ndium_runtime::{DynRef, DynView, devices};
 
 use crate::arguments::Part;
 use crate::write::impl_writable;
@@ -82,7 +83,7 @@ impl<T: Element> ArrayRef<T> {
 /// An operand as an array, which for a scalar is made on the device of `beside`.
 fn elements<'a>(operand: Part<'a>, beside: &DynRef) -> Result<DynView<'a>> {
     match operand {
-        Part::Borrowed(ndium_ops::Arg::Array(array)) => Ok(array.view()),
+        Part::Borrowed(ndium_runtime::Arg::Array(array)) => Ok(array.view()),
         Part::View(view) => Ok(view),
         Part::Owned(array) => Ok(array.into_view()),
         other => devices::with(beside.device(), || Ok(other.into_formula()?.evaluate()?.into_view())),

@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use ndium_core::{DType, Scalar};
 use ndium_ops::random::{self, Distribution, Limit, Request};
-use ndium_ops::{Arg, DynArray, Target, devices};
+use ndium_runtime::{Arg, DynArray, Target, devices};
 
 use crate::arguments::Part;
 #[cfg(feature = "rand")]
@@ -154,11 +154,11 @@ impl Generator {
         Array::wrap(self.0.choice(request, len, None, false).or_panic())
     }
 
-    /// Places in the vector `weights`, each with a chance in proportion to its weight.
+    /// Indices into the vector `weights`, each with a chance in proportion to its weight.
     ///
     /// ```
-    /// let places = ndium::random::Generator::new(1).choice(100, &ndium::array![0.0, 3.0, 1.0]);
-    /// assert_eq!((places.min(), places.max()), (1, 2));
+    /// let indices = ndium::random::Generator::new(1).choice(100, &ndium::array![0.0, 3.0, 1.0]);
+    /// assert_eq!((indices.min(), indices.max()), (1, 2));
     /// ```
     #[track_caller]
     pub fn choice<T: Float>(&mut self, shape: impl Shape, weights: &ArrayRef<T>) -> Array<i64> {

@@ -1,7 +1,7 @@
 //! Slices and changes of shape: borrowing on [`ArrayRef`] and [`View`], and consuming on the others.
 
 use ndium_core::layout::{AxisSet, Index, PerAxis};
-use ndium_ops::Dyn;
+use ndium_runtime::Dyn;
 
 use crate::{
     Array, ArrayRef, Axes, Element, INFER, IntoIndex, OrPanic, Position, Result, Shape, View, ViewMut,

@@ -2,7 +2,7 @@
 
 use ndium_core::Scalar;
 use ndium_ops::reduce::{self, Statistic};
-use ndium_ops::{DynArray, Formula};
+use ndium_runtime::{DynArray, Formula};
 
 use crate::{Array, ArrayRef, Axes, Element, Expr, Field, OrPanic, Ordered, Result};
 

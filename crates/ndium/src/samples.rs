@@ -1,7 +1,8 @@
 //! Functions that are known only at sample points.
 
 use ndium_core::Scalar;
-use ndium_ops::{DynRef, elementwise, samples};
+use ndium_ops::samples;
+use ndium_runtime::{DynRef, elementwise};
 
 use crate::{Array, ArrayRef, Field, Float, OrPanic, Position};
 

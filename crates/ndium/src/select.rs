@@ -54,7 +54,7 @@ impl<T: Element> ArrayRef<T> {
         Array::wrap(order::partition(&self.raw, &widened(ranks), axis.widen(), false).or_panic())
     }
 
-    /// The places along `axis` that a [`partition`](Self::partition) could take its elements from.
+    /// The indices along `axis` that a [`partition`](Self::partition) could take its elements from.
     #[track_caller]
     pub fn argpartition(&self, ranks: &[impl Position], axis: impl Position) -> Array<i64> {
         Array::wrap(order::partition(&self.raw, &widened(ranks), axis.widen(), true).or_panic())

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use ndium_ops::{DynView, DynViewMut};
+use ndium_runtime::{DynView, DynViewMut};
 
 use crate::{Array, ArrayRef, Element, Expr, Result, Shape};
 

@@ -1,8 +1,9 @@
 //! Element-wise work.
 
 use ndium_core::{DType, Kind, Op, Order, Result, Scalar};
+use ndium_ops::create;
 use ndium_ops::random::Generator;
-use ndium_ops::{Arg, DynArray, DynRef, Formula, create, devices, elementwise};
+use ndium_runtime::{Arg, DynArray, DynRef, Formula, devices, elementwise};
 
 use crate::compare::{close, same};
 use crate::trial::{Form, Trial, Values};

@@ -2,7 +2,7 @@
 
 use ndium_core::{Complex, DType, Result};
 use ndium_ops::fft::{self, Kind, Norm};
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::{DynArray, DynRef};
 
 use crate::compare::{close, same};
 use crate::trial::{Form, Trial, Values};

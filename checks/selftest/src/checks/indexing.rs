@@ -3,7 +3,7 @@
 use ndium_core::layout::Index;
 use ndium_core::{DType, Error, Result};
 use ndium_ops::subscripts::{self, Subscript};
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::{DynArray, DynRef};
 
 use crate::compare::same;
 use crate::trial::{Form, Trial, Twin, Values};

@@ -6,6 +6,7 @@ mod elementwise;
 mod fourier;
 mod indexing;
 mod order;
+mod programs;
 mod reductions;
 mod runtime;
 mod solvers;
@@ -47,6 +48,7 @@ pub fn all() -> impl Iterator<Item = Check> {
     [
         &blas::checks()[..],
         composed::CHECKS,
+        programs::CHECKS,
         elementwise::CHECKS,
         fourier::CHECKS,
         indexing::CHECKS,

@@ -32,8 +32,8 @@ fn searches(trial: &mut Trial) -> Result<()> {
             let (placed, right) = (trial.place(&row, form)?, trial.rng.bool());
             same(
                 &what,
-                &*order::searchsorted(&placed, &values.device, right)?,
-                &*order::searchsorted(&row, &values.host, right)?,
+                &*ndium_ops::search::searchsorted(&placed, &values.device, right)?,
+                &*ndium_ops::search::searchsorted(&row, &values.host, right)?,
             )?;
             same(&what, &*set::isin(&values.device, &placed)?, &*set::isin(&values.host, &row)?)?;
         }

@@ -3,14 +3,15 @@
 use ndium_core::layout::{AxisSet, Index};
 use ndium_core::{DType, Kind, Op, Order, Reduction, Result, Scalar};
 use ndium_ops::reduce::{self, Statistic};
-use ndium_ops::{DynRef, Formula, create, scan};
+use ndium_ops::{create, scan};
+use ndium_runtime::{DynRef, Formula};
 
 use crate::compare::{close, same};
 use crate::trial::{Form, Trial, Values};
 
 super::checks!(Nothing: reductions, long_reductions, packed_reductions, scans);
 
-fn over(statistic: Statistic, x: &DynRef, axes: &[i128]) -> Result<ndium_ops::DynArray> {
+fn over(statistic: Statistic, x: &DynRef, axes: &[i128]) -> Result<ndium_runtime::DynArray> {
     reduce::over(
         statistic,
         x.view().into(),

@@ -4,8 +4,9 @@ use std::process::Command;
 use std::{env, fs, thread};
 
 use ndium_core::{DType, Error, Op, Result, Scalar};
-use ndium_ops::cuda::{Execution, Gpu, Placement, Settings};
-use ndium_ops::{Arg, Formula, create, devices, elementwise, transfer};
+use ndium_ops::create;
+use ndium_runtime::cuda::{Execution, Gpu, Placement, Settings};
+use ndium_runtime::{Arg, Formula, devices, elementwise, transfer};
 
 use crate::compare::same;
 use crate::trial::{Form, Trial, Values};
@@ -48,7 +49,7 @@ pub fn with_tight_settings(trial: &mut Trial, work: impl Fn(&mut Trial) -> Resul
 /// They take several turns of the staging slots.
 fn large_transfers(trial: &mut Trial) -> Result<()> {
     let len = 2_300_003;
-    let x = create::progression(devices::CPU, DType::U32, 0, 1, len)?;
+    let x = ndium_ops::ranges::progression(devices::CPU, DType::U32, 0, 1, len)?;
     let copies = [
         transfer::to_device(&x, trial.device)?,
         transfer::to_device(&*x.view().flip(ndium_core::layout::AxisSet::ALL)?, trial.device)?,

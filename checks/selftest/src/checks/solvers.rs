@@ -15,9 +15,9 @@ use composed::solver_compositions;
 use doubts::{solver_doubts, solver_functions};
 use factors::{solver_cholesky, solver_lu, solver_qr, solver_systems, solver_triangular};
 use failures::{solver_failures, solver_rounded_pivots, solver_singularity};
-use ndium_core::backend::Triangle;
+use ndium_core::primitive::Triangle;
 use ndium_core::{DType, Result};
-use ndium_ops::DynArray;
+use ndium_runtime::DynArray;
 use reference::{Matrix, Stack};
 use spectra::{solver_eig, solver_eigh, solver_svd};
 

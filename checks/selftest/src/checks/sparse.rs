@@ -6,7 +6,8 @@ use ndium_ops::linalg::{self, Norm};
 use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::sparse::iterative::{Method, Settings};
 use ndium_ops::sparse::{Format, SparseMatrix};
-use ndium_ops::{Arg, DynArray, DynRef, blas, create, devices, elementwise, transfer};
+use ndium_ops::{blas, create};
+use ndium_runtime::{Arg, DynArray, DynRef, devices, elementwise, transfer};
 
 use crate::compare::{close, spacing};
 use crate::trial::{Form, Trial, Values};

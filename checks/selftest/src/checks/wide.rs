@@ -3,7 +3,7 @@
 use ndium_core::layout::{AxisSet, Index};
 use ndium_core::{DType, Layout, Op, Order, Result, Scalar};
 use ndium_ops::reduce::{self, Statistic};
-use ndium_ops::{Arg, DynArray, elementwise};
+use ndium_runtime::{Arg, DynArray, elementwise};
 
 use crate::compare::same;
 use crate::trial::{Form, Trial, Values};
@@ -36,7 +36,7 @@ fn billions_of_elements(trial: &mut Trial) -> Result<()> {
     let side = if trial.full { 65_552 } else { 272 };
     let mut line = ndium_ops::create::zeros("zeros", trial.device, &[side], DType::U8)?;
     elementwise::assign(line.view_mut().slice(&[Index::At(-1)])?.target(), Arg::Scalar(Scalar::new(1u8)))?;
-    let sums = ndium_ops::Formula::from(line.view().expand_dims(1)?).binary(Op::Add, line.view())?;
+    let sums = ndium_runtime::Formula::from(line.view().expand_dims(1)?).binary(Op::Add, line.view())?;
     assert_eq!(reduce::whole_formula(Statistic::ArgMax, sums)?.get::<i64>() as usize, side * side - 1);
     Ok(())
 }

@@ -16,13 +16,14 @@ pub fn resolve_axis(op: &'static str, axis: i128, shape: &[usize]) -> Result<usi
 
 /// Some of an array's axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct AxisSet(u32);
+pub struct AxisSet(pub(crate) u32);
 
 impl AxisSet {
     /// Every axis of any array.
     pub const ALL: AxisSet = AxisSet(u32::MAX);
 
     /// The named axes of `shape`. Naming one twice is an error.
+    #[inline]
     pub fn resolve(
         op: &'static str,
         axes: impl IntoIterator<Item = i128>,

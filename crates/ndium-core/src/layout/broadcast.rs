@@ -22,6 +22,15 @@ pub fn broadcast_shapes(op: &'static str, shapes: &[&[usize]]) -> Result<PerAxis
     Ok(common)
 }
 
+/// Checks that an operand of shape `own` can be repeated to fill an output of `shape`.
+#[inline]
+pub fn expect_broadcast(op: &'static str, own: &[usize], shape: &[usize]) -> Result<()> {
+    if broadcasts_to(own, shape) {
+        return Ok(());
+    }
+    Err(Error::shape(op, "the second operand does not broadcast to the shape of the first", &[shape, own]))
+}
+
 /// Whether repeating the axes of `own` that have extent 1, and adding leading ones, can give `shape`.
 #[inline]
 pub fn broadcasts_to(own: &[usize], shape: &[usize]) -> bool {

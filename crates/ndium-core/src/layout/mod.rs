@@ -8,7 +8,7 @@ mod reshape;
 mod slice;
 
 pub use axes::{AxisSet, resolve_axis};
-pub use broadcast::{broadcast_shapes, broadcasts_to};
+pub use broadcast::{broadcast_shapes, broadcasts_to, expect_broadcast};
 pub use reshape::INFER;
 pub use slice::Index;
 
@@ -56,7 +56,7 @@ pub struct Layout {
 }
 
 /// Entries beyond the rank are zero.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Axes<const N: usize> {
     shape: [usize; N],
     strides: [isize; N],
@@ -214,6 +214,15 @@ impl Layout {
         }
     }
 
+    /// A word that equal layouts share, and that others seldom do.
+    #[inline]
+    pub fn fingerprint(&self) -> u64 {
+        let axes = self.inline.shape.iter().zip(&self.inline.strides);
+        axes.fold(self.len as u64, |word, (&extent, &stride)| {
+            word.rotate_left(13) ^ extent as u64 ^ (stride as u64) << 32
+        })
+    }
+
     /// The offset of the element at `index`, if there is one.
     #[inline]
     pub fn offset_of(&self, index: &[usize]) -> Option<isize> {
@@ -246,8 +255,9 @@ pub fn unravel(mut flat: usize, shape: &[usize]) -> Vec<usize> {
 }
 
 impl PartialEq for Layout {
+    #[inline]
     fn eq(&self, other: &Layout) -> bool {
-        self.shape() == other.shape() && self.strides() == other.strides()
+        self.rank == other.rank && self.inline == other.inline && self.spilled == other.spilled
     }
 }
 

@@ -2,56 +2,49 @@
 //!
 //! A plan drops axes of extent 1, sorts the rest so that the innermost moves least in memory, and
 //! merges neighbours that every operand walks as one. [`Tiling`] then cuts the loops into blocks.
+//! Neither holds an address, so both serve every later call with the same layouts.
 
+mod cursor;
 mod tiling;
 
-pub use tiling::{Cursor, TiledAxis, Tiling};
+pub use cursor::{Cursor, Tile};
+pub use tiling::{TiledAxis, Tiling};
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use crate::layout::AxisSet;
-use crate::{Address, DType, Layout, MAX_INPUTS};
+use crate::{Address, MAX_INPUTS, MAX_OUTPUTS, Operand};
 
-/// The output's place in a plan's per-operand tables. The inputs come first, in order.
-pub const OUTPUT: usize = MAX_INPUTS;
+/// One value for each operand: the inputs in order, and then the outputs.
+pub type PerOperand<T> = SmallVec<[T; 4]>;
 
-/// One value for each input, and one for the output.
-pub type PerOperand<T> = [T; MAX_INPUTS + 1];
-
-/// An array, as the planner needs to know it.
-#[derive(Clone, Copy, Debug)]
-pub struct Operand<'a> {
-    /// Where the first element is.
-    pub address: Address,
-    /// The type of the elements.
-    pub dtype: DType,
-    /// Where the others are.
-    pub layout: &'a Layout,
-}
+/// An address for each operand, and then unused ones.
+pub type Addresses = [Address; MAX_INPUTS + MAX_OUTPUTS];
 
 /// One loop.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Axis {
-    /// How many times it runs: at least 2.
+    /// How many times it runs.
     pub extent: usize,
-    /// How many bytes each operand moves in one turn.
+    /// How many bytes each operand moves in one iteration.
     pub strides: PerOperand<isize>,
 }
 
-/// Nested loops over some inputs and an output.
+/// Nested loops over some inputs and outputs.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// The number of inputs.
+    /// The number of inputs, which is also the number of the first output among the operands.
     pub inputs: usize,
-    /// Where each operand starts.
-    pub addresses: PerOperand<Address>,
     /// The size of each operand's elements, in bytes.
     pub sizes: PerOperand<u8>,
-    /// The loops, outermost first: those along which the output moves, then those that are reduced.
-    pub axes: SmallVec<[Axis; 4]>,
-    /// How many of the loops move the output. For a map, all do.
+    /// How many bytes from its first element each operand starts, since some axes are walked backwards.
+    offsets: PerOperand<isize>,
+    /// The loops, outermost first: those along which every output moves, then those that are reduced.
+    pub axes: SmallVec<[Axis; 2]>,
+    /// How many of the loops are not reduced.
     pub kept: usize,
     /// Whether the main input's fastest axis is a kept one, so that a reduction should combine rows
     /// of neighbouring elements rather than run along each output's own.
@@ -59,31 +52,29 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Loops over the elements of `output`, which is not empty and to which `inputs` broadcast.
-    #[inline]
-    pub fn map(inputs: &[Operand<'_>], output: Operand<'_>) -> Plan {
-        let mut plan = Plan::unordered(inputs, output);
-        plan.add_group(inputs, output, output.layout.shape(), |_| true, Some(OUTPUT), true);
+    /// Loops over the elements of `outputs`, which have one shape that is not empty and to which `inputs` broadcast.
+    pub fn map(inputs: &[&Operand], outputs: &[&Operand]) -> Plan {
+        let (mut plan, operands) = Plan::unordered(inputs, outputs);
+        plan.add_group(&operands, outputs[0].shape(), |_| true, Some(inputs.len()), true);
         plan.kept = plan.axes.len();
         plan
     }
 
-    /// Loops over the non-empty `shape`, for an `output` whose `reduced` axes have extent 1.
+    /// Loops over the non-empty `shape`. The `reduced` axes have extent 1 in each output that is reduced.
     ///
     /// With `in_order`, the reduced loops count through their axes in logical C order.
     pub fn reduce(
-        inputs: &[Operand<'_>],
-        output: Operand<'_>,
+        inputs: &[&Operand],
+        outputs: &[&Operand],
         shape: &[usize],
         reduced: AxisSet,
         in_order: bool,
     ) -> Plan {
         let main = inputs.iter().position(|input| input.layout.spans(shape)).unwrap_or(0);
-        let mut plan = Plan::unordered(inputs, output);
-        plan.add_group(inputs, output, shape, |axis| !reduced.contains(axis), Some(main), false);
+        let (mut plan, operands) = Plan::unordered(inputs, outputs);
+        plan.add_group(&operands, shape, |axis| !reduced.contains(axis), Some(main), false);
         plan.kept = plan.axes.len();
-        let guide = (!in_order).then_some(main);
-        plan.add_group(inputs, output, shape, |axis| reduced.contains(axis), guide, true);
+        plan.add_group(&operands, shape, |axis| reduced.contains(axis), (!in_order).then_some(main), true);
 
         let pace = |axes: &[Axis]| {
             let strides = axes.iter().map(|axis| axis.strides[main].unsigned_abs());
@@ -93,72 +84,91 @@ impl Plan {
         plan
     }
 
-    #[inline]
-    fn unordered(inputs: &[Operand<'_>], output: Operand<'_>) -> Plan {
-        let (mut addresses, mut sizes) = ([Address::NOWHERE; _], [0; _]);
-        for (i, operand) in inputs.iter().enumerate().chain([(OUTPUT, &output)]) {
-            (addresses[i], sizes[i]) = (operand.address, operand.dtype.size() as u8);
-        }
-        Plan { inputs: inputs.len(), addresses, sizes, axes: SmallVec::new(), kept: 0, kept_is_fastest: true }
+    fn unordered<'a>(inputs: &[&'a Operand], outputs: &[&'a Operand]) -> (Plan, PerOperand<&'a Operand>) {
+        let operands: PerOperand<_> = inputs.iter().chain(outputs).copied().collect();
+        let sizes = operands.iter().map(|operand| operand.dtype.size() as u8).collect();
+        let (offsets, axes) = (SmallVec::from_elem(0, operands.len()), SmallVec::new());
+        (Plan { inputs: inputs.len(), sizes, offsets, axes, kept: 0, kept_is_fastest: true }, operands)
     }
 
     /// Appends the `chosen` axes as loops, in the memory order of operand `guide` if there is one.
     /// With `forwards`, an axis along which the guide runs backwards is walked from its other end.
-    #[inline]
     fn add_group(
         &mut self,
-        inputs: &[Operand<'_>],
-        output: Operand<'_>,
+        operands: &[&Operand],
         shape: &[usize],
         chosen: impl Fn(usize) -> bool,
         guide: Option<usize>,
         forwards: bool,
     ) {
-        let stride = |operand: &Operand<'_>, axis| {
+        let stride = |operand: &Operand, axis| {
             operand.layout.broadcast_stride(axis, shape.len()) * operand.dtype.size() as isize
         };
         let mut order: SmallVec<[usize; 8]> =
             (0..shape.len()).filter(|&i| shape[i] != 1 && chosen(i)).collect();
         if let Some(guide) = guide {
             // An axis that the guide only repeats along goes outside, like the slowest.
-            let guide = inputs.get(guide).unwrap_or(&output);
-            order.sort_by_key(|&axis| Reverse(stride(guide, axis).unsigned_abs().wrapping_sub(1)));
+            order.sort_by_key(|&axis| Reverse(stride(operands[guide], axis).unsigned_abs().wrapping_sub(1)));
         }
         let first = self.axes.len();
         for index in order {
-            let mut axis = Axis { extent: shape[index], strides: [0; _] };
-            for (i, operand) in inputs.iter().enumerate().chain([(OUTPUT, &output)]) {
-                axis.strides[i] = stride(operand, index);
-            }
-            if forwards && guide.is_some_and(|guide| axis.strides[guide] < 0) {
-                for i in self.operands() {
-                    self.addresses[i] =
-                        self.addresses[i].offset(axis.strides[i] * (axis.extent - 1) as isize);
-                    axis.strides[i] = -axis.strides[i];
+            let extent = shape[index];
+            let mut strides: PerOperand<_> = operands.iter().map(|operand| stride(operand, index)).collect();
+            if forwards && guide.is_some_and(|guide| strides[guide] < 0) {
+                for (offset, stride) in self.offsets.iter_mut().zip(&mut strides) {
+                    *offset += *stride * (extent - 1) as isize;
+                    *stride = -*stride;
                 }
             }
-            let mut operands = self.operands();
-            let continues = |outer: &Axis, i: usize| {
-                axis.strides[i].checked_mul(axis.extent as isize) == Some(outer.strides[i])
-            };
+            let continues = |(own, &outer): (&isize, &isize)| own.checked_mul(extent as isize) == Some(outer);
             match self.axes[first..].last_mut() {
-                Some(outer) if operands.all(|i| continues(outer, i)) => {
-                    *outer = Axis { extent: outer.extent * axis.extent, ..axis };
+                Some(outer) if strides.iter().zip(&outer.strides).all(continues) => {
+                    *outer = Axis { extent: outer.extent * extent, strides };
                 }
-                _ => self.axes.push(axis),
+                _ => self.axes.push(Axis { extent, strides }),
             }
         }
     }
 
-    /// The places of the inputs and the output in the per-operand tables.
+    /// The plan that finishes a reduction from partial results, which are its one input. Those of consecutive outputs are
+    /// `stride` bytes apart, and each output has `count` of them that are `spacing` apart.
+    pub fn over_partials(&self, mut stride: usize, (count, spacing): (usize, usize)) -> Plan {
+        let operands = |first: isize, of: &[isize]| {
+            [first].into_iter().chain(of[self.inputs..].iter().copied()).collect()
+        };
+        let (still, mut axes) = (PerOperand::from_elem(0, self.sizes.len()), SmallVec::new());
+        for axis in self.axes[..self.kept].iter().rev() {
+            axes.insert(0, Axis { extent: axis.extent, strides: operands(stride as isize, &axis.strides) });
+            stride *= axis.extent;
+        }
+        axes.push(Axis { extent: count, strides: operands(spacing as isize, &still) });
+        let sizes = [0].into_iter().chain(self.sizes[self.inputs..].iter().copied()).collect();
+        Plan { inputs: 1, sizes, offsets: operands(0, &still), axes, ..*self }
+    }
+
+    /// Where the loops start in operands that have the planned layouts.
+    #[inline(always)]
+    pub fn starts(&self, inputs: &[&Operand], outputs: &[&Operand]) -> Addresses {
+        let mut starts = [Address::NOWHERE; _];
+        let (of_inputs, of_outputs) = starts.split_at_mut(inputs.len());
+        let (early, late) = self.offsets.split_at(inputs.len());
+        for (starts, operands, offsets) in [(of_inputs, inputs, early), (of_outputs, outputs, late)] {
+            for ((start, operand), &offset) in starts.iter_mut().zip(operands).zip(offsets) {
+                *start = operand.address.offset(offset);
+            }
+        }
+        starts
+    }
+
+    /// The numbers of the outputs among the operands.
     #[inline]
-    pub fn operands(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        (0..self.inputs).chain([OUTPUT])
+    pub fn outputs(&self) -> Range<usize> {
+        self.inputs..self.sizes.len()
     }
 
     /// How many times the innermost loop's body runs.
     #[inline]
-    pub fn turns(&self) -> usize {
+    pub fn iterations(&self) -> usize {
         self.axes.iter().map(|axis| axis.extent).product()
     }
 }

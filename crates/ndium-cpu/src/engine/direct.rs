@@ -1,11 +1,12 @@
-//! One operation on contiguous operands, which needs neither a program nor a plan.
+//! One step on contiguous operands, which needs neither a program nor a plan.
 //!
 //! This is the engine's own loop, called at once. It keeps a small `a + b` near the cost of its
 //! allocation, and gives the same bits as the long way.
 
 use std::array;
 
-use ndium_core::{Address, DType, Op, Reduction, Scalar};
+use ndium_core::primitive::Map;
+use ndium_core::{Address, DType, Op, Operand, Order, Reduction, Scalar};
 use ndium_host::threads;
 use once_cell::race::OnceBox;
 
@@ -13,73 +14,105 @@ use super::{TILE_BYTES, streaming};
 use crate::kernels::fold::Matrix;
 use crate::kernels::{self, Kernel, with_word};
 
-/// An argument: consecutive elements, or one that is repeated.
+/// A map that is one call of one loop.
 #[derive(Clone, Copy)]
-pub struct Source {
-    /// Where the first element is.
-    pub address: Address,
-    /// Whether it is the only one.
-    pub repeated: bool,
+pub struct Direct {
+    single: &'static Loop,
+    arguments: [Address; 2],
+    /// Bit `i` is set if argument `i` is one value for all the elements.
+    repeated: u8,
+}
+
+impl Direct {
+    /// `map` as such a call, if it is one and its inputs are contiguous just as `model` is.
+    #[inline(always)]
+    pub fn find(map: Map<'_>, inputs: &[&Operand], model: &Operand) -> Option<Direct> {
+        let array = |x: &Operand| {
+            let is_alike = if std::ptr::eq(x, model) {
+                x.layout.is_flat()
+            } else {
+                x.layout.is_flat_like(&model.layout)
+            };
+            is_alike.then_some((x.address, x.dtype))
+        };
+        let value = |value: &Scalar| (Address(value.as_ptr().cast_mut()), value.dtype());
+        let (op, [a, b], repeated) = match (map, inputs) {
+            (Map::Cast(dtype), [x]) if dtype == x.dtype => (None, [array(x)?; 2], 0),
+            (Map::Fill(scalar), []) if model.layout.is_flat() => (None, [value(scalar); 2], 3),
+            (Map::Apply(op), [x]) => (Some(op), [array(x)?; 2], 0),
+            (Map::Apply(op), [x, y]) => (Some(op), [array(x)?, array(y)?], 0),
+            (Map::WithScalar(op, scalar, false), [x]) => (Some(op), [array(x)?, value(scalar)], 2),
+            (Map::WithScalar(op, scalar, true), [x]) => (Some(op), [value(scalar), array(x)?], 1),
+            _ => return None,
+        };
+        Some(Direct { single: Loop::find(op, a.1).filter(|_| a.1 == b.1)?, arguments: [a.0, b.0], repeated })
+    }
+
+    /// The type of the results.
+    #[inline(always)]
+    pub fn dtype(self) -> DType {
+        self.single.result
+    }
+
+    /// The size of `len` of them.
+    #[inline(always)]
+    pub fn bytes(self, len: usize) -> usize {
+        len * usize::from(self.single.sizes[1])
+    }
+
+    /// Writes the results.
+    ///
+    /// # Safety
+    /// The inputs are valid host arrays of `len` elements, and the map's scalar is still there. `out` has room for as many
+    /// results, which nothing else uses, and overlaps an input only if it is that input.
+    #[inline(always)]
+    pub unsafe fn run(self, out: Address, len: usize) {
+        let Direct { single, arguments: [a, b], repeated } = self;
+        // SAFETY: those are the conditions of a kernel.
+        unsafe {
+            if len < single.grain as usize {
+                (single.kernel)(out.0, a.0, b.0, b.0, len, repeated);
+            } else {
+                single.run_shared(out, a, b, len, repeated);
+            }
+        }
+    }
 }
 
 /// The loop of one operation on one type.
-pub struct Loop {
+struct Loop {
     kernel: Kernel,
     /// The type of the results.
-    pub result: DType,
+    result: DType,
     /// The size of an argument and of a result.
-    pub sizes: [u8; 2],
+    sizes: [u8; 2],
     grain: u32,
 }
 
 impl Loop {
-    /// The loop, unless `op` is undefined for `dtype`, has three arguments, or takes more than one step, as on
-    /// half precision.
-    #[inline]
-    pub fn find(op: Op, dtype: DType) -> Option<&'static Loop> {
-        type Table = [[Option<Loop>; DType::ALL.len()]; Op::ALL.len()];
+    /// The loop of `op`, or without one of a copy. There is none if `op` is undefined for `dtype`, has three arguments, or
+    /// takes more than one step, as on half precision.
+    #[inline(always)]
+    fn find(op: Option<Op>, dtype: DType) -> Option<&'static Loop> {
+        type Table = [[Option<Loop>; DType::ALL.len()]; Op::ALL.len() + 1];
         // Threads that race each make one. A lock could be left held by a fork.
         static TABLE: OnceBox<Table> = OnceBox::new();
         #[cold]
         fn table() -> Box<Table> {
-            Box::new(array::from_fn(|op| array::from_fn(|dtype| Loop::new(Op::ALL[op], DType::ALL[dtype]))))
+            Box::new(array::from_fn(|op| {
+                array::from_fn(|dtype| Loop::new(Op::ALL.get(op).copied(), DType::ALL[dtype]))
+            }))
         }
-        TABLE.get_or_init(table)[op as usize][dtype as usize].as_ref()
+        TABLE.get_or_init(table)[op.map_or(Op::ALL.len(), |op| op as usize)][dtype as usize].as_ref()
     }
 
-    /// The loop that copies its first argument.
-    #[inline]
-    pub fn copy(dtype: DType) -> Loop {
-        let size = dtype.size();
-        Loop {
-            kernel: kernels::copy(dtype),
-            result: dtype,
-            sizes: [size as u8; 2],
-            grain: super::grain(1, size) as u32,
-        }
-    }
-
-    fn new(op: Op, dtype: DType) -> Option<Loop> {
-        let (kernel, result) = (kernels::op(op, dtype).filter(|_| op.arity() < 3)?, op.result(dtype)?);
-        let grain = super::grain(op.cost(), dtype.size()) as u32;
+    fn new(op: Option<Op>, dtype: DType) -> Option<Loop> {
+        let (kernel, result) = match op {
+            Some(op) => (kernels::op(op, dtype).filter(|_| op.arity() < 3)?, op.result(dtype)?),
+            None => (kernels::copy(dtype), dtype),
+        };
+        let grain = super::grain(op.map_or(1, Op::cost), dtype.size()) as u32;
         Some(Loop { kernel, result, sizes: [dtype, result].map(|dtype| dtype.size() as u8), grain })
-    }
-
-    /// Writes `len` results. An operation of one argument ignores the second.
-    ///
-    /// # Safety
-    /// The conditions of `Backend::map`, for host memory, except that `len` may be zero.
-    #[inline(always)]
-    pub unsafe fn run(&self, out: Address, [a, b]: [Source; 2], len: usize) {
-        let repeated = u8::from(a.repeated) | u8::from(b.repeated) << 1;
-        // SAFETY: the caller's conditions.
-        unsafe {
-            if len < self.grain as usize {
-                (self.kernel)(out.0, a.address.0, b.address.0, b.address.0, len, repeated);
-            } else {
-                self.run_shared(out, a.address, b.address, len, repeated);
-            }
-        }
     }
 
     unsafe fn run_shared(&self, out: Address, a: Address, b: Address, len: usize, repeated: u8) {
@@ -106,13 +139,16 @@ impl Loop {
     }
 }
 
-/// Reduces `len` consecutive elements, unless they are more than one block, must first be widened, or need a rescue.
+/// Reduces all of `x`, if it is contiguous, within one tile and in a type that the reduction takes, and needs no rescue.
 ///
 /// # Safety
-/// `from` is host memory that holds `len` elements of `dtype`.
+/// `x` is a valid host array.
 #[inline]
-pub unsafe fn reduce(reduction: Reduction, dtype: DType, from: Address, len: usize) -> Option<Scalar> {
-    if len == 0 || len * dtype.size() > TILE_BYTES {
+pub unsafe fn reduce(reduction: Reduction, x: &Operand) -> Option<Scalar> {
+    let (dtype, from, len) = (x.dtype, x.address, x.layout.len());
+    let is_in_order =
+        if reduction.is_positional() { x.layout.is_contiguous(Order::C) } else { x.layout.is_flat() };
+    if !is_in_order || len == 0 || len * dtype.size() > TILE_BYTES {
         return None;
     }
     let folder = kernels::folder(reduction, dtype)?;

@@ -1,88 +1,109 @@
-//! Storing a program's result for every element.
+//! Storing a program's results for every element.
 
 use std::ops::Range;
 
-use ndium_core::Program;
-use ndium_core::plan::{OUTPUT, Plan, Tiling};
+use ndium_core::plan::{Addresses, Cursor, Plan, Tiling};
+use ndium_core::{Call, Kernel, Program, Result};
 use ndium_host::threads;
-use smallvec::SmallVec;
 
-use super::evaluator::{self, Evaluator, Places};
-use super::schedule::{self, Schedule};
-use super::scratch::with_scratch;
-use super::streaming;
-use crate::kernels::strided::{self, Side};
+use super::evaluator::{At, with_evaluator};
+use super::schedule::Schedule;
+use super::{streaming, tiles};
+use crate::kernels::strided::{BoxCopy, Side};
 
-/// # Safety
-/// The conditions of `Backend::map`.
-pub unsafe fn map(program: &Program, plan: &Plan) {
-    let tiling = schedule::tile_map(program, plan);
-    let schedule = Schedule::new(program, &tiling, true);
-    let is_copy = schedule::is_plain(program) && schedule.staged != 0;
-    // SAFETY: the caller's conditions. Tiles do not share output elements.
-    let task =
-        |tiles| unsafe { if is_copy { copy_tiles(&tiling, tiles) } else { run_tiles(&schedule, tiles) } };
-    match tiling.count(0..plan.axes.len()) {
-        1 => task(0..1),
-        tiles => threads::for_each_range(tiles, schedule::tiles_per_task(&schedule), &task),
+pub fn prepare(program: &Program, plan: Plan) -> Box<dyn Kernel> {
+    let tiling = tiles::for_map(program, &plan);
+    let count = tiling.count(0..plan.axes.len());
+    let packed =
+        [0, plan.inputs].into_iter().filter(|&operand| tiles::needs_packing(&plan, &tiling, operand)).count();
+    if tiles::is_plain(program) && packed > 0 {
+        let (whole, grain) =
+            (copy_of(&plan, |axis| tiling.axes[axis].tile), tiles::per_task(program, &tiling, packed));
+        return Box::new(Copying { plan, tiling, count, grain, whole });
     }
+    Box::new(Mapping { schedule: Schedule::new(program, plan, tiling), count })
 }
 
-unsafe fn run_tiles(schedule: &Schedule<'_>, tiles: Range<usize>) {
-    let staged = schedule.staged >> OUTPUT & 1 != 0;
-    let packed_bytes = if staged { evaluator::packed_bytes(schedule, OUTPUT) } else { 0 };
-    let line_stride = evaluator::line_stride(schedule, OUTPUT);
-    let size = usize::from(schedule.tiling.plan.sizes[OUTPUT]);
-    with_scratch(packed_bytes + Evaluator::scratch_bytes(schedule), |packed| {
-        let mut places = Places::UNSET;
-        let mut evaluator = Evaluator::new(schedule, &mut places, packed.wrapping_add(packed_bytes));
-        let mut cursor = schedule.tiling.cursor(tiles.start);
-        for _ in tiles {
-            let (lines, len) = cursor.lines_and_run();
-            let output = cursor.address(OUTPUT).0;
-            let first = if staged { packed } else { output };
-            // SAFETY: the tile is part of each operand, and the scratch memory is of the size asked for.
-            unsafe {
-                evaluator.load(&cursor, (lines, len));
-                for line in 0..lines {
-                    let to = first.offset(line as isize * line_stride);
-                    if schedule.is_streamed {
-                        streaming::parts(to, len, size)
-                            .for_each(|(part, flag)| evaluator.store(line, part, to, flag));
-                    } else {
-                        evaluator.store(line, 0..len, to, 0);
-                    }
-                }
-                if staged {
-                    let mut sides = evaluator::packing(schedule, &cursor, OUTPUT);
-                    sides.iter_mut().for_each(|side| std::mem::swap(&mut side.to, &mut side.from));
-                    strided::copy(size, output, packed, &mut sides);
-                }
-            }
-            cursor.advance();
+struct Mapping {
+    schedule: Schedule,
+    /// The number of tiles.
+    count: usize,
+}
+
+impl Kernel for Mapping {
+    unsafe fn run(&self, call: &Call<'_>) -> Result<()> {
+        let (schedule, scalars) = (&self.schedule, call.primitive.scalars());
+        let starts = schedule.plan.starts(call.inputs, call.outputs);
+        let pace = schedule.pace(&starts);
+        if self.count == 1 && !pace.is_streamed {
+            // SAFETY: the call is valid, and this is its one tile.
+            with_evaluator(schedule, pace, scalars, 0, |evaluator, _| unsafe {
+                evaluator.compute(At::Only(&starts))
+            });
+            return Ok(());
         }
-    });
-    if schedule.is_streamed {
-        streaming::finish();
+        threads::for_each_range(self.count, schedule.grain, &|tiles| {
+            with_evaluator(schedule, pace, scalars, 0, |evaluator, _| {
+                let mut cursor = Cursor::new(&schedule.plan, &schedule.tiling, &starts, tiles.start);
+                for _ in tiles {
+                    // SAFETY: the call is valid, and the tasks divide its tiles between them.
+                    unsafe { evaluator.compute(At::Cursor(&cursor)) };
+                    cursor.advance();
+                }
+            });
+            if pace.is_streamed {
+                streaming::finish();
+            }
+        });
+        Ok(())
     }
 }
 
 /// A plain copy goes straight from the input to the output, with no packed form between.
-unsafe fn copy_tiles(tiling: &Tiling<'_>, tiles: Range<usize>) {
-    let mut cursor = tiling.cursor(tiles.start);
-    for _ in tiles {
-        let side = |(index, axis): (usize, &ndium_core::plan::Axis)| Side {
-            extent: cursor.extent(index),
-            to: axis.strides[OUTPUT],
-            from: axis.strides[0],
-        };
-        let mut sides: SmallVec<[Side; 4]> = tiling.plan.axes.iter().enumerate().map(side).collect();
-        let (to, from) = (cursor.address(OUTPUT), cursor.address(0));
-        // An input that overlaps the output is the output, and then there is nothing to do.
-        if to != from {
+struct Copying {
+    plan: Plan,
+    tiling: Tiling,
+    /// The number of tiles, and the fewest that are worth a task.
+    count: usize,
+    grain: usize,
+    /// The copy of a whole tile.
+    whole: BoxCopy,
+}
+
+fn copy_of(plan: &Plan, extent: impl Fn(usize) -> usize) -> BoxCopy {
+    let side = |axis: usize| {
+        let strides = &plan.axes[axis].strides;
+        Side { extent: extent(axis), to: strides[plan.inputs], from: strides[0] }
+    };
+    BoxCopy::new(plan.sizes[0].into(), (0..plan.axes.len()).map(side).collect())
+}
+
+impl Copying {
+    /// # Safety
+    /// The loops of a valid call begin at `starts`, and no other thread has these tiles.
+    unsafe fn copy(&self, starts: &Addresses, tiles: Range<usize>) {
+        let mut cursor = Cursor::new(&self.plan, &self.tiling, starts, tiles.start);
+        for _ in tiles {
+            let (to, from) = (cursor.addresses[self.plan.inputs].0, cursor.addresses[0].0);
             // SAFETY: the tile is part of both operands.
-            unsafe { strided::copy(tiling.plan.sizes[OUTPUT].into(), to.0, from.0, &mut sides) };
+            unsafe { copy_of(&self.plan, |axis| cursor.extent(axis)).run(to, from) };
+            cursor.advance();
         }
-        cursor.advance();
+    }
+}
+
+impl Kernel for Copying {
+    unsafe fn run(&self, call: &Call<'_>) -> Result<()> {
+        let starts = self.plan.starts(call.inputs, call.outputs);
+        let (to, from) = (starts[self.plan.inputs], starts[0]);
+        // SAFETY: the call is valid, so an input that overlaps the output is the output, and then there is nothing to do.
+        unsafe {
+            match self.count {
+                _ if to == from => {}
+                1 => self.whole.run(to.0, from.0),
+                count => threads::for_each_range(count, self.grain, &|tiles| self.copy(&starts, tiles)),
+            }
+        }
+        Ok(())
     }
 }

@@ -4,28 +4,27 @@
 //! loop. Intermediate results stay in a few *registers*: buffers small enough for the first cache.
 //! So a formula passes over memory once, with no compilation at run time.
 
+mod calls;
 pub mod direct;
 mod evaluator;
-pub mod join;
 mod map;
 mod reduce;
 mod schedule;
-mod scratch;
-mod streaming;
+pub mod scratch;
+pub mod streaming;
+mod tiles;
 
-pub use map::map;
-pub use reduce::reduce;
+use ndium_core::plan::Plan;
+use ndium_core::{Kernel, Program};
+pub use ndium_host::tuning::engine::{GRAIN_BYTES, REGISTER_BYTES, TILE_BYTES};
 
-/// The size of a register. Smaller ones spend more on calls, and larger ones leave the first cache.
-const REGISTER_BYTES: usize = 4096;
-
-/// The size of a tile that is read where it lies.
-const TILE_BYTES: usize = 8 * REGISTER_BYTES;
+pub fn prepare(program: &Program, plan: Plan) -> Box<dyn Kernel> {
+    let reduces = program.outputs().iter().any(|output| output.reduction.is_some());
+    if reduces { reduce::prepare(program, plan) } else { map::prepare(program, plan) }
+}
 
 /// The fewest elements worth a task of their own, when each costs `cost` additions on `size` bytes.
-///
-/// This is two to three microseconds of work, a few times what sharing it costs. Measured on Zen 5.
 #[inline]
 pub fn grain(cost: usize, size: usize) -> usize {
-    ((1 << 17) / (cost * size)).next_power_of_two().max(256)
+    (GRAIN_BYTES / (cost * size)).next_power_of_two().max(256)
 }

@@ -2,21 +2,19 @@
 
 use std::ops::Range;
 
-use ndium_host::simd::Level;
+use ndium_host::processor::Processor;
 pub use ndium_host::streaming::finish;
 use ndium_host::streaming::{EXISTS, LINE};
+use ndium_host::tuning::engine::streamed_bytes;
 use ndium_host::vector::prefetch;
 
 use crate::kernels::STREAM;
 
 /// Whether to stream `len` results, which must not also be an input. The sizes are per result.
-///
-/// It begins to pay when the operands together are twice the last cache on a Zen 3, and a little more than that cache
-/// on a Zen 5.
 #[inline]
 pub fn suits(len: usize, [read, written]: [usize; 2]) -> bool {
-    let least = || if Level::active() == Level::Avx512 { 40 << 20 } else { 60 << 20 };
-    EXISTS && len * written >= 16 << 20 && len * (read + written) >= least()
+    let [result, all] = streamed_bytes(Processor::active());
+    EXISTS && len * written >= result && len * (read + written) >= all
 }
 
 /// Cuts `len` results of `size` bytes, which go to `to`, into parts, each with the flag for its kernel.

@@ -6,7 +6,7 @@ use ndium_host::simd::Isa;
 use ndium_host::{multiversion, streaming};
 pub use ndium_math::Kernel;
 
-use super::Turns;
+use super::ChunkOrder;
 
 /// Set beside a [`Kernel`]'s `repeated` bits, this lets it store past the caches. The caller must then
 /// [finish](streaming::finish) before anything uses the results.
@@ -76,7 +76,7 @@ macro_rules! plain_lanes {
 plain_lanes!(i8, i16, i32, i64, u8, u16, u32, u64, ndium_core::f16, ndium_core::bf16);
 plain_lanes!(ndium_core::Complex<f32>, ndium_core::Complex<f64>, [u32; 2], [u64; 2]);
 
-/// Room for the elements that the loop takes in one turn.
+/// Room for the elements that the loop takes in one iteration.
 #[repr(align(64))]
 struct Chunk<T>([MaybeUninit<T>; 64]);
 
@@ -184,12 +184,12 @@ unsafe fn fill<I: Isa, F: Function>(
     let width = const { width::<F>() };
     // A chunk is streamed if its address has none of these bits.
     let forbidden = if streams { streaming::LINE - 1 } else { usize::MAX };
-    let mut turns = Turns::new(chunks, width, size_of::<F::A>().max(size_of::<F::Out>()));
+    let mut order = ChunkOrder::new(chunks, width, size_of::<F::A>().max(size_of::<F::Out>()));
     // SAFETY: the chunks and the rest cover `len` elements of each argument.
     unsafe {
         for chunk in 0..chunks {
             // A Zen 5 fetches far enough ahead by itself, and a store at one place stalls loads at the other.
-            let at = if I::VECTOR_BYTES < 64 { turns.next() } else { chunk * width }.min(len - width);
+            let at = if I::VECTOR_BYTES < 64 { order.next() } else { chunk * width }.min(len - width);
             let mut results = Chunk::<F::Out>::UNSET.0;
             let mut any_rare = false;
             for (i, result) in results[..width].iter_mut().enumerate() {

@@ -13,7 +13,7 @@ use ndium_host::multiversion;
 use ndium_host::simd::Isa;
 use ndium_host::vector::prefetch;
 
-use super::Turns;
+use super::ChunkOrder;
 use super::apply::{Lane, opaque};
 
 /// A way to combine elements, whose positions do not matter.
@@ -83,6 +83,7 @@ pub type Fold = unsafe fn(*mut u8, &Matrix, usize, bool);
 /// The loops of one reduction, with its types erased.
 ///
 /// A *partial* is what is kept of the elements so far. Once finished, some partials start with the results of them all.
+#[derive(Clone)]
 pub struct Folder {
     /// The size of a partial.
     pub size: usize,
@@ -194,17 +195,17 @@ pub unsafe fn in_lanes<R: Reducer>(row: *const R::T, len: usize) -> Option<([R::
     unsafe {
         if len >= WIDE {
             let (mut wide, mut sets) = ([R::START; WIDE], len / WIDE);
-            let mut turns = match R::IDEMPOTENT {
+            let mut order = match R::IDEMPOTENT {
                 // On a Zen 5, two places cost a search for an extreme a third of its speed.
-                true => Turns::in_order(WIDE / 2),
-                false => Turns::new(2 * sets, WIDE / 2, size_of::<R::T>()),
+                true => ChunkOrder::in_order(WIDE / 2),
+                false => ChunkOrder::new(2 * sets, WIDE / 2, size_of::<R::T>()),
             };
             next = sets * WIDE;
             while sets > 0 {
                 let mut stretch = [R::START; WIDE];
                 for _ in 0..sets.min(STRETCH) {
-                    take::<R>(&mut stretch[..WIDE / 2], row.add(turns.next()));
-                    take::<R>(&mut stretch[WIDE / 2..], row.add(turns.next()));
+                    take::<R>(&mut stretch[..WIDE / 2], row.add(order.next()));
+                    take::<R>(&mut stretch[WIDE / 2..], row.add(order.next()));
                 }
                 take::<R>(&mut wide, stretch.as_ptr());
                 sets = sets.saturating_sub(STRETCH);
@@ -323,7 +324,7 @@ unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _positi
 /// Merges rows into `partials`, four at a time so that those are loaded and stored less often.
 #[inline(always)]
 unsafe fn accumulate<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix: Matrix) {
-    // The four are far apart, for the reason that `Turns` gives.
+    // The four are far apart, for the reason that `ChunkOrder` gives.
     let quarter = if R::IDEMPOTENT { matrix.rows.div_ceil(4) } else { matrix.rows / 4 };
     // SAFETY: each row has an element for each partial, and those are set if there is a row.
     unsafe {

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
-use ndium_core::{Complex, DType, Op, with_type};
+use ndium_core::{DType, Op, with_type};
 use ndium_host::simd::Isa;
 
 use super::apply::{Function, Kernel, Lane, kernel};
@@ -58,28 +58,6 @@ pub fn pair(first: Op, second: Op, swapped: bool, dtype: DType) -> Option<Kernel
         Op::Multiply => then::<T, MULTIPLY>(second, swapped),
         _ => None,
     })?
-}
-
-struct Deviation<T>(PhantomData<T>);
-
-impl<T: Real + Lane> Function for Deviation<T>
-where
-    Complex<T>: Lane,
-{
-    type A = T;
-    type B = T;
-    type C = ();
-    type Out = Complex<T>;
-
-    #[inline(always)]
-    fn apply<I: Isa>(a: T, b: T, _: ()) -> Complex<T> {
-        Complex::new((a - b) * (a - b), a - b)
-    }
-}
-
-/// One loop for the three steps that give a variance its terms: `(a - b)^2` and `a - b`, as a complex number.
-pub fn deviation(dtype: DType) -> Option<Kernel> {
-    with_type!(real, dtype, T => kernel::<Deviation<T>>())
 }
 
 /// `a` where `a > b` (or with `LESS`, `a < b`) is `WHEN`, and elsewhere `c`.

@@ -2,6 +2,7 @@
 
 mod apply;
 mod cast;
+mod chunk_order;
 mod extended;
 pub mod fold;
 mod half_precision;
@@ -11,12 +12,11 @@ pub mod running;
 mod search;
 pub mod strided;
 mod table;
-mod turns;
 
 pub use apply::{Kernel, STREAM};
 pub use cast::cast;
-pub use joined::{deviation, keep, pair};
+use chunk_order::ChunkOrder;
+pub use joined::{keep, pair};
 pub use reducers::folder;
 pub(crate) use table::with_word;
 pub use table::{copy, op, select};
-use turns::Turns;

@@ -2,7 +2,9 @@
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
+use ndium_host::tuning::engine::SHORT_COPY;
 use ndium_host::vector::{prefetch, transpose};
+use smallvec::SmallVec;
 
 use super::apply::opaque;
 use super::table::with_word;
@@ -17,39 +19,63 @@ pub struct Side {
 
 impl Side {
     const POINT: Side = Side { extent: 1, to: 0, from: 0 };
+
+    /// Makes it a side of the copy the other way.
+    pub fn reverse(&mut self) {
+        std::mem::swap(&mut self.to, &mut self.from);
+    }
 }
 
-/// A row shorter than this costs more to start than to copy.
-const SHORT: usize = 8;
+/// The copy of a box, with its loops chosen.
+pub struct BoxCopy {
+    plane: unsafe fn(*mut u8, *const u8, Side, Side),
+    outer: Side,
+    inner: Side,
+    /// The sides that the planes are repeated along.
+    rest: SmallVec<[Side; 4]>,
+}
 
-/// Copies a box of elements of `size` bytes, with `sides` given outermost first.
+impl BoxCopy {
+    /// For elements of `size` bytes, with the sides given outermost first.
+    #[inline]
+    pub fn new(size: usize, mut rest: SmallVec<[Side; 4]>) -> BoxCopy {
+        // The loops do two sides at a time: the innermost, and one along which either array is
+        // contiguous or else the longest.
+        rest.retain(|side| side.extent > 1);
+        let inner = rest.pop().unwrap_or(Side::POINT);
+        let rank = |side: Side| {
+            (side.extent >= SHORT_COPY && [side.to, side.from].contains(&(size as isize)), side.extent)
+        };
+        let outer = (0..rest.len())
+            .max_by_key(|&index| rank(rest[index]))
+            .map_or(Side::POINT, |index| rest.remove(index));
+        BoxCopy { plane: with_word!(size, T => plane_kernel::<T>()), outer, inner, rest }
+    }
+
+    /// # Safety
+    /// Every element of the box is readable at `from` and writable at `to`, and the two do not overlap.
+    #[inline(always)]
+    pub unsafe fn run(&self, to: *mut u8, from: *const u8) {
+        // SAFETY: each plane is part of the box.
+        let mut plane = |to, from| unsafe { (self.plane)(to, from, self.outer, self.inner) };
+        if self.rest.is_empty() { plane(to, from) } else { for_each_corner(to, from, &self.rest, &mut plane) }
+    }
+}
+
+/// Copies a box once.
 ///
 /// # Safety
-/// Every element of the box is readable at `from` and writable at `to`, and the two do not overlap.
-pub unsafe fn copy(size: usize, to: *mut u8, from: *const u8, sides: &mut [Side]) {
-    // The loops do two sides at a time: the innermost, and one along which either array is
-    // contiguous or else the longest.
-    let mut take = |rank: fn(&Side, usize) -> (bool, usize)| {
-        let side = sides.iter_mut().filter(|side| side.extent > 1).max_by_key(|side| rank(side, size));
-        side.map_or(Side::POINT, |side| std::mem::replace(side, Side::POINT))
-    };
-    let inner = take(|_, _| (true, 0));
-    let outer = take(|side, size| {
-        (side.extent >= SHORT && [side.to, side.from].contains(&(size as isize)), side.extent)
-    });
-    let plane = with_word!(size, T => plane_kernel::<T>());
-    // SAFETY: the caller's conditions, for each plane of the box.
-    for_each_corner(to, from, sides, &mut |to, from| unsafe { plane(to, from, outer, inner) });
+/// The conditions of [`BoxCopy::run`].
+pub unsafe fn copy(size: usize, to: *mut u8, from: *const u8, sides: &[Side]) {
+    // SAFETY: they are the caller's.
+    unsafe { BoxCopy::new(size, SmallVec::from_slice(sides)).run(to, from) }
 }
 
 fn for_each_corner(to: *mut u8, from: *const u8, sides: &[Side], visit: &mut impl FnMut(*mut u8, *const u8)) {
-    let Some(index) = sides.iter().position(|side| side.extent > 1) else {
-        return visit(to, from);
-    };
-    let side = sides[index];
+    let Some((side, rest)) = sides.split_first() else { return visit(to, from) };
     for i in 0..side.extent as isize {
         let (to, from) = (to.wrapping_offset(i * side.to), from.wrapping_offset(i * side.from));
-        for_each_corner(to, from, &sides[index + 1..], visit);
+        for_each_corner(to, from, rest, visit);
     }
 }
 
@@ -59,7 +85,7 @@ unsafe fn plane<I: Isa, T: Copy>(to: *mut u8, from: *const u8, outer: Side, inne
     // SAFETY: each call covers the same plane.
     unsafe {
         if (outer.from, outer.to, inner.to) == (0, inner.extent as isize * size, size)
-            && inner.extent < 8 * SHORT
+            && inner.extent < 8 * SHORT_COPY
         {
             repeated::<T>(to, from, outer.extent, inner);
         } else if (inner.to, inner.from) == (size, size) && inner.extent * size_of::<T>() <= 256 {
@@ -70,7 +96,7 @@ unsafe fn plane<I: Isa, T: Copy>(to: *mut u8, from: *const u8, outer: Side, inne
             } else {
                 splat_rows::<T, 16>(to, from, outer, inner.extent)
             }
-        } else if inner.extent < SHORT && outer.extent > inner.extent {
+        } else if inner.extent < SHORT_COPY && outer.extent > inner.extent {
             rows::<T>(to, from, inner, outer);
         } else if (inner.to, outer.from) == (size, size) && inner.from != size {
             transposed::<I, T>(to, from, outer, inner);

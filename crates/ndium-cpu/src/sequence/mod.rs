@@ -3,13 +3,13 @@
 //! The generator is Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as
 //! easy as 1, 2, 3" (2011). A block is a function of its counter alone, so any thread can make any.
 
-mod laws;
 mod rejection;
+mod samplers;
 
 use std::f64::consts::FRAC_PI_2;
 
-use ndium_core::backend::{Sequence, Stream};
-use ndium_core::{Address, DType};
+use ndium_core::primitive::{Sequence, Stream};
+use ndium_core::{Call, DType};
 use ndium_host::simd::Isa;
 use ndium_host::{multiversion, threads};
 use ndium_math::{Real, logarithm, trigonometry};
@@ -20,8 +20,9 @@ use crate::engine;
 const LANES: usize = 32;
 
 /// # Safety
-/// The conditions of `Backend::generate`.
-pub unsafe fn generate(sequence: Sequence, dtype: DType, to: Address, len: usize) {
+/// The call is valid.
+pub unsafe fn generate(sequence: Sequence, call: &Call<'_>) {
+    let (dtype, to, len) = (call.outputs[0].dtype, call.outputs[0].address, call.outputs[0].layout.len());
     let size = dtype.size();
     let (kernel, stream) = match (sequence, dtype) {
         (Sequence::Ramp, _) => {
@@ -30,9 +31,9 @@ pub unsafe fn generate(sequence: Sequence, dtype: DType, to: Address, len: usize
                 part.for_each(|i| unsafe { to.offset((i * size) as isize).0.cast::<i64>().write(i as i64) });
             });
         }
-        (Sequence::Sampled(stream, law, parameters), _) => {
+        (Sequence::Sampled(stream, sampler, parameters), _) => {
             // SAFETY: the caller's conditions.
-            return unsafe { rejection::sample(stream, law, parameters, to, len) };
+            return unsafe { rejection::sample(stream, sampler, parameters, call.inputs, to, len) };
         }
         (Sequence::Bits(stream), _) => (fill_kernel::<Bits>(), stream),
         (Sequence::Uniform(stream), DType::F32) => (fill_kernel::<Uniform32>(), stream),

@@ -5,18 +5,18 @@
 
 use std::ops::Range;
 
-use ndium_core::Address;
-use ndium_core::backend::{Law, Parameter, Stream};
+use ndium_core::primitive::{Parameter, Sampler, Stream};
+use ndium_core::{Address, Operand};
 use ndium_host::simd::Isa;
 use ndium_host::{multiversion, threads};
 
-use super::laws::{Binomial, Gamma, Integer, Poisson, TruncatedNormal};
+use super::samplers::{Binomial, Gamma, Integer, Poisson, TruncatedNormal};
 use super::{LANES, joined, philox};
 use crate::engine;
 
 pub type Lanes<T> = [T; LANES];
 
-/// One attempt at a value of some law.
+/// One attempt at a value of some sampler.
 pub trait Method {
     /// Whether NaN stands for an attempt that was rejected. If not, the values are only bits.
     const REJECTS: bool = true;
@@ -28,19 +28,26 @@ pub trait Method {
 }
 
 /// # Safety
-/// The conditions of `Backend::generate`.
-pub unsafe fn sample(stream: Stream, law: Law, parameters: [Parameter; 2], to: Address, len: usize) {
-    let kernel = match law {
-        Law::Integer => fill_kernel::<Integer>(),
-        Law::TruncatedNormal => fill_kernel::<TruncatedNormal>(),
-        Law::Gamma => fill_kernel::<Gamma<false>>(),
-        Law::LogGamma => fill_kernel::<Gamma<true>>(),
-        Law::Poisson => fill_kernel::<Poisson>(),
-        Law::Binomial => fill_kernel::<Binomial>(),
+/// The arguments are those of a valid call.
+pub unsafe fn sample(
+    stream: Stream,
+    sampler: Sampler,
+    parameters: [Parameter; 2],
+    inputs: &[&Operand],
+    to: Address,
+    len: usize,
+) {
+    let kernel = match sampler {
+        Sampler::Integer => fill_kernel::<Integer>(),
+        Sampler::TruncatedNormal => fill_kernel::<TruncatedNormal>(),
+        Sampler::Gamma => fill_kernel::<Gamma<false>>(),
+        Sampler::LogGamma => fill_kernel::<Gamma<true>>(),
+        Sampler::Poisson => fill_kernel::<Poisson>(),
+        Sampler::Binomial => fill_kernel::<Binomial>(),
     };
     // SAFETY: the parts divide the output between them.
     threads::for_each_range(len, engine::grain(32, 8), &|part| unsafe {
-        kernel(stream, parameters, to, part)
+        kernel(stream, parameters, inputs, to, part)
     });
 }
 
@@ -48,13 +55,14 @@ pub unsafe fn sample(stream: Stream, law: Law, parameters: [Parameter; 2], to: A
 unsafe fn fill<I: Isa, M: Method>(
     stream: Stream,
     sources: [Parameter; 2],
+    inputs: &[&Operand],
     to: Address,
     mut part: Range<usize>,
 ) {
     const EACH: u64 = Stream::BLOCKS_PER_SAMPLE;
     let mut parameters = sources.map(|source| match source {
         Parameter::Same(bits) => [f64::from_bits(bits); LANES],
-        Parameter::Each(_) => [0.0; LANES],
+        Parameter::Input(_) => [0.0; LANES],
     });
     // Each lane's block, counted from the stream's first. It tells both the element and the attempt.
     let (mut blocks, mut words, mut values) = ([0; LANES], [[0; LANES]; 2], [0.0; LANES]);
@@ -66,7 +74,8 @@ unsafe fn fill<I: Isa, M: Method>(
         }
         (busy, part.start) = (busy + fresh, part.start + fresh);
         for (source, lanes) in sources.iter().zip(&mut parameters) {
-            if let Parameter::Each(from) = source {
+            if let Parameter::Input(index) = *source {
+                let from = inputs[index].address;
                 for (parameter, block) in lanes.iter_mut().zip(&blocks[..busy]) {
                     // SAFETY: there is a parameter for each element.
                     *parameter = unsafe { from.0.cast::<f64>().add((block / EACH) as usize).read() };
@@ -90,5 +99,5 @@ unsafe fn fill<I: Isa, M: Method>(
 }
 
 multiversion! {
-    fn fill_kernel[M][M: Method] = fill(stream: Stream, sources: [Parameter; 2], to: Address, part: Range<usize>);
+    fn fill_kernel[M][M: Method] = fill(stream: Stream, sources: [Parameter; 2], inputs: &[&Operand], to: Address, part: Range<usize>);
 }

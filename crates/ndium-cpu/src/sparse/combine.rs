@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::slice;
 use std::sync::{Mutex, PoisonError};
 
-use ndium_core::backend::Compressed;
-use ndium_core::{Buffer, DType, Error, Result};
+use ndium_core::primitive::{Compressed, Merge};
+use ndium_core::{DType, Error, Report, Result};
 use ndium_host::scalar::Scalar;
 use ndium_host::shortage;
 use ndium_host::tuning::sparse::COMBINE_GRAIN;
@@ -15,38 +15,17 @@ use ndium_host::tuning::sparse::COMBINE_GRAIN;
 use super::{Index, Rows, for_each_share, with_types};
 use crate::{CPU, memory};
 
-/// A new matrix in compressed rows.
-pub struct Combined {
-    /// The number of entries.
-    pub entries: usize,
-    /// The start of each row and then that number, as `i64`.
-    pub starts: Buffer,
-    /// The columns, of the operands' index type.
-    pub columns: Buffer,
-    /// The values.
-    pub values: Buffer,
-}
-
-/// How two matrices of one shape are merged.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Merge {
-    /// Their sum, which has the entries of either.
-    Union,
-    /// Their element-wise product, which has the entries of both.
-    Intersection,
-}
-
 /// What works out one row at a time. Each thread has its own.
 trait Worker<T, X> {
     fn count(&mut self, row: usize) -> usize;
     fn write(&mut self, row: usize, columns: &mut [X], values: &mut [T]);
 }
 
-fn build<T: Scalar, X: Index, W: Worker<T, X> + Send>(
+fn build<T: Scalar + ndium_core::Native, X: Index, W: Worker<T, X> + Send>(
     rows: usize,
     before: &(dyn Fn(usize) -> usize + Sync),
     new_worker: &(dyn Fn() -> Result<W> + Sync),
-) -> Result<Combined> {
+) -> Result<Report> {
     let (idle, failure) = (Mutex::new(Vec::new()), Mutex::new(Ok(())));
     let pass = |task: &(dyn Fn(&mut W, Range<usize>) + Sync)| {
         for_each_share(rows, before, COMBINE_GRAIN, &|share| {
@@ -95,7 +74,11 @@ fn build<T: Scalar, X: Index, W: Worker<T, X> + Send>(
             worker.write(row, &mut columns[own.clone()], &mut values[own]);
         }
     })?;
-    Ok(Combined { entries, starts: buffer, columns, values })
+    Ok(Report::Made(vec![
+        (buffer, DType::I64, rows + 1),
+        (columns, X::TYPE, entries),
+        (values, T::TYPE, entries),
+    ]))
 }
 
 struct Merger<'a, T, X>(Rows<'a, T, X>, Rows<'a, T, X>, Merge);
@@ -149,7 +132,7 @@ impl<T: Scalar, X: Index> Worker<T, X> for Merger<'_, T, X> {
 
 /// # Safety
 /// Both are on the host, with one shape and index type, and values of the `dtype`, which is not half precision.
-pub unsafe fn merge(dtype: DType, a: &Compressed, b: &Compressed, merge: Merge) -> Result<Combined> {
+pub unsafe fn merge(dtype: DType, a: &Compressed, b: &Compressed, merge: Merge) -> Result<Report> {
     with_types!(dtype, a.index, T, X => {
         // SAFETY: both matrices are on the host with these types, and outlive this call.
         let (a, b) = unsafe { (Rows::<T, X>::new(a), Rows::<T, X>::new(b)) };
@@ -209,7 +192,7 @@ impl<T: Scalar, X: Index> Worker<T, X> for Multiplier<'_, T, X> {
 ///
 /// # Safety
 /// As for [`merge`], but with shapes that can be multiplied.
-pub unsafe fn product(dtype: DType, a: &Compressed, b: &Compressed) -> Result<Combined> {
+pub unsafe fn product(dtype: DType, a: &Compressed, b: &Compressed) -> Result<Report> {
     let width = b.shape[1];
     with_types!(dtype, a.index, T, X => {
         // SAFETY: both matrices are on the host with these types, and outlive this call.

@@ -1,7 +1,4 @@
 //! Matrices in compressed rows.
-//!
-//! `multiply` is the back end's primitive. `merge` and `product` are faster forms of operations that other
-//! devices compose from sorts, and `substitute` has no other form.
 
 mod combine;
 mod multiply;
@@ -10,13 +7,39 @@ mod triangular;
 use std::ops::Range;
 use std::slice;
 
-pub use combine::{Combined, Merge, merge, product};
-pub(crate) use multiply::multiply;
-use ndium_core::backend::Compressed;
+use ndium_core::primitive::{Compressed, Doubt, Merge, Pattern, Sparse, SparseProduct};
 use ndium_core::{Address, Native};
+use ndium_core::{Call, DType, Report, Result};
 use ndium_host::scalar::Scalar;
 use ndium_host::threads;
-pub use triangular::substitute;
+
+/// # Safety
+/// The call is valid, and is of this primitive.
+pub unsafe fn run(sparse: Sparse, a: Pattern<'_>, call: &Call<'_>) -> Result<Report> {
+    let (values, x) = (call.inputs[0], call.outputs[0]);
+    // SAFETY: the pattern is sound, and the other operands have the shapes and the type that were checked against it.
+    unsafe {
+        match sparse {
+            Sparse::Product(scalars, conjugated) => {
+                multiply::multiply(&SparseProduct::new(scalars, conjugated, a, call)).map(|()| Report::Done)
+            }
+            Sparse::Substitute(part) => {
+                let outcome =
+                    triangular::substitute(x.dtype, &a.with(values), part, x.address, x.matrix().shape[1]);
+                Ok(Report::Solved(outcome.map(|()| Doubt::None).map_err(|why| (0, why))))
+            }
+        }
+    }
+}
+
+/// Two matrices merged, or without that multiplied.
+///
+/// # Safety
+/// They are those of a valid call, and their values are of `dtype`.
+pub unsafe fn combine(merge: Option<Merge>, dtype: DType, a: &Compressed, b: &Compressed) -> Result<Report> {
+    // SAFETY: the primitive has checked that their shapes and types suit.
+    unsafe { merge.map_or_else(|| combine::product(dtype, a, b), |merge| combine::merge(dtype, a, b, merge)) }
+}
 
 trait Index: Native + Ord {
     fn get(self) -> usize;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use ndium_core::backend::{Matrices, SparseProduct};
+use ndium_core::primitive::{Matrices, SparseProduct};
 use ndium_core::{Address, Native, Result};
 use ndium_host::processor::Processor;
 use ndium_host::scalar::Scalar;

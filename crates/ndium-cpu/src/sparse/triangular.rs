@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use ndium_core::backend::{Breakdown, Compressed, Triangle, Triangular};
+use ndium_core::primitive::{Breakdown, Compressed, Triangle, Triangular};
 use ndium_core::{Address, DType};
 use ndium_host::scalar::Scalar;
 

@@ -4,7 +4,7 @@ use std::ptr;
 use std::sync::Mutex;
 
 use cudarc::cublas::sys::{self, cublasHandle_t, cublasStatus_t as Status};
-use ndium_core::backend::{Diagonal, Side, Triangle};
+use ndium_core::primitive::{Diagonal, Side, Triangle};
 use ndium_core::{Error, Result, Scalar};
 
 use crate::Gpu;

@@ -1,8 +1,8 @@
 //! Products of integer matrices, which wrap. cuBLAS has none that do.
 
 use ndium_core::layout::AxisSet;
-use ndium_core::plan::{Operand, Plan};
-use ndium_core::{Layout, Op, Reduction, Result, Scalar};
+use ndium_core::plan::Plan;
+use ndium_core::{Layout, Op, Operand, Program, Reduction, Result, Scalar};
 
 use super::is_zero;
 use crate::kernels::Kernel;
@@ -26,7 +26,7 @@ pub unsafe fn gemm(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Stack, b: Stack, c:
         reduced(gpu, alpha, a, b, sums)?;
         stack::store(gpu, [sums, c], c, |program, [sum, old]| {
             let beta = program.scalar(beta);
-            program.binary(Op::Multiply, beta, old).and_then(|kept| program.binary(Op::Add, sum, kept))
+            program.apply(Op::Multiply, [beta, old]).and_then(|kept| program.apply(Op::Add, [sum, kept]))
         })
     }
 }
@@ -55,20 +55,26 @@ unsafe fn tiled(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Stack, b: Stack, c: St
 /// `c = alpha a b` as a sum over a fourth axis. Thin matrices would leave most of a tile idle.
 unsafe fn reduced(gpu: &Gpu, alpha: Scalar, a: Stack, b: Stack, c: Stack) -> Result<()> {
     let ([count, m, n], k) = (c.shape, a.columns());
-    let layout = |shape: [usize; 4], strides: [isize; 4]| Layout::strided("matmul", &shape, &strides);
-    let layouts = [
-        layout([count, m, 1, k], [a.strides[0], a.strides[1], 0, a.strides[2]])?,
-        layout([count, 1, n, k], [b.strides[0], 0, b.strides[2], b.strides[1]])?,
-        layout([count, m, n, 1], [c.strides[0], c.strides[1], c.strides[2], 0])?,
+    let operand = |x: Stack, shape: [usize; 4], strides: [isize; 4]| {
+        Layout::strided("matmul", &shape, &strides).map(|layout| Operand {
+            address: x.address,
+            device: gpu.device(),
+            layout,
+            dtype: c.dtype,
+        })
+    };
+    let inputs = [
+        &operand(a, [count, m, 1, k], [a.strides[0], a.strides[1], 0, a.strides[2]])?,
+        &operand(b, [count, 1, n, k], [b.strides[0], 0, b.strides[2], b.strides[1]])?,
     ];
-    let [left, right, output] =
-        [0, 1, 2].map(|i| Operand { address: [a, b, c][i].address, dtype: c.dtype, layout: &layouts[i] });
-    let shape = [count, m, n, k];
-    let plan = Plan::reduce(&[left, right], output, &shape, AxisSet::resolve("matmul", [3], &shape)?, false);
-    let program = stack::program([c.dtype; 2], c.dtype, |program, [x, y]| {
-        let alpha = program.scalar(alpha);
-        program.binary(Op::Multiply, x, y).and_then(|term| program.binary(Op::Multiply, alpha, term))
-    })?;
-    // SAFETY: the caller's conditions.
-    unsafe { primitives::reduce(gpu, Reduction::Sum, &program, &plan) }
+    let (outputs, shape) =
+        ([&operand(c, [count, m, n, 1], [c.strides[0], c.strides[1], c.strides[2], 0])?], [count, m, n, k]);
+    let plan = Plan::reduce(&inputs, &outputs, &shape, AxisSet::resolve("matmul", [3], &shape)?, false);
+    let mut program = Program::default();
+    let (factors, alpha) = ([0, 1].map(|input| program.input(input, c.dtype)), program.scalar(alpha));
+    let term =
+        program.apply(Op::Multiply, factors).and_then(|term| program.apply(Op::Multiply, [alpha, term]))?;
+    program.output(term, c.dtype, Some(Reduction::Sum));
+    // SAFETY: the operands are the stacks, which are live.
+    unsafe { primitives::run(gpu, &program, program.scalars(), &plan, &plan.starts(&inputs, &outputs)) }
 }

@@ -15,7 +15,7 @@ pub unsafe fn axpy(gpu: &Gpu, alpha: Scalar, x: Stack, y: Stack) -> Result<()> {
     unsafe {
         stack::store(gpu, [x, y], y, |program, [x, y]| {
             let alpha = program.scalar(alpha);
-            program.binary(Op::Multiply, alpha, x).and_then(|step| program.binary(Op::Add, step, y))
+            program.apply(Op::Multiply, [alpha, x]).and_then(|step| program.apply(Op::Add, [step, y]))
         })
     }
 }
@@ -45,8 +45,8 @@ pub unsafe fn dot(gpu: &Gpu, x: Stack, conjugate: bool, y: Stack) -> Result<Scal
         stack::measure(gpu, Reduction::Sum, [x, y], working, |program, values| {
             let [x, y] = values.map(|value| program.cast(value, working));
             let x =
-                if conjugate && working.kind() == Kind::Complex { program.unary(Op::Conj, x)? } else { x };
-            program.binary(Op::Multiply, x, y)
+                if conjugate && working.kind() == Kind::Complex { program.apply(Op::Conj, [x])? } else { x };
+            program.apply(Op::Multiply, [x, y])
         })
     }
 }
@@ -64,9 +64,9 @@ unsafe fn over_parts(
         if working.kind() != Kind::Complex {
             return term(program, x);
         }
-        let [re, im] =
-            [Op::RealPart, Op::ImagPart].map(|op| program.unary(op, x).and_then(|part| term(program, part)));
-        program.binary(Op::Add, re?, im?)
+        let [re, im] = [Op::RealPart, Op::ImagPart]
+            .map(|op| program.apply(op, [x]).and_then(|part| term(program, part)));
+        program.apply(Op::Add, [re?, im?])
     };
     // SAFETY: the caller's conditions.
     unsafe { stack::measure(gpu, reduction, [x], working.real(), formula) }
@@ -75,7 +75,7 @@ unsafe fn over_parts(
 /// Reduces `|re| + |im|`.
 pub unsafe fn sizes(gpu: &Gpu, reduction: Reduction, x: Stack) -> Result<Scalar> {
     // SAFETY: the caller's conditions.
-    unsafe { over_parts(gpu, reduction, x, |program, part| program.unary(Op::Abs, part)) }
+    unsafe { over_parts(gpu, reduction, x, |program, part| program.apply(Op::Abs, [part])) }
 }
 
 /// One pass, and a second on scaled elements if the squares left their type's range.
@@ -85,8 +85,8 @@ pub unsafe fn nrm2(gpu: &Gpu, x: Stack) -> Result<Scalar> {
         let square = |program: &mut Program, part| {
             let scale = program.scalar(Scalar::from_f64(real, scale));
             program
-                .binary(Op::Multiply, scale, part)
-                .and_then(|part| program.binary(Op::Multiply, part, part))
+                .apply(Op::Multiply, [scale, part])
+                .and_then(|part| program.apply(Op::Multiply, [part, part]))
         };
         // SAFETY: the caller's conditions.
         unsafe { over_parts(gpu, Reduction::Sum, x, square).map(|sum| sum.to_complex().re) }

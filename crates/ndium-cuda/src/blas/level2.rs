@@ -3,7 +3,7 @@
 //! cuBLAS cannot conjugate a matrix without transposing it. Conjugating both sides of the equation moves that to
 //! the vectors and scalars, which are far cheaper to copy. Such a problem is called mirrored here.
 
-use ndium_core::backend::{Diagonal, Storage, Triangle};
+use ndium_core::primitive::{Diagonal, Storage, Triangle};
 use ndium_core::{Kind, Result, Scalar};
 
 use super::cublas::{self, Coefficient, fill, operation, typed};

@@ -2,7 +2,7 @@
 //!
 //! If the result is row-major, cuBLAS is given the transpose of the whole equation, which is then called turned.
 
-use ndium_core::backend::{Diagonal, Side, Triangle};
+use ndium_core::primitive::{Diagonal, Side, Triangle};
 use ndium_core::{Kind, Result, Scalar};
 
 use super::cublas::{self, Coefficient, fill, operation, typed};

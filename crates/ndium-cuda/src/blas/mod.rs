@@ -1,6 +1,6 @@
 //! The BLAS: level 1 and integers on our own kernels, and the rest on cuBLAS.
 //!
-//! Every `unsafe` function here has the conditions of the `Blas` method that it serves. An empty inner dimension
+//! Every `unsafe` function here needs the operands of a valid call. An empty inner dimension
 //! or a zero `alpha` never reaches cuBLAS.
 
 pub(crate) mod cublas;
@@ -12,8 +12,8 @@ mod level3;
 mod operand;
 mod triangles;
 
-use ndium_core::backend::{Blas, Factor, Matrices, Routine, Structured, Vector};
-use ndium_core::{Complex, DType, Reduction, Result, Scalar};
+use ndium_core::primitive::{Blas, Factor, Routine, for_each_product};
+use ndium_core::{Call, Complex, Reduction, Report, Result, Scalar};
 
 use self::operand::Meant;
 use crate::Gpu;
@@ -41,103 +41,87 @@ unsafe fn rescale(gpu: &Gpu, beta: Scalar, c: Stack) -> Result<()> {
     }
 }
 
-#[allow(clippy::undocumented_unsafe_blocks, reason = "each method passes on its caller's conditions")]
-impl Blas for Gpu {
-    unsafe fn axpy(&self, alpha: Scalar, x: Vector, y: Vector) -> Result<()> {
-        let [x, y] = [x, y].map(|vector| Stack::column(alpha.dtype(), vector));
-        if is_zero(alpha) { Ok(()) } else { unsafe { level1::axpy(self, alpha, x, y) } }
-    }
-
-    unsafe fn scal(&self, dtype: DType, alpha: Scalar, x: Vector) -> Result<()> {
-        unsafe { stack::scale(self, alpha, Stack::column(dtype, x), Stack::column(dtype, x)) }
-    }
-
-    unsafe fn copy(&self, dtype: DType, x: Vector, y: Vector) -> Result<()> {
-        unsafe { stack::copy(self, Stack::column(dtype, x), false, Stack::column(dtype, y)) }
-    }
-
-    unsafe fn swap(&self, dtype: DType, x: Vector, y: Vector) -> Result<()> {
-        unsafe { level1::swap(self, Stack::column(dtype, x), Stack::column(dtype, y)) }
-    }
-
-    unsafe fn rot(&self, dtype: DType, x: Vector, y: Vector, h: [[f64; 2]; 2]) -> Result<()> {
-        unsafe { level1::rot(self, Stack::column(dtype, x), Stack::column(dtype, y), h) }
-    }
-
-    unsafe fn dot(&self, dtype: DType, x: Vector, conjugate: bool, y: Vector) -> Result<Scalar> {
-        unsafe { level1::dot(self, Stack::column(dtype, x), conjugate, Stack::column(dtype, y)) }
-    }
-
-    unsafe fn asum(&self, dtype: DType, x: Vector) -> Result<Scalar> {
-        unsafe { level1::sizes(self, Reduction::Sum, Stack::column(dtype, x)) }
-    }
-
-    unsafe fn nrm2(&self, dtype: DType, x: Vector) -> Result<Scalar> {
-        unsafe { level1::nrm2(self, Stack::column(dtype, x)) }
-    }
-
-    unsafe fn extreme(&self, dtype: DType, x: Vector, largest: bool) -> Result<usize> {
-        let reduction = if largest { Reduction::ArgMax } else { Reduction::ArgMin };
-        Ok(unsafe { level1::sizes(self, reduction, Stack::column(dtype, x))? }.get::<i64>() as usize)
-    }
-
-    unsafe fn gemv(&self, alpha: Scalar, a: Factor, x: Vector, beta: Scalar, y: Vector) -> Result<()> {
-        let dtype = alpha.dtype();
-        let (a, [x, y]) = (Meant::new(dtype, a), [x, y].map(|vector| Stack::column(dtype, vector)));
-        if dtype == dtype.working() {
-            unsafe { level2::gemv(self, None, [alpha, beta], (a, false), [x, y]) }
-        } else {
-            unsafe { gemm::gemm(self, [alpha, beta], a, x.into(), y) }
+pub unsafe fn run(gpu: &Gpu, blas: Blas, call: &Call<'_>) -> Result<Report> {
+    let Call { inputs, outputs, .. } = *call;
+    let (x, y) = (|i: usize| Stack::column(inputs[i]), |i: usize| Stack::column(outputs[i]));
+    // SAFETY: the call is valid, so it has the operands that its routine takes.
+    unsafe {
+        match blas {
+            Blas::Dot(conjugate) => return level1::dot(gpu, x(0), conjugate, x(1)).map(Report::Value),
+            Blas::Asum => return level1::sizes(gpu, Reduction::Sum, x(0)).map(Report::Value),
+            Blas::Nrm2 => return level1::nrm2(gpu, x(0)).map(Report::Value),
+            Blas::Extreme(largest) => {
+                return level1::sizes(gpu, if largest { Reduction::ArgMax } else { Reduction::ArgMin }, x(0))
+                    .map(Report::Value);
+            }
+            Blas::Axpy(alpha) if is_zero(alpha) => Ok(()),
+            Blas::Axpy(alpha) => level1::axpy(gpu, alpha, x(0), y(0)),
+            Blas::Scal(alpha) => stack::scale(gpu, alpha, y(0), y(0)),
+            Blas::Copy => stack::copy(gpu, x(0), false, y(0)),
+            Blas::Swap => level1::swap(gpu, y(0), y(1)),
+            Blas::Rot(h) => level1::rot(gpu, y(0), y(1), h),
+            Blas::Gemv(scalars, trans) => {
+                match (inputs[0].dtype, Meant::new(inputs[0].dtype, trans.of(inputs[0]))) {
+                    (dtype, a) if dtype == dtype.working() => {
+                        level2::gemv(gpu, None, scalars, (a, false), [x(1), y(0)])
+                    }
+                    (_, a) => gemm::gemm(gpu, scalars, a, x(1).into(), y(0)),
+                }
+            }
+            Blas::Gemm(..) | Blas::Matmul => {
+                for_each_product(blas, [inputs[0], inputs[1], outputs[0]], |scalars, factors, c| {
+                    let [a, b] = factors.map(|factor| Meant::new(outputs[0].dtype, factor));
+                    gemm::gemm(gpu, scalars, a, b, Stack::of(outputs[0].dtype, c))
+                })
+            }
+            Blas::Structured(routine, scalars, [a, b]) => {
+                let c = Stack::of(outputs[0].dtype, outputs[0].matrix());
+                structured(gpu, routine, scalars, (a.of(inputs[0]), inputs.get(1).map(|x| b.of(x))), c)
+            }
         }
     }
+    .map(|()| Report::Done)
+}
 
-    unsafe fn gemm(&self, alpha: Scalar, a: Factor, b: Factor, beta: Scalar, c: Matrices) -> Result<()> {
-        let [a, b] = [a, b].map(|factor| Meant::new(alpha.dtype(), factor));
-        unsafe { gemm::gemm(self, [alpha, beta], a, b, Stack::of(alpha.dtype(), c)) }
-    }
-
-    unsafe fn structured(&self, job: &Structured) -> Result<()> {
-        let (dtype, scalars, transposed) = (job.alpha.dtype(), [job.alpha, job.beta], job.a.transposed);
-        let (a, b, c) =
-            (Meant::new(dtype, job.a), job.b.map(|b| Meant::new(dtype, b)), Stack::of(dtype, job.c));
-        let (stored, second) = (Meant::stored(dtype, job.a), || b.expect("this routine has a second factor"));
-        let symmetric = |hermitian: bool| stored.conjugate_if(hermitian && transposed);
-        unsafe {
-            match job.routine {
-                Routine::Gbmv { above } => {
-                    level2::gemv(self, Some(above), scalars, (stored, transposed), [second().stack, c])
-                }
-                Routine::Symv { hermitian, storage, triangle } => level2::symv(
-                    self,
-                    (hermitian, storage, triangle),
-                    scalars,
-                    symmetric(hermitian),
-                    [second().stack, c],
-                ),
-                Routine::Trmv { solve, storage, triangle, diagonal } => {
-                    level2::trmv(self, (solve, storage, triangle, diagonal), (stored, transposed), c)
-                }
-                Routine::Syr { hermitian, storage, triangle } => level2::syr(
-                    self,
-                    (hermitian, storage, triangle),
-                    job.alpha,
-                    (a.stack, b.map(|b| b.stack)),
-                    c,
-                ),
-                Routine::Gemmt { triangle } => level3::gemmt(self, triangle, scalars, a, second(), c),
-                Routine::Symm { hermitian, side, triangle } => level3::symm(
-                    self,
-                    (hermitian, side, triangle),
-                    scalars,
-                    [symmetric(hermitian), second()],
-                    c,
-                ),
-                Routine::Syrk { hermitian, triangle } => {
-                    level3::syrk(self, (hermitian, triangle), scalars, (a, b), c)
-                }
-                Routine::Trmm { solve, side, triangle, diagonal } => {
-                    level3::trmm(self, (solve, side, triangle, diagonal), job.alpha, (stored, transposed), c)
-                }
+pub unsafe fn structured(
+    gpu: &Gpu,
+    routine: Routine,
+    scalars: [Scalar; 2],
+    (first, b): (Factor, Option<Factor>),
+    c: Stack,
+) -> Result<()> {
+    let (dtype, transposed) = (c.dtype, first.transposed);
+    let (a, b) = (Meant::new(dtype, first), b.map(|b| Meant::new(dtype, b)));
+    let (stored, second) = (Meant::stored(dtype, first), || b.expect("this routine has a second factor"));
+    let symmetric = |hermitian: bool| stored.conjugate_if(hermitian && transposed);
+    // SAFETY: the operands have the shapes that the routine takes.
+    unsafe {
+        match routine {
+            Routine::Gbmv { above } => {
+                level2::gemv(gpu, Some(above), scalars, (stored, transposed), [second().stack, c])
+            }
+            Routine::Symv { hermitian, storage, triangle } => level2::symv(
+                gpu,
+                (hermitian, storage, triangle),
+                scalars,
+                symmetric(hermitian),
+                [second().stack, c],
+            ),
+            Routine::Trmv { solve, storage, triangle, diagonal } => {
+                level2::trmv(gpu, (solve, storage, triangle, diagonal), (stored, transposed), c)
+            }
+            Routine::Syr { hermitian, storage, triangle } => {
+                level2::syr(gpu, (hermitian, storage, triangle), scalars[0], (a.stack, b.map(|b| b.stack)), c)
+            }
+            Routine::Gemmt { triangle } => level3::gemmt(gpu, triangle, scalars, a, second(), c),
+            Routine::Symm { hermitian, side, triangle } => {
+                level3::symm(gpu, (hermitian, side, triangle), scalars, [symmetric(hermitian), second()], c)
+            }
+            Routine::Syrk { hermitian, triangle } => {
+                level3::syrk(gpu, (hermitian, triangle), scalars, (a, b), c)
+            }
+            Routine::Trmm { solve, side, triangle, diagonal } => {
+                level3::trmm(gpu, (solve, side, triangle, diagonal), scalars[0], (stored, transposed), c)
             }
         }
     }

@@ -3,7 +3,7 @@
 //! A row-major matrix is the transpose of a column-major one, so each routine turns its problem to suit its
 //! operands. What is still unsuitable is copied. A vector goes as a row, whose leading dimension is its stride.
 
-use ndium_core::backend::Factor;
+use ndium_core::primitive::Factor;
 use ndium_core::{Buffer, DType, Kind, Result};
 
 use crate::Gpu;

@@ -1,6 +1,6 @@
 //! Our own kernels for what cuBLAS lacks on triangles.
 
-use ndium_core::backend::{Storage, Triangle};
+use ndium_core::primitive::{Storage, Triangle};
 use ndium_core::{DType, Result, Scalar};
 
 use super::operand::Meant;

@@ -1,12 +1,12 @@
 //! Fourier transforms, on cuFFT.
 //!
-//! A job is a [`Stack`] whose columns are transformed. cuFFT takes evenly spaced lines with positive strides, from
+//! A call is a [`Stack`] whose columns are transformed. cuFFT takes evenly spaced lines with positive strides, from
 //! an address aligned as a complex number. Whichever side is otherwise goes through a copy.
 
 mod plans;
 
-use ndium_core::backend::{Direction, Fourier, Transform};
-use ndium_core::{Op, Result, Scalar};
+use ndium_core::primitive::{Direction, Transform};
+use ndium_core::{Op, Operand, Result, Scalar};
 
 pub(crate) use self::plans::Plans;
 use self::plans::{Batch, Spacing};
@@ -18,28 +18,15 @@ const ALONE: usize = 1 << 16;
 /// Beyond 32 bits of elements cuFFT refuses some lengths, so larger batches are halved.
 const MOST_ELEMENTS: usize = i32::MAX as usize;
 
-impl Fourier for Gpu {
-    unsafe fn transform(&self, job: &Transform) -> Result<()> {
-        let (real, complex, [count, columns]) = (job.precision, job.precision.complex(), job.counts);
-        let [from, to] = match job.direction {
-            Direction::FromReal => [real, complex],
-            Direction::ToReal => [complex, real],
-            _ => [complex; 2],
-        };
-        let [before, after] = job.direction.extents(job.len);
-        let input =
-            Stack { dtype: from, address: job.input, shape: [count, before, columns], strides: job.strides };
-        let strides = [after * columns, columns, 1].map(|stride| stride as isize);
-        // SAFETY: the caller's conditions.
-        unsafe {
-            in_parts(
-                self,
-                job,
-                input,
-                Stack { dtype: to, address: job.output, shape: [count, after, columns], strides },
-            )
-        }
-    }
+/// # Safety
+/// The operands are those of a valid call, and may be one.
+pub unsafe fn run(gpu: &Gpu, transform: &Transform, input: &Operand, output: &Operand) -> Result<()> {
+    let [input, output] = [input, output].map(|x| {
+        let (shape, strides) = x.layout.as_fixed().expect("there are three axes");
+        Stack { dtype: x.dtype, address: x.address, shape, strides }
+    });
+    // SAFETY: the stacks are the whole of those operands.
+    unsafe { in_parts(gpu, transform, input, output) }
 }
 
 /// How the columns of `x` are spaced, if cuFFT can take them as they are.
@@ -56,30 +43,30 @@ fn spacing(x: Stack) -> Option<Spacing> {
 }
 
 /// # Safety
-/// The stacks are the same part of the job's input and output.
-unsafe fn in_parts(gpu: &Gpu, job: &Transform, input: Stack, output: Stack) -> Result<()> {
+/// The stacks are the same part of the call's input and output.
+unsafe fn in_parts(gpu: &Gpu, transform: &Transform, input: Stack, output: Stack) -> Result<()> {
     let [count, _, columns] = output.shape;
     let axis = if count > 1 { 0 } else { 2 };
     let extent = output.shape[axis];
-    let piece = if count > 1 && columns > 1 && job.len * columns >= ALONE {
+    let piece = if count > 1 && columns > 1 && transform.len * columns >= ALONE {
         1
-    } else if extent > 1 && count * job.len * columns > MOST_ELEMENTS {
+    } else if extent > 1 && count * transform.len * columns > MOST_ELEMENTS {
         extent.div_ceil(2)
     } else {
         // SAFETY: the caller's conditions.
-        return unsafe { at_once(gpu, job, input, output) };
+        return unsafe { at_once(gpu, transform, input, output) };
     };
     (0..extent).step_by(piece).try_for_each(|start| {
         let [input, output] = [input, output].map(|x| x.narrow(axis, start..extent.min(start + piece)));
         // SAFETY: the caller's conditions.
-        unsafe { in_parts(gpu, job, input, output) }
+        unsafe { in_parts(gpu, transform, input, output) }
     })
 }
 
 /// # Safety
 /// As for [`in_parts`].
-unsafe fn at_once(gpu: &Gpu, job: &Transform, input: Stack, output: Stack) -> Result<()> {
-    let (direction, len) = (job.direction, job.len);
+unsafe fn at_once(gpu: &Gpu, transform: &Transform, input: Stack, output: Stack) -> Result<()> {
+    let (direction, len) = (transform.direction, transform.len);
     let room = |x: Stack| Stack::allocate(gpu, x.dtype, x.shape).map(|(buffer, copy)| (Some(buffer), copy));
     let (result_buffer, result) = if spacing(output).is_some() { (None, output) } else { room(output)? };
     // cuFFT destroys the input of a transform to real numbers.
@@ -92,7 +79,7 @@ unsafe fn at_once(gpu: &Gpu, job: &Transform, input: Stack, output: Stack) -> Re
     // SAFETY: the caller's conditions, and the copies are new.
     unsafe {
         let real_parts =
-            |from, to| stack::store(gpu, [from], to, |program, [x]| program.unary(Op::RealPart, x));
+            |from, to| stack::store(gpu, [from], to, |program, [x]| program.apply(Op::RealPart, [x]));
         if len == 1 && direction == Direction::ToReal {
             real_parts(input, result)?;
         } else if len == 1 {
@@ -108,11 +95,11 @@ unsafe fn at_once(gpu: &Gpu, job: &Transform, input: Stack, output: Stack) -> Re
                 real_parts(ends, ends)?;
             }
             let sides = [source, result].map(|x| spacing(x).expect("it suits, or was copied"));
-            let batch = Batch::new(job, output.shape[0] * output.columns(), sides);
+            let batch = Batch::new(transform, output.dtype.real(), output.shape[0] * output.columns(), sides);
             gpu.execute(batch, direction == Direction::Inverse, source.address, result.address)?;
         }
-        if job.scale != 1.0 {
-            stack::scale(gpu, Scalar::from_f64(job.precision, job.scale), result, output)
+        if transform.scale != 1.0 {
+            stack::scale(gpu, Scalar::from_f64(output.dtype.real(), transform.scale), result, output)
         } else if result_buffer.is_some() {
             stack::copy(gpu, result, false, output)
         } else {

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use cudarc::cufft::sys::{self, cufftHandle, cufftResult as Status, cufftType as Type};
-use ndium_core::backend::{Direction, Transform};
+use ndium_core::primitive::{Direction, Transform};
 use ndium_core::{Address, DType, Error, Result};
 
 use crate::Gpu;
@@ -44,15 +44,17 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(job: &Transform, lines: usize, sides: [Spacing; 2]) -> Batch {
-        let [single, double] = match job.direction {
+    pub fn new(transform: &Transform, precision: DType, lines: usize, sides: [Spacing; 2]) -> Batch {
+        let [single, double] = match transform.direction {
             Direction::Forward | Direction::Inverse => [Type::CUFFT_C2C, Type::CUFFT_Z2Z],
             Direction::FromReal => [Type::CUFFT_R2C, Type::CUFFT_D2Z],
             Direction::ToReal => [Type::CUFFT_C2R, Type::CUFFT_Z2D],
         };
-        let (kind, extents) =
-            (if job.precision == DType::F32 { single } else { double }, job.direction.extents(job.len));
-        Batch { kind, len: job.len, lines, sides: [0, 1].map(|side| (extents[side], sides[side])) }
+        let (kind, extents) = (
+            if precision == DType::F32 { single } else { double },
+            transform.direction.extents(transform.len),
+        );
+        Batch { kind, len: transform.len, lines, sides: [0, 1].map(|side| (extents[side], sides[side])) }
     }
 }
 

@@ -14,7 +14,7 @@ KERNEL compress(const u8* mask, u64 len, const u64* ends, const T* source, T* to
         const u64 stop = min(chunk * CHUNK + CHUNK, len), end = ends[chunk];
         for (u64 i = chunk * CHUNK, next = chunk == 0 ? 0 : ends[chunk - 1]; next < end; i++) {
             if (mask[i] == 0 && stop - i > end - next) continue;
-#if PLACES
+#if INDICES
             to[next++] = i;
 #else
             to[next++] = source[i];

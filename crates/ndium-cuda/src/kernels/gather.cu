@@ -1,33 +1,33 @@
-// Copying from, or to, the places that indices choose. Each index is checked on the load that uses it.
+// Copying from, or to, the elements that indices choose. Each index is checked on the load that uses it.
 
-// The last two operands are no memory. They number a turn and its output, within the loops along which two
-// turns can choose one place.
-enum { SOURCE, INDICES, OUTPUT, TURN, LANE, N };
+// The last two operands are no memory. They number a iteration and its output, within the loops along which two
+// iterations can choose one element.
+enum { SOURCE, INDICES, OUTPUT, ITERATION, LANE, N };
 
-struct Choice : Places<N> {
+struct Choice : Pointers<N> {
     i64 index, distance;
     bool is_inside;
 };
 
-struct Job {
-    Places<N> starts;
+struct Indexing {
+    Pointers<N> starts;
     Loops<RANK, N, WIDE> loops;
-    u64 turns;
+    u64 iterations;
     i64 extent, stride, wrap;
 
-    Choice choose(u64 turn) const {
-        Places<N> places = starts;
-        loops.seek(turn, places);
-        const i64 index = *reinterpret_cast<const volatile i64*>(places.at[INDICES]);
+    Choice choose(u64 iteration) const {
+        Pointers<N> pointers = starts;
+        loops.seek(iteration, pointers);
+        const i64 index = *reinterpret_cast<const volatile i64*>(pointers.at[INDICES]);
         const u64 place = index < 0 ? index + wrap : index;
-        return {places, index, i64(place * stride), place < u64(extent)};
+        return {pointers, index, i64(place * stride), place < u64(extent)};
     }
 };
 
-// For each place that is written, the last turn that chooses it. It is a hash table whose size is a power of
+// For each place that is written, the last iteration that chooses it. It is a hash table whose size is a power of
 // two, and which starts as all ones.
 struct Claims {
-    struct Claim { u64 place; i64 turn; }* table;
+    struct Claim { u64 place; i64 iteration; }* table;
     u64 size;
 
     // With an index that changed since it was claimed, a place may be missing.
@@ -40,34 +40,34 @@ struct Claims {
     }
 };
 
-KERNEL gather(Job job, u32* outside) {
-    for_each(turn, job.turns) {
-        const Choice choice = job.choose(turn);
+KERNEL gather(Indexing indexing, u32* outside) {
+    for_each(iteration, indexing.iterations) {
+        const Choice choice = indexing.choose(iteration);
         if (choice.is_inside) store(choice.at[OUTPUT], load<T>(choice.at[SOURCE] + choice.distance));
         else *outside = 1;
     }
 }
 
 // Without a table, no place is given two different values.
-KERNEL scatter(Job job, u32* outside, Claims claims) {
-    for_each(turn, job.turns) {
-        const Choice choice = job.choose(turn);
+KERNEL scatter(Indexing indexing, u32* outside, Claims claims) {
+    for_each(iteration, indexing.iterations) {
+        const Choice choice = indexing.choose(iteration);
         if (!choice.is_inside) *outside = 1;
-        else if (claims.size == 0 || claims.find<false>(choice)->turn == i64(choice.at[TURN])) {
+        else if (claims.size == 0 || claims.find<false>(choice)->iteration == i64(choice.at[ITERATION])) {
             store(choice.at[OUTPUT] + choice.distance, load<T>(choice.at[SOURCE]));
         }
     }
 }
 
-KERNEL claim_places(Job job, Claims claims) {
-    for_each(turn, job.turns) {
-        const Choice choice = job.choose(turn);
-        if (choice.is_inside) atomicMax(&claims.find<true>(choice)->turn, i64(choice.at[TURN]));
+KERNEL claim_elements(Indexing indexing, Claims claims) {
+    for_each(iteration, indexing.iterations) {
+        const Choice choice = indexing.choose(iteration);
+        if (choice.is_inside) atomicMax(&claims.find<true>(choice)->iteration, i64(choice.at[ITERATION]));
     }
 }
 
-KERNEL least_outside(Job job, i64* least) {
-    for_each(turn, job.turns) {
-        if (const Choice choice = job.choose(turn); !choice.is_inside) atomicMin(least, choice.index);
+KERNEL least_outside(Indexing indexing, i64* least) {
+    for_each(iteration, indexing.iterations) {
+        if (const Choice choice = indexing.choose(iteration); !choice.is_inside) atomicMin(least, choice.index);
     }
 }

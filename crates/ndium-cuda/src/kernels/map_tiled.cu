@@ -3,13 +3,13 @@
 // A block takes a square tile. It reads those inputs down their own fast axis into shared memory, and then
 // computes along the output's, so that each warp touches neighbouring addresses both times.
 
-constexpr int N = INPUTS + 1;
+constexpr int N = INPUTS + OUTPUTS;
 
 // One side of the tiles: its whole extent, and each operand's stride along it.
 struct Side { u64 extent; i64 strides[N]; };
 
 // The two innermost loops count tiles along and down.
-KERNEL map_tiled(Places<N> starts, Loops<RANK, N, WIDE> loops, u64 tiles, Side along, Side down, Scalars scalars) {
+KERNEL map_tiled(Pointers<N> starts, Loops<RANK, N, WIDE> loops, u64 tiles, Side along, Side down, Scalars scalars) {
     // The extra column keeps a tile's columns out of each other's banks.
 #define DECLARE(i, T) __shared__ Cell<T> tile##i[(CROSSING >> i & 1) ? TILE : 1][TILE + 1];
     EACH_INPUT(DECLARE)
@@ -17,12 +17,12 @@ KERNEL map_tiled(Places<N> starts, Loops<RANK, N, WIDE> loops, u64 tiles, Side a
     const int lane = threadIdx.x % TILE, first = threadIdx.x / TILE, step = blockDim.x / TILE;
 
     for_each_block(tile, tiles) {
-        Places<N> places = starts;
-        const u64 column = loops.seek(tile, places);
-        const u64 row = loops.axes[0].divisor.quotient(decltype(loops)::Turn(tile)) % loops.axes[1].divisor.extent;
+        Pointers<N> pointers = starts;
+        const u64 column = loops.seek(tile, pointers);
+        const u64 row = loops.axes[0].divisor.quotient(decltype(loops)::Iteration(tile)) % loops.axes[1].divisor.extent;
         const int width = min(along.extent - column * TILE, u64(TILE)), height = min(down.extent - row * TILE, u64(TILE));
         const auto at = [&](int i, int y, int x) {
-            return places.at[i] + (y * Distance(down.strides[i]) + x * Distance(along.strides[i]));
+            return pointers.at[i] + (y * Distance(down.strides[i]) + x * Distance(along.strides[i]));
         };
 #define STAGE(i, T) if constexpr (CROSSING >> i & 1) tile##i[lane][x].set(load<T>(at(i, lane, x)));
 #pragma unroll 4
@@ -30,7 +30,9 @@ KERNEL map_tiled(Places<N> starts, Loops<RANK, N, WIDE> loops, u64 tiles, Side a
         __syncthreads();
 #define ELEMENT(i, T) , (CROSSING >> i & 1) ? tile##i[(CROSSING >> i & 1) * y][lane].get() : load<T>(at(i, y, lane))
         for (int y = first; y < height && lane < width; y += step) {
-            store(at(INPUTS, y, lane), evaluate(scalars EACH_INPUT(ELEMENT)));
+            const Results results = evaluate(scalars EACH_INPUT(ELEMENT));
+#define STORE(k, T) store(at(INPUTS + k, y, lane), results.y##k);
+            EACH_STORED(STORE)
         }
         __syncthreads();
     }

@@ -7,8 +7,7 @@ mod program;
 
 use std::fmt::Write;
 
-use ndium_core::{DType, Kind, Program, Step};
-pub use program::inputs;
+use ndium_core::{DType, Kind, Output, Program, Step};
 use smallvec::SmallVec;
 
 /// The most threads in a block. Kernels size their shared memory by it.
@@ -31,18 +30,26 @@ pub struct Kernel<'a> {
 
 /// What tells kernels apart, and is cheaper to make than their source.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Key(&'static str, SmallVec<[usize; 12]>, SmallVec<[(Step, DType); 12]>);
+pub struct Key(&'static str, SmallVec<[usize; 12]>, SmallVec<[Step; 12]>, SmallVec<[Output; 4]>);
 
 impl Kernel<'_> {
     pub fn key(&self) -> Key {
         let types = self.types.iter().map(|&(_, dtype)| dtype as usize);
-        let steps = self.program.map_or(&[][..], Program::steps);
-        Key(self.name, types.chain(self.constants.iter().map(|constant| constant.1)).collect(), steps.into())
+        let (steps, outputs) = self
+            .program
+            .map(|program| (program.steps().into(), program.outputs().into()))
+            .unwrap_or_default();
+        Key(
+            self.name,
+            types.chain(self.constants.iter().map(|constant| constant.1)).collect(),
+            steps,
+            outputs,
+        )
     }
 
     pub fn source(&self) -> String {
         let steps = self.program.map_or(&[][..], Program::steps);
-        let mut dtypes = self.types.iter().map(|named| named.1).chain(steps.iter().map(|step| step.1));
+        let mut dtypes = self.types.iter().map(|named| named.1).chain(steps.iter().map(|step| step.dtype()));
         let mut source = format!("constexpr int MOST_THREADS = {MOST_THREADS};\n");
         source.extend([include_str!("types.cuh"), include_str!("real.cuh"), include_str!("loops.cuh")]);
         if dtypes.any(|dtype| dtype.kind() == Kind::Complex) {

@@ -13,7 +13,20 @@ template <class T, bool IS_REPEATED> Pack<T> load_pack(const char* from, int cou
     return pack;
 }
 
-// For a program's inputs: loads `count` elements from `places`, and names element j as an argument.
-#define LOAD_PACK(i, T) const Pack<T> x##i = load_pack<T, (REPEATED >> i & 1)>(places.at[i], count);
+template <class T> void store_pack(char* to, const Pack<T>& pack, int count) {
+    if (count == WIDTH) return void(*reinterpret_cast<Pack<T>*>(to) = pack);
+#pragma unroll
+    for (int j = 0; j < WIDTH; j++) {
+        if (j < count) reinterpret_cast<Cell<T>*>(to)[j] = pack.cells[j];
+    }
+}
+
+// For a program's stored outputs: declares a pack, sets its element j from `results`, and stores `count` elements.
+#define NEW_PACK(k, T) Pack<T> y##k;
+#define INTO_PACK(k, T) y##k.cells[j].set(results.y##k);
+#define STORE_PACK(k, T) store_pack(pointers.at[INPUTS + k], y##k, count);
+
+// For a program's inputs: loads `count` elements from `pointers`, and names element j as an argument.
+#define LOAD_PACK(i, T) const Pack<T> x##i = load_pack<T, (REPEATED >> i & 1)>(pointers.at[i], count);
 #define FROM_PACK(i, T) , x##i.cells[j].get()
 

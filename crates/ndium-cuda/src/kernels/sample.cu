@@ -1,7 +1,7 @@
 // Rejection sampling, with a thread for each element. The steps are those of `ndium-cpu/src/sequence/laws.rs`,
 // which gives the reasons. An attempt that is rejected gives NaN.
 
-// `Law` in Rust, in its order.
+// `Sampler` in Rust, in its order.
 enum { INTEGER, TRUNCATED_NORMAL, GAMMA, LOG_GAMMA, POISSON, BINOMIAL };
 
 constexpr f64 SMALL_MEAN = 10;
@@ -33,7 +33,7 @@ inline f64 gamma_attempt(f64 shape, f64 u, f64 v) {
     const f64 margin = log(4 * u * (1 - u) * v) + raised * (expm1(t) - t);
     if (!(margin < 0)) return NAN;
     if (shape < 1) t += margin / shape;
-    return LAW == LOG_GAMMA ? log(raised) + t : raised * exp(t);
+    return SAMPLER == LOG_GAMMA ? log(raised) + t : raised * exp(t);
 }
 
 inline f64 log_chance(f64 k, f64 mean) {
@@ -84,9 +84,9 @@ inline f64 binomial(f64 n, f64 p, f64 u, f64 v) {
 }
 
 inline f64 attempt(f64 a, f64 b, f64 u, f64 v) {
-    if (LAW == TRUNCATED_NORMAL) return truncated_normal(a, b, u, v);
-    if (LAW == POISSON) return poisson(a, u, v);
-    if (LAW != BINOMIAL) return gamma_attempt(a, u, v);
+    if (SAMPLER == TRUNCATED_NORMAL) return truncated_normal(a, b, u, v);
+    if (SAMPLER == POISSON) return poisson(a, u, v);
+    if (SAMPLER != BINOMIAL) return gamma_attempt(a, u, v);
     const f64 lesser = binomial(a, fmin(b, 1 - b), u, v);
     return b > 0.5 ? a - lesser : lesser;
 }
@@ -94,7 +94,7 @@ inline f64 attempt(f64 a, f64 b, f64 u, f64 v) {
 KERNEL sample(T* to, u64 len, Stream stream, Parameter first, Parameter second) {
     for_each(i, len) {
         const u64 start = stream.block + i * ATTEMPTS;
-        if constexpr (LAW == INTEGER) {
+        if constexpr (SAMPLER == INTEGER) {
             const Block<u32> block = philox(stream, start);
             to[i] = integer(first.at(i), draw<u64>(block, 0), draw<u64>(block, 1));
         } else {

@@ -1,13 +1,13 @@
 // A stable merge sort of each row. In every pass a thread produces one piece of PIECE elements.
 
-// Elements, and their first places in their rows. Either may be left out of a result.
+// Elements, and their first indices in their rows. Either may be left out of a result.
 struct Items {
     Cell<T>* values;
-    i64* places;
+    i64* indices;
 
     void set(u64 i, T value, i64 place) const {
         if (values) values[i].set(value);
-        if (places) places[i] = place;
+        if (indices) indices[i] = place;
     }
 };
 
@@ -50,7 +50,7 @@ KERNEL merge_runs(Rows rows, u64 run, Items from, Items to) {
         u64 i = left + taken, j = right + done - taken;
         for (u64 next = left + done; next < min(left + done + PIECE, end); next++) {
             const u64 chosen = j < end && (i == right || right_goes_first(i, j)) ? j++ : i++;
-            to.set(next, from.values[chosen].get(), from.places ? from.places[chosen] : 0);
+            to.set(next, from.values[chosen].get(), from.indices ? from.indices[chosen] : 0);
         }
     }
 }

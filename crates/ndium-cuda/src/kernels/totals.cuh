@@ -3,7 +3,7 @@
 // One group can overflow or underflow where the whole does not. So a sum of floats is taken twice at once, the
 // second time over 2^64, and a product carries its exponent apart. `total_size` in Rust has their sizes.
 
-template <class E, bool ARE_FLOATS = is_real<E> || is_complex<E>, int KIND = REDUCTION> struct Total {
+template <class E, int KIND, bool ARE_FLOATS = is_real<E> || is_complex<E>> struct Total {
     E value;
     static Total of(E x) { return {x}; }
     Total merged(Total other) const { return {combine<KIND>(value, other.value)}; }
@@ -15,7 +15,7 @@ template <class E> Complex<E> finite_or(Complex<E> z, Complex<E> other) {
     return {finite_or(z.re, other.re), finite_or(z.im, other.im)};
 }
 
-template <class E> struct Total<E, true, SUM> {
+template <class E> struct Total<E, SUM, true> {
     using Real = decltype(real_part(E{}));
     E value, shrunk;
     static Total of(E x) { return {x, x * Real(0x1p-64)}; }
@@ -26,7 +26,7 @@ template <class E> struct Total<E, true, SUM> {
 template <class E> E shifted(E x, int twos) { return ldexp(x, twos); }
 template <class E> Complex<E> shifted(Complex<E> z, int twos) { return {ldexp(z.re, twos), ldexp(z.im, twos)}; }
 
-template <class E> struct Total<E, true, PRODUCT> {
+template <class E> struct Total<E, PRODUCT, true> {
     E significand;
     i64 twos;
     static Total of(E x, i64 twos = 0) {

@@ -1,90 +1,112 @@
-//! Copying from, or to, the places that indices choose.
+//! Copying from, or to, the elements that indices choose.
 
-use ndium_core::backend::Gather;
-use ndium_core::plan::{Axis, OUTPUT, Plan};
-use ndium_core::{Address, Result};
-use smallvec::smallvec;
+use ndium_core::plan::{Addresses, Axis, Plan};
+use ndium_core::primitive::Rule;
+use ndium_core::{Address, Call, Report, Result};
 
 use super::loops::{self, Operands};
 use crate::Gpu;
 use crate::kernels::{self, Kernel};
 use crate::runtime::Arguments;
 
-/// The operands of `gather.cu`. A gather's plan has no use for the places of the last two.
+/// The operands of `gather.cu`. Only a scatter that may name an element twice has a use for the last two.
 const SOURCE: usize = 0;
 const INDICES: usize = 1;
-const TURN: usize = 2;
-const LANE: usize = 3;
+const OUTPUT: usize = 2;
+const ITERATION: usize = 3;
+const LANE: usize = 4;
 
-/// Launches one of the file's kernels over `plan`. `more` adds the arguments that follow the job.
+/// A gather or a scatter, with loops over all five operands.
+#[derive(Clone)]
+struct Copying {
+    rule: Rule,
+    size: usize,
+    axes: Vec<Axis>,
+    starts: Addresses,
+}
+
+impl Copying {
+    fn new(rule: Rule, call: &Call<'_>) -> Copying {
+        let plan = Plan::map(call.inputs, call.outputs);
+        let (mut axes, mut starts) = (plan.axes.to_vec(), plan.starts(call.inputs, call.outputs));
+        axes.iter_mut().for_each(|axis| axis.strides.extend([0; 2]));
+        starts[ITERATION..=LANE].fill(Address(std::ptr::null_mut()));
+        Copying { rule, size: call.outputs[0].dtype.size(), axes, starts }
+    }
+}
+
+/// Launches one of the file's kernels. `more` adds the arguments that follow the copying.
 unsafe fn launch(
     gpu: &Gpu,
     name: &'static str,
-    job: &Gather<'_>,
+    copying: &Copying,
     more: impl FnOnce(Arguments) -> Arguments,
 ) -> Result<()> {
-    let (operands, plan) = (Operands(smallvec![SOURCE, INDICES, OUTPUT, TURN, LANE]), job.plan);
+    let (Copying { rule, size, axes, starts }, operands) = (copying, Operands((SOURCE..=LANE).collect()));
     let kernel = Kernel {
         name,
         file: include_str!("../kernels/gather.cu"),
-        types: &[("T", kernels::plain(plan.sizes[OUTPUT].into()))],
-        constants: &[("RANK", loops::rank(&plan.axes)), ("WIDE", operands.are_wide(&plan.axes).into())],
+        types: &[("T", kernels::plain(*size))],
+        constants: &[("RANK", loops::rank(axes)), ("WIDE", operands.are_wide(axes).into())],
         program: None,
     };
-    let rest = [plan.turns(), job.extent, job.stride as usize, if job.wraps { job.extent } else { 0 }];
-    let words = operands.places(plan).chain(operands.loops(&plan.axes)).chain(rest.map(|word| word as u64));
+    let rest = [
+        loops::iterations(axes),
+        rule.extent,
+        rule.stride as usize,
+        if rule.wraps { rule.extent } else { 0 },
+    ];
+    let words = operands.pointers(starts).chain(operands.loops(axes)).chain(rest.map(|word| word as u64));
     // SAFETY: the caller's conditions, and the kernels check each index.
-    unsafe { gpu.launch(&kernel, plan.turns(), more(Arguments::default().structure(words))) }
+    unsafe { gpu.launch(&kernel, rest[0], more(Arguments::default().structure(words))) }
 }
 
 /// Runs a kernel that raises a flag at an index out of range, and only then looks for the least.
-unsafe fn checked(gpu: &Gpu, name: &'static str, job: &Gather<'_>, claims: &[u64]) -> Result<Option<i64>> {
+unsafe fn checked(gpu: &Gpu, name: &'static str, copying: &Copying, claims: &[u64]) -> Result<Report> {
     // SAFETY: the caller's conditions, and `least` is one `i64`.
     unsafe {
         let run = |flag| {
-            launch(gpu, name, job, |arguments| arguments.address(flag).structure(claims.iter().copied()))
+            launch(gpu, name, copying, |arguments| arguments.address(flag).structure(claims.iter().copied()))
         };
         if !gpu.raises_flag(run)? {
-            return Ok(None);
+            return Ok(Report::Done);
         }
         let least = gpu.take(size_of::<i64>())?;
         gpu.copy_in(i64::MAX.to_ne_bytes().as_ptr(), least.start(), size_of::<i64>())?;
-        launch(gpu, "least_outside", job, |arguments| arguments.address(least.start()))?;
-        gpu.read(least.start()).map(Some)
+        launch(gpu, "least_outside", copying, |arguments| arguments.address(least.start()))?;
+        gpu.read(least.start()).map(Report::OutOfRange)
     }
 }
 
-pub unsafe fn gather(gpu: &Gpu, job: &Gather<'_>) -> Result<Option<i64>> {
+pub unsafe fn gather(gpu: &Gpu, rule: Rule, call: &Call<'_>) -> Result<Report> {
     // SAFETY: the caller's conditions.
-    unsafe { checked(gpu, "gather", job, &[]) }
+    unsafe { checked(gpu, "gather", &Copying::new(rule, call), &[]) }
 }
 
-/// Where several turns may choose one place, a first pass finds the last of them, which alone then writes.
-pub unsafe fn scatter(gpu: &Gpu, job: &Gather<'_>) -> Result<Option<i64>> {
+/// Where several iterations may choose one place, a first pass finds the last of them, which alone then writes.
+pub unsafe fn scatter(gpu: &Gpu, rule: Rule, call: &Call<'_>) -> Result<Report> {
+    let mut copying = Copying::new(rule, call);
     // A loop that moves the output and not the indices repeats the same contest, so it is left out of it.
     let is_contested = |axis: &Axis| axis.strides[INDICES] != 0 || axis.strides[OUTPUT] == 0;
-    let all_write_alike = job.plan.axes.iter().all(|axis| !is_contested(axis) || axis.strides[SOURCE] == 0);
-    if job.distinct || all_write_alike {
+    let all_write_alike = copying.axes.iter().all(|axis| !is_contested(axis) || axis.strides[SOURCE] == 0);
+    if rule.is_unordered || all_write_alike {
         // SAFETY: the caller's conditions.
-        return unsafe { checked(gpu, "scatter", job, &[0, 0]) };
+        return unsafe { checked(gpu, "scatter", &copying, &[0, 0]) };
     }
-    let (mut plan, mut turns) = (job.plan.clone(), 1);
-    plan.addresses[TURN..=LANE].fill(Address(std::ptr::null_mut()));
-    for axis in plan.axes.iter_mut().rev().filter(|axis| is_contested(axis)) {
-        (axis.strides[TURN], axis.strides[LANE]) = (turns as isize, axis.strides[OUTPUT]);
-        turns *= axis.extent;
+    let mut iterations = 1;
+    for axis in copying.axes.iter_mut().rev().filter(|axis| is_contested(axis)) {
+        (axis.strides[ITERATION], axis.strides[LANE]) = (iterations as isize, axis.strides[OUTPUT]);
+        iterations *= axis.extent;
     }
-    let once = |axis: &Axis| Axis { extent: if is_contested(axis) { axis.extent } else { 1 }, ..*axis };
-    let contest = Plan { axes: plan.axes.iter().map(once).collect(), ..plan.clone() };
+    let mut contest = copying.clone();
+    contest.axes.iter_mut().filter(|axis| !is_contested(axis)).for_each(|axis| axis.extent = 1);
 
-    let size = (2 * turns).next_power_of_two();
+    let size = (2 * iterations).next_power_of_two();
     let table = gpu.take_filled(size.saturating_mul(16), 0xff)?;
     let claims = [table.start().0.addr() as u64, size as u64];
     // SAFETY: the caller's conditions. The table is never more than half full.
     unsafe {
-        launch(gpu, "claim_places", &Gather { plan: &contest, ..*job }, |arguments| {
-            arguments.structure(claims)
-        })?;
-        checked(gpu, "scatter", &Gather { plan: &plan, ..*job }, &claims)
+        launch(gpu, "claim_elements", &contest, |arguments| arguments.structure(claims))?;
+        checked(gpu, "scatter", &copying, &claims)
     }
 }

@@ -1,13 +1,12 @@
-//! Storing a program's result for every element.
+//! Storing a program's results for every element.
 
-use ndium_core::plan::{Axis, Plan};
-use ndium_core::{Program, Result};
-use smallvec::SmallVec;
+use ndium_core::plan::{Addresses, Axis, Plan};
+use ndium_core::{Program, Result, Scalar};
 
-use super::loops::{self, ONCE, Operands, in_steps};
+use super::loops::{self, Operands, in_steps};
 use super::packs::Packs;
 use crate::Gpu;
-use crate::kernels::{self, Kernel};
+use crate::kernels::Kernel;
 use crate::runtime::Arguments;
 
 /// The side of a tile: one element for each thread of a warp.
@@ -15,12 +14,18 @@ const TILE: usize = 32;
 /// Every GPU gives a block this much shared memory, with room to spare.
 const TILE_BYTES: usize = 40 << 10;
 
-pub unsafe fn map(gpu: &Gpu, program: &Program, plan: &Plan) -> Result<()> {
-    let operands = Operands::of(program);
+pub unsafe fn map(
+    gpu: &Gpu,
+    program: &Program,
+    scalars: &[Scalar],
+    plan: &Plan,
+    starts: &Addresses,
+) -> Result<()> {
+    let operands = Operands::of(program, plan);
     let wide = ("WIDE", operands.are_wide(&plan.axes).into());
-    let mut axes: SmallVec<[Axis; 4]> = plan.axes.clone();
-    let inner = axes.pop().unwrap_or(ONCE);
-    let arguments = Arguments::default().structure(operands.places(plan));
+    let mut axes = plan.axes.clone();
+    let inner = axes.pop().unwrap_or_else(|| loops::once(plan));
+    let arguments = Arguments::default().structure(operands.pointers(starts));
     let kernel = Kernel { program: Some(program), ..Kernel::default() };
 
     if let Some((place, crossing)) = crossing(program, &axes, &inner) {
@@ -33,29 +38,26 @@ pub unsafe fn map(gpu: &Gpu, program: &Program, plan: &Plan) -> Result<()> {
             constants: &constants,
             ..kernel
         };
-        let arguments = arguments.structure(operands.loops(&axes)).size(loops::turns(&axes));
+        let arguments = arguments.structure(operands.loops(&axes)).size(loops::iterations(&axes));
         let side = |arguments: Arguments, axis: &Axis| {
             arguments.structure([axis.extent as u64].into_iter().chain(operands.strides(axis)))
         };
-        let arguments = [&inner, &down].into_iter().fold(arguments, side).scalars(program.scalars());
+        let arguments = [&inner, &down].into_iter().fold(arguments, side).scalars(scalars);
         // SAFETY: the tiles cover the plan's loops, and the kernel keeps within their ends.
-        return unsafe { gpu.launch_blocks(&kernel, loops::turns(&axes), gpu.block(), arguments) };
+        return unsafe { gpu.launch_blocks(&kernel, loops::iterations(&axes), gpu.block(), arguments) };
     }
 
-    let packs = Packs::find(program, plan, &inner);
+    let packs = Packs::find(program, plan, starts, &inner);
     axes.push(in_steps(&inner, packs.width));
     let [packed, width, repeated] = packs.constants();
     let constants = [("RANK", loops::rank(&axes)), wide, packed, width, repeated];
     let file = concat!(include_str!("../kernels/pack.cuh"), include_str!("../kernels/map.cu"));
-    let (kernel, turns) =
-        (Kernel { name: "map", file, constants: &constants, ..kernel }, loops::turns(&axes));
-    let arguments = arguments
-        .structure(operands.loops(&axes))
-        .size(turns)
-        .size(packs.last(&inner))
-        .scalars(program.scalars());
+    let (kernel, iterations) =
+        (Kernel { name: "map", file, constants: &constants, ..kernel }, loops::iterations(&axes));
+    let arguments =
+        arguments.structure(operands.loops(&axes)).size(iterations).size(packs.last(&inner)).scalars(scalars);
     // SAFETY: the packs cover the plan's loops, and are aligned.
-    unsafe { gpu.launch(&kernel, turns, arguments) }
+    unsafe { gpu.launch(&kernel, iterations, arguments) }
 }
 
 /// An `outer` loop along which some inputs move less than along the `inner` one, and a bit for each of
@@ -65,14 +67,14 @@ fn crossing(program: &Program, outer: &[Axis], inner: &Axis) -> Option<(usize, u
         (1..inner.strides[input].unsigned_abs()).contains(&axis.strides[input].unsigned_abs())
             && axis.extent.min(inner.extent) >= TILE / 2
     };
-    let place = kernels::inputs(program).find_map(|(input, _)| {
+    let place = program.inputs().find_map(|(input, _)| {
         (0..outer.len())
             .filter(|&i| crosses(&outer[i], input))
             .min_by_key(|&i| outer[i].strides[input].unsigned_abs())
     })?;
     let (mut bits, mut bytes) = (0, 0);
     for (i, (_, dtype)) in
-        kernels::inputs(program).enumerate().filter(|(_, (input, _))| crosses(&outer[place], *input))
+        program.inputs().enumerate().filter(|(_, (input, _))| crosses(&outer[place], *input))
     {
         bytes += TILE * (TILE + 1) * dtype.size();
         bits |= usize::from(bytes <= TILE_BYTES) << i;

@@ -1,6 +1,6 @@
 //! Each primitive of a back end, as launches of our own kernels.
 //!
-//! Every function here has the conditions of the `Backend` method that it serves. A workspace may be dropped
+//! Every function here needs the operands of a valid call. A workspace may be dropped
 //! as soon as its last launch is queued.
 
 mod gather;
@@ -14,9 +14,27 @@ mod sequence;
 mod sparse;
 
 pub use gather::{gather, scatter};
-pub use map::map;
 pub use order::{search, sort};
-pub use reduce::reduce;
 pub use scan::{compress, scan};
 pub use sequence::generate;
 pub use sparse::sparse_product;
+
+use ndium_core::plan::{Addresses, Plan};
+use ndium_core::{Program, Result, Scalar};
+
+/// Runs a program with these `scalars`, in loops that begin at `starts`.
+pub unsafe fn run(
+    gpu: &crate::Gpu,
+    program: &Program,
+    scalars: &[Scalar],
+    plan: &Plan,
+    starts: &Addresses,
+) -> Result<()> {
+    let run = if program.outputs().iter().any(|output| output.reduction.is_some()) {
+        reduce::reduce
+    } else {
+        map::map
+    };
+    // SAFETY: the operands are those of a valid call.
+    unsafe { run(gpu, program, scalars, plan, starts) }
+}

@@ -1,9 +1,7 @@
 //! When a thread can take several neighbouring elements in one access. See `pack.cuh`.
 
 use ndium_core::Program;
-use ndium_core::plan::{Axis, OUTPUT, Plan};
-
-use crate::kernels;
+use ndium_core::plan::{Addresses, Axis, Plan};
 
 /// The widest access that a thread can make.
 const PACK_BYTES: usize = 16;
@@ -24,20 +22,28 @@ impl Packs {
 
     /// Packs along `inner`, the last loop of `plan`, if all that move along it are consecutive there, and start
     /// every row on a multiple of their pack's size.
-    pub fn find(program: &Program, plan: &Plan, inner: &Axis) -> Packs {
-        let (inputs, size) = (
-            || kernels::inputs(program).map(|input| input.0),
-            |operand: usize| usize::from(plan.sizes[operand]),
-        );
-        // A map stores packs. A reduction's output stays where it is.
-        let output = (plan.kept == plan.axes.len()).then_some(OUTPUT);
-        let moving = || inputs().filter(|&input| inner.strides[input] != 0).chain(output);
+    pub fn find(program: &Program, plan: &Plan, starts: &Addresses, inner: &Axis) -> Packs {
+        let (inputs, size) =
+            (|| program.inputs().map(|input| input.0), |operand: usize| usize::from(plan.sizes[operand]));
+        // A stored output takes packs. A reduced one stays where it is.
+        let stored = || {
+            plan.outputs()
+                .zip(program.outputs())
+                .filter(|(_, output)| output.reduction.is_none())
+                .map(|pair| pair.0)
+        };
+        let moving = || inputs().filter(|&input| inner.strides[input] != 0).chain(stored());
         // Each element of a pack has its own copy of the program, which costs time to compile.
-        let most = if program.cost() > 32 || output.is_none() && program.cost() > 4 { 4 } else { PACK_BYTES };
+        let most = if program.cost() > 32 || stored().count() < program.outputs().len() && program.cost() > 4
+        {
+            4
+        } else {
+            PACK_BYTES
+        };
         let width = moving().map(size).max().map_or(1, |widest| most.min(PACK_BYTES / widest));
         let suits = |operand: usize| {
             let strides = plan.axes.iter().rev().skip(1).map(|axis| axis.strides[operand].unsigned_abs());
-            let mut offsets = strides.chain([plan.addresses[operand].0.addr()]);
+            let mut offsets = strides.chain([starts[operand].0.addr()]);
             (inner.extent == 1 || inner.strides[operand] == size(operand) as isize)
                 && offsets.all(|offset| offset.is_multiple_of(width * size(operand)))
         };

@@ -1,10 +1,9 @@
 //! Combining a program's results.
 
-use ndium_core::plan::{Axis, OUTPUT, Plan};
-use ndium_core::{Address, DType, Program, Reduction, Result};
-use smallvec::smallvec;
+use ndium_core::plan::{Addresses, Plan};
+use ndium_core::{Address, DType, Program, Reduction, Result, Scalar};
 
-use super::loops::{self, ONCE, Operands, in_steps};
+use super::loops::{self, Operands, in_steps};
 use super::packs::Packs;
 use crate::Gpu;
 use crate::kernels::Kernel;
@@ -14,9 +13,15 @@ use crate::runtime::Arguments;
 const PER_THREAD: usize = 32;
 const WARP: usize = 32;
 
-pub unsafe fn reduce(gpu: &Gpu, reduction: Reduction, program: &Program, plan: &Plan) -> Result<()> {
-    // SAFETY: the caller's conditions.
-    unsafe { pass(gpu, reduction, program.result(), Some(program), plan) }
+pub unsafe fn reduce(
+    gpu: &Gpu,
+    program: &Program,
+    scalars: &[Scalar],
+    plan: &Plan,
+    starts: &Addresses,
+) -> Result<()> {
+    // SAFETY: the operands are those of a valid call.
+    unsafe { pass(gpu, program, Some(scalars), plan, starts) }
 }
 
 /// The size of a `Total` in `totals.cuh`.
@@ -28,25 +33,29 @@ pub(super) fn total_size(reduction: Reduction, dtype: DType) -> usize {
     }
 }
 
-/// Without a program, input 0 holds the partial results of the pass before.
+/// The first pass has the program's `scalars`. In a later one, the one input holds the partial results of the pass before.
 unsafe fn pass(
     gpu: &Gpu,
-    reduction: Reduction,
-    dtype: DType,
-    program: Option<&Program>,
+    program: &Program,
+    scalars: Option<&[Scalar]>,
     plan: &Plan,
+    starts: &Addresses,
 ) -> Result<()> {
-    let operands = program.map_or_else(|| Operands(smallvec![0, OUTPUT]), Operands::of);
+    let operands = if scalars.is_some() {
+        Operands::of(program, plan)
+    } else {
+        Operands((0..plan.sizes.len()).collect())
+    };
     let mut axes = plan.axes.clone();
-    let (packs, last) = match (program, axes[plan.kept..].last_mut()) {
-        (Some(program), Some(inner)) => {
-            let packs = Packs::find(program, plan, inner);
+    let (packs, last) = match (scalars, axes[plan.kept..].last_mut()) {
+        (Some(_), Some(inner)) => {
+            let packs = Packs::find(program, plan, starts, inner);
             (packs, packs.last(&std::mem::replace(inner, in_steps(inner, packs.width))))
         }
         _ => (Packs::NONE, 1),
     };
     let (kept, reduced) = axes.split_at(plan.kept);
-    let (outputs, elements, block) = (loops::turns(kept), loops::turns(reduced), gpu.block());
+    let (outputs, elements, block) = (loops::iterations(kept), loops::iterations(reduced), gpu.block());
 
     // A warp should touch neighbouring addresses, and a thread have enough to do.
     let wanted = elements.div_ceil(PER_THREAD).next_power_of_two();
@@ -58,8 +67,12 @@ unsafe fn pass(
     let splits = elements.div_ceil(span);
     let blocks = outputs.div_ceil(block / lanes) * splits;
 
-    // A place goes with a value in two words.
-    let size = if reduction.is_positional() { 16 } else { total_size(reduction, dtype) };
+    // The size of a `Partials` in `reduce.cu`, where an index goes with a value in two words.
+    let sizes = program.outputs().iter().filter_map(|output| Some((output.reduction?, output.dtype)));
+    let size = |(reduction, dtype): (Reduction, _)| {
+        if reduction.is_positional() { 16 } else { total_size(reduction, dtype) }
+    };
+    let size: usize = sizes.map(|output| size(output).next_multiple_of(8)).sum();
     let partials = gpu.take(if splits > 1 { outputs * splits * size } else { 0 })?;
     let [per_output, per_split] =
         if plan.kept_is_fastest { [size, outputs * size] } else { [splits * size, size] };
@@ -81,8 +94,7 @@ unsafe fn pass(
         packed,
         width,
         repeated,
-        ("REDUCTION", reduction as usize),
-        ("MERGING", program.is_none().into()),
+        ("MERGING", scalars.is_none().into()),
         ("KEPT", loops::rank(kept)),
         ("REDUCED", loops::rank(reduced)),
         ("WIDE", operands.are_wide(&plan.axes).into()),
@@ -92,45 +104,22 @@ unsafe fn pass(
         include_str!("../kernels/totals.cuh"),
         include_str!("../kernels/reduce.cu")
     );
-    let kernel = Kernel { name: "reduce", file, types: &[("T", dtype)], constants: &constants, program };
+    let kernel = Kernel { name: "reduce", file, types: &[], constants: &constants, program: Some(program) };
     let arguments = Arguments::default()
-        .structure(operands.places(plan))
+        .structure(operands.pointers(starts))
         .structure(operands.loops(kept))
         .structure(operands.loops(reduced))
         .structure(shares.map(|share| share as u64))
-        .scalars(program.map_or(&[], Program::scalars));
+        .scalars(scalars.unwrap_or(program.scalars()));
     // SAFETY: the shares cover the plan's loops, and there is a partial result for each split of each output.
     unsafe {
         gpu.launch_blocks(&kernel, blocks, block, arguments)?;
         if splits == 1 {
             return Ok(());
         }
-        pass(
-            gpu,
-            reduction,
-            dtype,
-            None,
-            &over_partials(plan, partials.start(), per_output, (splits, per_split)),
-        )
+        let mut later = [Address::NOWHERE; _];
+        later[0] = partials.start();
+        later[1..=plan.outputs().len()].copy_from_slice(&starts[plan.outputs()]);
+        pass(gpu, program, None, &plan.over_partials(per_output, (splits, per_split)), &later)
     }
-}
-
-/// The plan that reduces the partial results to the output of `plan`.
-fn over_partials(
-    plan: &Plan,
-    start: Address,
-    mut stride: usize,
-    (splits, per_split): (usize, usize),
-) -> Plan {
-    let mut plan = plan.clone();
-    plan.addresses[0] = start;
-    plan.axes.truncate(plan.kept);
-    for axis in plan.axes.iter_mut().rev() {
-        axis.strides[0] = stride as isize;
-        stride *= axis.extent;
-    }
-    let mut across = Axis { extent: splits, ..ONCE };
-    across.strides[0] = per_split as isize;
-    plan.axes.push(across);
-    plan
 }

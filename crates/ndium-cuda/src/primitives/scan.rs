@@ -1,7 +1,7 @@
 //! Running reductions, and selection by a mask, which is a running count.
 
-use ndium_core::backend::{Blocks, Compress, Scan};
-use ndium_core::{Address, Buffer, DType, Reduction, Result};
+use ndium_core::primitive::{Blocks, Scan};
+use ndium_core::{Address, DType, Operand, Reduction, Report, Result};
 
 use super::reduce::total_size;
 use crate::Gpu;
@@ -55,17 +55,19 @@ unsafe fn level(gpu: &Gpu, job: &Scan, merging: bool) -> Result<()> {
     }
 }
 
-pub unsafe fn compress(gpu: &Gpu, job: &Compress) -> Result<(Buffer, usize)> {
-    let (source, dtype) = job
-        .source
-        .map_or((Address::NOWHERE, DType::I64), |(source, dtype)| (source, kernels::plain(dtype.size())));
-    let (types, constants) = ([("T", dtype)], [("CHUNK", CHUNK), ("PLACES", job.source.is_none().into())]);
+pub unsafe fn compress(gpu: &Gpu, mask: &Operand, source: Option<&Operand>) -> Result<Report> {
+    let (from, dtype) = source.map_or((Address::NOWHERE, DType::I64), |x| (x.address, x.dtype));
+    let (types, constants) = (
+        [("T", source.map_or(dtype, |_| kernels::plain(dtype.size())))],
+        [("CHUNK", CHUNK), ("INDICES", source.is_none().into())],
+    );
     let file = include_str!("../kernels/compress.cu");
     let kernel = |name| Kernel { name, file, types: &types, constants: &constants, program: None };
 
-    let (chunks, word) = (job.len.div_ceil(CHUNK), size_of::<u64>());
+    let (chunks, word) = (mask.layout.len().div_ceil(CHUNK), size_of::<u64>());
     let ends = gpu.take(chunks * word)?;
-    let arguments = || Arguments::default().address(job.mask).size(job.len).address(ends.start());
+    let arguments =
+        || Arguments::default().address(mask.address).size(mask.layout.len()).address(ends.start());
     let counts = Blocks { address: ends.start(), stride: chunks };
     // SAFETY: the caller's conditions. There is a count for each chunk, and room for as many as the last says.
     unsafe {
@@ -82,7 +84,7 @@ pub unsafe fn compress(gpu: &Gpu, job: &Compress) -> Result<(Buffer, usize)> {
         )?;
         let count = gpu.read::<u64>(ends.start().offset(((chunks - 1) * word) as isize))? as usize;
         let chosen = gpu.take(count * dtype.size())?;
-        gpu.launch(&kernel("compress"), chunks, arguments().address(source).address(chosen.start()))?;
-        Ok((chosen, count))
+        gpu.launch(&kernel("compress"), chunks, arguments().address(from).address(chosen.start()))?;
+        Ok(Report::Made(vec![(chosen, dtype, count)]))
     }
 }

@@ -1,13 +1,14 @@
 //! Counting and random sequences.
 
-use ndium_core::backend::{Parameter, Sequence, Stream};
-use ndium_core::{Address, DType, Result};
+use ndium_core::primitive::{Parameter, Sequence, Stream};
+use ndium_core::{Operand, Result};
 
 use crate::Gpu;
 use crate::kernels::Kernel;
 use crate::runtime::Arguments;
 
-pub unsafe fn generate(gpu: &Gpu, sequence: Sequence, dtype: DType, to: Address, len: usize) -> Result<()> {
+pub unsafe fn generate(gpu: &Gpu, sequence: Sequence, inputs: &[&Operand], output: &Operand) -> Result<()> {
+    let (dtype, to, len) = (output.dtype, output.address, output.layout.len());
     let (types, constants) = ([("T", dtype)], [("NORMAL", matches!(sequence, Sequence::Normal(_)).into())]);
     let file = concat!(include_str!("../kernels/philox.cuh"), include_str!("../kernels/sequence.cu"));
     let kernel = |name| Kernel { name, file, types: &types, constants: &constants, program: None };
@@ -16,8 +17,9 @@ pub unsafe fn generate(gpu: &Gpu, sequence: Sequence, dtype: DType, to: Address,
     unsafe {
         match sequence {
             Sequence::Ramp => gpu.launch(&kernel("ramp"), len, arguments),
-            Sequence::Sampled(stream, law, parameters) => {
-                let constants = [("LAW", law as usize), ("ATTEMPTS", Stream::BLOCKS_PER_SAMPLE as usize)];
+            Sequence::Sampled(stream, sampler, parameters) => {
+                let constants =
+                    [("SAMPLER", sampler as usize), ("ATTEMPTS", Stream::BLOCKS_PER_SAMPLE as usize)];
                 let file =
                     concat!(include_str!("../kernels/philox.cuh"), include_str!("../kernels/sample.cu"));
                 let kernel =
@@ -25,7 +27,9 @@ pub unsafe fn generate(gpu: &Gpu, sequence: Sequence, dtype: DType, to: Address,
                 let arguments = arguments.structure([stream.key, stream.id, stream.block]);
                 let add = |arguments: Arguments, parameter| match parameter {
                     Parameter::Same(bits) => arguments.structure([0, bits]),
-                    Parameter::Each(address) => arguments.structure([address.0.addr() as u64, 0]),
+                    Parameter::Input(index) => {
+                        arguments.structure([inputs[index].address.0.addr() as u64, 0])
+                    }
                 };
                 gpu.launch(&kernel, len, parameters.into_iter().fold(arguments, add))
             }

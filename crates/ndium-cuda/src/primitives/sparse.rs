@@ -1,7 +1,7 @@
 //! A sparse matrix times a dense one.
 
 use ndium_core::Result;
-use ndium_core::backend::SparseProduct;
+use ndium_core::primitive::SparseProduct;
 
 use crate::Gpu;
 use crate::kernels::Kernel;

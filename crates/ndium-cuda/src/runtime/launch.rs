@@ -98,7 +98,7 @@ impl Gpu {
         let _bound = self.bind()?;
         let (function, grid) = (self.function(kernel)?, blocks.min(self.settings().max_grid as usize) as u32);
         let words = arguments.words.as_mut_ptr();
-        let mut places: SmallVec<[*mut c_void; 16]> =
+        let mut pointers: SmallVec<[*mut c_void; 16]> =
             arguments.starts.iter().map(|&start| words.wrapping_add(start).cast()).collect();
         // SAFETY: the caller's conditions. The driver copies the arguments before it returns.
         let launched = unsafe {
@@ -112,7 +112,7 @@ impl Gpu {
                 1,
                 0,
                 self.stream,
-                places.as_mut_ptr(),
+                pointers.as_mut_ptr(),
                 ptr::null_mut()
             ))
         };

@@ -127,23 +127,23 @@ impl Drop for Bound {
 }
 
 impl Gpu {
-    fn places() -> Result<&'static [OnceLock<&'static Gpu>], String> {
+    fn slots() -> Result<&'static [OnceLock<&'static Gpu>], String> {
         let count = || libraries::start_driver().map(|count| (0..count).map(|_| OnceLock::new()).collect());
         GPUS.get_or_init(count).as_deref().map_err(String::clone)
     }
 
     /// How many GPUs the driver shows. Without a driver, there are none.
     pub fn count() -> usize {
-        Gpu::places().map_or(0, <[_]>::len)
+        Gpu::slots().map_or(0, <[_]>::len)
     }
 
     /// The GPU with this number, or an error that says what is missing.
     pub fn open(ordinal: usize) -> Result<&'static Gpu> {
         static OPENING: Mutex<()> = Mutex::new(());
         let refuse = |reason: String| Error::no_device(&format!("cuda:{ordinal}"), reason);
-        let places = Gpu::places().map_err(refuse)?;
+        let slots = Gpu::slots().map_err(refuse)?;
         let place =
-            places.get(ordinal).ok_or_else(|| refuse(format!("the driver shows {} GPUs", places.len())))?;
+            slots.get(ordinal).ok_or_else(|| refuse(format!("the driver shows {} GPUs", slots.len())))?;
         let _alone = place.get().is_none().then(|| lock(&OPENING));
         if let Some(gpu) = place.get() {
             return Ok(gpu);

@@ -1,6 +1,6 @@
 //! One call of a solver: its working storage, its launches and its verdict.
 
-use ndium_core::backend::{Breakdown, Doubt, Matrices, Outcome};
+use ndium_core::primitive::{Breakdown, Doubt, Matrices, Outcome};
 use ndium_core::{Address, Buffer, DType, Error, Result};
 
 use crate::Gpu;

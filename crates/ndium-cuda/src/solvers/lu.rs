@@ -1,6 +1,6 @@
 //! The LU factorisation, and the solutions, inverses and determinants that come from it.
 
-use ndium_core::backend::{Doubt, Form, Matrices, Triangle, Triangular};
+use ndium_core::primitive::{Doubt, Form, Matrices, Triangle, Triangular};
 use ndium_core::{Address, Buffer, DType, Result};
 
 use super::job::{Job, NULL, Share, Work, kernels};

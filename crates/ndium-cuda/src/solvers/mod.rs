@@ -5,7 +5,7 @@
 //! factorisations and cuSOLVER's `info` find is gathered on the GPU into four words, the verdict. The host reads
 //! it before it calls one of NVIDIA's libraries, and at the end.
 //!
-//! Each `unsafe` function here has these conditions, beyond those of the method that it serves: its operands
+//! Each `unsafe` function here has these conditions, beyond those of a valid call: its operands
 //! are live, have at least as many matrices as the job, and have shapes that agree as the mathematics needs.
 
 mod cusolver;
@@ -19,173 +19,54 @@ mod triangular;
 
 pub(crate) use cusolver::Handle;
 use job::Job;
-use ndium_core::backend::{Breakdown, Doubt, Form, Matrices, Outcome, Solvers, Triangle, Triangular};
-use ndium_core::{Address, DType, Result};
+use ndium_core::primitive::{Breakdown, Doubt, Outcome, Solver};
+use ndium_core::{Address, Call, Matrices, Report, Result};
 use spectral::Method;
 
 use crate::Gpu;
 
-impl Solvers for Gpu {
-    unsafe fn solve(&self, dtype: DType, a: Matrices, b: Matrices, x: Address) -> Result<Outcome<Doubt>> {
-        // SAFETY: the caller's conditions.
-        Job::run_with_doubts(self, "solve", dtype, a, |job| unsafe { lu::solve(job, a, b, x) })
+pub unsafe fn run(gpu: &Gpu, solver: Solver, batch: &[usize], call: &Call<'_>) -> Result<Report> {
+    let input = |i: usize| Solver::input(call.inputs[i], batch);
+    let optional = |i: usize| call.outputs.get(i).map(|output| output.address);
+    let (a, first, second) = (input(0), call.outputs[0].address, optional(1).unwrap_or(Address::NOWHERE));
+    let (op, dtype) = (call.op, call.inputs[0].dtype);
+    let doubting = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| Job::run_with_doubts(gpu, op, dtype, a, work);
+    let plain = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| {
+        Ok(Job::run(gpu, op, dtype, a, work)?.map(|()| Doubt::None))
+    };
+    // SAFETY: the call is valid, so it has the operands that its solver takes, in shapes that agree.
+    unsafe {
+        match solver {
+            Solver::Solve => doubting(&|job| lu::solve(job, a, input(1), first)),
+            Solver::Inverse => doubting(&|job| lu::invert(job, a, first)),
+            Solver::Det { .. } => doubting(&|job| lu::determinants(job, a, first, optional(1))),
+            Solver::SolveTriangular(part, form) => {
+                plain(&|job| triangular::solve(job, a, part, form, input(1), first))
+            }
+            Solver::Lu => doubting(&|job| lu::factor(job, a, first, second)),
+            Solver::LuSolve(form) => plain(&|job| lu::solve_again(job, a, input(1), form, input(2), first)),
+            Solver::Cholesky(triangle) => doubting(&|job| triangular::cholesky(job, a, triangle, first)),
+            Solver::Qr { .. } => plain(&|job| qr::factor(job, a, first, second, optional(2))),
+            Solver::QrForm { width } => plain(&|job| qr::form(job, a, input(1), width, first)),
+            Solver::QrApply(form) => plain(&|job| qr::apply(job, a, input(1), form, input(2), first)),
+            Solver::Eigh { triangle, .. } => by_best_method(a, |method| {
+                plain(&|job| spectral::eigh(job, method, a, triangle, first, optional(1)))
+            }),
+            Solver::Svd { full, .. } => {
+                let vectors = optional(2).map(|vh| [second, vh]);
+                by_best_method(a, |method| plain(&|job| spectral::svd(job, method, a, full, first, vectors)))
+            }
+            Solver::Eig { .. } => {
+                Ok(plain(&|job| spectral::eig(job, a, first, optional(1)))?.and(Ok(Doubt::Scale)))
+            }
+            Solver::SquareRoot { .. } => Err(gpu.lacks(call.op)),
+        }
     }
-
-    unsafe fn inverse(&self, dtype: DType, a: Matrices, inverse: Address) -> Result<Outcome<Doubt>> {
-        // SAFETY: the caller's conditions.
-        Job::run_with_doubts(self, "inv", dtype, a, |job| unsafe { lu::invert(job, a, inverse) })
-    }
-
-    unsafe fn det(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        values: Address,
-        logarithms: Option<Address>,
-    ) -> Result<Outcome<Doubt>> {
-        // SAFETY: the caller's conditions.
-        Job::run_with_doubts(self, "det", dtype, a, |job| unsafe {
-            lu::determinants(job, a, values, logarithms)
-        })
-    }
-
-    unsafe fn solve_triangular(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        part: Triangular,
-        form: Form,
-        b: Matrices,
-        x: Address,
-    ) -> Result<Outcome> {
-        // SAFETY: the caller's conditions.
-        Job::run(self, "solve_triangular", dtype, a, |job| unsafe {
-            triangular::solve(job, a, part, form, b, x)
-        })
-    }
-
-    unsafe fn lu(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        factors: Address,
-        pivots: Address,
-    ) -> Result<Outcome<Doubt>> {
-        // SAFETY: the caller's conditions.
-        Job::run_with_doubts(self, "lu", dtype, a, |job| unsafe { lu::factor(job, a, factors, pivots) })
-    }
-
-    unsafe fn lu_solve(
-        &self,
-        dtype: DType,
-        factors: Matrices,
-        pivots: Matrices,
-        form: Form,
-        b: Matrices,
-        x: Address,
-    ) -> Result<Outcome> {
-        // SAFETY: the caller's conditions.
-        Job::run(self, "Lu::solve", dtype, factors, |job| unsafe {
-            lu::solve_again(job, factors, pivots, form, b, x)
-        })
-    }
-
-    unsafe fn cholesky(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        triangle: Triangle,
-        factor: Address,
-    ) -> Result<Outcome<Doubt>> {
-        // SAFETY: the caller's conditions.
-        Job::run_with_doubts(self, "cholesky", dtype, a, |job| unsafe {
-            triangular::cholesky(job, a, triangle, factor)
-        })
-    }
-
-    unsafe fn qr(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        factors: Address,
-        taus: Address,
-        columns: Option<Address>,
-    ) -> Result<Outcome> {
-        // SAFETY: the caller's conditions.
-        Job::run(self, "qr", dtype, a, |job| unsafe { qr::factor(job, a, factors, taus, columns) })
-    }
-
-    unsafe fn qr_form(
-        &self,
-        dtype: DType,
-        factors: Matrices,
-        taus: Matrices,
-        width: usize,
-        q: Address,
-    ) -> Result<Outcome> {
-        // SAFETY: the caller's conditions.
-        Job::run(self, "q", dtype, factors, |job| unsafe { qr::form(job, factors, taus, width, q) })
-    }
-
-    unsafe fn qr_apply(
-        &self,
-        dtype: DType,
-        factors: Matrices,
-        taus: Matrices,
-        form: Form,
-        b: Matrices,
-        x: Address,
-    ) -> Result<Outcome> {
-        // SAFETY: the caller's conditions.
-        Job::run(self, "qr", dtype, factors, |job| unsafe { qr::apply(job, factors, taus, form, b, x) })
-    }
-
-    unsafe fn eigh(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        triangle: Triangle,
-        values: Address,
-        vectors: Option<Address>,
-    ) -> Result<Outcome> {
-        by_best_method(a, |method| {
-            // SAFETY: the caller's conditions.
-            Job::run(self, "eigh", dtype, a, |job| unsafe {
-                spectral::eigh(job, method, a, triangle, values, vectors)
-            })
-        })
-    }
-
-    unsafe fn svd(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        full: bool,
-        values: Address,
-        vectors: Option<[Address; 2]>,
-    ) -> Result<Outcome> {
-        by_best_method(a, |method| {
-            // SAFETY: the caller's conditions.
-            Job::run(self, "svd", dtype, a, |job| unsafe {
-                spectral::svd(job, method, a, full, values, vectors)
-            })
-        })
-    }
-
-    unsafe fn eig(
-        &self,
-        dtype: DType,
-        a: Matrices,
-        values: Address,
-        vectors: Option<Address>,
-    ) -> Result<Outcome> {
-        // SAFETY: the caller's conditions.
-        Job::run(self, "eig", dtype, a, |job| unsafe { spectral::eig(job, a, values, vectors) })
-    }
+    .map(Report::Solved)
 }
 
 /// Jacobi's method can run out of sweeps on an ill-conditioned matrix, and then the other gets its turn.
-fn by_best_method(a: Matrices, run: impl Fn(Method) -> Result<Outcome>) -> Result<Outcome> {
+fn by_best_method(a: Matrices, run: impl Fn(Method) -> Result<Outcome<Doubt>>) -> Result<Outcome<Doubt>> {
     if a.count > 1 && a.shape.iter().all(|&extent| extent <= routines::LARGEST_JACOBI) {
         let outcome = run(Method::Jacobi)?;
         if !matches!(outcome, Err((_, Breakdown::NoConvergence))) {

@@ -1,6 +1,6 @@
 //! Householder QR, plain and with column pivoting, and its `Q`.
 
-use ndium_core::backend::{Form, Matrices};
+use ndium_core::primitive::{Form, Matrices};
 use ndium_core::{Address, Buffer, Result};
 
 use super::job::{Finding, Job, NULL, Share, Work, kernels};

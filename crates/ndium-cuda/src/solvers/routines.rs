@@ -5,7 +5,7 @@
 use cudarc::cusolver::sys::{
     self, cublasFillMode_t, cublasOperation_t, cublasSideMode_t, cusolverEigMode_t, cusolverStatus_t,
 };
-use ndium_core::backend::Form;
+use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Kind, Result};
 
 use super::cusolver::{Call, data_type, has};

@@ -1,6 +1,6 @@
 //! Eigenvalues and singular values.
 
-use ndium_core::backend::{Matrices, Triangle};
+use ndium_core::primitive::{Matrices, Triangle};
 use ndium_core::{Address, Result};
 
 use super::job::{Finding, Job, Share, Work};

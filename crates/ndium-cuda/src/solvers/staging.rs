@@ -1,6 +1,6 @@
 //! Copies into working storage and out of it, which choose a part, scale it and check it.
 
-use ndium_core::backend::Matrices;
+use ndium_core::primitive::Matrices;
 use ndium_core::{Address, Buffer, DType, Result};
 
 use super::job::{Finding, Job, NULL, Share, Work, kernels};

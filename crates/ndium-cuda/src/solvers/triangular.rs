@@ -1,8 +1,6 @@
 //! Triangular systems, and the Cholesky factorisation.
 
-use ndium_core::backend::{
-    Blas, Diagonal, Doubt, Form, Matrices, Routine, Side, Structured, Triangle, Triangular,
-};
+use ndium_core::primitive::{Diagonal, Doubt, Factor, Form, Matrices, Routine, Side, Triangle, Triangular};
 use ndium_core::{Address, Result, Scalar};
 
 use super::job::{Finding, Job, Share, Work, kernels};
@@ -68,7 +66,11 @@ pub unsafe fn solve(
             for matrix in 0..job.count {
                 let [a, c] =
                     [&a, &x].map(|work| Matrices { address: work.at(matrix), count: 1, ..work.matrices });
-                job.gpu.structured(&Structured { routine, alpha, a: a.into(), b: None, beta, c })?;
+                let (a, c) = (
+                    Factor { stored: a, transposed: false, conjugated: false },
+                    crate::stack::Stack::of(job.dtype, c),
+                );
+                crate::blas::structured(job.gpu, routine, [alpha, beta], (a, None), c)?;
             }
         }
         job.store(Source::of(x.matrices), to)

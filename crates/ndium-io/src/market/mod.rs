@@ -7,8 +7,8 @@ mod read;
 mod write;
 
 use ndium_core::Complex;
-use ndium_ops::DynArray;
 use ndium_ops::sparse::SparseMatrix;
+use ndium_runtime::DynArray;
 pub(crate) use read::parse;
 pub use read::read;
 pub use write::{Options, write_dense, write_sparse};

@@ -5,11 +5,12 @@ use std::path::Path;
 use ndium_core::layout::MAX_ELEMENTS;
 use ndium_core::{Complex, DType, Error, Kind, Op, Place, Result};
 use ndium_host::shortage;
-use ndium_ops::devices::CPU;
+use ndium_ops::create;
 use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::sparse::{Format, SparseMatrix};
 use ndium_ops::subscripts::{self, Subscript};
-use ndium_ops::{DynArray, DynRef, Formula, create, elementwise};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{DynArray, DynRef, Formula, elementwise};
 
 use super::{Content, Symmetry};
 use crate::text::decode::decode;

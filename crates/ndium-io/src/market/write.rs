@@ -6,7 +6,7 @@ use std::path::Path;
 use ndium_core::{Complex, DType, Error, Kind, Op, Result, Scalar};
 use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::sparse::{Format, SparseMatrix};
-use ndium_ops::{DynRef, Formula, elementwise, transfer};
+use ndium_runtime::{DynRef, Formula, elementwise, transfer};
 
 use super::Symmetry;
 use crate::replace::replace_packing;

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use ndium_core::layout::MAX_RANK;
 use ndium_core::{DType, Error, Layout, Order, Result, with_type};
-use ndium_ops::{DynArray, DynRef, DynView, elementwise};
+use ndium_runtime::{DynArray, DynRef, DynView, elementwise};
 
 use crate::archive::Member;
 use crate::replace::write_elements;

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::Path;
 
 use ndium_core::{DType, Error, Order, Result};
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::{DynArray, DynRef};
 
 use self::header::{Fault, Header};
 use crate::archive::Member;

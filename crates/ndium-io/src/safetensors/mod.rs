@@ -11,7 +11,7 @@ use std::path::Path;
 
 use ndium_core::layout::MAX_RANK;
 use ndium_core::{DType, Error, Layout, Order, Result};
-use ndium_ops::DynRef;
+use ndium_runtime::DynRef;
 
 use crate::archive::{self, Member, Metadata};
 use crate::replace::write_elements;

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use ndium_core::{Error, Place, Result};
 use ndium_host::shortage;
-use ndium_ops::devices::CPU;
+use ndium_runtime::devices::CPU;
 
 /// The encoding of this name, as the web or Python spells it.
 pub(super) fn named(name: &str) -> Result<&'static Encoding> {

@@ -20,7 +20,7 @@ mod write;
 use std::path::Path;
 
 use ndium_core::{DType, Error, Place, Result, with_type};
-use ndium_ops::DynArray;
+use ndium_runtime::DynArray;
 
 use self::head::Head;
 use self::lines::Lines;

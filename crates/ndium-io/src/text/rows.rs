@@ -1,8 +1,9 @@
 //! Parsing the rows of a table on all threads, straight into the array.
 
 use ndium_core::layout::Index;
-use ndium_ops::devices::CPU;
-use ndium_ops::{DynArray, create, elementwise};
+use ndium_ops::create;
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{DynArray, elementwise};
 
 use super::cell::Cell;
 use super::head::Head;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use ndium_core::{DType, Error, Result, Scalar, with_type};
 use ndium_host::{shortage, threads};
-use ndium_ops::devices::CPU;
-use ndium_ops::{DynRef, transfer};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{DynRef, transfer};
 
 use super::cell::Cell;
 use super::lines::MOST_COLUMNS;

@@ -36,7 +36,7 @@ pub fn einsum(subscripts: &str, operands: &[&DynRef]) -> Result<DynArray> {
     let result = || {
         let (sums, labels) = contract(&notation, operands)?;
         elementwise::into_dtype(sums, first.dtype())?
-            .permute(&places(&labels, &notation.output))?
+            .permute(&positions(&labels, &notation.output))?
             .reshape(&shape)
     };
     result().map_err(|error| error.during(OP))
@@ -50,7 +50,7 @@ pub fn view<'a>(subscripts: &str, x: DynView<'a>) -> Result<Option<DynView<'a>>>
         .iter()
         .map(place)
         .collect::<Option<PerAxis<_>>>()
-        .map(|places| x.gathered(OP, &places))
+        .map(|positions| x.gathered(OP, &positions))
         .transpose()
 }
 
@@ -88,7 +88,7 @@ fn contract(notation: &Notation, operands: &[&DynRef]) -> Result<(DynArray, PerA
 }
 
 /// Where each of the `wanted` labels is among `labels`, if it is.
-fn places(labels: &[Label], wanted: &[Label]) -> PerAxis<i128> {
+fn positions(labels: &[Label], wanted: &[Label]) -> PerAxis<i128> {
     wanted
         .iter()
         .filter_map(|label| labels.iter().position(|own| own == label))
@@ -142,7 +142,7 @@ impl<'a> Term<'a> {
 
     /// The elements with their axes in the `order` of those labels, and then reshaped.
     fn arranged(&self, order: &[Label], shape: &[usize]) -> Result<DynView<'a>> {
-        self.elements.clone().permute(&places(&self.labels, order))?.reshape(shape)
+        self.elements.clone().permute(&positions(&self.labels, order))?.reshape(shape)
     }
 
     /// A new array in which all labels but the `kept` ones are summed.
@@ -157,7 +157,7 @@ fn sum(terms: Formula<'_>, labels: &[Label], kept: Set) -> Result<(DynArray, Per
     if summed.is_empty() {
         return Ok((terms.evaluate()?, kept));
     }
-    let (dtype, axes) = (terms.dtype(), AxisSet::resolve(OP, places(labels, &summed), terms.shape())?);
+    let (dtype, axes) = (terms.dtype(), AxisSet::resolve(OP, positions(labels, &summed), terms.shape())?);
     Ok((elementwise::into_dtype(reduce::over(Statistic::Sum, terms, axes, false)?, dtype)?, kept))
 }
 
@@ -189,6 +189,6 @@ fn multiply<'a>(
         term.arranged(&[&batch[..], outer, &inner].concat(), &[&shape_of(&batch)[..], &sides].concat())
     });
     let labels: PerAxis<_> = [&batch[..], &rows, &columns].concat().into();
-    let product = blas::matmul(a.elements.dtype(), &*left?, &right?.transposed())?;
+    let product = blas::product(&*left?, &right?.transposed())?;
     Ok((product.reshape(&shape_of(&labels))?, labels))
 }

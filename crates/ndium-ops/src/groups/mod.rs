@@ -4,17 +4,15 @@
 
 mod sorted;
 
-use ndium_core::layout::{AxisSet, PerAxis};
-use ndium_core::{DType, Error, Kind, Op, Order, Reduction, Result, Scalar};
-use ndium_cpu::CPU;
-use ndium_fused::{Combine, Groups, Pointer, Value};
+use ndium_core::layout::PerAxis;
+use ndium_core::primitive::Fused;
+use ndium_core::{DType, Error, Kind, Op, Order, Primitive, Reduction, Result, Scalar};
+use ndium_runtime::offer;
 
 use self::sorted::{by_sorting, runs};
-use crate::diagnostics::observe_arrays;
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
-use crate::transfer::contiguous;
-use crate::{DynArray, DynRef, DynView, Formula, create, devices, elementwise, headroom, order};
+use crate::{DynArray, DynRef, DynView, Formula, create, elementwise, headroom, order};
 
 /// The statistic of the positions along the first axis that each segment has. `numbers` gives each one's segment.
 ///
@@ -35,7 +33,7 @@ pub fn segment(statistic: Statistic, x: &DynRef, numbers: &DynRef, count: Option
             &[x.shape(), numbers.shape()],
         ));
     }
-    devices::expect_same(op, x.device(), numbers.device())?;
+    x.device().expect(op, numbers.device())?;
     let (numbers, count) = checked(op, numbers, count)?;
     let mut rows = x.view().reshape(&[x.shape()[0], x.shape()[1..].iter().product()])?;
     if statistic == Statistic::Mean && !x.dtype().is_field() {
@@ -72,6 +70,22 @@ pub fn bincount(numbers: &DynRef, weights: Option<&DynRef>, least: usize) -> Res
     }
 }
 
+/// Each label as a one among zeros, along a new last axis. Without a number of `classes`, the greatest label is last.
+pub fn one_hot(labels: &DynRef, classes: Option<usize>, dtype: DType) -> Result<DynArray> {
+    const OP: &str = "one_hot";
+    let (labels, classes) = checked(OP, labels, classes)?;
+    let labels = labels.expand_dims(-1)?;
+    if labels.layout().is_empty() {
+        return create::zeros(
+            OP,
+            labels.device(),
+            &[&labels.shape()[..labels.layout().rank() - 1], &[classes]].concat(),
+            dtype,
+        );
+    }
+    create::ramp(OP, labels.device(), classes)?.binary(Op::Equal, labels)?.cast(dtype)?.evaluate()
+}
+
 /// The numbers as `i64`, and how many groups there are: `count`, or else as many as they use.
 pub(crate) fn checked<'a>(
     op: &'static str,
@@ -98,13 +112,14 @@ pub(crate) fn checked<'a>(
 
 /// How many of the `numbers` each group has. One that is out of range counts for none.
 pub(crate) fn sizes(op: &'static str, numbers: &DynRef, groups: usize) -> Result<DynArray> {
-    if numbers.device() != CPU {
-        let [starts, ends] = runs(op, &*order::sort(numbers, 0, false)?, groups)?;
-        return Formula::from(ends).binary(Op::Subtract, starts)?.evaluate();
+    let counting = Fused::Groups { reduction: Reduction::Sum, groups, empty: Scalar::new(0i64) };
+    if numbers.layout().is_empty() {
+        return create::zeros(op, numbers.device(), &[groups], DType::I64);
+    } else if let Some(counts) = offer(op, Primitive::Fused(counting), &[numbers])? {
+        return counts.reshape(&[groups]);
     }
-    let ones = create::full(op, CPU, &[], Order::C, Scalar::new(1i64))?;
-    combined(op, Reduction::Sum, numbers, &*ones.view().broadcast_to(&[numbers.shape()[0], 1])?, groups)?
-        .reshape(&[groups])
+    let [starts, ends] = runs(op, &*order::sort(numbers, 0, false)?, groups)?;
+    Formula::from(ends).binary(Op::Subtract, starts)?.evaluate()
 }
 
 /// The operation that joins two partial results.
@@ -127,24 +142,17 @@ pub(crate) fn combined(
     rows: &DynRef,
     groups: usize,
 ) -> Result<DynArray> {
-    let totals = in_parts(op, reduction, numbers, rows, groups)?;
-    if reduction == Reduction::Product
-        && rows.device() == CPU
-        && rows.dtype().kind() == Kind::Float
-        && !reduce::is_finite(&totals)?
-    {
-        // The loop may have overflowed before it came to a zero.
-        return by_sorting(op, Op::Multiply, numbers, rows, groups, Scalar::new(1.0));
-    }
+    let totals = reduced(op, reduction, numbers, rows, groups)?;
     if reduction != Reduction::Sum || rows.dtype().real() != DType::F64 || reduce::is_finite(&totals)? {
         return Ok(totals);
     }
     // One part of a sum may have overflowed where the whole does not.
-    let again = in_parts(op, reduction, numbers, &*headroom::shrunk(rows.lazy())?.evaluate()?, groups)?;
+    let again = reduced(op, reduction, numbers, &*headroom::shrunk(rows.lazy())?.evaluate()?, groups)?;
     headroom::mended(totals.into(), again.into())
 }
 
-fn in_parts(
+/// [`Fused::Groups`], or its decomposition.
+fn reduced(
     op: &'static str,
     reduction: Reduction,
     numbers: &DynRef,
@@ -160,57 +168,21 @@ fn in_parts(
         Kind::Float => DType::F64,
         _ => dtype.sum(),
     };
-    let (combine, neutral) = match reduction {
-        Reduction::Sum => (Combine::Sum, -0.0),
-        Reduction::Product => (Combine::Product, 1.0),
-        Reduction::Min => (Combine::Min, f64::INFINITY),
-        _ => (Combine::Max, if dtype == DType::Bool { 0.0 } else { f64::NEG_INFINITY }),
+    let neutral = match reduction {
+        Reduction::Sum => -0.0,
+        Reduction::Product => 1.0,
+        Reduction::Min => f64::INFINITY,
+        _ if dtype == DType::Bool => 0.0,
+        _ => f64::NEG_INFINITY,
     };
     // By way of the values' own type, so that it is within their range.
     let neutral = Scalar::from_f64(wide, Scalar::from_f64(dtype, neutral).to_complex().re);
-    let [count, width] = [rows.shape()[0], rows.shape()[1]];
     if rows.layout().is_empty() || groups == 0 {
-        return create::full(op, rows.device(), &[groups, width], Order::C, neutral);
+        return create::full(op, rows.device(), &[groups, rows.shape()[1]], Order::C, neutral);
     }
-    let (value, dtype) = match (dtype.working(), wide) {
-        _ if rows.device() != CPU => return by_sorting(op, step(reduction), numbers, rows, groups, neutral),
-        (DType::F32, _) => (Value::F32, DType::F32),
-        (_, DType::F64) => (Value::F64, wide),
-        (_, DType::I64) => (Value::I64, wide),
-        (_, DType::U64) => (Value::U64, wide),
-        _ => return by_sorting(op, step(reduction), numbers, rows, groups, neutral),
-    };
-    let (rows, numbers) = (rows.view().into_dtype(dtype)?, contiguous(numbers)?);
-    let is_walkable = rows.layout().strides()[0] >= 0 && (width == 1 || rows.layout().strides()[1] == 1);
-    let rows = if is_walkable { rows.view() } else { contiguous(&rows)? };
-    // A part must outweigh both the start of a task and the merging of its totals.
-    // One part of a product could overflow or underflow where the whole does not.
-    let most = if reduction == Reduction::Product && dtype.is_field() { 1 } else { 16 };
-    let parts = (count * width / (1 << 16)).min(count / 8 / groups).clamp(1, most);
-    let totals = create::full(op, CPU, &[parts, groups, width], Order::C, neutral)?;
-    let job = Groups {
-        value,
-        rows: count,
-        width,
-        values: Pointer(rows.address().0),
-        step: rows.layout().strides()[0] as usize,
-        numbers: Pointer(numbers.address().0),
-        groups,
-        parts,
-        totals: Pointer(totals.address().0),
-    };
-    // SAFETY: the job describes these host arrays, and the totals are new.
-    unsafe {
-        observe_arrays(op, &[Some(&rows), Some(&numbers)], &totals, || {
-            ndium_fused::combine_groups(&job, combine);
-            // An extreme is one of the values, or the infinity that an empty group was given.
-            Ok(matches!(combine, Combine::Sum | Combine::Product))
-        })?
-    };
-    let totals = if parts == 1 {
-        totals
-    } else {
-        totals.lazy().reduce(op, reduction, wide, AxisSet::resolve(op, [0], totals.shape())?)?
-    };
-    totals.reshape(&[groups, width])
+    match offer(op, Primitive::Fused(Fused::Groups { reduction, groups, empty: neutral }), &[numbers, rows])?
+    {
+        Some(totals) => Ok(totals),
+        None => by_sorting(op, step(reduction), numbers, rows, groups, neutral),
+    }
 }

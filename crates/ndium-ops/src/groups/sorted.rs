@@ -4,14 +4,14 @@ use ndium_core::layout::Index;
 use ndium_core::{DType, Op, Result, Scalar};
 
 use crate::diagnostics::untrapped;
-use crate::linalg::shifted;
 use crate::reduce::{self, Statistic};
+use crate::scaling::shifted;
 use crate::{DynArray, DynRef, Formula, create, elementwise, order, take};
 
 /// Where each group starts and ends among the `sorted` numbers.
 pub(super) fn runs(op: &'static str, sorted: &DynRef, groups: usize) -> Result<[DynArray; 2]> {
     let all = create::numbers(op, sorted.device(), &[groups])?;
-    Ok([order::searchsorted(sorted, &all, false)?, order::searchsorted(sorted, &all, true)?])
+    Ok([crate::search::searchsorted(sorted, &all, false)?, crate::search::searchsorted(sorted, &all, true)?])
 }
 
 /// [`combined`](super::combined) by sorting. The rows are sorted by group. Then each takes in the row 1, 2, 4 and so on
@@ -24,13 +24,13 @@ pub(super) fn by_sorting(
     groups: usize,
     neutral: Scalar,
 ) -> Result<DynArray> {
-    let (count, places) = (rows.shape()[0], order::argsort(numbers, 0, false)?);
-    let sorted = take(numbers, &places, 0)?;
+    let (count, indices) = (rows.shape()[0], order::argsort(numbers, 0, false)?);
+    let sorted = take(numbers, &indices, 0)?;
     let [starts, ends] = runs(op, &sorted, groups)?;
     let sizes = ends.lazy().binary(Op::Subtract, starts)?.evaluate()?.reshape(&[groups, 1])?;
     let longest = reduce::whole(Statistic::Max, &sizes)?.get::<i64>() as usize;
     let (sorted, mut totals) =
-        (sorted.reshape(&[count, 1])?, elementwise::into_dtype(take(rows, &places, 0)?, neutral.dtype())?);
+        (sorted.reshape(&[count, 1])?, elementwise::into_dtype(take(rows, &indices, 0)?, neutral.dtype())?);
     // A product of floats carries its exponent apart, since one run could leave the range where the whole does not.
     let mut exponents = None;
     if step == Op::Multiply && totals.dtype().is_field() {
@@ -50,10 +50,10 @@ pub(super) fn by_sorting(
             joined.lazy().store(op, totals.view_mut().slice(&later)?.target())?;
         }
     }
-    let places = Formula::from(ends).with_constant(Op::Subtract, 1.0)?.evaluate()?;
-    let mut lasts = Formula::from(take(&totals, &places, 0)?);
+    let indices = Formula::from(ends).with_constant(Op::Subtract, 1.0)?.evaluate()?;
+    let mut lasts = Formula::from(take(&totals, &indices, 0)?);
     if let Some(exponents) = exponents {
-        lasts = shifted(lasts, clamped(take(&exponents, &places, 0)?.into(), 1800.0)?)?;
+        lasts = shifted(lasts, clamped(take(&exponents, &indices, 0)?.into(), 1800.0)?)?;
     }
     Formula::from(sizes).with_constant(Op::Greater, 0.0)?.select(lasts, neutral)?.evaluate()
 }

@@ -1,7 +1,7 @@
 //! Errors about the matrices of a batch, for results that no solver has looked at.
 
-use ndium_core::backend::{Breakdown, Outcome};
 use ndium_core::layout::{AxisSet, unravel};
+use ndium_core::primitive::{Breakdown, Outcome};
 use ndium_core::{Error, Op, Result};
 
 use crate::reduce::{self, Statistic};

@@ -1,18 +1,18 @@
 //! The Cholesky factorisation.
 
-use ndium_core::backend::{Breakdown, Doubt, Form, Triangle, Triangular};
+use ndium_core::primitive::{Breakdown, Doubt, Form, Solver, Triangle, Triangular};
 use ndium_core::{DType, Error, Op, Result};
 
 use super::checks::first_unsound;
-use super::norm::lengths;
-use super::parts::{adjoint, irregular, matmul};
+use super::parts::{adjoint, axes_of, irregular, matmul};
 use super::residual::Residual;
-use super::scaling::{axes_of, by_real, epsilon};
 use super::solve::solve_triangular;
 use super::stack::{Stack, rounded};
 use super::swamping::{Size, Watch, expect_unswamped};
 use super::system::System;
+use crate::norms::lengths;
 use crate::once::{OnceBox, cached};
+use crate::scaling::{by_real, epsilon};
 use crate::{DynArray, DynRef, DynView, Formula, reduce};
 
 /// `A = L L^H`, kept as `L` or as `L^H`, whichever lies in the triangle of `A` that was read.
@@ -30,19 +30,15 @@ impl Cholesky {
     /// Factors positive definite matrices, of which only `triangle` is read.
     pub fn new(op: &'static str, a: &DynRef, triangle: Triangle) -> Result<Cholesky> {
         let a = Stack::square(op, a)?;
-        // SAFETY: the solver fills the output, which is of the size it expects, or it is dropped.
-        unsafe {
-            let factor = a.output(a.dtype(), &a.size())?;
-            let doubt = a.run(|solvers, dtype, a| solvers.cholesky(dtype, a, triangle, factor.address()))?;
-            Ok(Cholesky {
-                factor,
-                triangle,
-                doubt,
-                definite: OnceBox::new(),
-                watch: Watch::default(),
-                given: a.given,
-            })
-        }
+        let ([factor], doubt) = a.run(Solver::Cholesky(triangle))?;
+        Ok(Cholesky {
+            factor,
+            triangle,
+            doubt,
+            definite: OnceBox::new(),
+            watch: Watch::default(),
+            given: a.given,
+        })
     }
 
     /// The shape of what was factored.

@@ -1,10 +1,10 @@
 //! Determinants.
 
-use ndium_core::backend::Doubt;
+use ndium_core::primitive::{Doubt, Solver};
 use ndium_core::{Op, Order, Result, Scalar};
 
 use super::rescaling::{Rescaled, times_power};
-use super::stack::{Stack, rounded};
+use super::stack::{Stack, made, rounded};
 use crate::diagnostics::untrapped;
 use crate::{DynArray, DynRef, Formula, create};
 
@@ -52,15 +52,11 @@ fn determinants_again(a: &Stack<'_>, first: Determinants) -> Result<Determinants
 
 #[inline(always)]
 fn multiply_pivots(a: &Stack<'_>, with_logarithms: bool) -> Result<(Determinants, Doubt)> {
-    let output = |dtype, of_nothing| match a.size() {
-        [0, _] => create::full(a.op, a.device(), a.batch(), Order::C, Scalar::from_f64(dtype, of_nothing)),
-        // SAFETY: the solver fills the output, or it is dropped.
-        _ => unsafe { a.output(dtype, &[]) },
-    };
-    let values = output(a.dtype(), 1.0)?;
-    let logarithms = with_logarithms.then(|| output(a.dtype().real(), 0.0)).transpose()?;
-    let place = logarithms.as_ref().map(|logarithms| logarithms.address());
-    // SAFETY: the outputs have an element for each matrix.
-    let doubt = a.run(|solvers, dtype, a| unsafe { solvers.det(dtype, a, values.address(), place) })?;
-    Ok(((values, logarithms), doubt))
+    if a.size()[0] == 0 {
+        let full = |value| create::full(a.op, a.device(), a.batch(), Order::C, value);
+        let logarithms = with_logarithms.then(|| full(Scalar::zero(a.dtype().real()))).transpose()?;
+        return Ok(((full(Scalar::one(a.dtype()))?, logarithms), Doubt::None));
+    }
+    let ([values, logarithms], doubt) = a.run_some(Solver::Det { logarithms: with_logarithms })?;
+    Ok(((made(values), logarithms), doubt))
 }

@@ -1,18 +1,18 @@
 //! Eigenvalues and eigenvectors.
 
-use ndium_core::backend::{Breakdown, Form, Triangle};
+use ndium_core::primitive::{Breakdown, Doubt, Form, Solver, Triangle};
 use ndium_core::{Error, Op, Result};
-use ndium_cpu::CPU;
 
 use super::checks::{first_unsound, refusal};
 use super::cholesky::Cholesky;
-use super::norm::lengths;
-use super::parts::{adjoint, hermitian, matmul};
+use super::parts::{adjoint, axes_of, hermitian, matmul, normalised};
 use super::residual::{roundings, tolerance};
-use super::scaling::{axes_of, by_real, greatest, normalised, reduced, shifted};
-use super::stack::Stack;
+use super::stack::{Stack, made};
 use super::system::System;
 use crate::diagnostics::untrapped;
+use crate::fold::greatest;
+use crate::norms::lengths;
+use crate::scaling::{by_real, reduced, shifted};
 use crate::{DynArray, DynRef, Formula, reduce, transfer};
 
 /// Eigenvalues and, if they were wanted, the eigenvectors as columns.
@@ -21,14 +21,8 @@ pub type Spectrum = (DynArray, Option<DynArray>);
 /// The ascending eigenvalues of Hermitian matrices, of which only `triangle` is read.
 pub fn eigh(op: &'static str, a: &DynRef, triangle: Triangle, with_vectors: bool) -> Result<Spectrum> {
     let a = Stack::square(op, a)?;
-    // SAFETY: the solver fills both outputs, which are of the sizes it expects, or they are dropped.
-    unsafe {
-        let values = a.output(a.dtype().real(), &a.size()[1..])?;
-        let vectors = with_vectors.then(|| a.output(a.dtype(), &a.size())).transpose()?;
-        let columns = vectors.as_ref().map(|vectors| vectors.address());
-        a.run(|solvers, dtype, a| solvers.eigh(dtype, a, triangle, values.address(), columns))?;
-        Ok((a.restore(values)?, vectors.map(|vectors| a.restore(vectors)).transpose()?))
-    }
+    let ([values, vectors], _) = a.run_some(Solver::Eigh { triangle, vectors: with_vectors })?;
+    Ok((a.restore(made(values))?, vectors.map(|vectors| a.restore(vectors)).transpose()?))
 }
 
 /// [`eigh`] for `a v = w b v` with a positive definite `b`, scaled so that `v^H b v = 1`.
@@ -88,17 +82,11 @@ fn are_eigenpairs([a, b]: [&DynRef; 2], values: &DynRef, v: &DynRef) -> Result<F
 /// The eigenvalues of general matrices, with right eigenvectors. Both are complex.
 pub fn eig(op: &'static str, a: &DynRef, with_vectors: bool) -> Result<Spectrum> {
     let a = Stack::square(op, a)?;
-    // SAFETY: as in `eigh`.
-    let (values, vectors) = unsafe {
-        let values = a.output(a.dtype().complex(), &a.size()[1..])?;
-        let vectors = with_vectors.then(|| a.output(values.dtype(), &a.size())).transpose()?;
-        let columns = vectors.as_ref().map(|vectors| vectors.address());
-        a.run(|solvers, dtype, a| solvers.eig(dtype, a, values.address(), columns))?;
-        (values, vectors)
-    };
+    let ([values, vectors], doubt) = a.run_some(Solver::Eig { vectors: with_vectors })?;
+    let values = made(values);
     match vectors {
-        // Undoing the balancing can spoil the vectors. Only the host's solver notices that, and mends them.
-        Some(vectors) if a.device() != CPU && !untrapped(|| are_met(&a, &values, &vectors))? => {
+        // The host's solver checks its own vectors, and mends them.
+        Some(vectors) if doubt != Doubt::None && !untrapped(|| are_met(&a, &values, &vectors))? => {
             let (values, vectors) = eig(op, &*transfer::on_host(&a)?, true)?;
             let back = |x| transfer::into_device(x, a.device());
             Ok((back(values)?, vectors.map(back).transpose()?))

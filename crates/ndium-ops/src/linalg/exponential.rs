@@ -10,13 +10,14 @@
 use ndium_core::{Op, Result, Scalar};
 
 use super::checks::{expect_finite, expect_no_overflow};
-use super::norm::lengths;
-use super::parts::{filled, matmul};
-use super::scaling::{axes_of, by_real, double, epsilon, exponent_limit, greatest, log2, reduced, shifted};
+use super::parts::{axes_of, double, filled, matmul};
 use super::squaring::{self, Squaring};
 use super::stack::{Stack, rounded, split};
 use crate::diagnostics::untrapped;
+use crate::fold::greatest;
+use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
+use crate::scaling::{by_real, epsilon, exponent_limit, log2, reduced, shifted};
 use crate::{DynArray, DynRef, Formula, elementwise};
 
 const OP: &str = "expm";

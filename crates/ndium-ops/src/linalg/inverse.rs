@@ -1,6 +1,6 @@
 //! Inverses.
 
-use ndium_core::backend::Doubt;
+use ndium_core::primitive::{Doubt, Solver};
 use ndium_core::{Error, Result};
 
 use super::rescaling::Rescaled;
@@ -12,14 +12,8 @@ use crate::{DynArray, DynRef, create};
 /// The inverses.
 pub fn inv(a: &DynRef) -> Result<DynArray> {
     let a = Stack::square("inv", a)?;
-    // SAFETY: the solver fills the output, which is of the size it expects, or it is dropped.
-    let (inverse, outcome) = unsafe {
-        let inverse = a.output(a.dtype(), &a.size())?;
-        let outcome = a.run(|solvers, dtype, a| solvers.inverse(dtype, a, inverse.address()));
-        (inverse, outcome)
-    };
-    match outcome {
-        Ok(Doubt::None) => a.restore(inverse),
+    match a.run(Solver::Inverse) {
+        Ok(([inverse], Doubt::None)) => a.restore(inverse),
         Err(error)
             if !matches!(error, Error::Singular { .. } | Error::Overflow { .. })
                 || untrapped(|| Rescaled::new(&a))?.is_none() =>

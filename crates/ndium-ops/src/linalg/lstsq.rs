@@ -6,25 +6,26 @@
 //! `S` is only small, and the `D x` of a short `x` can be long enough to magnify it. Then it is that of `D x`.
 //! A tolerance that is given applies to `A` itself.
 
-use ndium_core::backend::Form;
 use ndium_core::layout::Index;
+use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Op, Result, Scalar};
 
 use super::checks::{expect_finite, expect_no_overflow};
-use super::norm::lengths;
-use super::parts::{adjoint, identity, masked, matmul, sorting_order, take_rows};
+use super::parts::{
+    adjoint, axes_of, double, identity, masked, matmul, normalised, sorting_order, take_rows,
+};
 use super::qr::{Qr, UPPER};
 use super::rank::{count, divide_rows, significant, tolerance};
 use super::residual::Residual;
-use super::scaling::{
-    axes_of, double, epsilon, exponent_limit, exponents, greatest, normalised, reduced, shifted,
-};
 use super::solve::solve_triangular;
 use super::stack::{Stack, joined, split};
 use super::svd::{decompose, singular_values};
 use super::system::System;
 use crate::diagnostics::untrapped;
+use crate::fold::greatest;
+use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
+use crate::scaling::{epsilon, exponent_limit, exponents, reduced, shifted};
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 const OP: &str = "lstsq";

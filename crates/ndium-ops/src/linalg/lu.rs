@@ -1,9 +1,9 @@
 //! The LU factorisation.
 
-use ndium_core::backend::{Doubt, Form, Triangle};
+use ndium_core::primitive::{Doubt, Form, Solver, Triangle};
 use ndium_core::{DType, Error, Op, Result, Scalar};
 
-use super::parts::{adjoint, masked, matmul, places, sorting_order, take_rows, triangle, unmoved};
+use super::parts::{adjoint, compare_indices, masked, matmul, sorting_order, take_rows, triangle, unmoved};
 use super::residual::refined;
 use super::solve::{checked, solve_stack};
 use super::stack::{Stack, expect_square};
@@ -28,15 +28,10 @@ impl Lu {
     pub fn new(a: &DynRef) -> Result<Lu> {
         let a = Stack::new("lu", a)?;
         let [m, n] = a.size();
-        // SAFETY: the solver fills the outputs, which are of the sizes it expects, or they are dropped.
-        unsafe {
-            let (factors, pivots) = (a.output(a.dtype(), &[m, n])?, a.output(DType::I64, &[1, m.min(n)])?);
-            let doubt =
-                a.run(|solvers, dtype, a| solvers.lu(dtype, a, factors.address(), pivots.address()))?;
-            a.expect_to_fit(&factors)?;
-            let original = (doubt != Doubt::None && m == n).then(|| elementwise::copy(&a)).transpose()?;
-            Ok(Lu { factors, pivots, doubt, original, watch: Watch::default(), given: a.given })
-        }
+        let ([factors, pivots], doubt) = a.run(Solver::Lu)?;
+        a.expect_to_fit(&factors)?;
+        let original = (doubt != Doubt::None && m == n).then(|| elementwise::copy(&a)).transpose()?;
+        Ok(Lu { factors, pivots, doubt, original, watch: Watch::default(), given: a.given })
     }
 
     /// The shape of what was factored.
@@ -61,8 +56,11 @@ impl Lu {
     fn lower(&self, dtype: DType) -> Result<DynArray> {
         let factors = self.stack("l");
         let left = factors.thin(-1)?;
-        let below = masked(places(&left, Op::Greater)?, left.lazy())?;
-        places(&left, Op::Equal)?.select(Scalar::from_f64(left.dtype(), 1.0), below)?.cast(dtype)?.evaluate()
+        let below = masked(compare_indices(&left, Op::Greater)?, left.lazy())?;
+        compare_indices(&left, Op::Equal)?
+            .select(Scalar::from_f64(left.dtype(), 1.0), below)?
+            .cast(dtype)?
+            .evaluate()
     }
 
     /// `U`.
@@ -76,7 +74,7 @@ impl Lu {
         let factors = self.stack("permutation");
         let ([m, n], device) = (factors.size(), factors.device());
         let shape = factors.with_each(&[m]);
-        let mut rows = transfer::to_vec::<i64>(&*unmoved(ndium_cpu::CPU, &shape)?)?;
+        let mut rows = transfer::to_vec::<i64>(&*unmoved(crate::devices::CPU, &shape)?)?;
         let pivots = transfer::to_vec::<i64>(&self.pivots)?;
         for (rows, pivots) in rows.chunks_mut(m.max(1)).zip(pivots.chunks(m.min(n).max(1))) {
             pivots.iter().enumerate().for_each(|(step, &row)| rows.swap(step, row as usize));
@@ -128,12 +126,7 @@ impl Lu {
     }
 
     fn substitute(&self, factors: &Stack<'_>, form: Form, b: &DynRef) -> Result<DynArray> {
-        // SAFETY: the factors and pivots are the solver's own, and it fills `x`.
-        unsafe {
-            System::new(factors, b)?.solve(Some(&self.pivots), &|job| {
-                job.solvers.lu_solve(job.dtype, job.a, job.steps, form, job.b, job.x)
-            })
-        }
+        System::new(factors, b)?.solve(Solver::LuSolve(form), Some(&self.pivots))
     }
 }
 

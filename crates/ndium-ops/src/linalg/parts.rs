@@ -1,9 +1,13 @@
 //! Triangles, adjoints and rearranged rows, from array operations alone.
 
-use ndium_core::backend::Triangle;
+use crate::fold::greatest;
+use crate::scaling::{exponents, reduced};
+use ndium_core::layout::AxisSet;
+use ndium_core::primitive::Triangle;
 use ndium_core::{DType, Device, Kind, Op, Order, Result, Scalar};
 
 use super::stack::{joined, split};
+pub(super) use crate::blas::product as matmul;
 use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, transfer};
 
 /// An array of `shape` that holds the number of each element, in C order.
@@ -28,7 +32,7 @@ pub(super) fn unmoved(device: Device, shape: &[usize]) -> Result<DynArray> {
 }
 
 /// Whether `op(row, column)` holds, for each element of the matrices of `x`.
-pub(super) fn places(x: &DynRef, op: Op) -> Result<Formula<'static>> {
+pub(super) fn compare_indices(x: &DynRef, op: Op) -> Result<Formula<'static>> {
     // One side of an empty array may be too long to count.
     if x.layout().is_empty() {
         return create::zeros(op.name(), x.device(), x.shape(), DType::Bool).map(Formula::from);
@@ -45,15 +49,18 @@ pub(super) fn masked<'a>(kept: Formula<'a>, x: Formula<'a>) -> Result<Formula<'a
 
 /// One triangle of `x`, with zeros in the other.
 pub(super) fn triangle(x: &DynRef, triangle: Triangle) -> Result<Formula<'_>> {
-    masked(places(x, if triangle == Triangle::Lower { Op::GreaterEqual } else { Op::LessEqual })?, x.lazy())
+    masked(
+        compare_indices(x, if triangle == Triangle::Lower { Op::GreaterEqual } else { Op::LessEqual })?,
+        x.lazy(),
+    )
 }
 
 /// The Hermitian matrices of which `x` holds one triangle.
 pub(super) fn hermitian(x: &DynRef, triangle: Triangle) -> Result<DynArray> {
     let mirrored = Formula::from(x.view().transposed()).unary(Op::Conj)?;
-    let stored = places(x, if triangle == Triangle::Lower { Op::Greater } else { Op::Less })?;
+    let stored = compare_indices(x, if triangle == Triangle::Lower { Op::Greater } else { Op::Less })?;
     let diagonal = x.lazy().unary(Op::RealPart)?.cast(x.dtype())?;
-    places(x, Op::Equal)?.select(diagonal, stored.select(x.view(), mirrored)?)?.evaluate()
+    compare_indices(x, Op::Equal)?.select(diagonal, stored.select(x.view(), mirrored)?)?.evaluate()
 }
 
 /// The conjugate transposes, which are a copy only if they are complex.
@@ -76,9 +83,9 @@ pub(super) fn filled(model: &DynRef, each: &[usize], value: Scalar) -> Result<Dy
 pub(super) fn take_rows(x: &DynRef, order: &DynRef) -> Result<DynArray> {
     let (own, [rows, columns]) = split(x);
     let firsts = Formula::from(numbers(x.device(), &joined(own, &[1]))?);
-    let places = firsts.binary(Op::Multiply, Scalar::new(rows as i64))?.binary(Op::Add, order.view())?;
+    let indices = firsts.binary(Op::Multiply, Scalar::new(rows as i64))?.binary(Op::Add, order.view())?;
     let all_rows = x.view().reshape(&[own.iter().product::<usize>() * rows, columns])?;
-    crate::take(&all_rows, &*places.evaluate()?, 0)
+    crate::take(&all_rows, &*indices.evaluate()?, 0)
 }
 
 /// The order that sorts small integers along their last axis. They make a trip to the host.
@@ -93,7 +100,18 @@ pub(super) fn sorting_order(keys: &DynRef) -> Result<DynArray> {
     transfer::into_device(DynArray::from_vec(order, keys.shape())?, keys.device())
 }
 
-/// The product, in the operands' own type.
-pub(super) fn matmul(a: &DynRef, b: &DynRef) -> Result<DynArray> {
-    crate::blas::matmul(a.dtype(), a, b)
+/// The real or complex type of double precision that goes with `dtype`.
+pub(super) fn double(dtype: DType) -> DType {
+    if dtype.kind() == Kind::Complex { DType::ComplexF64 } else { DType::F64 }
+}
+
+/// The given axes of `x`, counted from the end.
+pub(super) fn axes_of(x: &DynRef, axes: &[i128]) -> Result<AxisSet> {
+    AxisSet::resolve("reduce", axes.iter().copied(), x.shape())
+}
+
+/// `x` with its largest element over `axes` brought near 1, and the exponents that undo that.
+pub(super) fn normalised<'a>(x: &'a DynRef, axes: &[i128]) -> Result<(Formula<'a>, DynArray)> {
+    let exponents = exponents(greatest(x.lazy().unary(Op::Abs)?, axes_of(x, axes)?)?)?;
+    Ok((reduced(x.lazy(), &exponents)?, exponents))
 }

@@ -1,15 +1,15 @@
 //! Principal component analysis.
 
-use ndium_core::backend::Triangle;
 use ndium_core::layout::{AxisSet, Index};
+use ndium_core::primitive::Triangle;
 use ndium_core::{Error, Kind, Op, Result};
 
 use super::eigen::eigh;
-use super::parts::matmul;
-use super::scaling::{axes_of, epsilon, normalised, shifted};
+use super::parts::{axes_of, matmul, normalised};
 use super::stack::rounded;
 use super::svd::svd;
 use crate::reduce::{self, Statistic};
+use crate::scaling::{epsilon, shifted};
 use crate::statistics::{centred, floating};
 use crate::{DynArray, DynRef, Formula, take_along_axis, transfer};
 

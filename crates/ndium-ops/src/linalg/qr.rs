@@ -1,17 +1,16 @@
 //! The QR factorisation.
 
-use ndium_core::backend::{Breakdown, Form, Triangle, Triangular};
 use ndium_core::layout::Index;
+use ndium_core::primitive::{Breakdown, Form, Solver, Triangle, Triangular};
 use ndium_core::{DType, Error, Op, Order, Result};
 
 use super::checks::expect_finite;
-use super::norm::lengths;
-use super::parts::{identity, matmul, sorting_order, take_rows, triangle, unmoved};
+use super::parts::{axes_of, identity, matmul, normalised, sorting_order, take_rows, triangle, unmoved};
 use super::residual::{Residual, roundings, row_sizes};
-use super::scaling::{axes_of, normalised};
 use super::solve::solve_triangular;
-use super::stack::{Stack, joined, rounded, spaced, split};
+use super::stack::{Stack, joined, made, rounded, split};
 use super::system::System;
+use crate::norms::lengths;
 use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, create, elementwise};
@@ -42,16 +41,10 @@ impl Qr {
     /// Factors matrices of any shape and rank.
     pub fn new(op: &'static str, a: &DynRef, pivoted: bool) -> Result<Qr> {
         let a = Stack::new(op, a)?;
-        let [m, n] = a.size();
-        // SAFETY: the solver fills the outputs, which are of the sizes it expects, or they are dropped.
-        unsafe {
-            let (factors, taus) = (a.output(a.dtype(), &[m, n])?, a.output(a.dtype(), &[1, m.min(n)])?);
-            let columns = (pivoted && m > 0).then(|| a.output(DType::I64, &[n])).transpose()?;
-            let order = columns.as_ref().map(|columns| columns.address());
-            a.run(|solvers, dtype, a| solvers.qr(dtype, a, factors.address(), taus.address(), order))?;
-            a.expect_to_fit(&factors)?;
-            Ok(Qr { factors, taus, columns, dependence: OnceBox::new(), given: a.given })
-        }
+        let ([factors, taus, columns], _) = a.run_some(Solver::Qr { pivoted: pivoted && a.size()[0] > 0 })?;
+        let (factors, taus) = (made(factors), made(taus));
+        a.expect_to_fit(&factors)?;
+        Ok(Qr { factors, taus, columns, dependence: OnceBox::new(), given: a.given })
     }
 
     /// The shape of what was factored.
@@ -71,16 +64,9 @@ impl Qr {
         if n == 0 {
             return create::eye(factors.device(), self.given, &factors.with_each(&[m, width]), 0);
         }
-        // SAFETY: the factors and taus are the solver's own. It fills the output, or that is dropped.
-        unsafe {
-            let q = factors.output(factors.dtype(), &[m, width])?;
-            factors.run(|solvers, dtype, packed| {
-                spaced(&self.taus, factors.batch(), |taus| {
-                    solvers.qr_form(dtype, packed, taus, width, q.address())
-                })
-            })?;
-            rounded(q, self.given)
-        }
+        let ([q], _) =
+            factors.check(factors.attempt(Solver::QrForm { width }, factors.batch(), &[&self.taus])?)?;
+        rounded(made(q), self.given)
     }
 
     /// `R`, to go with the `Q` of the same `full`.
@@ -112,12 +98,7 @@ impl Qr {
             let shape = joined(&system.batch, &split(&sides).1);
             return system.finish(elementwise::copy(&*sides.broadcast_to(&shape)?)?);
         }
-        // SAFETY: the factors and taus are the solver's own, and it fills `x`.
-        unsafe {
-            system.solve(Some(&self.taus), &|job| {
-                job.solvers.qr_apply(job.dtype, job.a, job.steps, form, job.b, job.x)
-            })
-        }
+        system.solve(Solver::QrApply(form), Some(&self.taus))
     }
 
     /// The least-squares solution of `A x = b`, for an `A` with independent columns. If they are dependent to

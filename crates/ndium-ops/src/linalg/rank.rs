@@ -5,13 +5,15 @@ use ndium_core::{Error, Op, Result, Scalar};
 
 use super::checks::{expect_finite, expect_no_overflow};
 use super::inverse::inv;
-use super::norm::{Norm, lengths, measure};
-use super::parts::{adjoint, filled, masked, matmul};
-use super::scaling::{axes_of, by_real, epsilon, greatest, normalised, reduced};
+use super::norm::measure;
+use super::parts::{adjoint, axes_of, filled, masked, matmul, normalised};
 use super::stack::{Stack, expect_square, rounded};
 use super::svd::{decompose, singular_values};
+use crate::fold::greatest;
+use crate::norms::{Norm, lengths};
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynArray, DynRef, Formula, create, devices, elementwise, launch};
+use crate::scaling::{by_real, epsilon, reduced};
+use crate::{Arg, DynArray, DynRef, Formula, create, elementwise};
 
 /// The given [`Tolerance`] once it is checked, or the default.
 pub(super) fn tolerance(a: &Stack<'_>, given: Option<f64>) -> Result<f64> {
@@ -39,8 +41,8 @@ impl<'a> Tolerance<'a> {
         match self {
             Tolerance::Common(given) => Ok(Scalar::new(tolerance(a, given)?).into()),
             Tolerance::Each(each) => {
-                devices::expect_same(a.op, a.device(), each.device())?;
-                launch::expect_broadcast(a.op, each.shape(), a.batch())?;
+                a.device().expect(a.op, each.device())?;
+                ndium_core::layout::expect_broadcast(a.op, each.shape(), a.batch())?;
                 if !each.layout().is_empty() {
                     let least = reduce::whole(Statistic::Min, each).map_err(|error| error.during(a.op))?;
                     tolerance(a, Some(least.to_complex().re))?;

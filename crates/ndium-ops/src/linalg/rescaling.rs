@@ -7,9 +7,10 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::{Op, Result};
 
-use super::parts::{masked, matmul};
-use super::scaling::{axes_of, epsilon, greatest, log2, shifted};
+use super::parts::{axes_of, masked, matmul};
+use crate::fold::greatest;
 use crate::reduce::{self, Statistic};
+use crate::scaling::{epsilon, log2, shifted};
 use crate::{DynArray, DynRef, Formula, elementwise};
 
 /// Each sweep evens out the scales over more links of the matrix's graph. What is left after this many varies so

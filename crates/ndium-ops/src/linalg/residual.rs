@@ -7,10 +7,11 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Error, Op, Result};
 
-use super::parts::matmul;
-use super::scaling::{axes_of, epsilon, greatest};
+use super::parts::{axes_of, matmul};
 use super::stack::split;
 use crate::diagnostics::untrapped;
+use crate::fold::greatest;
+use crate::scaling::epsilon;
 use crate::{DynArray, DynRef, Formula, elementwise, reduce};
 
 /// The share of a right side by which a doubtful solution may miss it: a quarter of the digits must be met.

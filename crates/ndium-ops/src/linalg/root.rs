@@ -1,15 +1,15 @@
 //! The principal square root of a matrix.
 
-use ndium_core::backend::{Breakdown, Outcome, Triangle};
+use ndium_core::primitive::{Breakdown, Outcome, Solver, Triangle};
 use ndium_core::{Kind, Op, Result};
 
 use super::checks::{expect_finite, expect_no_overflow, first_unsound, refusal};
 use super::eigen::eigh;
-use super::norm::lengths;
-use super::parts::{adjoint, matmul};
-use super::scaling::{axes_of, by_real, double, epsilon, greatest, normalised, reduced, shifted};
-use super::stack::{Stack, rounded};
-use crate::diagnostics::{Job, Region, observe};
+use super::parts::{adjoint, axes_of, double, matmul, normalised};
+use super::stack::{Stack, made, rounded};
+use crate::fold::greatest;
+use crate::norms::lengths;
+use crate::scaling::{by_real, epsilon, reduced, shifted};
 use crate::{DynArray, DynRef, Formula, elementwise, reduce, transfer};
 
 const OP: &str = "sqrtm";
@@ -85,15 +85,8 @@ fn errors(a: &DynRef, values: &DynRef, vectors: &DynRef) -> Result<Formula<'stat
 fn by_schur_form(a: &Stack<'_>) -> Result<Outcome<DynArray>> {
     let wide = elementwise::cast(&*transfer::on_host(a)?, double(a.dtype()))?;
     let (wide, epsilon) = (Stack::new(OP, &wide)?, epsilon(a.dtype()));
-    // SAFETY: the matrices are a borrowed array on the host. The solver fills the output, which is of the size it
-    // expects, or it is dropped.
-    let (outcome, root) = unsafe {
-        let root = wide.output(wide.dtype(), &wide.size())?;
-        let run = || wide.attempt(|_, dtype, a| ndium_cpu::sqrtm(dtype, a, epsilon, root.address()));
-        (observe(wide.device(), || Job::new(OP, [Region::of(&wide)], []), run)?, root)
-    };
-    match outcome {
-        Ok(()) => transfer::into_device(root, a.device()).map(Ok),
+    match wide.attempt(Solver::SquareRoot { epsilon }, wide.batch(), &[])? {
+        Ok(([root], _)) => transfer::into_device(made(root), a.device()).map(Ok),
         Err(failure) => Ok(Err(failure)),
     }
 }

@@ -1,15 +1,13 @@
 //! Square systems.
 
-use std::cell::Cell;
-
-use ndium_core::backend::{Breakdown, Doubt, Form, Triangular};
 use ndium_core::layout::unravel;
+use ndium_core::primitive::{Breakdown, Doubt, Form, Solver, Triangular};
 use ndium_core::{Error, Result};
 
 use super::checks::{expect_no_overflow, first_unsound, refusal};
+use super::parts::axes_of;
 use super::rescaling::Rescaled;
 use super::residual::{Residual, refined, row_sizes, tolerance};
-use super::scaling::axes_of;
 use super::stack::Stack;
 use super::swamping::expect_unswamped;
 use super::system::System;
@@ -26,12 +24,11 @@ pub fn solve(a: &DynRef, b: &DynRef) -> Result<DynArray> {
 #[inline(always)]
 pub(super) fn solve_stack(a: &Stack<'_>, b: &DynRef) -> Result<DynArray> {
     let system = System::new(a, b)?;
-    let doubt = Cell::new(Doubt::None);
-    let x = eliminate_noting(&system, &doubt);
-    if x.is_ok() && doubt.get() == Doubt::None {
+    let x = system.solve(Solver::Solve, None);
+    if x.is_ok() && system.doubt.get() == Doubt::None {
         return x;
     }
-    untrapped(|| settle(a, &system, x.map(|x| (x, doubt.get()))))
+    untrapped(|| settle(a, &system, x.map(|x| (x, system.doubt.get()))))
 }
 
 /// A solution in the working type, with a vector as a column, and the doubt that remains about it.
@@ -108,19 +105,7 @@ fn better(
 }
 
 fn eliminate(system: &System<'_>) -> Result<(DynArray, Doubt)> {
-    let doubt = Cell::new(Doubt::None);
-    Ok((eliminate_noting(system, &doubt)?, doubt.get()))
-}
-
-/// Returning the doubt apart saves a small solution from being moved into a pair and out again.
-#[inline(always)]
-fn eliminate_noting(system: &System<'_>, doubt: &Cell<Doubt>) -> Result<DynArray> {
-    // SAFETY: the job is of square matrices and their right sides, and the solver fills `x`.
-    unsafe {
-        system.solve(None, &|job| {
-            Ok(job.solvers.solve(job.dtype, job.a, job.b, job.x)?.map(|found| doubt.set(found)))
-        })
-    }
+    Ok((system.solve(Solver::Solve, None)?, system.doubt.get()))
 }
 
 /// Refuses solutions `x` that miss their right sides, if their matrix has a pivot in doubt.
@@ -165,9 +150,5 @@ pub fn solve_triangular(
     b: &DynRef,
 ) -> Result<DynArray> {
     let a = Stack::square(op, a)?;
-    // SAFETY: as in `solve`.
-    unsafe {
-        System::new(&a, b)?
-            .solve(None, &|job| job.solvers.solve_triangular(job.dtype, job.a, part, form, job.b, job.x))
-    }
+    System::new(&a, b)?.solve(Solver::SolveTriangular(part, form), None)
 }

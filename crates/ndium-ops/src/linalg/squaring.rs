@@ -4,15 +4,16 @@
 //! rounding. So that distance is carried beside the matrix, with its own digits, for as long as it is small.
 //! A diagonal element on no cycle of the matrix's graph, as in a triangle, is known exactly at every stage.
 
-use ndium_core::backend::Breakdown;
+use ndium_core::primitive::Breakdown;
 use ndium_core::{Kind, Op, Result, Scalar};
 
 use super::checks::{expect_no_overflow, first_unsound, refusal};
-use super::norm::lengths;
-use super::parts::{irregular, masked, matmul, places};
-use super::scaling::{axes_of, by_real, epsilon, exponent_limit, greatest, log2, shifted};
+use super::parts::{axes_of, compare_indices, irregular, masked, matmul};
 use super::stack::Stack;
+use crate::fold::greatest;
+use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
+use crate::scaling::{by_real, epsilon, exponent_limit, log2, shifted};
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 /// If squaring may have left fewer correct bits than this, the errors are estimated with care.
@@ -153,7 +154,7 @@ impl Squaring<'_> {
         let best = is_acyclic.lazy().select(exact, found)?.evaluate()?;
 
         let latest = is_near.select(carried, best.lazy().with_constant(Op::Subtract, 1.0)?)?;
-        let square = places(x, Op::Equal)?.select(best.view(), square.view())?;
+        let square = compare_indices(x, Op::Equal)?.select(best.view(), square.view())?;
         Ok(Stage {
             x: is_due.clone().select(square, x.view())?.evaluate()?,
             excess: is_due.select(latest, excess.view())?.evaluate()?,
@@ -164,7 +165,7 @@ impl Squaring<'_> {
 
 impl Stage {
     fn is_inexact(&self) -> Result<Formula<'_>> {
-        places(&self.x, Op::Equal)?.binary(Op::And, self.is_acyclic.view())?.unary(Op::Not)
+        compare_indices(&self.x, Op::Equal)?.binary(Op::And, self.is_acyclic.view())?.unary(Op::Not)
     }
 
     /// The sizes of the terms that are rounded in each element of the square.
@@ -176,17 +177,19 @@ impl Stage {
             .with_constant(Op::Multiply, 2.0)?
             .binary(Op::Add, returns)?
             .binary(Op::Minimum, plain.view())?;
-        places(&sizes, Op::Equal)?.select(carried, plain.view())?.evaluate()
+        compare_indices(&sizes, Op::Equal)?.select(carried, plain.view())?.evaluate()
     }
 }
 
 pub(super) fn plus_identity(x: &DynRef) -> Result<DynArray> {
-    places(x, Op::Equal)?.select(x.lazy().binary(Op::Add, Scalar::one(x.dtype()))?, x.view())?.evaluate()
+    compare_indices(x, Op::Equal)?
+        .select(x.lazy().binary(Op::Add, Scalar::one(x.dtype()))?, x.view())?
+        .evaluate()
 }
 
 /// `x[i, j] x[j, i]` off the diagonal: what the square's diagonal gets from elsewhere.
 fn returns(x: &DynRef) -> Result<Formula<'_>> {
-    masked(places(x, Op::NotEqual)?, x.lazy().binary(Op::Multiply, x.view().transposed())?)
+    masked(compare_indices(x, Op::NotEqual)?, x.lazy().binary(Op::Multiply, x.view().transposed())?)
 }
 
 /// The diagonals, as columns.

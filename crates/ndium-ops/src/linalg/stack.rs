@@ -2,12 +2,22 @@
 
 use std::ops::Deref;
 
-use ndium_core::backend::{Matrices, Outcome, Solvers};
 use ndium_core::layout::{Index, PerAxis, unravel};
-use ndium_core::{DType, Error, Layout, Order, Result};
+use ndium_core::primitive::{Doubt, Outcome, Solver};
+use ndium_core::{DType, Error, Primitive, Report, Result};
+use ndium_runtime::{Outputs, Results, dispatch};
 
 use super::checks::expect_no_overflow;
 use crate::{DynArray, DynRef, DynView, elementwise};
+
+/// The arrays that a solver has made, and its doubt about them.
+pub(super) type Solved<const N: usize> = ([Option<DynArray>; N], Doubt);
+
+/// One of those that the solver is known to make.
+#[inline(always)]
+pub(super) fn made(array: Option<DynArray>) -> DynArray {
+    array.expect("the solver makes this array")
+}
 
 /// A solver's input: an array with at least two axes, in a type that solvers have.
 pub(super) struct Stack<'a> {
@@ -72,36 +82,45 @@ impl<'a> Stack<'a> {
         joined(self.batch(), each)
     }
 
-    /// An output of shape `each` for each matrix.
+    /// What `solver` makes of the matrices and of `more` inputs, for each index of `batch`.
     ///
-    /// # Safety
-    /// It is not read unless a solver has filled it.
+    /// The inputs' batch axes broadcast to that. A vector is a column.
     #[inline(always)]
-    pub unsafe fn output(&self, dtype: DType, each: &[usize]) -> Result<DynArray> {
-        let layout = dense(self.op, self, self.batch(), each)?;
-        // SAFETY: the caller's condition.
-        unsafe { DynArray::uninit(self.device(), dtype, layout) }
+    pub fn attempt<const N: usize>(
+        &self,
+        solver: Solver,
+        batch: &[usize],
+        more: &[&DynRef],
+    ) -> Result<Outcome<Solved<N>>> {
+        let given = [&**self, more.first().copied().unwrap_or(self), more.last().copied().unwrap_or(self)];
+        let given = &given[..=more.len()];
+        let (inputs, joined): (_, Vec<_>);
+        let inputs = match batch.len() {
+            0 | 1 => given,
+            _ => {
+                joined = given.iter().map(|x| evenly_spaced(x, batch)).collect::<Result<_>>()?;
+                inputs = std::array::from_fn::<_, 3, _>(|i| &*joined[i.min(more.len())]);
+                &inputs[..=more.len()]
+            }
+        };
+        let Results { arrays, report } =
+            dispatch(self.op, Primitive::Solver(solver, batch), inputs, Outputs::New)?;
+        Ok(match report {
+            Report::Solved(outcome) => outcome.map(|doubt| (arrays, doubt)),
+            _ => Ok((arrays, Doubt::None)),
+        })
     }
 
-    /// Calls `solver` on the matrices, unless they have no elements.
-    #[inline]
-    pub fn attempt<R: Default>(
-        &self,
-        solver: impl FnOnce(&dyn Solvers, DType, Matrices) -> Result<Outcome<R>>,
-    ) -> Result<Outcome<R>> {
-        if self.layout().is_empty() {
-            return Ok(Ok(R::default()));
-        }
-        spaced(self, self.batch(), |a| solver(self.device().solvers(), self.dtype(), a))
+    /// [`attempt`](Self::attempt) on the matrices alone, with a breakdown as an error.
+    #[inline(always)]
+    pub fn run_some<const N: usize>(&self, solver: Solver) -> Result<Solved<N>> {
+        self.check(self.attempt(solver, self.batch(), &[])?)
     }
 
-    /// [`attempt`](Self::attempt), with a breakdown as an error.
-    #[inline]
-    pub fn run<R: Default>(
-        &self,
-        solver: impl FnOnce(&dyn Solvers, DType, Matrices) -> Result<Outcome<R>>,
-    ) -> Result<R> {
-        self.check(self.attempt(solver)?)
+    /// [`run_some`](Self::run_some) for a solver that makes just `N` arrays.
+    #[inline(always)]
+    pub fn run<const N: usize>(&self, solver: Solver) -> Result<([DynArray; N], Doubt)> {
+        self.run_some(solver).map(|(arrays, doubt)| (arrays.map(made), doubt))
     }
 
     /// Turns a solver's breakdown into an error that names the matrix.
@@ -187,35 +206,11 @@ pub(super) fn joined(batch: &[usize], each: &[usize]) -> PerAxis<usize> {
     shape
 }
 
-/// The layout in C order with the axes of `batch` and `each`. Often `model` has it, which saves building it.
-#[inline(always)]
-pub(super) fn dense(op: &'static str, model: &DynRef, batch: &[usize], each: &[usize]) -> Result<Layout> {
-    match batch {
-        _ if model.layout().is_contiguous(Order::C) && model.shape().iter().eq(batch.iter().chain(each)) => {
-            Ok(model.layout().clone())
-        }
-        [] => Layout::dense(op, each, Order::C),
-        _ => Layout::dense(op, &joined(batch, each), Order::C),
+/// The matrices of `x`, broadcast to `batch`, along one axis. They are copied if they are unevenly spaced.
+fn evenly_spaced<'a>(x: &'a DynRef, batch: &[usize]) -> Result<DynView<'a>> {
+    if x.layout().rank() == 1 {
+        return Ok(x.view());
     }
-}
-
-/// Shows `visit` the matrices of `x`, broadcast to `batch`. They are copied if they are unevenly spaced.
-///
-/// A vector is a column.
-#[inline]
-pub(super) fn spaced<R>(x: &DynRef, batch: &[usize], visit: impl FnOnce(Matrices) -> Result<R>) -> Result<R> {
-    let (address, count) = (x.address(), batch.iter().product());
-    if let (&[len], &[stride]) = (x.shape(), x.layout().strides()) {
-        return visit(Matrices { address, count, step: 0, shape: [len, 1], strides: [stride, 0] });
-    }
-    let shape = split(x).1;
-    let joined_axes;
-    let x = if batch.len() > 1 {
-        joined_axes = x.view().broadcast_to(&joined(batch, &shape))?.reshape(&joined(&[count], &shape))?;
-        &joined_axes
-    } else {
-        x
-    };
-    let strides = *x.layout().strides().last_chunk().expect("there are two axes");
-    visit(Matrices { address: x.address(), count, step: x.layout().broadcast_stride(0, 3), shape, strides })
+    let size = split(x).1;
+    x.view().broadcast_to(&joined(batch, &size))?.reshape(&joined(&[batch.iter().product()], &size))
 }

@@ -1,6 +1,7 @@
 //! The singular value decomposition.
 
 use ndium_core::Result;
+use ndium_core::primitive::Solver;
 
 use super::stack::Stack;
 use crate::{DynArray, DynRef, create};
@@ -21,29 +22,15 @@ pub fn svdvals(a: &DynRef) -> Result<DynArray> {
 /// [`svd`] in the working type.
 pub(super) fn decompose(a: &Stack<'_>, full: bool) -> Result<[DynArray; 3]> {
     let [m, n] = a.size();
-    let [left, right] = if full { [m, n] } else { [m.min(n); 2] };
-    // SAFETY: the solver fills the outputs, which are of the sizes it expects, or they are dropped.
-    unsafe {
-        let vectors = |size: [usize; 2]| match m.min(n) {
-            0 => create::eye(a.device(), a.dtype(), &a.with_each(&size), 0),
-            _ => a.output(a.dtype(), &size),
-        };
-        let (u, values, vh) =
-            (vectors([m, left])?, a.output(a.dtype().real(), &[m.min(n)])?, vectors([right, n])?);
-        a.run(|solvers, dtype, a| {
-            solvers.svd(dtype, a, full, values.address(), Some([u.address(), vh.address()]))
-        })?;
-        Ok([u, values, vh])
+    if m.min(n) == 0 && full {
+        let eye = |n| create::eye(a.device(), a.dtype(), &a.with_each(&[n, n]), 0);
+        return Ok([eye(m)?, singular_values(a)?, eye(n)?]);
     }
+    let ([values, u, vh], _) = a.run(Solver::Svd { vectors: true, full })?;
+    Ok([u, values, vh])
 }
 
 /// [`svdvals`] in the working type.
 pub(super) fn singular_values(a: &Stack<'_>) -> Result<DynArray> {
-    let [m, n] = a.size();
-    // SAFETY: as in `decompose`.
-    unsafe {
-        let values = a.output(a.dtype().real(), &[m.min(n)])?;
-        a.run(|solvers, dtype, a| solvers.svd(dtype, a, false, values.address(), None))?;
-        Ok(values)
-    }
+    a.run(Solver::Svd { vectors: false, full: false }).map(|([values], _)| values)
 }

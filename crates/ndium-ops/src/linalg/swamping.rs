@@ -4,17 +4,18 @@
 //! Mere units can make a solution look as large, so it is refused only if it fails in every scaling that is tried.
 
 use ndium_core::layout::AxisSet;
-use ndium_core::{DType, Op, Order, Result, Scalar};
-use ndium_cpu::CPU;
+use ndium_core::{Op, Result, Scalar};
 
+use super::parts::axes_of;
 use super::rescaling::Rescaled;
 use super::residual::{Residual, row_sizes};
-use super::scaling::{axes_of, epsilon, exponent_limit, greatest, log2};
 use super::stack::{split, widened};
 use super::system::System;
 use crate::diagnostics::untrapped;
+use crate::fold::greatest;
 use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic};
+use crate::scaling::{epsilon, exponent_limit, log2};
 use crate::{DynArray, DynRef, Formula, elementwise};
 
 /// A solution that misses its right side by more than this share has hardly a digit of it.
@@ -109,7 +110,7 @@ impl Size {
             return Ok(Size::Host(peak));
         }
         let sizes = x.lazy().unary(Op::Abs)?;
-        Ok(if x.device() == CPU {
+        Ok(if x.device().is_synchronous() {
             Size::Host(reduce::whole_formula(Statistic::Max, sizes)?.to_complex().re)
         } else {
             Size::Device(reduce::over(Statistic::Max, sizes, AxisSet::ALL, false)?)
@@ -127,28 +128,16 @@ impl Size {
 /// The largest real or imaginary part in each column of `x`, which is whole matrices of this shape, if it is on the
 /// host, dense and small. Launching a reduction would then take longer than the solution did.
 fn peaks(x: &DynRef, [rows, columns]: [usize; 2]) -> Option<impl Iterator<Item = f64>> {
-    let (len, real) = (x.layout().len(), x.dtype().real());
-    let is_plain = matches!(real, DType::F32 | DType::F64) && x.layout().is_contiguous(Order::C);
-    if x.device() != CPU || !is_plain || !(1..=1024).contains(&len) {
-        return None;
-    }
-    let parts = x.dtype().size() / real.size();
-    Some((0..len / rows).map(move |column| {
-        let (start, mut peak) = (x.address().0, 0.0);
+    let (len, parts) = (x.layout().len(), x.dtype().size() / x.dtype().real().size());
+    let (singles, doubles) =
+        (x.as_slice::<f32>().unwrap_or_default(), x.as_slice::<f64>().unwrap_or_default());
+    let peak = move |column: usize| {
         let first = column / columns * rows * columns + column % columns;
-        for part in 0..parts {
-            for row in 0..rows {
-                let place = (first + row * columns) * parts + part;
-                // SAFETY: the array is borrowed, dense and on the host, and the place is that of one of its parts.
-                let value: f64 = unsafe {
-                    match real {
-                        DType::F32 => start.cast::<f32>().add(place).read().into(),
-                        _ => start.cast::<f64>().add(place).read(),
-                    }
-                };
-                peak = if value.abs() > peak { value.abs() } else { peak };
-            }
-        }
-        peak
-    }))
+        let indices =
+            (0..parts).flat_map(|part| (0..rows).map(move |row| (first + row * columns) * parts + part));
+        indices
+            .map(|i| singles.get(i).map_or_else(|| doubles[i], |&value| value.into()).abs())
+            .fold(0.0, f64::max)
+    };
+    ((1..=1024).contains(&len) && singles.len() + doubles.len() > 0).then(|| (0..len / rows).map(peak))
 }

@@ -1,29 +1,22 @@
 //! Matrices together with right sides.
 
-use ndium_core::backend::{Breakdown, Matrices, Outcome, Solvers};
+use std::cell::Cell;
+
 use ndium_core::layout::{AxisSet, PerAxis, broadcast_shapes, unravel};
-use ndium_core::{Address, DType, Error, Result};
+use ndium_core::primitive::{Breakdown, Doubt, Solver};
+use ndium_core::{Error, Result};
 
 use super::checks::{expect_finite, first_unsound};
-use super::stack::{Stack, dense, joined, spaced, split, widened};
-use crate::{DynArray, DynRef, DynView, Formula, devices};
-
-/// What a solver of systems is given. The solutions, at `x`, are to have the shape of `b`.
-pub(super) struct Job<'a> {
-    pub solvers: &'a dyn Solvers,
-    pub dtype: DType,
-    pub a: Matrices,
-    /// The pivots or taus, or `a` again if there are none.
-    pub steps: Matrices,
-    pub b: Matrices,
-    pub x: Address,
-}
+use super::stack::{Stack, joined, made, split, widened};
+use crate::{DynArray, DynRef, DynView, Formula};
 
 /// Matrices `a`, and right sides `b` that have as many rows, and batch axes that broadcast with theirs.
 pub(super) struct System<'a> {
     a: &'a Stack<'a>,
     b: &'a DynRef,
     pub batch: PerAxis<usize>,
+    /// The doubt about the last solutions. It is kept apart, so that a small solution is not moved into a pair and out.
+    pub doubt: Cell<Doubt>,
 }
 
 impl<'a> System<'a> {
@@ -33,7 +26,7 @@ impl<'a> System<'a> {
         if b.dtype() != a.given {
             return Err(Error::wrong_type(a.op, a.given, b.dtype()));
         }
-        devices::expect_same(a.op, a.device(), b.device())?;
+        a.device().expect(a.op, b.device())?;
         let (own, rows) = match *b.shape() {
             [] => return Err(refuse("the right side needs an axis".into())),
             [rows] => (&[][..], rows),
@@ -48,7 +41,7 @@ impl<'a> System<'a> {
             _ => broadcast_shapes(a.op, &[a.batch(), own])
                 .map_err(|_| refuse("the batch axes do not broadcast together".into()))?,
         };
-        Ok(System { a, b, batch })
+        Ok(System { a, b, batch, doubt: Cell::default() })
     }
 
     fn is_vector(&self) -> bool {
@@ -66,61 +59,30 @@ impl<'a> System<'a> {
     }
 
     /// The solutions as the user expects them. `steps` holds a row for each matrix of `a`.
-    ///
-    /// # Safety
-    /// `solver` fills `x`, or fails.
-    pub unsafe fn solve(
-        &self,
-        steps: Option<&DynRef>,
-        solver: &dyn Fn(Job<'_>) -> Result<Outcome>,
-    ) -> Result<DynArray> {
+    pub fn solve(&self, solver: Solver, steps: Option<&DynRef>) -> Result<DynArray> {
         let count: usize = self.batch.iter().product();
-        let shares_a = count > 1 && self.a.batch().iter().all(|&extent| extent == 1);
-        let each = &self.b.shape()[self.b.layout().rank().saturating_sub(2)..];
-        // SAFETY: the caller's condition.
-        let run =
-            |batch: &[usize], b: &DynRef, each: &[usize]| unsafe { self.run(batch, b, steps, each, solver) };
-        if !shares_a && self.a.given == self.a.dtype() {
-            return run(&self.batch, self.b, each);
-        }
-        let sides = self.sides()?;
-        if !shares_a {
-            return self.restore(run(&self.batch, &sides, each)?);
+        let run = |batch: &[usize], b: &DynRef| {
+            let outcome =
+                self.a.attempt(solver, batch, &[steps.unwrap_or(b), b][usize::from(steps.is_none())..])?;
+            let ([x], doubt) = outcome.map_err(|(matrix, why)| self.blame(unravel(matrix, batch), why))?;
+            self.doubt.set(doubt);
+            Ok(made(x))
+        };
+        if count <= 1 || self.a.batch().iter().any(|&extent| extent != 1) {
+            let is_widened = self.a.given != self.a.dtype();
+            return if is_widened {
+                self.restore(run(&self.batch, &*widened(self.b)?)?)
+            } else {
+                run(&self.batch, self.b)
+            };
         }
         // One matrix is factored or read once, with all the right sides as the columns of one.
+        let (sides, each) = (self.sides()?, &self.b.shape()[self.b.layout().rank().saturating_sub(2)..]);
         let [rows, columns] = split(&sides).1;
         let sides =
             sides.reshape(&[count, rows, columns])?.swap_axes(0, 1)?.reshape(&[rows, count * columns])?;
-        let x = run(&[], &sides, sides.shape())?.reshape(&[rows, count, columns])?.swap_axes(0, 1)?;
+        let x = run(&[], &sides)?.reshape(&[rows, count, columns])?.swap_axes(0, 1)?;
         self.restore(x.reshape(&joined(&self.batch, each))?)
-    }
-
-    /// Solves for `b` over `batch`, into an array of shape `each` for each system.
-    #[inline]
-    unsafe fn run(
-        &self,
-        batch: &[usize],
-        b: &DynRef,
-        steps: Option<&DynRef>,
-        each: &[usize],
-        solver: &dyn Fn(Job<'_>) -> Result<Outcome>,
-    ) -> Result<DynArray> {
-        let (device, dtype) = (self.a.device(), self.a.dtype());
-        // SAFETY: the solver fills the array, or it is dropped.
-        let x = unsafe { DynArray::uninit(device, dtype, dense(self.a.op, b, batch, each)?)? };
-        if !x.layout().is_empty() {
-            let run = |a, steps| {
-                spaced(b, batch, |b| {
-                    solver(Job { solvers: device.solvers(), dtype, a, steps, b, x: x.address() })
-                })
-            };
-            let outcome = spaced(self.a, batch, |a| match steps {
-                Some(steps) => spaced(steps, batch, |steps| run(a, steps)),
-                None => run(a, a),
-            });
-            outcome?.map_err(|(matrix, why)| self.blame(unravel(matrix, batch), why))?;
-        }
-        Ok(x)
     }
 
     /// The error for the system at `place`, which names a matrix at fault within its own operand.

@@ -1,27 +1,22 @@
-//! Convolution as matrix products, over a block of places at a time.
+//! Convolution as matrix products, over a block of positions at a time.
 //!
-//! A block's patches are copied into columns and multiplied by the filters. On the host a block fits the second
-//! cache, and each thread takes whole blocks. So scratch memory is bounded, however large the images are.
+//! A block's patches are copied into columns and multiplied by the filters. The device says how large a block should be,
+//! so working memory is bounded, however large the images are.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use ndium_core::layout::{Index, MAX_RANK, PerAxis, unravel};
+use ndium_core::layout::{Index, MAX_RANK, PerAxis};
 use ndium_core::{DType, Error, Layout, Op, Order, Result, Scalar};
-use ndium_cpu::CPU;
 use ndium_host::threads;
+use ndium_host::tuning::composed::FEWEST_POSITIONS;
+use ndium_runtime::{Blank, opaque};
 
 use super::window::{Sweep, Window, patches_at};
-use crate::diagnostics::observe_arrays;
 use crate::transfer::contiguous;
-use crate::{DynArray, DynRef, DynView, Formula, Target, blas, create};
+use crate::{DynArray, DynRef, DynView, Formula, blas, create};
 
 const OP: &str = "conv";
-
-/// The bytes of columns in a block: half the second cache of a Zen 5, and on a GPU enough to keep it busy.
-const BLOCK_BYTES: [usize; 2] = [1 << 19, 1 << 27];
-/// The fewest places in a block, for the filters to be read seldom enough.
-const LEAST_PLACES: usize = 192;
 
 /// The cross-correlation of images with `filters` of `[outputs, channels / groups, size..]`, plus `bias`.
 pub fn conv(
@@ -63,7 +58,7 @@ pub fn conv(
     if layout.is_empty() {
         return create::zeros(OP, x.device(), &shape, x.dtype());
     }
-    let job = Job {
+    let convolution = Convolution {
         x,
         filters: contiguous(filters)?.reshape(&[
             groups,
@@ -74,96 +69,89 @@ pub fn conv(
             .map(|bias| bias.view().reshape(&[&[outputs], &[1; MAX_RANK][..size.len()]].concat()))
             .transpose()?,
         sweeps,
-        // SAFETY: the blocks cover it, or it is dropped.
-        output: unsafe { DynArray::uninit(x.device(), x.dtype(), layout)? },
     };
-    let column_bytes = job.filters.shape()[2].max(1) * groups * x.dtype().size();
-    let most = (BLOCK_BYTES[usize::from(x.device() != CPU)] / column_bytes).max(LEAST_PLACES);
-    let blocks = Blocks::new([&[batch], &shape[2..]].concat(), most);
-    let run = || {
-        let failure = OnceLock::new();
-        let task = |block| {
-            if failure.get().is_none()
-                && let Err(error) = job.compute(&blocks.get(block))
-            {
-                failure.get_or_init(|| error.during(OP));
+    let column_bytes = convolution.filters.shape()[2].max(1) * groups * x.dtype().size();
+    let most = (x.device().block_bytes() / column_bytes).max(FEWEST_POSITIONS);
+    let run =
+        || DynArray::build(x.device(), x.dtype(), layout, |output| convolution.run(blocks(output, most)?));
+    opaque(
+        OP,
+        x.device(),
+        &[Some(x), Some(filters), bias].into_iter().flatten().collect::<PerAxis<_>>(),
+        run,
+        Some(|output| output),
+    )
+}
+
+/// A part of the output, with its range of images and then of positions along each axis.
+type Block<'a> = (PerAxis<Range<usize>>, Blank<'a>);
+
+/// Blocks of at `most` so many positions, which are whole along the later axes and one thick along the earlier ones.
+fn blocks(output: Blank<'_>, mut most: usize) -> Result<Vec<Block<'_>>> {
+    let (shape, mut blocks) = (PerAxis::from(output.shape()), vec![(PerAxis::new(), output)]);
+    for (axis, &extent) in shape.iter().enumerate().rev().filter(|&(axis, _)| axis != 1) {
+        let pieces = extent.div_ceil(most);
+        let edge = |piece: usize| piece * (extent / pieces) + piece.min(extent % pieces);
+        for (ranges, mut rest) in std::mem::take(&mut blocks) {
+            for range in (0..pieces).map(|piece| edge(piece)..edge(piece + 1)) {
+                let piece;
+                (piece, rest) = rest.split_at(axis, range.len())?;
+                blocks.push(([range].into_iter().chain(ranges.iter().cloned()).collect(), piece));
             }
-        };
-        if x.device() == CPU {
-            threads::for_each(blocks.count(), &task)
-        } else {
-            (0..blocks.count()).for_each(task)
         }
-        failure.into_inner().map_or(Ok(true), Err)
-    };
-    // SAFETY: unless one fails, the blocks fill the output.
-    unsafe { observe_arrays(OP, &[Some(x), Some(filters), bias], &job.output, run)? };
-    Ok(job.output)
+        most = (most / extent).max(1);
+    }
+    // Neighbours in the list should read neighbouring patches.
+    blocks.sort_by(|a, b| a.0.iter().map(|range| range.start).cmp(b.0.iter().map(|range| range.start)));
+    Ok(blocks)
 }
 
-/// A grid, cut into blocks that are whole along the later axes and one position thick along the earlier ones.
-struct Blocks {
-    grid: Vec<usize>,
-    /// How many pieces each axis is cut into.
-    pieces: PerAxis<usize>,
-}
-
-impl Blocks {
-    fn new(grid: Vec<usize>, mut most: usize) -> Blocks {
-        let mut pieces = PerAxis::from_elem(1, grid.len());
-        for (pieces, &extent) in pieces.iter_mut().zip(&grid).rev() {
-            (*pieces, most) = (extent.div_ceil(most), (most / extent).max(1));
-        }
-        Blocks { grid, pieces }
-    }
-
-    fn count(&self) -> usize {
-        self.pieces.iter().product()
-    }
-
-    fn get(&self, number: usize) -> PerAxis<Range<usize>> {
-        let range = |((piece, &pieces), &extent): ((usize, &usize), &usize)| {
-            let edge = |piece: usize| piece * (extent / pieces) + piece.min(extent % pieces);
-            edge(piece)..edge(piece + 1)
-        };
-        unravel(number, &self.pieces).into_iter().zip(&self.pieces).zip(&self.grid).map(range).collect()
-    }
-}
-
-struct Job<'a> {
+struct Convolution<'a> {
     x: &'a DynRef,
     /// `[groups, filters, terms]`.
     filters: DynView<'a>,
     bias: Option<DynView<'a>>,
     sweeps: PerAxis<Sweep>,
-    output: DynArray,
 }
 
-impl Job<'_> {
-    /// Writes the results for some images, at a range of places along each axis.
-    fn compute(&self, block: &[Range<usize>]) -> Result<()> {
-        let mut slice: PerAxis<_> =
-            block.iter().map(|range| Index::between(range.start, range.end)).collect();
-        let images = self.x.view().slice(&slice[..1])?;
+impl Convolution<'_> {
+    /// Computes the blocks, on several threads if the device allows.
+    fn run(&self, blocks: Vec<Block<'_>>) -> Result<()> {
+        let (blocks, failure): (Vec<_>, _) =
+            (blocks.into_iter().map(|block| Mutex::new(Some(block))).collect(), OnceLock::new());
+        let task = |index: usize| {
+            let block = blocks[index].lock().unwrap_or_else(PoisonError::into_inner).take();
+            if let Some(Err(error)) =
+                block.filter(|_| failure.get().is_none()).map(|block| self.compute(block))
+            {
+                failure.get_or_init(|| error.during(OP));
+            }
+        };
+        if self.x.device().is_synchronous() {
+            threads::for_each(blocks.len(), &task)
+        } else {
+            (0..blocks.len()).for_each(task)
+        }
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn compute(&self, (block, output): Block<'_>) -> Result<()> {
+        let images = self.x.view().slice(&[Index::between(block[0].start, block[0].end)])?;
         let patches = patches_at(&images, &self.sweeps, &block[1..], Scalar::zero(self.x.dtype()))?;
-        // The channels and the window go down a column, and the images and the places across.
+        // The channels and the window go down a column, and the images and the positions across.
         let rank = self.sweeps.len() as i128;
         let order: PerAxis<_> =
             [1].into_iter().chain(2 + rank..2 + 2 * rank).chain([0]).chain(2..2 + rank).collect();
-        let (groups, terms, places) =
+        let (groups, terms, positions) =
             (self.filters.shape()[0], self.filters.shape()[2], block.iter().map(Range::len).product());
-        let columns = patches.permute(&order)?.reshape(&[groups, terms, places])?;
-        let sums = blas::matmul(self.x.dtype(), &self.filters, &columns)?;
+        let columns = patches.permute(&order)?.reshape(&[groups, terms, positions])?;
+        let sums = blas::product(&self.filters, &columns)?;
 
-        let shape: PerAxis<_> =
-            [self.output.shape()[1]].into_iter().chain(block.iter().map(Range::len)).collect();
+        let shape: PerAxis<_> = [output.shape()[1]].into_iter().chain(block.iter().map(Range::len)).collect();
         let mut results = Formula::from(sums.reshape(&shape)?.swap_axes(0, 1)?);
         if let Some(bias) = &self.bias {
             results = results.binary(Op::Add, bias.view())?;
         }
-        slice.insert(1, Index::ALL);
-        let part = self.output.view().slice(&slice)?;
-        // SAFETY: the output is new, and each block writes a part of its own.
-        results.store(OP, unsafe { Target::aliased(&part) })
+        output.store(OP, results).map(drop)
     }
 }

@@ -1,11 +1,9 @@
 //! The forward pass of neural networks.
 
 pub mod activation;
-#[allow(unsafe_code)]
 mod convolution;
 mod dropout;
 mod pooling;
-#[allow(unsafe_code)]
 mod rows;
 mod window;
 

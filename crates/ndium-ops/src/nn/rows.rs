@@ -1,55 +1,17 @@
-//! Softmax and the normalisations.
-//!
-//! On the host, rows that are consecutive go to kernels that read them from memory once. The rest is composed.
+//! Softmax and the normalisations: their fused primitives, and the decompositions of those.
 
 use ndium_core::layout::{AxisSet, PerAxis, resolve_axis};
-use ndium_core::{Error, Kind, Layout, Op, Order, Result};
-use ndium_cpu::CPU;
-use ndium_fused::{Norm, Pointer, Rows};
+use ndium_core::primitive::Fused;
+use ndium_core::{Error, Kind, Op, Primitive, Result};
+use ndium_runtime::offer;
 
-use crate::diagnostics::observe_arrays;
 use crate::reduce::{self, Statistic};
-use crate::statistics::{centred, floating, log_of_sum, root_mean_square, total};
+use crate::statistics::{deviations, floating, log_of_sum, root_mean_square, total};
 use crate::transfer::contiguous;
-use crate::{DynArray, DynRef, DynView, Formula, elementwise, launch};
-
-/// Longer rows leave the second cache between passes. The engine then does as well, and can share one among threads.
-const LONGEST: usize = 1 << 16;
+use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 fn expect_float(op: &'static str, x: &DynRef) -> Result<()> {
     if x.dtype().kind() == Kind::Float { Ok(()) } else { Err(Error::unsupported_type(op, x.dtype())) }
-}
-
-/// The result of `kernel` on the rows along `axis`, if they suit one and it reports success.
-///
-/// The kernel may also read `vectors`.
-fn on_rows(
-    op: &'static str,
-    x: &DynRef,
-    axis: usize,
-    vectors: [Option<&DynRef>; 2],
-    kernel: impl FnOnce(&Rows) -> bool,
-) -> Result<Option<DynArray>> {
-    let (len, is_last) = (x.shape()[axis], axis + 1 == x.layout().rank());
-    if x.device() != CPU
-        || x.layout().is_empty()
-        || len > LONGEST
-        || !is_last && x.layout().strides()[axis] != 1
-    {
-        return Ok(None);
-    }
-    let rows = x.view().swap_axes(axis as i128, -1)?.into_dtype(x.dtype().working())?;
-    let rows = contiguous(&rows)?;
-    let precision = launch::precision(rows.dtype()).expect("the rows are floats");
-    // SAFETY: the kernel fills the array, or that is dropped.
-    let output = unsafe { DynArray::uninit(CPU, rows.dtype(), Layout::dense(op, rows.shape(), Order::C)?)? };
-    let [from, to] = [&*rows, &output].map(|x| Pointer(x.address().0));
-    let run = || Ok(kernel(&Rows { precision, count: x.layout().len() / len, len, from, to }));
-    // SAFETY: a kernel that reports success has filled the output.
-    if !unsafe { observe_arrays(op, &[Some(&rows), vectors[0], vectors[1]], &output, run)? } {
-        return Ok(None);
-    }
-    elementwise::into_dtype(output, x.dtype())?.swap_axes(axis as i128, -1).map(Some)
 }
 
 /// `exp(x)` as a share of its sum along `axis`, or the `logarithm` of that.
@@ -57,15 +19,12 @@ pub fn softmax(x: &DynRef, axis: i128, logarithm: bool) -> Result<DynArray> {
     let op = if logarithm { "log_softmax" } else { "softmax" };
     expect_float(op, x)?;
     let axes = AxisSet::resolve(op, [axis], x.shape())?;
-    let kernel = |rows: &Rows| {
-        // SAFETY: they are the rows of host arrays.
-        unsafe { ndium_fused::softmax(rows, logarithm) };
-        true
-    };
-    if let Some(result) = on_rows(op, x, resolve_axis(op, axis, x.shape())?, [None; 2], kernel)? {
-        return Ok(result);
-    } else if x.layout().is_empty() {
+    if x.layout().is_empty() {
         return elementwise::copy(x);
+    } else if let Some(rows) =
+        offer(op, Primitive::Fused(Fused::Softmax { logarithm }), &[&*x.view().swap_axes(axis, -1)?])?
+    {
+        return elementwise::into_dtype(rows, x.dtype())?.swap_axes(axis, -1);
     }
     let shifted =
         floating(x)?.binary(Op::Subtract, reduce::over(Statistic::Max, floating(x)?, axes, true)?)?;
@@ -124,14 +83,14 @@ impl<'a> Affine<'a> {
         Ok([resolve("weight", self.weight)?, resolve("bias", self.bias)?])
     }
 
-    /// `deviations / hypot(spread, sqrt(epsilon)) * weight + bias`, in which no square can overflow.
+    /// `deviations / hypot(size, sqrt(epsilon)) * weight + bias`, in which no square can overflow.
     fn apply<'f>(
         &self,
         deviations: Formula<'f>,
-        spread: Formula<'_>,
+        size: Formula<'_>,
         [weight, bias]: [Option<DynView<'f>>; 2],
     ) -> Result<Formula<'f>> {
-        let divisor = spread.with_constant(Op::Hypot, self.epsilon.sqrt())?.evaluate()?;
+        let divisor = size.with_constant(Op::Hypot, self.epsilon.sqrt())?.evaluate()?;
         let mut steps = [(Op::Multiply, weight), (Op::Add, bias)]
             .into_iter()
             .filter_map(|(op, operand)| Some((op, operand?)));
@@ -144,19 +103,20 @@ pub fn row_norm(x: &DynRef, is_centred: bool, affine: Affine<'_>) -> Result<DynA
     let op = if is_centred { "layer_norm" } else { "rms_norm" };
     let (axis, last) = (resolve_axis(op, -1, x.shape())?, AxisSet::resolve(op, [-1], x.shape())?);
     let vectors = affine.resolve(op, x, axis)?;
-    let [weight, bias] =
-        vectors.each_ref().map(|vector| vector.as_ref().map(|vector| Pointer(vector.address().0)));
-    let norm = Norm { centred: is_centred, epsilon: affine.epsilon, weight, bias };
-    // SAFETY: they are the rows of host arrays, and each vector is one more.
-    let kernel = |rows: &Rows| unsafe { ndium_fused::normalise(rows, &norm) };
-    if let Some(result) = on_rows(op, x, axis, vectors.each_ref().map(Option::as_deref), kernel)? {
-        return Ok(result);
+    let Affine { epsilon, weight, bias } = affine;
+    let norm =
+        Fused::Norm { centred: is_centred, epsilon, has_weight: weight.is_some(), has_bias: bias.is_some() };
+    let inputs: PerAxis<_> = [Some(x), weight, bias].into_iter().flatten().collect();
+    if x.layout().is_empty() {
+        return elementwise::copy(x);
+    } else if let Some(rows) = offer(op, Primitive::Fused(norm), &inputs)? {
+        return elementwise::into_dtype(rows, x.dtype());
     }
-    let deviations = if is_centred { centred(floating(x)?, last)? } else { floating(x)? };
-    affine
-        .apply(deviations.clone(), root_mean_square(deviations, last, 0.0)?, vectors)?
-        .cast(x.dtype())?
-        .evaluate()
+    let [rows, sizes] = match is_centred {
+        true => deviations(op, floating(x)?, last, 0.0)?,
+        false => [floating(x)?, root_mean_square(floating(x)?, last)?],
+    };
+    affine.apply(rows, sizes, vectors)?.cast(x.dtype())?.evaluate()
 }
 
 /// Each channel along `axis` standardised by the given mean and variance, or else by its own in this batch.
@@ -169,17 +129,16 @@ pub fn batch_norm(
     const OP: &str = "batch_norm";
     let axis = resolve_axis(OP, axis, x.shape())?;
     let vectors = affine.resolve(OP, x, axis)?;
-    let (deviations, spread) = match moments {
-        Some([mean, variance]) => (
+    let [centred, deviation] = match moments {
+        Some([mean, variance]) => [
             floating(x)?.binary(Op::Subtract, parameters(OP, "mean", mean, x, axis)?)?,
             Formula::from(parameters(OP, "variance", variance, x, axis)?).unary(Op::Sqrt)?,
-        ),
+        ],
         None => {
             let others = (0..x.layout().rank()).filter(|&other| other != axis).map(|other| other as i128);
             let others = AxisSet::resolve(OP, others, x.shape())?;
-            let deviations = centred(floating(x)?, others)?;
-            (deviations.clone(), root_mean_square(deviations, others, 0.0)?)
+            deviations(OP, floating(x)?, others, 0.0)?
         }
     };
-    affine.apply(deviations, spread, vectors)?.cast(x.dtype())?.evaluate()
+    affine.apply(centred, deviation, vectors)?.cast(x.dtype())?.evaluate()
 }

@@ -36,7 +36,7 @@ pub(super) struct Sweep {
     pub dilation: usize,
     pub stride: usize,
     pub margins: [usize; 2],
-    /// The number of places.
+    /// The number of positions.
     pub count: usize,
 }
 
@@ -46,10 +46,10 @@ impl Sweep {
         (self.size - 1) * self.dilation + 1
     }
 
-    /// What the window reaches from some of its `places`, counted from the image's first element.
-    pub fn reach(&self, places: &Range<usize>) -> Range<i128> {
+    /// What the window reaches from some of its `positions`, counted from the image's first element.
+    pub fn reach(&self, positions: &Range<usize>) -> Range<i128> {
         let start = |place: usize| (place * self.stride) as i128 - self.margins[0] as i128;
-        start(places.start)..start(places.end - 1) + self.span() as i128
+        start(positions.start)..start(positions.end - 1) + self.span() as i128
     }
 }
 
@@ -118,16 +118,16 @@ impl Window {
     }
 }
 
-/// What the window sees from a range of `places` along each axis, as `[batch, channels, places.., size..]`.
+/// What the window sees from a range of `positions` along each axis, as `[batch, channels, positions.., size..]`.
 pub(super) fn patches_at<'a>(
     x: &'a DynRef,
     sweeps: &[Sweep],
-    places: &[Range<usize>],
+    positions: &[Range<usize>],
     outside: Scalar,
 ) -> Result<DynView<'a>> {
     let whole = x.shape()[..2].iter().map(|&extent| 0..extent as i128);
     let reached: PerAxis<_> =
-        whole.chain(sweeps.iter().zip(places).map(|(sweep, places)| sweep.reach(places))).collect();
+        whole.chain(sweeps.iter().zip(positions).map(|(sweep, positions)| sweep.reach(positions))).collect();
     let mut patches = pad::region(x, &reached, outside)?;
     for (axis, sweep) in (2..).zip(sweeps) {
         patches = patches.windows(axis, [sweep.size, sweep.dilation, sweep.stride])?;
@@ -146,7 +146,7 @@ fn columns_of(images: &[usize], sweeps: &[Sweep]) -> [usize; 3] {
     [images[0], images[1].saturating_mul(product(|sweep| sweep.size)), product(|sweep| sweep.count)]
 }
 
-/// Each patch as a column: `[batch, channels * size, places]`, where both go in C order.
+/// Each patch as a column: `[batch, channels * size, positions]`, where both go in C order.
 pub fn im2col(x: &DynRef, size: &[usize], window: &Window) -> Result<DynArray> {
     const OP: &str = "im2col";
     let sweeps = window.resolve(OP, x.shape(), size, false)?;
@@ -163,7 +163,7 @@ pub fn col2im(columns: &DynRef, extents: &[usize], size: &[usize], window: &Wind
     let &[batch, height, _] = columns.shape() else {
         return Err(Error::shape(
             OP,
-            "the columns must be [batch, channels * size, places]",
+            "the columns must be [batch, channels * size, positions]",
             &[columns.shape()],
         ));
     };
@@ -172,7 +172,8 @@ pub fn col2im(columns: &DynRef, extents: &[usize], size: &[usize], window: &Wind
     let taps = columns_of(&shape, &sweeps)[1];
     shape[1] = height / taps;
     if columns_of(&shape, &sweeps) != columns.shape() {
-        let problem = format!("the window has {taps} elements and {} places", columns_of(&shape, &sweeps)[2]);
+        let problem =
+            format!("the window has {taps} elements and {} positions", columns_of(&shape, &sweeps)[2]);
         return Err(Error::shape(OP, problem, &[columns.shape()]));
     }
     let mut images = create::zeros(OP, columns.device(), &shape, columns.dtype().working())?;

@@ -1,20 +1,20 @@
-//! Orders, and choices among places.
+//! Orders, and choices among indices.
 
 use std::collections::HashMap;
 use std::ops::Bound;
 
-use ndium_core::backend::{Law, Sequence};
 use ndium_core::layout::{Index, PerAxis, resolve_axis};
+use ndium_core::primitive::{Sampler, Sequence};
 use ndium_core::{DType, Device, Error, Layout, Op, Order, Reduction, Result, Scalar};
-use ndium_cpu::CPU;
 use ndium_host::{interrupt, shortage};
+use ndium_runtime::devices::CPU;
 
 use super::distributions::{POSITIVE, SIZE, exponential, trials};
 use super::parameter::{Parameter, expect_to_suit};
 use super::{Generator, Limit, Request};
 use crate::reduce::{self, Statistic};
 use crate::{Arg, DynArray, DynRef, DynView, Formula, Target};
-use crate::{create, devices, elementwise, manipulate, order, scan, take, take_along_axis, transfer};
+use crate::{create, elementwise, manipulate, order, scan, take, take_along_axis, transfer};
 
 impl Generator {
     /// The numbers below `len` in random order, as `i64`.
@@ -40,7 +40,7 @@ impl Generator {
         let extent = |x: &DynRef| resolve_axis(OP, axis, x.shape()).map(|axis| x.shape()[axis]);
         let len = extent(first)?;
         for other in &targets {
-            devices::expect_same(OP, first.device(), other.device())?;
+            first.device().expect(OP, other.device())?;
             if extent(other)? != len {
                 let problem = format!("the arrays must have one extent along axis {axis}");
                 return Err(Error::shape(OP, problem, &[first.shape(), other.shape()]));
@@ -60,7 +60,7 @@ impl Generator {
         take_along_axis(x, &*order::argsort(&keys, axis, false)?, axis)
     }
 
-    /// Places below `len`, as `i64`, with chances that are equal or in proportion to the vector `weights`.
+    /// Indices below `len`, as `i64`, with chances that are equal or in proportion to the vector `weights`.
     /// Unless they `replace`, no place comes twice, and each is drawn from those that are left.
     pub fn choice(
         &mut self,
@@ -95,8 +95,8 @@ impl Generator {
                 let ends =
                     scan::cumulative(Reduction::Sum, &*whole_weights(&weights)?, 0, DType::U64, false)?;
                 let last = Scalar::new(transfer::element(&ends, &[len - 1])?.get::<u64>() - 1);
-                let points = self.draw_by_law(request, Law::Integer, &[Arg::Scalar(last)])?;
-                order::searchsorted(&ends, &points, true)
+                let points = self.draw_with(request, Sampler::Integer, &[Arg::Scalar(last)])?;
+                crate::search::searchsorted(&ends, &points, true)
             }
             // Each place waits an exponential time, with its weight as the rate, and the earliest are taken
             // (Efraimidis and Spirakis, 2006). As logarithms, the times neither overflow nor underflow.
@@ -112,20 +112,20 @@ impl Generator {
         }
     }
 
-    /// The first `count` steps of a shuffle of `len` places, in time and memory that go by `count` alone.
+    /// The first `count` steps of a shuffle of `len` indices, in time and memory that go by `count` alone.
     fn distinct(&mut self, request: Request<'_>, count: usize, len: usize) -> Result<DynArray> {
-        /// Up to this many places for each one taken, a list of them all is smaller and faster than a map.
+        /// Up to this many indices for each one taken, a list of them all is smaller and faster than a map.
         const DENSE: usize = 8;
 
-        let lasts = create::progression(CPU, DType::U64, len as i128 - 1, -1, count)?;
+        let lasts = crate::ranges::progression(CPU, DType::U64, len as i128 - 1, -1, count)?;
         let on_host = Request { device: CPU, shape: &[count], ..request };
-        let offsets = self.draw_by_law(on_host, Law::Integer, &[Arg::Array(&lasts)])?;
+        let offsets = self.draw_with(on_host, Sampler::Integer, &[Arg::Array(&lasts)])?;
         let mut chosen = elementwise::cast(&offsets, DType::I64)?.into_vec::<i64>()?;
         if len / DENSE <= count {
-            let mut places = create::numbers(request.op, CPU, &[len])?.into_vec::<i64>()?;
+            let mut indices = create::numbers(request.op, CPU, &[len])?.into_vec::<i64>()?;
             for i in interrupt::pieces(0..count).flatten() {
-                places.swap(i, i + chosen[i] as usize);
-                chosen[i] = places[i];
+                indices.swap(i, i + chosen[i] as usize);
+                chosen[i] = indices[i];
             }
         } else {
             let mut moved = HashMap::new();
@@ -188,7 +188,7 @@ impl Generator {
         for (chances, width) in levels.into_iter().rev() {
             let nodes = Request { shape: counts.shape(), ..request };
             let left =
-                self.draw_by_law(nodes, Law::Binomial, &[Arg::Array(&counts), Arg::Array(&chances)])?;
+                self.draw_with(nodes, Sampler::Binomial, &[Arg::Array(&counts), Arg::Array(&chances)])?;
             let right = Formula::from(counts.view())
                 .binary(Op::Subtract, Formula::from(left.view()).cast(DType::F64)?)?;
             let pairs = manipulate::stack(&[left.view(), right.evaluate()?.into_view()], -1, DType::F64)?;

@@ -1,6 +1,6 @@
-//! The distributions with real parameters. Each is a sequence or a law of the back ends, and then a formula.
+//! The distributions with real parameters. Each is a sequence or a sampler of the back ends, and then a formula.
 
-use ndium_core::backend::{Law, Sequence};
+use ndium_core::primitive::{Sampler, Sequence};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
 
 use super::parameter::{Domain, Parameter};
@@ -118,7 +118,7 @@ impl Generator {
                     |i: usize| move || format!("the deviations from the mean to {}", parameters[i].0);
                 low.expect(op, distance(2), LOWER_LIMIT)?;
                 high.expect(op, distance(3), UPPER_LIMIT)?;
-                let standard = self.draw_by_law(request, Law::TruncatedNormal, &[low.arg(), high.arg()])?;
+                let standard = self.draw_with(request, Sampler::TruncatedNormal, &[low.arg(), high.arg()])?;
                 transform(standard, dtype, |x| {
                     let x = affine(x, &p[0], &p[1])?.binary(Op::Maximum, p[2].formula(DType::F64)?)?;
                     x.binary(Op::Minimum, p[3].formula(DType::F64)?)
@@ -128,19 +128,19 @@ impl Generator {
                 let unit = self.draw(request, Sequence::Uniform, working)?;
                 transform(unit, dtype, |u| exponential(u)?.binary(Op::Multiply, p[0].formula(working)?))
             }
-            Distribution::Gamma => match self.draw_by_law(request, Law::Gamma, &[p[0].arg()])? {
+            Distribution::Gamma => match self.draw_with(request, Sampler::Gamma, &[p[0].arg()])? {
                 standard if p[1].is(1.0) => elementwise::into_dtype(standard, dtype),
                 standard => transform(standard, dtype, |x| x.binary(Op::Multiply, p[1].formula(DType::F64)?)),
             },
             Distribution::ChiSquare => {
                 let shape = p[0].over(&Parameter::Same(2.0))?;
-                let standard = self.draw_by_law(request, Law::Gamma, &[shape.arg()])?;
+                let standard = self.draw_with(request, Sampler::Gamma, &[shape.arg()])?;
                 transform(standard, dtype, |x| x.with_constant(Op::Multiply, 2.0))
             }
             // `x / (x + y)` for two gamma values, which for tiny shapes may both underflow.
             Distribution::Beta => {
-                let log_x = self.draw_by_law(request, Law::LogGamma, &[p[0].arg()])?;
-                let log_y = self.draw_by_law(request, Law::LogGamma, &[p[1].arg()])?;
+                let log_x = self.draw_with(request, Sampler::LogGamma, &[p[0].arg()])?;
+                let log_y = self.draw_with(request, Sampler::LogGamma, &[p[1].arg()])?;
                 transform(log_x, dtype, |log_x| log_x.binary(Op::Subtract, log_y)?.unary(Op::Sigmoid))
             }
             Distribution::Bernoulli => {
@@ -149,9 +149,9 @@ impl Generator {
             }
             Distribution::Binomial => {
                 expect_whole(op, parameters[0].0, &p[0])?;
-                self.draw_by_law(request, Law::Binomial, &[p[0].arg(), p[1].arg()])
+                self.draw_with(request, Sampler::Binomial, &[p[0].arg(), p[1].arg()])
             }
-            Distribution::Poisson => self.draw_by_law(request, Law::Poisson, &[p[0].arg()]),
+            Distribution::Poisson => self.draw_with(request, Sampler::Poisson, &[p[0].arg()]),
         }
     }
 }

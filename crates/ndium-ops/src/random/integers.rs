@@ -1,6 +1,6 @@
 //! Uniform integers.
 
-use ndium_core::backend::Law;
+use ndium_core::primitive::Sampler;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, with_type};
 
 use super::parameter::expect_to_suit;
@@ -90,7 +90,7 @@ impl Generator {
                 Arg::Array(&spans)
             }
         };
-        let offsets = self.draw_by_law(request, Law::Integer, &[span])?;
+        let offsets = self.draw_with(request, Sampler::Integer, &[span])?;
         first.binary(Op::Add, offsets)?.cast(dtype)?.evaluate()
     }
 }

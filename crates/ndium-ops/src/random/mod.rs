@@ -10,12 +10,12 @@ mod parameter;
 pub use distributions::Distribution;
 pub use integers::Limit;
 
-use ndium_core::backend::{self, Law, Sequence, Stream};
+use ndium_core::primitive::{self, Sampler, Sequence, Stream};
 use ndium_core::{DType, Device, Error, Result, Scalar};
-use ndium_cpu::CPU;
 use ndium_host::shortage;
+use ndium_runtime::devices::CPU;
 
-use crate::{Arg, DynArray, launch};
+use crate::{Arg, DynArray};
 
 /// A place in a stream of Philox blocks. Each draw takes whole blocks, and moves past them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,27 +66,40 @@ impl Generator {
         sequence: fn(Stream) -> Sequence,
         dtype: DType,
     ) -> Result<DynArray> {
-        let values = launch::generate(request.op, sequence(self.0), dtype, request.shape, request.device)?;
+        let values =
+            crate::create::generate(request.op, sequence(self.0), &[], dtype, request.shape, request.device)?;
         let blocks = (values.layout().len() * dtype.size()).div_ceil(Stream::BLOCK_BYTES);
         self.0.block = self.0.block.wrapping_add(blocks as u64);
         Ok(values)
     }
 
-    /// Values of `law`. Its `parameters` are of its own type and on the device, and broadcast to the shape.
-    fn draw_by_law(&mut self, request: Request<'_>, law: Law, parameters: &[Arg<'_>]) -> Result<DynArray> {
-        let (mut given, mut spread) = ([backend::Parameter::Same(0); 2], [None, None]);
-        for ((given, spread), parameter) in given.iter_mut().zip(&mut spread).zip(parameters) {
+    /// Values of `sampler`. Its `parameters` are of its own type and on the device, and broadcast to the shape.
+    fn draw_with(
+        &mut self,
+        request: Request<'_>,
+        sampler: Sampler,
+        parameters: &[Arg<'_>],
+    ) -> Result<DynArray> {
+        let (mut given, mut arrays) = ([primitive::Parameter::Same(0); 2], Vec::new());
+        for (given, parameter) in given.iter_mut().zip(parameters) {
             *given = match parameter {
-                Arg::Scalar(value) => backend::Parameter::Same(value.words()[0]),
+                Arg::Scalar(value) => primitive::Parameter::Same(value.words()[0]),
                 Arg::Array(values) => {
-                    assert!(values.dtype().size() == 8 && values.device() == request.device);
-                    let values = parameter::spread(values, request.shape)?;
-                    backend::Parameter::Each(spread.insert(values).address())
+                    arrays.push(parameter::broadcast(values, request.shape)?);
+                    primitive::Parameter::Input(arrays.len() - 1)
                 }
             };
         }
-        let sequence = Sequence::Sampled(self.0, law, given);
-        let values = launch::generate(request.op, sequence, law.result(), request.shape, request.device)?;
+        let (sequence, arrays): (_, Vec<_>) =
+            (Sequence::Sampled(self.0, sampler, given), arrays.iter().map(|x| &**x).collect());
+        let values = crate::create::generate(
+            request.op,
+            sequence,
+            &arrays,
+            sampler.result(),
+            request.shape,
+            request.device,
+        )?;
         let blocks = (values.layout().len() as u64).wrapping_mul(Stream::BLOCKS_PER_SAMPLE);
         self.0.block = self.0.block.wrapping_add(blocks);
         Ok(values)

@@ -5,7 +5,7 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use super::Request;
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynRef, DynView, Formula, devices, elementwise, transfer};
+use crate::{Arg, DynRef, DynView, Formula, elementwise, transfer};
 
 /// The closed range that a parameter must lie in, and how a message says so.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ fn expect_real(op: &'static str, dtype: DType) -> Result<()> {
 
 /// Checks that the parameter called `name` is on the request's device, and broadcasts to its shape.
 pub fn expect_to_suit(request: Request<'_>, name: &str, values: &DynRef) -> Result<()> {
-    devices::expect_same(request.op, request.device, values.device())?;
+    request.device.expect(request.op, values.device())?;
     if broadcasts_to(values.shape(), request.shape) {
         return Ok(());
     }
@@ -117,7 +117,7 @@ pub fn expect_to_suit(request: Request<'_>, name: &str, values: &DynRef) -> Resu
 }
 
 /// One of `values` for each element of `shape`, in C order.
-pub fn spread<'a>(values: &'a DynRef, shape: &[usize]) -> Result<DynView<'a>> {
+pub fn broadcast<'a>(values: &'a DynRef, shape: &[usize]) -> Result<DynView<'a>> {
     if values.shape() == shape {
         return transfer::contiguous(values);
     }

@@ -4,17 +4,15 @@ mod digits;
 
 use std::ops::Range;
 
-use ndium_core::layout::{AxisSet, Index, MAX_RANK, PerAxis};
-use ndium_core::{DType, Error, Kind, Layout, Op, Order, Result, Scalar};
-use ndium_cpu::CPU;
-use ndium_fused::{Pointer, Taps};
+use ndium_core::layout::{AxisSet, Index, PerAxis};
+use ndium_core::primitive::Fused;
+use ndium_core::{DType, Error, Kind, Op, Order, Primitive, Result, Scalar};
+use ndium_runtime::offer;
 
 use self::digits::Digits;
-use crate::diagnostics::observe_arrays;
 use crate::fft::{self, Norm};
 use crate::reduce::{self, Statistic, is_finite};
-use crate::transfer::contiguous;
-use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, launch, pad};
+use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, pad};
 
 /// Which part of a convolution is wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,7 +23,7 @@ pub enum Mode {
     Full,
     /// The middle of that, in the shape of the first signal.
     Same,
-    /// The places where one lies wholly within the other.
+    /// The positions where one lies wholly within the other.
     Valid,
 }
 
@@ -103,7 +101,8 @@ fn fft_pays(wanted: &[Range<i128>], kernel: &DynRef, lengths: &[Option<usize>], 
     let terms = wanted.iter().map(|range| (range.end - range.start) as f64).product::<f64>()
         * kernel.layout().len() as f64;
     let size: f64 = lengths.iter().flatten().map(|&len| len as f64).product();
-    terms > if has_kernel(kernel, wanted) { 12.0 } else { 2.5 } * cost * size * size.log2()
+    let is_fused = kernel.device().accepts(&Fused::Correlation(&extents(wanted)), &[kernel.operand(); 2]);
+    terms > if is_fused { 12.0 } else { 2.5 } * cost * size * size.log2()
 }
 
 /// The least even length from `len` that has no prime factor above 5.
@@ -115,6 +114,7 @@ fn fast_length(len: usize) -> usize {
     odd_parts.map(|odd| odd * len.div_ceil(odd).next_power_of_two().max(2)).min().expect("1 is an odd part")
 }
 
+/// [`Fused::Correlation`] of the padded signal and the reversed kernel, or its decomposition.
 fn directly(signal: &DynRef, kernel: &DynRef, wanted: &[Range<i128>]) -> Result<DynArray> {
     let reach = |(range, &size): (&Range<i128>, &usize)| range.start + 1 - size as i128..range.end;
     let reached: PerAxis<_> = wanted.iter().zip(kernel.shape()).map(reach).collect();
@@ -122,8 +122,11 @@ fn directly(signal: &DynRef, kernel: &DynRef, wanted: &[Range<i128>]) -> Result<
     let padded = pad::region(signal, &reached, zero)?;
     let reversed = elementwise::to_order(&*kernel.view().flip(AxisSet::ALL)?, Order::C)?;
     let padding_vanishes = !kernel.dtype().is_field() || is_finite(kernel)?;
-    if padding_vanishes && has_kernel(signal, wanted) {
-        return valid_correlation(&padded, &reversed);
+    if padding_vanishes
+        && let Some(sums) =
+            offer("convolve", Primitive::Fused(Fused::Correlation(&extents(wanted))), &[&padded, &reversed])?
+    {
+        return Ok(sums);
     }
     let everywhere;
     let mut terms = Formula::from(windows(padded, kernel.shape())?).binary(Op::Multiply, reversed)?;
@@ -140,46 +143,8 @@ fn windows<'a>(x: DynView<'a>, sizes: &[usize]) -> Result<DynView<'a>> {
     sizes.iter().enumerate().try_fold(x, |x, (axis, &size)| x.windows(axis as i128, [size, 1, 1]))
 }
 
-/// Whether [`valid_correlation`] applies. Its registers lie along the last axis, which must be long enough to pay.
-fn has_kernel(signal: &DynRef, wanted: &[Range<i128>]) -> bool {
-    signal.device() == CPU
-        && signal.dtype().kind() == Kind::Float
-        && wanted.last().is_some_and(|row| row.end - row.start >= 8)
-}
-
-/// The sums of `weights` times each window that lies within `signal`, in the working type.
-fn valid_correlation(signal: &DynRef, weights: &DynRef) -> Result<DynArray> {
-    const OP: &str = "convolve";
-    let dtype = signal.dtype().working();
-    let [signal, weights] = [signal, weights].map(|x| contiguous(x)?.into_dtype(dtype));
-    let (signal, weights) = (signal?, weights?);
-    let shape: PerAxis<_> = signal.shape().iter().zip(weights.shape()).map(|(n, k)| n - k + 1).collect();
-    let (&len, rows) = shape.split_last().expect("there is a last axis");
-    // Where the positions of a grid are in the signal, in C order.
-    let places = |grid: &[usize]| {
-        let mut place = Formula::from(create::zeros(OP, CPU, &[], DType::I64)?);
-        for (axis, (&extent, &stride)) in grid.iter().zip(signal.layout().strides()).enumerate() {
-            let steps =
-                create::numbers(OP, CPU, &[&[extent], &[1; MAX_RANK][axis + 1..grid.len()]].concat())?;
-            place = Formula::from(steps)
-                .binary(Op::Multiply, Scalar::new(stride as i64))?
-                .binary(Op::Add, place)?;
-        }
-        let places = place.evaluate()?.into_vec::<i64>()?;
-        Ok::<Vec<_>, Error>(places.into_iter().map(|place| place as usize).collect())
-    };
-    let (starts, offsets) = (&places(rows)?, &places(weights.shape())?);
-    let precision = launch::precision(dtype).expect("it is a working type");
-    // SAFETY: the arrays are on the host, every window lies within the signal, and the kernel fills the output.
-    unsafe {
-        let output = DynArray::uninit(CPU, dtype, Layout::dense(OP, &shape, Order::C)?)?;
-        observe_arrays(OP, &[Some(&signal), Some(&weights)], &output, || {
-            let [signal, weights, to] = [&*signal, &weights, &output].map(|x| Pointer(x.address().0));
-            ndium_fused::sum_taps(&Taps { precision, signal, starts, offsets, weights, len, to });
-            Ok(true)
-        })?;
-        Ok(output)
-    }
+fn extents(ranges: &[Range<i128>]) -> PerAxis<usize> {
+    ranges.iter().map(|range| (range.end - range.start) as usize).collect()
 }
 
 fn by_fft(a: &DynRef, b: &DynRef, wanted: &[Range<i128>], lengths: &[Option<usize>]) -> Result<DynArray> {

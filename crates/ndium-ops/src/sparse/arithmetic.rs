@@ -3,17 +3,17 @@
 //! A position that is not stored takes no part, so it gives zero even beside an infinity or NaN.
 
 use ndium_core::layout::{AxisSet, Index, PerAxis, resolve_axis};
+use ndium_core::primitive::Merge;
 use ndium_core::{Complex, DType, Error, Op, Result, Scalar};
-use ndium_cpu::sparse::Merge;
 
 use super::SparseMatrix;
 use super::build::expect_shape;
-use super::compressed::{self, Combination};
+use super::compressed;
 use super::entries::{Entries, List, Triplets, listed, neighbours, number, run_starts};
-use crate::linalg::{self, Norm};
+use crate::norms::{Norm, vector_norm};
 use crate::reduce::{self, Statistic};
 use crate::subscripts::{self, Subscript};
-use crate::{Arg, DynArray, DynRef, Formula, Target, blas, elementwise, launch, manipulate, mask, take};
+use crate::{Arg, DynArray, DynRef, Formula, Target, blas, elementwise, manipulate, mask, take};
 
 impl SparseMatrix {
     /// The entries by rows, if `b` is a vector or matrix that this one can multiply.
@@ -88,7 +88,7 @@ impl SparseMatrix {
         // By columns, it is the product of the transposes the other way round.
         let (own, theirs) = (&*self.entries, other.along(self.major)?);
         let (a, b) = if self.major == 0 { (own, theirs) } else { (theirs, own) };
-        let entries = match compressed::combine_on_host(Combination::Product, a, b)? {
+        let entries = match compressed::combine(None, a, b)? {
             Some(entries) => entries,
             None => {
                 let wide = |x: &Entries| x.with_values(listed(x.values.clone(), self.dtype().working())?);
@@ -106,7 +106,7 @@ impl SparseMatrix {
         }
         let (a, b) = (&*self.entries, other.along(self.major)?);
         let both = || a.triplets()?.followed_by(b.triplets()?);
-        let entries = match (compressed::combine_on_host(Combination::Merge(merge), a, b)?, merge) {
+        let entries = match (compressed::combine(Some(merge), a, b)?, merge) {
             (Some(entries), _) => entries,
             (None, Merge::Union) => both()?.summed(a.extents)?,
             (None, Merge::Intersection) => {
@@ -151,7 +151,7 @@ impl SparseMatrix {
         let Arg::Array(dense) = factor else {
             return self.with_values(elementwise::binary(op, &self.values(), &factor, false)?);
         };
-        launch::expect_broadcast(op.name(), dense.shape(), &self.shape())?;
+        ndium_core::layout::expect_broadcast(op.name(), dense.shape(), &self.shape())?;
         self.expect_alike(op.name(), dense)?;
         // The array is indexed along just the axes that it does not repeat.
         let axes = || (2 - dense.layout().rank()..2).zip(dense.shape());
@@ -184,7 +184,7 @@ impl SparseMatrix {
         };
         let triplets = Triplets {
             lines: outer(&a.lines, Some(other.shape()[0]), Op::Add, &b.lines)?,
-            places: outer(&a.places, Some(other.shape()[1]), Op::Add, &b.places)?,
+            indices: outer(&a.indices, Some(other.shape()[1]), Op::Add, &b.indices)?,
             values: outer(&a.values, None, Op::Multiply, &b.values)?,
         };
         SparseMatrix::assemble(self.format(), shape, triplets)
@@ -200,7 +200,7 @@ impl SparseMatrix {
     pub fn norm(&self, norm: Norm) -> Result<DynArray> {
         const OP: &str = "norm";
         let (axis, order) = match norm {
-            Norm::Frobenius => return linalg::vector_norm(OP, &self.values(), 2.0, AxisSet::ALL, false),
+            Norm::Frobenius => return vector_norm(OP, &self.values(), 2.0, AxisSet::ALL, false),
             // With no entries every sum is zero, and so is their length.
             Norm::One | Norm::Infinity | Norm::MinusOne | Norm::MinusInfinity
                 if self.nnz() == 0 && !self.shape().contains(&0) =>
@@ -230,27 +230,21 @@ impl SparseMatrix {
             let first = starts.view().slice(&[Index::between(0, 1)])?;
             manipulate::concat(OP, &[first, starts.view()], 0, DType::I64)?.into_view()
         };
-        linalg::vector_norm(
-            OP,
-            &*compressed::segment_sums(&starts, &lines.values)?,
-            order,
-            AxisSet::ALL,
-            false,
-        )
+        vector_norm(OP, &*compressed::segment_sums(&starts, &lines.values)?, order, AxisSet::ALL, false)
     }
 }
 
 /// The product on any device: each entry of `a` scales a line of `b`, and all those are summed. If they are
 /// too many to hold at once, each half of `a` goes by itself.
 fn expand_and_sum(a: Triplets, lines: usize, b: &Entries) -> Result<Entries> {
-    let (extents, len, spans) = ([lines, b.extents[1]], a.values.layout().len(), b.spans(&a.places)?);
+    let (extents, len, spans) = ([lines, b.extents[1]], a.values.layout().len(), b.spans(&a.indices)?);
     let terms = reduce::whole(Statistic::Sum, &spans[1])?.get::<i64>() as usize;
     if terms > (1 << 22).max(2 * b.len()) {
         drop(spans);
         let half = |start, end| {
             let part = |x: &List| x.clone().slice(&[Index::between(start, end)]);
             expand_and_sum(
-                Triplets { lines: part(&a.lines)?, places: part(&a.places)?, values: part(&a.values)? },
+                Triplets { lines: part(&a.lines)?, indices: part(&a.indices)?, values: part(&a.values)? },
                 lines,
                 b,
             )?
@@ -258,13 +252,13 @@ fn expand_and_sum(a: Triplets, lines: usize, b: &Entries) -> Result<Entries> {
         };
         return half(0, len / 2)?.followed_by(half(len / 2, len)?)?.summed(extents);
     }
-    let Triplets { lines: sources, places, values } = b.gathered(&spans)?;
+    let Triplets { lines: sources, indices, values } = b.gathered(&spans)?;
     let values = elementwise::binary_reusing(
         Op::Multiply,
         take(&a.values, &sources, 0)?,
         &Arg::Array(&values),
         false,
     )?;
-    Triplets { lines: take(&a.lines, &sources, 0)?.into_view(), places, values: values.into_view() }
+    Triplets { lines: take(&a.lines, &sources, 0)?.into_view(), indices, values: values.into_view() }
         .summed(extents)
 }

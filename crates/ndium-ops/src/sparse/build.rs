@@ -7,7 +7,7 @@ use super::entries::{Entries, List, Triplets, neighbours};
 use super::{Format, SparseMatrix};
 use crate::reduce::all;
 use crate::take::{out_of_range, widened};
-use crate::{DynRef, Formula, create, devices, elementwise, mask, transfer};
+use crate::{DynRef, Formula, create, elementwise, mask, transfer};
 
 pub(super) fn expect_shape(op: &'static str, shape: [usize; 2]) -> Result<()> {
     if shape.iter().any(|&extent| extent > MAX_ELEMENTS) {
@@ -22,7 +22,7 @@ fn own_values(op: &'static str, values: &DynRef, lists: &[&DynRef]) -> Result<Li
         return Err(Error::unsupported_type(op, values.dtype()));
     }
     for list in lists {
-        devices::expect_same(op, values.device(), list.device())?;
+        values.device().expect(op, list.device())?;
         if values.layout().rank() != 1 || list.shape() != values.shape() {
             return Err(Error::shape(
                 op,
@@ -99,7 +99,7 @@ impl SparseMatrix {
         let values = own_values(OP, values, &[rows, columns])?;
         let triplets = Triplets {
             lines: own_positions(OP, rows, 0, shape)?,
-            places: own_positions(OP, columns, 1, shape)?,
+            indices: own_positions(OP, columns, 1, shape)?,
             values,
         };
         SparseMatrix::assemble(format, shape, triplets)
@@ -129,7 +129,7 @@ impl SparseMatrix {
         let (op, extents) = (["from_csr", "from_csc"][major], [shape[major], shape[1 - major]]);
         expect_shape(op, shape)?;
         let values = own_values(op, values, &[indices])?;
-        devices::expect_same(op, values.device(), starts.device())?;
+        values.device().expect(op, starts.device())?;
         let starts = own_starts(op, starts, extents[0], values.layout().len())?;
         // These may not be in order yet, and serve only to find each entry's line.
         let given =
@@ -176,18 +176,19 @@ impl SparseMatrix {
             let Ok(len) = usize::try_from((shape[0] as i128 - row).min(shape[1] as i128 - column)) else {
                 return Err(Error::shape(OP, format!("diagonal {offset} is outside the matrix"), &[&shape]));
             };
-            let spread = values.view().broadcast_to(&[len]);
-            let spread = spread.map_err(|_| {
+            let repeated = values.view().broadcast_to(&[len]);
+            let repeated = repeated.map_err(|_| {
                 Error::shape(OP, format!("diagonal {offset} needs one value, or {len}"), &[values.shape()])
             })?;
-            parts[0].push(create::progression(first.device(), DType::I64, row, 1, len)?.into_view());
-            parts[1].push(create::progression(first.device(), DType::I64, column, 1, len)?.into_view());
-            parts[2].push(own_values(OP, &spread, &[])?);
+            parts[0].push(crate::ranges::progression(first.device(), DType::I64, row, 1, len)?.into_view());
+            parts[1]
+                .push(crate::ranges::progression(first.device(), DType::I64, column, 1, len)?.into_view());
+            parts[2].push(own_values(OP, &repeated, &[])?);
         }
-        let [lines, places, values] = parts.map(|lists| {
+        let [lines, indices, values] = parts.map(|lists| {
             crate::manipulate::concat(OP, &lists, 0, lists[0].dtype()).map(|list| list.into_view())
         });
-        SparseMatrix::assemble(format, shape, Triplets { lines: lines?, places: places?, values: values? })
+        SparseMatrix::assemble(format, shape, Triplets { lines: lines?, indices: indices?, values: values? })
     }
 
     /// The identity matrix of order `n`.

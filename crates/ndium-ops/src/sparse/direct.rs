@@ -1,13 +1,13 @@
 //! Factorisations and triangular systems, which only the host can do.
 
-use ndium_core::backend::{Breakdown, Triangle, Triangular};
+use ndium_core::primitive::{Breakdown, Triangle, Triangular};
 use ndium_core::{Complex, DType, Error, Native, Op, Order, Result};
-use ndium_cpu::{CPU, memory};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{memory, opaque};
 use ndium_sparse::{Fault, Matrix, Method, Solve};
 
 use super::entries::Entries;
 use super::{SparseMatrix, compressed};
-use crate::diagnostics::{Job, Region, observe};
 use crate::reduce::{all, is_finite};
 use crate::{Arg, DynArray, DynRef, Formula, create, devices, elementwise, transfer};
 
@@ -68,7 +68,7 @@ fn narrowed(op: &'static str, x: DynArray, dtype: DType) -> Result<DynArray> {
 }
 
 fn expect_right_side(op: &'static str, shape: [usize; 2], b: &DynRef) -> Result<()> {
-    devices::expect_same(op, CPU, b.device())?;
+    CPU.expect(op, b.device())?;
     match *b.shape() {
         [rows] | [rows, _] if rows == shape[0] => Ok(()),
         _ => Err(Error::shape(op, "the operands must be [m, n], and [m] or [m, k]", &[&shape, b.shape()])),
@@ -82,20 +82,20 @@ fn list<T: Native>(x: &DynRef) -> Result<Vec<T>> {
 
 /// The matrix whose columns are the lines of `entries`.
 fn columns<T: Native>(entries: &Entries) -> Result<Matrix<T>> {
-    let indices =
+    let widened =
         |x: &DynRef| list::<i64>(x).map(|list| list.into_iter().map(|index| index as usize).collect());
     let [lines, len] = entries.extents;
     Ok(Matrix {
         shape: [len, lines],
-        starts: indices(entries.starts()?)?,
-        rows: indices(&entries.places)?,
+        starts: widened(entries.starts()?)?,
+        rows: widened(&entries.indices)?,
         values: list(&entries.values)?,
     })
 }
 
 impl SparseMatrix {
     fn expect_solvable(&self, op: &'static str, must_be_square: bool) -> Result<()> {
-        if self.device() != CPU {
+        if devices::expect_host(op, self.device()).is_err() {
             let remedy = "copy the system to the CPU with `to_device`, or solve it by `cg` or `gmres`";
             return Err(Error::unsupported(op, self.device(), remedy));
         }
@@ -157,9 +157,7 @@ impl SparseMatrix {
             }
             outcome => outcome,
         };
-        // SAFETY: the input is a borrowed array.
-        let solver =
-            unsafe { observe(CPU, || Job::new("sparse_factor", [Region::of(&entries.values)], []), run) }?;
+        let solver = opaque("sparse_factor", CPU, &[&entries.values], run, None)?;
         Ok(Factors { shape, dtype, solver })
     }
 
@@ -185,7 +183,7 @@ impl SparseMatrix {
             expect_finite_right_side(op, b)?;
             let entries = self.triplets()?;
             let beyond = if part.triangle == Triangle::Lower { Op::LessEqual } else { Op::GreaterEqual };
-            let is_unread = Formula::from(entries.lines).binary(beyond, entries.places)?;
+            let is_unread = Formula::from(entries.lines).binary(beyond, entries.indices)?;
             let is_clean =
                 all(is_unread.binary(Op::Or, Formula::from(entries.values).unary(Op::IsFinite)?)?)?;
             Err(if is_clean { overflow } else { breakdown(op, Breakdown::NotFinite) })
@@ -257,11 +255,6 @@ fn solve_columns<T: Native>(
 ) -> Result<DynArray> {
     let columns = list(&b.view().transposed())?;
     let run = || solver.solve(adjoint, &columns, spacing(b.dtype())).map_err(|fault| explain(op, fault));
-    let describe = || Job {
-        moved: shape.iter().product::<usize>() * size_of::<T>(),
-        ..Job::new("sparse_solve", [Region::of(b)], [])
-    };
-    // SAFETY: the input is a borrowed array.
-    let x = unsafe { observe(CPU, describe, run) }?;
+    let x = opaque("sparse_solve", CPU, &[b], run, None)?;
     Ok(DynArray::from_vec(x, &shape.iter().rev().copied().collect::<Vec<_>>())?.transposed())
 }

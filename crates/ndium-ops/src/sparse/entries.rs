@@ -1,6 +1,6 @@
 //! The entries of a sparse matrix, sorted into *lines*: its rows, or its columns.
 //!
-//! The invariants, on which kernels rely without checking:
+//! The invariants:
 //!
 //! 1. Entries ascend by line, and within a line strictly by their *place* across it.
 //! 2. Every line and place is within the extents.
@@ -8,6 +8,7 @@
 
 use ndium_core::layout::Index;
 use ndium_core::{DType, Device, Op, Result, Scalar};
+use ndium_runtime::SparsePattern;
 
 use super::compressed;
 use crate::once::{OnceBox, cached};
@@ -28,16 +29,18 @@ pub struct Entries {
     lines: Option<List>,
     /// The first entry of each line, and then the number of entries.
     starts: OnceBox<List>,
-    pub places: List,
+    pub indices: List,
     pub values: List,
+    /// The starts and the indices, once they have been checked for the kernels.
+    pattern: OnceBox<SparsePattern>,
     /// The same entries, sorted the other way.
     crossed: OnceBox<Entries>,
 }
 
-/// Entries in any order, within their extents. For arithmetic on them, lines and places are `i64`.
+/// Entries in any order, within their extents. For arithmetic on them, lines and indices are `i64`.
 pub struct Triplets {
     pub lines: List,
-    pub places: List,
+    pub indices: List,
     pub values: List,
 }
 
@@ -69,11 +72,11 @@ pub fn run_starts(differs: &DynRef) -> Result<DynArray> {
 impl Triplets {
     pub fn take(&self, chosen: &DynRef) -> Result<Triplets> {
         let part = |x: &DynRef| take(x, chosen, 0).map(DynArray::into_view);
-        Ok(Triplets { lines: part(&self.lines)?, places: part(&self.places)?, values: part(&self.values)? })
+        Ok(Triplets { lines: part(&self.lines)?, indices: part(&self.indices)?, values: part(&self.values)? })
     }
 
     pub fn swapped(self) -> Triplets {
-        Triplets { lines: self.places, places: self.lines, values: self.values }
+        Triplets { lines: self.indices, indices: self.lines, values: self.values }
     }
 
     pub fn followed_by(self, other: Triplets) -> Result<Triplets> {
@@ -81,14 +84,14 @@ impl Triplets {
             |a: List, b| manipulate::concat(OP, &[a.clone(), b], 0, a.dtype()).map(DynArray::into_view);
         Ok(Triplets {
             lines: join(self.lines, other.lines)?,
-            places: join(self.places, other.places)?,
+            indices: join(self.indices, other.indices)?,
             values: join(self.values, other.values)?,
         })
     }
 
     /// For each entry but the first, whether `op` holds between the one before and it, by line and then by place.
     pub fn compare_neighbours(&self, op: Op) -> Result<Formula<'static>> {
-        let ([line, next_line], [place, next_place]) = (neighbours(&self.lines)?, neighbours(&self.places)?);
+        let ([line, next_line], [place, next_place]) = (neighbours(&self.lines)?, neighbours(&self.indices)?);
         let same_line = Formula::from(line.clone()).binary(Op::Equal, next_line.clone())?;
         same_line
             .select(Formula::from(place).binary(op, next_place)?, Formula::from(line).binary(op, next_line)?)
@@ -100,13 +103,13 @@ impl Triplets {
         if (lines as u128 * len as u128).saturating_mul(self.values.layout().len() as u128) < 1 << 62 {
             return Ok(len);
         }
-        let offsets = Formula::from(self.places.clone()).binary(Op::Subtract, self.lines.clone())?;
+        let offsets = Formula::from(self.indices.clone()).binary(Op::Subtract, self.lines.clone())?;
         let [least, most] = [Statistic::Min, Statistic::Max]
             .map(|extreme| reduce::whole_formula(extreme, offsets.clone()).map(Scalar::get::<i64>));
         Ok(most?.abs_diff(least?).min(len as u64) as usize)
     }
 
-    /// In the order of lines and places. Entries at one position keep their own.
+    /// In the order of lines and indices. Entries at one position keep their own.
     pub fn sorted(self, extents: [usize; 2]) -> Result<Triplets> {
         if all(self.compare_neighbours(Op::LessEqual)?)? {
             return Ok(self);
@@ -115,13 +118,13 @@ impl Triplets {
         if extents[0] as u128 * pitch as u128 + extents[1] as u128 <= i64::MAX as u128 {
             let positions = Formula::from(self.lines.clone()).binary(Op::Multiply, number(pitch))?;
             return self.take(&*order::argsort(
-                &*positions.binary(Op::Add, self.places.clone())?.evaluate()?,
+                &*positions.binary(Op::Add, self.indices.clone())?.evaluate()?,
                 0,
                 false,
             )?);
         }
-        let by_place = self.take(&*order::argsort(&self.places, 0, false)?)?;
-        by_place.take(&*order::argsort(&by_place.lines, 0, false)?)
+        let by_index = self.take(&*order::argsort(&self.indices, 0, false)?)?;
+        by_index.take(&*order::argsort(&by_index.lines, 0, false)?)
     }
 
     /// The entries, with those at one position added together.
@@ -137,7 +140,7 @@ impl Triplets {
         let part = |x: &DynRef| take(x, &firsts, 0).map(DynArray::into_view);
         Entries::from_sorted(
             extents,
-            Triplets { lines: part(&sorted.lines)?, places: part(&sorted.places)?, values },
+            Triplets { lines: part(&sorted.lines)?, indices: part(&sorted.indices)?, values },
         )
     }
 }
@@ -153,7 +156,7 @@ impl Entries {
         extents: [usize; 2],
         lines: Option<List>,
         starts: Option<List>,
-        places: List,
+        indices: List,
         values: List,
     ) -> Result<Entries> {
         let (index, dtype) = (Entries::index_type(extents, values.layout().len()), values.dtype());
@@ -163,15 +166,34 @@ impl Entries {
             extents,
             lines: lines?,
             starts,
-            places: listed(places, index)?,
+            indices: listed(indices, index)?,
             values: listed(values, dtype)?,
+            pattern: OnceBox::new(),
             crossed: OnceBox::new(),
         })
     }
 
+    /// Where the entries are, as the primitives take that.
+    pub fn pattern(&self) -> Result<&SparsePattern> {
+        cached(&self.pattern, || self.pattern_of(self.indices.dtype()))
+    }
+
+    /// The same with indices of another type.
+    pub fn pattern_of(&self, index: DType) -> Result<SparsePattern> {
+        SparsePattern::new(
+            OP,
+            self.extents,
+            listed(self.starts()?.clone(), index)?,
+            listed(self.indices.clone(), index)?,
+        )
+    }
+
     /// Of triplets that are in order and distinct.
-    pub fn from_sorted(extents: [usize; 2], Triplets { lines, places, values }: Triplets) -> Result<Entries> {
-        Entries::new(extents, Some(lines), None, places, values)
+    pub fn from_sorted(
+        extents: [usize; 2],
+        Triplets { lines, indices, values }: Triplets,
+    ) -> Result<Entries> {
+        Entries::new(extents, Some(lines), None, indices, values)
     }
 
     pub fn len(&self) -> usize {
@@ -191,8 +213,11 @@ impl Entries {
     pub fn starts(&self) -> Result<&List> {
         cached(&self.starts, || {
             let every_line =
-                create::progression(self.device(), self.places.dtype(), 0, 1, self.extents[0] + 1)?;
-            listed(order::searchsorted(&*self.lines()?, &every_line, false)?.into_view(), self.places.dtype())
+                crate::ranges::progression(self.device(), self.indices.dtype(), 0, 1, self.extents[0] + 1)?;
+            listed(
+                crate::search::searchsorted(&*self.lines()?, &every_line, false)?.into_view(),
+                self.indices.dtype(),
+            )
         })
     }
 
@@ -202,16 +227,16 @@ impl Entries {
             return Ok(lines.clone());
         }
         let (every_entry, [_, ends]) = (
-            create::progression(self.device(), self.places.dtype(), 0, 1, self.len())?,
+            crate::ranges::progression(self.device(), self.indices.dtype(), 0, 1, self.len())?,
             neighbours(self.starts()?)?,
         );
-        listed(order::searchsorted(&ends, &every_entry, true)?.into_view(), self.places.dtype())
+        listed(crate::search::searchsorted(&ends, &every_entry, true)?.into_view(), self.indices.dtype())
     }
 
     pub fn triplets(&self) -> Result<Triplets> {
         Ok(Triplets {
             lines: listed(self.lines()?, DType::I64)?,
-            places: listed(self.places.clone(), DType::I64)?,
+            indices: listed(self.indices.clone(), DType::I64)?,
             values: self.values.clone(),
         })
     }
@@ -220,16 +245,16 @@ impl Entries {
     pub fn stored(&self, compressed: bool) -> Result<Entries> {
         let (lines, starts) =
             if compressed { (None, Some(self.starts()?.clone())) } else { (Some(self.lines()?), None) };
-        Entries::new(self.extents, lines, starts, self.places.clone(), self.values.clone())
+        Entries::new(self.extents, lines, starts, self.indices.clone(), self.values.clone())
     }
 
-    /// The same places, with other values.
+    /// The same indices, with other values.
     pub fn with_values(&self, values: List) -> Result<Entries> {
         Entries::new(
             self.extents,
             self.lines.clone(),
             self.starts.get().cloned(),
-            self.places.clone(),
+            self.indices.clone(),
             values,
         )
     }
@@ -238,18 +263,18 @@ impl Entries {
         let moved = |x: &List| transfer::to_device(x, device).map(DynArray::into_view);
         let (lines, starts) =
             (self.lines.as_ref().map(moved).transpose()?, self.starts.get().map(moved).transpose()?);
-        Entries::new(self.extents, lines, starts, moved(&self.places)?, moved(&self.values)?)
+        Entries::new(self.extents, lines, starts, moved(&self.indices)?, moved(&self.values)?)
     }
 
-    /// The entries with their places as lines. They are sorted once, and kept.
+    /// The entries with their indices as lines. They are sorted once, and kept.
     pub fn crossed(&self) -> Result<&Entries> {
         let sort = || {
             // A stable sort by place leaves the lines in order within each.
-            let by_place = order::argsort(&self.places, 0, false)?;
+            let by_index = order::argsort(&self.indices, 0, false)?;
             let own =
-                Triplets { lines: self.lines()?, places: self.places.clone(), values: self.values.clone() };
+                Triplets { lines: self.lines()?, indices: self.indices.clone(), values: self.values.clone() };
             let crossed =
-                Entries::from_sorted([self.extents[1], self.extents[0]], own.take(&by_place)?.swapped())?;
+                Entries::from_sorted([self.extents[1], self.extents[0]], own.take(&by_index)?.swapped())?;
             if crossed.can_compress() { crossed.stored(true) } else { Ok(crossed) }
         };
         cached(&self.crossed, sort)
@@ -261,9 +286,10 @@ impl Entries {
         let lowered = |x: List, by: usize| -> Result<List> {
             Ok(Formula::from(x).cast(DType::I64)?.binary(Op::Subtract, number(by))?.evaluate()?.into_view())
         };
-        let ends = create::progression(self.device(), self.places.dtype(), first as i128, count as i128, 2)?;
+        let ends =
+            crate::ranges::progression(self.device(), self.indices.dtype(), first as i128, count as i128, 2)?;
         let bounds = match &self.lines {
-            Some(lines) => order::searchsorted(lines, &ends, false)?,
+            Some(lines) => crate::search::searchsorted(lines, &ends, false)?,
             None => take(self.starts()?, &ends, 0)?,
         };
         let bounds = transfer::to_vec::<i64>(&*elementwise::into_dtype(bounds, DType::I64)?)?;
@@ -273,7 +299,7 @@ impl Entries {
             None => (None, Some(lowered(part(self.starts()?, first, first + count + 1)?, from)?)),
         };
         let copied = |x| elementwise::copy(&*part(x, from, to)?).map(DynArray::into_view);
-        Entries::new([count, self.extents[1]], lines, starts, copied(&self.places)?, copied(&self.values)?)
+        Entries::new([count, self.extents[1]], lines, starts, copied(&self.indices)?, copied(&self.values)?)
     }
 
     /// For each of the `chosen` lines, its first entry and its number of entries, as `i64`.
@@ -282,8 +308,8 @@ impl Entries {
             neighbours(self.starts()?)?
                 .map(|bounds| elementwise::into_dtype(take(&bounds, chosen, 0)?, DType::I64))
         } else {
-            let (lines, chosen) = (self.lines()?, elementwise::cast(chosen, self.places.dtype())?);
-            [false, true].map(|right| order::searchsorted(&lines, &chosen, right))
+            let (lines, chosen) = (self.lines()?, elementwise::cast(chosen, self.indices.dtype())?);
+            [false, true].map(|right| crate::search::searchsorted(&lines, &chosen, right))
         };
         let first = first?;
         let counts = Formula::from(end?).binary(Op::Subtract, first.view())?.evaluate()?;
@@ -302,10 +328,10 @@ impl Entries {
         let entries = Formula::from(create::numbers(OP, self.device(), spans.shape())?)
             .binary(Op::Add, take(&shifts, &spans, 0)?)?
             .evaluate()?;
-        let places = listed(take(&self.places, &entries, 0)?.into_view(), DType::I64)?;
+        let indices = listed(take(&self.indices, &entries, 0)?.into_view(), DType::I64)?;
         Ok(Triplets {
             lines: spans.into_view(),
-            places,
+            indices,
             values: take(&self.values, &entries, 0)?.into_view(),
         })
     }

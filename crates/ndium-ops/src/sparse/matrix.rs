@@ -7,7 +7,7 @@ use ndium_core::{DType, Device, Error, Op, Result};
 
 use super::entries::{Entries, List, Triplets};
 use crate::subscripts::{self, Subscript};
-use crate::{DynArray, DynRef, Formula, create, devices, elementwise, mask};
+use crate::{DynArray, DynRef, Formula, create, elementwise, mask};
 
 /// How a sparse matrix lists its entries. In each, they are sorted, and no position comes twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -77,7 +77,7 @@ impl SparseMatrix {
 
     /// The position of each value along `axis`, which is 0 or 1. Nothing may write them.
     pub fn coordinates(&self, axis: usize) -> Result<List> {
-        if axis == self.major { self.entries.lines() } else { Ok(self.entries.places.clone()) }
+        if axis == self.major { self.entries.lines() } else { Ok(self.entries.indices.clone()) }
     }
 
     /// Unless it is COO: the first entry of each row or column, and then their number. Nothing may write them.
@@ -126,7 +126,7 @@ impl SparseMatrix {
         if !values.dtype().is_field() {
             return Err(Error::unsupported_type(OP, values.dtype()));
         }
-        devices::expect_same(OP, self.device(), values.device())?;
+        self.device().expect(OP, values.device())?;
         if values.shape() != [self.nnz()] {
             return Err(Error::shape(
                 OP,
@@ -169,13 +169,13 @@ impl SparseMatrix {
         let offset = offset.clamp(-rows, columns);
         let len = (rows + offset.min(0)).min(columns - offset.max(0)) as usize;
         let all = self.triplets()?;
-        let above = Formula::from(all.places.clone()).binary(Op::Subtract, all.lines.clone())?;
+        let above = Formula::from(all.indices.clone()).binary(Op::Subtract, all.lines.clone())?;
         let found = all.take(&*mask::positions(
             &*above.binary(Op::Equal, ndium_core::Scalar::new(offset as i64))?.evaluate()?,
         )?)?;
         let mut diagonal = create::zeros("diagonal", self.device(), &[len], self.dtype())?;
-        let places: &DynRef = if offset < 0 { &found.places } else { &found.lines };
-        subscripts::set(diagonal.target(), &[Subscript::Array(places)], &found.values)?;
+        let along: &DynRef = if offset < 0 { &found.indices } else { &found.lines };
+        subscripts::set(diagonal.target(), &[Subscript::Array(along)], &found.values)?;
         Ok(diagonal)
     }
 

@@ -4,16 +4,17 @@
 
 mod arithmetic;
 mod build;
-#[allow(unsafe_code)]
 mod compressed;
-#[allow(unsafe_code)]
+#[cfg(feature = "sparse-solvers")]
 mod direct;
 mod entries;
+#[cfg(feature = "sparse-solvers")]
 pub mod iterative;
 mod matrix;
 mod select;
 mod vector;
 
+#[cfg(feature = "sparse-solvers")]
 pub use direct::{Factorisation, Factors};
 pub use matrix::{Format, SparseMatrix};
 pub use vector::SparseVector;

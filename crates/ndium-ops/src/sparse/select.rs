@@ -6,14 +6,14 @@ use ndium_core::{DType, Error, Layout, Op, Result};
 use super::SparseMatrix;
 use super::entries::{Entries, Triplets, number};
 use crate::take::{out_of_range, widened};
-use crate::{DynRef, Formula, create, devices, elementwise, mask};
+use crate::{DynRef, Formula, elementwise, mask};
 
 impl SparseMatrix {
     /// The rows, or for `axis` 1 the columns, at `positions`. They may repeat, and count from the end if negative.
     pub fn take(&self, positions: &DynRef, axis: i128) -> Result<SparseMatrix> {
         const OP: &str = "take";
         let (shape, axis) = (self.shape(), resolve_axis(OP, axis, &self.shape())?);
-        devices::expect_same(OP, self.device(), positions.device())?;
+        self.device().expect(OP, positions.device())?;
         let &[len] = positions.shape() else {
             return Err(Error::shape(OP, "the positions must be a vector", &[positions.shape()]));
         };
@@ -51,7 +51,7 @@ impl SparseMatrix {
             return SparseMatrix::new(self.entries.between(first, count)?, axis, self.compressed);
         } else if axis == self.major && count <= self.nnz() {
             let positions =
-                create::progression(self.device(), DType::I64, first as i128, step as i128, count)?;
+                crate::ranges::progression(self.device(), DType::I64, first as i128, step as i128, count)?;
             return self.take(&positions, axis as i128);
         }
         let (step, all) = (ndium_core::Scalar::new(step as i64), self.triplets()?);

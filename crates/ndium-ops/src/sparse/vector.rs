@@ -1,6 +1,6 @@
 //! Sparse vectors, and level 1 of the sparse BLAS.
 //!
-//! Each routine gathers the dense operand's elements at the stored places, runs the dense routine on
+//! Each routine gathers the dense operand's elements at the stored indices, runs the dense routine on
 //! those, and scatters them back if they changed. So it runs wherever those do.
 
 use ndium_core::layout::MAX_ELEMENTS;
@@ -9,7 +9,7 @@ use ndium_core::{DType, Error, Order, Result, Scalar};
 use crate::take::{Chosen, take};
 use crate::{DynArray, DynRef, Target, blas, create, devices, elementwise, mask, transfer};
 
-/// A vector that is zero except at some places.
+/// A vector that is zero except at some indices.
 pub struct SparseVector {
     len: usize,
     /// Strictly increasing `i64`s below `len`. They are never handed out to be written.
@@ -21,7 +21,7 @@ pub struct SparseVector {
 }
 
 impl SparseVector {
-    /// The vector of `len` elements with `values` at the distinct places `indices`, in any order.
+    /// The vector of `len` elements with `values` at the distinct `indices`, in any order.
     pub fn new(len: usize, indices: &DynRef, mut values: DynArray) -> Result<SparseVector> {
         const OP: &str = "SparseVec::new";
         if !values.dtype().is_field() {
@@ -34,26 +34,26 @@ impl SparseVector {
         if len > MAX_ELEMENTS {
             return Err(Error::shape(OP, "there are too many elements to address", &[&[len]]));
         }
-        devices::expect_same(OP, indices.device(), values.device())?;
-        let mut places = match indices.dtype() {
+        indices.device().expect(OP, values.device())?;
+        let mut listed = match indices.dtype() {
             dtype if dtype.is_integer() => elementwise::cast(indices, DType::I64)?.into_vec::<i64>()?,
             dtype => return Err(Error::wrong_type(OP, DType::I64, dtype)),
         };
-        if let Some(&outside) = places.iter().find(|&&place| place as u64 >= len as u64) {
+        if let Some(&outside) = listed.iter().find(|&&place| place as u64 >= len as u64) {
             let index = if indices.dtype() == DType::U64 { (outside as u64).into() } else { outside.into() };
             return Err(Error::index(OP, index, 0, &[len]));
         }
-        if !places.is_sorted() {
-            let mut order = create::numbers(OP, devices::CPU, &[places.len()])?.into_vec::<i64>()?;
-            order.sort_unstable_by_key(|&entry| places[entry as usize]);
-            places.sort_unstable();
+        if !listed.is_sorted() {
+            let mut order = create::numbers(OP, devices::CPU, &[listed.len()])?.into_vec::<i64>()?;
+            order.sort_unstable_by_key(|&entry| listed[entry as usize]);
+            listed.sort_unstable();
             values = take(&values, &*beside(order, &values)?, 0)?;
         }
-        if let Some(pair) = places.windows(2).find(|pair| pair[0] == pair[1]) {
+        if let Some(pair) = listed.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(Error::argument(OP, format!("index {} is given twice", pair[0])));
         }
-        let first_gap = places.iter().zip(0..).take_while(|&(&place, expected)| place == expected).count();
-        Ok(SparseVector { len, indices: beside(places, &values)?, values, first_gap })
+        let first_gap = listed.iter().zip(0..).take_while(|&(&place, expected)| place == expected).count();
+        Ok(SparseVector { len, indices: beside(listed, &values)?, values, first_gap })
     }
 
     /// The elements of the vector `dense` that are not zero.
@@ -77,12 +77,12 @@ impl SparseVector {
         self.len
     }
 
-    /// The stored places, in increasing order.
+    /// The stored indices, in increasing order.
     pub fn indices(&self) -> &DynRef {
         &self.indices
     }
 
-    /// The values at those places.
+    /// The values at those indices.
     pub fn values(&self) -> &DynRef {
         &self.values
     }
@@ -116,19 +116,19 @@ impl SparseVector {
         self.values.expect_alike(op, dense)
     }
 
-    /// The elements of `dense` at the stored places.
+    /// The elements of `dense` at the stored indices.
     fn read(&self, op: &'static str, dense: &DynRef) -> Result<DynArray> {
         self.expect_beside(op, dense)?;
         take(dense, &self.indices, 0)
     }
 
-    /// Writes `values`, which are like the stored ones, to the stored places of `dense`.
+    /// Writes `values`, which are like the stored ones, to the stored indices of `dense`.
     fn write(&self, op: &'static str, values: &DynRef, dense: Target<'_>) -> Result<()> {
         self.expect_beside(op, &dense)?;
-        Chosen::along(op, dense.elements(), &self.indices, 0)?.scatter(dense, values, true).map(drop)
+        Chosen::along(op, &dense, &self.indices, 0)?.scatter(dense, values, true).map(drop)
     }
 
-    /// The sum of `self * dense` over the stored places, with `self` conjugated if asked.
+    /// The sum of `self * dense` over the stored indices, with `self` conjugated if asked.
     pub fn dot(&self, op: &'static str, conjugate: bool, dense: &DynRef) -> Result<Scalar> {
         blas::dot(op, self.values.dtype(), &self.values, conjugate, &*self.read(op, dense)?)
     }
@@ -140,20 +140,20 @@ impl SparseVector {
         self.write("axpy", &met, dense)
     }
 
-    /// Replaces each pair `(self, dense)` at a stored place with `h` times it.
+    /// Replaces each pair `(self, dense)` at a stored index with `h` times it.
     pub fn rot(&mut self, dense: Target<'_>, h: [[f64; 2]; 2]) -> Result<()> {
         let mut met = self.read("rot", &dense)?;
         blas::rot("rot", met.dtype(), self.values.target(), met.target(), h)?;
         self.write("rot", &met, dense)
     }
 
-    /// Takes the values from the stored places of `dense`.
+    /// Takes the values from the stored indices of `dense`.
     pub fn gather(&mut self, dense: &DynRef) -> Result<()> {
         self.values = self.read("gather", dense)?;
         Ok(())
     }
 
-    /// Takes the values from the stored places of `dense`, and leaves zeros there.
+    /// Takes the values from the stored indices of `dense`, and leaves zeros there.
     pub fn gather_and_zero(&mut self, dense: Target<'_>) -> Result<()> {
         const OP: &str = "gather_and_zero";
         let met = self.read(OP, &dense)?;
@@ -163,7 +163,7 @@ impl SparseVector {
         Ok(())
     }
 
-    /// Writes the values to their places in `dense`, and leaves its others alone.
+    /// Writes the values to their indices in `dense`, and leaves its others alone.
     pub fn scatter(&self, dense: Target<'_>) -> Result<()> {
         self.write("scatter", &self.values, dense)
     }
@@ -185,8 +185,8 @@ impl SparseVector {
     }
 }
 
-/// `places` as an array on the device of `other`.
-fn beside(places: Vec<i64>, other: &DynRef) -> Result<DynArray> {
-    let len = places.len();
-    transfer::into_device(DynArray::from_vec(places, &[len])?, other.device())
+/// `listed` as an array on the device of `other`.
+fn beside(listed: Vec<i64>, other: &DynRef) -> Result<DynArray> {
+    let len = listed.len();
+    transfer::into_device(DynArray::from_vec(listed, &[len])?, other.device())
 }

@@ -6,9 +6,9 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 use super::{centred, directions, finished, floating, real, total};
 use crate::blas::{self, Input};
 use crate::diagnostics::undefined;
-use crate::linalg::by_real;
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, DynView, Formula, create, devices, elementwise};
+use crate::scaling::by_real;
+use crate::{DynArray, DynRef, DynView, Formula, create, elementwise};
 
 /// The mean over `axes` in which each element counts as much as its real weight. The weights broadcast.
 pub fn average(x: &DynRef, weights: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
@@ -69,9 +69,9 @@ fn gram(op: &'static str, a: &DynRef) -> Result<DynArray> {
 /// The divisor is their number less `correction`, or the like for `weights`. If that is not positive, all is NaN.
 pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>) -> Result<DynArray> {
     const OP: &str = "cov";
-    reduce::expect_correction(OP, correction)?;
+    crate::moments::expect_correction(OP, correction)?;
     let (rows, down) = observations(OP, x, axis)?;
-    let (count, values) = (rows.shape()[0], reduce::offsets(rows.lazy(), down)?);
+    let (count, values) = (rows.shape()[0], crate::moments::offsets(rows.lazy(), down)?);
     let column = |weights: &DynRef| {
         if weights.shape() != [count] {
             return Err(Error::shape(
@@ -80,7 +80,7 @@ pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>)
                 &[x.shape(), weights.shape()],
             ));
         }
-        devices::expect_same(OP, x.device(), weights.device())?;
+        x.device().expect(OP, weights.device())?;
         let column = Formula::from(real(OP, weights)?.cast(DType::F64)?.evaluate()?.reshape(&[count, 1])?);
         match reduce::whole_formula(Statistic::All, column.clone().with_constant(Op::GreaterEqual, 0.0)?)?
             .get()
@@ -96,7 +96,7 @@ pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>)
         (Some(frequencies), Some(reliabilities)) => Some(frequencies.binary(Op::Multiply, reliabilities)?),
         (one, other) => one.or(other),
     };
-    let (deviations, freedom) = match weights {
+    let (deviations, degrees) = match weights {
         None => (centred(values, down)?, count as f64 - correction),
         Some(weights) => {
             // The weights may be of any size, and must fit the type of the values.
@@ -115,16 +115,16 @@ pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>)
         }
     };
     let sums = gram(OP, &*deviations.evaluate()?)?;
-    let freedom = if freedom > 0.0 { freedom } else { undefined(OP, &sums.lazy(), AxisSet::default())? };
-    let freedom = Scalar::from_f64(sums.dtype().real(), freedom);
-    by_real(sums.into(), Op::Divide, freedom.into())?.cast(x.dtype().mean())?.evaluate()
+    let degrees = if degrees > 0.0 { degrees } else { undefined(OP, &sums.lazy(), AxisSet::default())? };
+    let degrees = Scalar::from_f64(sums.dtype().real(), degrees);
+    by_real(sums.into(), Op::Divide, degrees.into())?.cast(x.dtype().mean())?.evaluate()
 }
 
 /// Pearson's correlation of each pair of variables, whose observations lie along `axis`. A constant's is NaN.
 pub fn correlation(x: &DynRef, axis: i128) -> Result<DynArray> {
     const OP: &str = "corrcoef";
     let (rows, down) = observations(OP, x, axis)?;
-    let deviations = centred(reduce::offsets(rows.lazy(), down)?, down)?;
+    let deviations = centred(crate::moments::offsets(rows.lazy(), down)?, down)?;
     // With unit columns the product cannot overflow. Its rounding may still pass 1.
     let units = directions(deviations, down)?.evaluate()?;
     let mut cosines = gram(OP, &units)?;

@@ -6,8 +6,8 @@ use ndium_core::{DType, Error, Op, Order, Reduction, Result, Scalar, with_type};
 use super::real;
 use crate::diagnostics::untrapped;
 use crate::number::range_of;
-use crate::reduce::{self, Statistic, all, is_finite};
-use crate::{DynArray, DynRef, Formula, Real, devices, elementwise, groups, order, ranges, transfer};
+use crate::reduce::{self, Statistic, is_finite};
+use crate::{DynArray, DynRef, Formula, Real, devices, elementwise, groups, ranges, transfer};
 
 const OP: &str = "histogram";
 
@@ -54,7 +54,7 @@ pub fn even_edges(x: &DynRef, bins: usize, range: Option<[Real; 2]>) -> Result<D
         // An `f32` of 0.7 is below the `f64`, and belongs in the bin that starts at 0.7 all the same.
         let rounded = untrapped(|| exact.lazy().cast(x.dtype().mean())?.cast(DType::F64)?.evaluate())?;
         for edges in [rounded, exact] {
-            if are_in_order(&edges, Op::Less)? && is_finite(&edges)? {
+            if crate::compare::is_monotonic(&edges, Op::Less)? && is_finite(&edges)? {
                 return Ok(edges);
             }
         }
@@ -69,15 +69,10 @@ fn whole_edges(x: &DynRef, stop: i128, span: i128, bins: usize) -> Result<DynArr
     Formula::from(Scalar::new(stop as u64)).binary(Op::Subtract, below)?.cast(x.dtype())?.evaluate()
 }
 
-fn are_in_order(edges: &DynRef, comparison: Op) -> Result<bool> {
-    let from = |start| edges.view().slice(&[Index::between(start, start + edges.layout().len() - 1)]);
-    all(Formula::from(from(0)?).binary(comparison, from(1)?)?)
-}
-
 /// The left edges and the last right one, in a type that holds `x` exactly. Each is moved inwards to a value of
 /// that type, and a left edge that no element can reach is left out.
 fn comparable(x: &DynRef, edges: &DynRef) -> Result<(DynArray, Scalar)> {
-    devices::expect_same(OP, x.device(), edges.device())?;
+    x.device().expect(OP, edges.device())?;
     let wide = |dtype: DType| if dtype.is_integer() { dtype.sum() } else { DType::F64 };
     let edges = transfer::into_device(elementwise::cast(edges, wide(edges.dtype()))?, devices::CPU)?;
     let edge = |i: usize| transfer::element(&edges, &[i]).map(Real::from);
@@ -114,12 +109,12 @@ pub fn histogram(x: &DynRef, edges: &DynRef, weights: Option<&DynRef>) -> Result
         return Err(Error::shape(OP, "the edges must be a vector of at least two", &[edges.shape()]));
     };
     let (bins, len) = (bins - 1, x.layout().len());
-    if !are_in_order(edges, Op::LessEqual)? {
+    if !crate::compare::is_monotonic(edges, Op::LessEqual)? {
         return Err(Error::argument(OP, "the edges must ascend"));
     }
     let (lefts, right) = comparable(x, edges)?;
     let values = x.view().reshape(&[len])?.into_dtype(lefts.dtype())?;
-    let passed = order::searchsorted(&lefts, &values, true).map_err(|error| error.during(OP))?;
+    let passed = crate::search::searchsorted(&lefts, &values, true).map_err(|error| error.during(OP))?;
     let is_within = values.lazy().binary(Op::LessEqual, right)?;
     let numbers = is_within
         .cast(DType::I64)?
@@ -127,7 +122,7 @@ pub fn histogram(x: &DynRef, edges: &DynRef, weights: Option<&DynRef>) -> Result
         .with_constant(Op::Subtract, 1.0)?
         .evaluate()?;
     let Some(weights) = weights else { return groups::sizes(OP, &numbers, bins) };
-    devices::expect_same(OP, x.device(), weights.device())?;
+    x.device().expect(OP, weights.device())?;
     if weights.shape() != x.shape() {
         return Err(Error::shape(
             OP,

@@ -15,7 +15,7 @@ pub use histogram::{even_edges, histogram};
 pub(crate) use information::log_of_sum;
 pub use information::{entropy, logsumexp};
 pub use quantile::{Interpolation, Quantiles};
-pub(crate) use scale::{centred, directions, root_mean_square};
+pub(crate) use scale::{centred, deviations, directions, root_mean_square};
 pub use scale::{clip_by_norm, normalize, standardize};
 pub use variables::join_variables;
 

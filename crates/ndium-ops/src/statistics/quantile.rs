@@ -2,7 +2,7 @@
 
 use ndium_core::layout::{AxisSet, Index, PerAxis};
 use ndium_core::{DType, Error, Kind, Op, Order, Result, Scalar};
-use ndium_cpu::CPU;
+use ndium_runtime::devices::CPU;
 
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, Formula, create, order, take_along_axis, transfer};

@@ -2,13 +2,13 @@
 
 use ndium_core::layout::AxisSet;
 use ndium_core::{Error, Op, Result, Scalar};
-use ndium_cpu::CPU;
 
 use super::floating;
 use crate::diagnostics::untrapped;
-use crate::linalg::{by_real, lengths};
+use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula};
+use crate::scaling::by_real;
+use crate::{DynArray, DynRef, Formula, moments};
 
 /// `x` less its mean over `axes`. A second mean takes off the rounding error of the first.
 pub(crate) fn centred(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'_>> {
@@ -29,8 +29,9 @@ impl<'a> Measured<'a> {
         let norms = Formula::from(untrapped(|| lengths(x.clone(), p, axes))?);
         let [one, shrink] = [1.0, SHRINK].map(|value| Scalar::from_f64(norms.dtype(), value));
         let overflows = norms.clone().unary(Op::IsInfinite)?;
-        // Only on the host does it cost nothing to ask.
-        if x.device() == CPU && !reduce::whole_formula(Statistic::Any, overflows.clone())?.get::<bool>() {
+        if x.device().is_synchronous()
+            && !reduce::whole_formula(Statistic::Any, overflows.clone())?.get::<bool>()
+        {
             return Ok(Measured { elements: x, norms, factors: one.into() });
         }
         let factors = Formula::from(overflows.select(shrink, one)?.evaluate()?);
@@ -45,13 +46,27 @@ pub(crate) fn directions(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'_>> {
     by_real(elements, Op::Divide, norms)
 }
 
-/// The root of the sum of squares over `axes`, once that is divided by their size less `correction`.
-pub(crate) fn root_mean_square(x: Formula<'_>, axes: AxisSet, correction: f64) -> Result<Formula<'static>> {
-    // With no elements, no result will be divided by it.
-    let is_unused = x.shape().contains(&0);
-    let freedom = if is_unused { 1.0 } else { reduce::freedom("standardize", &x, axes, correction)? };
+/// The root of the mean of the squares over `axes`.
+pub(crate) fn root_mean_square(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'static>> {
+    let count = axes.len_in(x.shape()).max(1) as f64;
     let Measured { norms, factors, .. } = Measured::new(x, 2.0, axes)?;
-    norms.with_constant(Op::Divide, freedom.sqrt())?.binary(Op::Divide, factors)
+    norms.with_constant(Op::Divide, count.sqrt())?.binary(Op::Divide, factors)
+}
+
+/// `x` less its mean over `axes`, and its standard deviation there.
+pub(crate) fn deviations<'a>(
+    op: &'static str,
+    x: Formula<'a>,
+    axes: AxisSet,
+    correction: f64,
+) -> Result<[Formula<'a>; 2]> {
+    moments::expect_correction(op, correction)?;
+    // With no elements, nothing will be divided by it.
+    let deviation = match x.shape().contains(&0) {
+        true => Scalar::one(x.dtype().real()).into(),
+        false => moments::variance(op, x.clone(), axes, correction, true)?.into(),
+    };
+    Ok([centred(x, axes)?, deviation])
 }
 
 /// `x / sizes`, with the elements left as they are where a size is zero.
@@ -62,11 +77,9 @@ fn divided<'a>(x: Formula<'a>, sizes: Formula<'_>) -> Result<Formula<'a>> {
 
 /// `x` with a mean of 0 and a standard deviation of 1 over `axes`. What is constant becomes 0.
 pub fn standardize(x: &DynRef, axes: AxisSet, correction: f64) -> Result<DynArray> {
-    reduce::expect_correction("standardize", correction)?;
-    let deviations = centred(reduce::offsets(x.lazy(), axes)?, axes)?;
-    divided(deviations.clone(), root_mean_square(deviations, axes, correction)?)?
-        .cast(x.dtype().mean())?
-        .evaluate()
+    let [deviations, deviation] =
+        deviations("standardize", moments::offsets(x.lazy(), axes)?, axes, correction)?;
+    divided(deviations, deviation)?.cast(x.dtype().mean())?.evaluate()
 }
 
 /// `x` with a `p`-norm of 1 over `axes`. Zeros stay zeros.

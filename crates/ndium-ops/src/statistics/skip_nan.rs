@@ -5,8 +5,9 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
 
 use super::{finished, total};
 use crate::headroom;
-use crate::linalg::by_real;
+use crate::moments;
 use crate::reduce::{self, Statistic};
+use crate::scaling::by_real;
 use crate::{DynArray, DynRef, Formula, elementwise};
 
 /// The name of the statistic that leaves NaN out.
@@ -67,13 +68,17 @@ impl<'a> Present<'a> {
         let dtype = x.dtype();
         match statistic {
             Statistic::Product => self.filled(statistic, x, 1.0),
-            Statistic::Mean => headroom::mean(x, |x| {
-                by_real(self.sum(x)?, Op::Divide, self.count()?.cast(dtype.real())?)?.evaluate()
-            }),
-            Statistic::Var(correction) => {
-                headroom::spread(x, self.axes, false, |x| self.variance(x, correction)?.evaluate())
+            Statistic::Mean => {
+                let (present, count) =
+                    (self.missing.clone().select(Scalar::zero(dtype), x)?, self.count()?.cast(dtype.real())?);
+                headroom::mean(present, self.axes, |sums| {
+                    by_real(sums.into(), Op::Divide, count.clone())?.evaluate()
+                })
             }
-            Statistic::Std(correction) => headroom::spread(x, self.axes, true, |x| {
+            Statistic::Var(correction) => {
+                headroom::dispersion(x, self.axes, false, |x| self.variance(x, correction)?.evaluate())
+            }
+            Statistic::Std(correction) => headroom::dispersion(x, self.axes, true, |x| {
                 self.variance(x, correction)?.unary(Op::Sqrt)?.evaluate()
             }),
             Statistic::Min | Statistic::Max => {
@@ -101,27 +106,24 @@ impl<'a> Present<'a> {
     }
 
     fn variance(&self, x: Formula<'a>, correction: f64) -> Result<Formula<'static>> {
-        reduce::expect_correction("var", correction)?;
+        moments::expect_correction("var", correction)?;
         let (real, count) = (x.dtype().real(), self.count()?);
         let squares = |part: Op| {
-            let mut deviation = x.clone().unary(part)?;
-            // The second mean is the rounding error of the first.
-            for _ in 0..2 {
-                let mean =
-                    self.sum(deviation.clone())?.binary(Op::Divide, count.clone().cast(real)?)?.evaluate()?;
-                deviation = deviation.binary(Op::Subtract, mean)?;
-            }
-            self.sum(deviation.unary(Op::Square)?)
+            let (x, count) = (x.clone().unary(part)?, count.clone().cast(real)?);
+            let mean = self.sum(x.clone())?.binary(Op::Divide, count.clone())?.evaluate()?;
+            let deviations =
+                self.missing.clone().select(Scalar::zero(real), x.binary(Op::Subtract, mean)?)?;
+            moments::centred_squares(deviations, count, self.axes)
         };
         let mut sum = squares(Op::RealPart)?;
         if x.dtype().kind() == Kind::Complex {
             sum = sum.binary(Op::Add, squares(Op::ImagPart)?)?;
         }
-        let freedom = count.cast(real)?.with_constant(Op::Subtract, correction)?;
-        freedom
+        let divisor = count.cast(real)?.with_constant(Op::Subtract, correction)?;
+        divisor
             .clone()
             .with_constant(Op::Greater, 0.0)?
-            .select(sum.binary(Op::Divide, freedom)?, Scalar::from_f64(real, f64::NAN))
+            .select(sum.binary(Op::Divide, divisor)?, Scalar::from_f64(real, f64::NAN))
     }
 }
 

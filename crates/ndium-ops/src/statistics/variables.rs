@@ -4,7 +4,7 @@ use ndium_core::layout::AxisSet;
 use ndium_core::promotion::promote;
 use ndium_core::{DType, Result};
 
-use crate::{DynArray, DynRef, manipulate, reduce};
+use crate::{DynArray, DynRef, manipulate};
 
 /// The rows of two matrices in their common type. Each row is a variable, and may have been shifted.
 ///
@@ -16,7 +16,7 @@ pub fn join_variables(op: &'static str, parts: [&DynRef; 2]) -> Result<DynArray>
             return Ok(rows.view());
         }
         let observations = AxisSet::resolve(op, [1], rows.shape())?;
-        reduce::offsets(rows.lazy(), observations)?.evaluate().map(DynArray::into_view)
+        crate::moments::offsets(rows.lazy(), observations)?.evaluate().map(DynArray::into_view)
     });
     manipulate::concat(op, &[first?, second?], 0, dtype)
 }

@@ -1,8 +1,9 @@
 //! The operators that update an array in place.
 
 use ndium_core::Function;
-use ndium_ops::devices::CPU;
-use ndium_ops::{Formula, elementwise, interrupt};
+use ndium_host::interrupt;
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{Formula, elementwise};
 
 use super::{Object, as_it_is, combined, is_square};
 use crate::array::Array;

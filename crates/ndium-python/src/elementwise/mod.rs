@@ -9,7 +9,8 @@ use activation::activate;
 use formulas::{clip, composite, is_close, round_to};
 use ndium_core::promotion::rounds_integers;
 use ndium_core::{DType, Function, Kind, Op, TypeRule};
-use ndium_ops::{Arg, DynRef, Formula, create, elementwise, mixed};
+use ndium_ops::{create, mixed};
+use ndium_runtime::{Arg, DynRef, Formula, elementwise};
 use pyo3::prelude::*;
 
 use crate::array::{Array, AsArray};
@@ -109,7 +110,7 @@ pub fn apply_unary<'py>(function: Function, x: &Object<'py>) -> Result<Object<'p
     match as_it_is(&x, dtype).filter(|_| is_plain) {
         Some(Arg::Array(array)) => return direct(py, function, op, array, Arg::Array(array), false),
         Some(Arg::Scalar(value)) => {
-            if let Some(result) = elementwise::of_values(op, [value; 2]) {
+            if let Ok(result) = elementwise::of_values(op, &[value; 2]) {
                 return Ok(scalar::new(py, result)?);
             }
         }
@@ -153,7 +154,7 @@ pub fn apply_binary<'py>(
                 || !a.dtype().zip(b.dtype()).is_some_and(|(a, b)| rounds_integers(a, b)) =>
         {
             let op = if is_square(op, b) { Op::Square } else { op };
-            if let Some(result) = elementwise::of_values(op, [first, second]) {
+            if let Ok(result) = elementwise::of_values(op, &[first, second]) {
                 return Ok(scalar::new(py, result)?);
             }
         }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int, c_long};
 use std::{ptr, slice};
 
 use ndium_core::{Address, DType, Kind, Order};
-use ndium_ops::devices::CPU;
+use ndium_runtime::devices::CPU;
 use pyo3::exceptions::PyBufferError;
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -61,7 +61,7 @@ fn described(format: &[u8], size: usize) -> Option<(DType, bool)> {
 struct Lent {
     /// The shape, and then the strides.
     numbers: Vec<isize>,
-    _loan: ndium_ops::Loan,
+    _loan: ndium_runtime::Loan,
 }
 
 /// Fills `view` with the array's elements.

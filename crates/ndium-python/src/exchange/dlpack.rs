@@ -8,9 +8,9 @@ use std::{ptr, slice};
 
 use ndium_core::layout::MAX_RANK;
 use ndium_core::{Address, DType, Device, Kind};
-use ndium_ops::Loan;
-use ndium_ops::cuda::Gpu;
-use ndium_ops::devices::{self, CPU};
+use ndium_runtime::Loan;
+use ndium_runtime::cuda::Gpu;
+use ndium_runtime::devices::{self, CPU};
 use pyo3::exceptions::{PyAttributeError, PyBufferError, PyTypeError};
 use pyo3::ffi;
 use pyo3::prelude::*;
@@ -164,7 +164,7 @@ unsafe impl<M: Managed> Sync for Taken<M> {}
 impl<M: Managed> Drop for Taken<M> {
     fn drop(&mut self) {
         // A failure stays with the GPU, and is reported at its next use.
-        _ = ndium_ops::interrupt::uninterrupted(|| self.1.synchronize());
+        _ = ndium_host::interrupt::uninterrupted(|| self.1.synchronize());
         // SAFETY: the tensor is ours to delete, once. A deleter may need Python, so none runs after its end.
         Python::try_attach(|_| unsafe { (*self.0).deleter().map(|delete| delete(self.0)) });
     }

@@ -4,7 +4,8 @@ use std::panic::AssertUnwindSafe;
 
 use ndium_core::layout::PerAxis;
 use ndium_core::{Address, DType, Device, Layout, Order};
-use ndium_ops::{Arg, DynArray, DynView, create, elementwise};
+use ndium_ops::create;
+use ndium_runtime::{Arg, DynArray, DynView, elementwise};
 use pyo3::prelude::*;
 
 use super::Origin;
@@ -97,7 +98,7 @@ impl Foreign {
         unsafe {
             let from = DynView::foreign(self.device, self.address.offset(first), DType::U8, from, ());
             let to = DynView::foreign(self.device, copy.address(), DType::U8, to, ());
-            elementwise::assign(ndium_ops::Target::aliased(&to), Arg::Array(&from))?;
+            elementwise::assign(ndium_runtime::Target::aliased(&to), Arg::Array(&from))?;
         }
         Ok(copy)
     }

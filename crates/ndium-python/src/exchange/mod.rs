@@ -8,7 +8,7 @@ pub mod nested;
 mod owner;
 
 use ndium_core::{DType, Device};
-use ndium_ops::transfer;
+use ndium_runtime::transfer;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyRange, PyTuple, PyType};

@@ -2,7 +2,8 @@
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
 use ndium_core::{DType, Error, Order, Scalar, promotion};
-use ndium_ops::{Arg, DynArray, create, devices, elementwise, transfer};
+use ndium_ops::create;
+use ndium_runtime::{Arg, DynArray, devices, elementwise, transfer};
 use pyo3::ffi;
 use pyo3::prelude::*;
 

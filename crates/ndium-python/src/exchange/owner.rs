@@ -30,7 +30,7 @@ impl Drop for Owner {
             if is_outermost {
                 let next = || waiting.borrow_mut().as_mut()?.pop();
                 // An owner may run Python code, through which an interruption could not unwind.
-                ndium_ops::interrupt::uninterrupted(|| std::iter::from_fn(next).for_each(drop));
+                ndium_host::interrupt::uninterrupted(|| std::iter::from_fn(next).for_each(drop));
                 waiting.take();
             }
         });

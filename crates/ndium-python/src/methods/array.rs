@@ -3,9 +3,9 @@
 use std::ffi::c_int;
 
 use ndium_core::{DType, Function, Op, promotion};
-use ndium_ops::devices::CPU;
-use ndium_ops::print::{Listed, MOST_SHOWN};
-use ndium_ops::{DynRef, transfer};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::print::{Listed, MOST_SHOWN};
+use ndium_runtime::{DynRef, transfer};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
 use pyo3::{IntoPyObjectExt, ffi};

@@ -4,8 +4,8 @@ use std::ffi::c_int;
 use std::ptr;
 
 use ndium_core::Complex;
-use ndium_ops::devices::CPU;
-use ndium_ops::transfer;
+use ndium_runtime::devices::CPU;
+use ndium_runtime::transfer;
 use pyo3::basic::CompareOp;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;

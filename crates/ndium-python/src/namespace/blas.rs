@@ -1,9 +1,9 @@
 //! The BLAS, which writes in place and converts no array.
 
-use ndium_core::backend::{Diagonal, Routine, Side, Storage, Triangle};
+use ndium_core::primitive::{Diagonal, Routine, Side, Storage, Triangle};
 use ndium_core::{DType, Kind, Scalar};
 use ndium_ops::blas::{self as ops, Input};
-use ndium_ops::{Arg, DynRef, Target, elementwise};
+use ndium_runtime::{Arg, DynRef, Target, elementwise};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 

@@ -2,7 +2,8 @@
 
 use ndium_core::layout::PerAxis;
 use ndium_core::{Error, promotion};
-use ndium_ops::{Arg, DynRef, blas, contract, elementwise};
+use ndium_ops::{blas, contract};
+use ndium_runtime::{Arg, DynRef, elementwise};
 use pyo3::prelude::*;
 
 use super::{produce, promoted};

@@ -1,8 +1,9 @@
 //! Creation.
 
-use ndium_core::backend::Triangle;
+use ndium_core::primitive::Triangle;
 use ndium_core::{DType, Kind, promotion};
-use ndium_ops::{create, elementwise, ranges};
+use ndium_ops::{create, ranges};
+use ndium_runtime::elementwise;
 use pyo3::prelude::*;
 
 use super::produce;
@@ -24,7 +25,7 @@ pub fn number(op: &str, object: &Object<'_>) -> Result<Literal> {
     match (operand.number(), operand.array()) {
         (Some(number), _) => Ok(number),
         (_, Some(array)) if array.shape().is_empty() => {
-            gil::compute(object.py(), gil::size_of(array), || ndium_ops::transfer::item(array))
+            gil::compute(object.py(), gil::size_of(array), || ndium_runtime::transfer::item(array))
                 .map(Literal::of)
         }
         _ => type_error(format!("{op}: expected a single number, not an array")),

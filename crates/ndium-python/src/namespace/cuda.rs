@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ndium_ops::cuda::{self, Execution, Gpu, Placement};
+use ndium_runtime::cuda::{self, Execution, Gpu, Placement};
 use pyo3::prelude::*;
 
 use super::blas::choice;

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use ndium_ops::diagnostics::{Scope, Trap};
-use ndium_ops::memory;
+use ndium_runtime::diagnostics::{Scope, Trap};
+use ndium_runtime::memory;
 use pyo3::prelude::*;
 
 use crate::arguments::Integer;

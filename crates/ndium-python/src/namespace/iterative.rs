@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use ndium_core::Error;
+use ndium_host::interrupt;
 use ndium_ops::sparse::SparseMatrix;
 use ndium_ops::sparse::iterative::{Method, Operator, Settings};
-use ndium_ops::{DynArray, DynRef, elementwise, interrupt};
+use ndium_runtime::{DynArray, DynRef, elementwise};
 use pyo3::prelude::*;
 
 use super::sparse_matrix::Matrix;

@@ -1,8 +1,8 @@
 //! Decompositions and solvers. Integers are solved as `f64`.
 
-use ndium_core::backend::{Form, Triangle, Triangular};
+use ndium_core::primitive::{Form, Triangle, Triangular};
 use ndium_ops::linalg::{self as ops, Norm, Tolerance};
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::{DynArray, DynRef};
 use pyo3::prelude::*;
 
 use super::{floating, produce, promoted};

@@ -3,7 +3,8 @@
 use ndium_core::layout::{self, AxisSet, PerAxis};
 use ndium_core::{DType, Order, Reduction};
 use ndium_ops::pad::Pad;
-use ndium_ops::{DynRef, DynView, create, elementwise, flat_index, manipulate, subscripts, transfer};
+use ndium_ops::{create, flat_index, manipulate, subscripts};
+use ndium_runtime::{DynRef, DynView, elementwise, transfer};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -245,7 +246,7 @@ fn diag(py: Python<'_>, x: Array, offset: Integer) -> Result<Array> {
 fn one_hot(py: Python<'_>, labels: Array, classes: Option<Integer>, dtype: Type) -> Result<Array> {
     let (labels, classes) =
         (whole_numbers(py, labels)?, classes.map(|classes| classes.size("one_hot")).transpose()?);
-    produce(py, UNKNOWN, || create::one_hot(&labels, classes, dtype.0))
+    produce(py, UNKNOWN, || ndium_ops::groups::one_hot(&labels, classes, dtype.0))
 }
 
 #[pyfunction]

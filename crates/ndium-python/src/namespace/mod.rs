@@ -31,7 +31,7 @@ mod storage;
 mod tables;
 
 use ndium_core::promotion;
-use ndium_ops::DynArray;
+use ndium_runtime::DynArray;
 use pyo3::prelude::*;
 
 use crate::array::Array;

@@ -1,6 +1,7 @@
 //! Sorting, searching and sets.
 
-use ndium_ops::{DynRef, equal_nan, lookup, mask, order, set, transfer};
+use ndium_ops::{equal_nan, lookup, mask, order, set};
+use ndium_runtime::{DynRef, transfer};
 use pyo3::prelude::*;
 
 use super::produce;

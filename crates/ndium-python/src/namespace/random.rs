@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ndium_core::layout::{PerAxis, broadcast_shapes};
 use ndium_core::{Device, Scalar};
 use ndium_host::fork;
+use ndium_ops::probabilities;
 use ndium_ops::random::{Distribution, Generator, Limit, Request};
-use ndium_ops::{Arg, DynArray, probabilities};
+use ndium_runtime::{Arg, DynArray};
 use pyo3::prelude::*;
 
 use crate::arguments::{Integer, Integers};

@@ -1,10 +1,11 @@
 //! Reductions and scans.
 
 use ndium_core::Reduction;
-use ndium_ops::devices::CPU;
 use ndium_ops::reduce::{self as ops, Statistic};
+use ndium_ops::scan;
 use ndium_ops::statistics::skip_nan;
-use ndium_ops::{DynArray, elementwise, scan};
+use ndium_runtime::devices::CPU;
+use ndium_runtime::{DynArray, elementwise};
 use pyo3::prelude::*;
 
 use super::produce;

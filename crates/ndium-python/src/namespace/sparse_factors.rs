@@ -1,6 +1,6 @@
 //! The sparse factorisations, and the solvers that need no iteration.
 
-use ndium_core::backend::{Triangle, Triangular};
+use ndium_core::primitive::{Triangle, Triangular};
 use ndium_ops::sparse::{Factorisation, Factors};
 use pyo3::prelude::*;
 

@@ -5,7 +5,7 @@ use std::ops::Bound as End;
 use ndium_core::Op;
 use ndium_core::layout::Index;
 use ndium_ops::sparse::{Format, SparseMatrix};
-use ndium_ops::{Arg, DynRef, elementwise};
+use ndium_runtime::{Arg, DynRef, elementwise};
 use pyo3::prelude::*;
 
 use super::blas::{Output, coefficient};

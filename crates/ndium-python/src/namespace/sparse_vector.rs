@@ -1,8 +1,9 @@
 //! Sparse vectors, and level 1 of the sparse BLAS.
 
 use ndium_core::DType;
+use ndium_ops::blas;
 use ndium_ops::sparse::SparseVector;
-use ndium_ops::{blas, elementwise};
+use ndium_runtime::elementwise;
 use pyo3::prelude::*;
 
 use super::blas::{Output, coefficient};
@@ -41,7 +42,7 @@ impl SparseVec {
     }
 
     /// A read-only copy of the indices or the values, so that writing to it cannot seem to work.
-    fn part(&self, py: Python<'_>, part: fn(&SparseVector) -> &ndium_ops::DynRef) -> Result<Array> {
+    fn part(&self, py: Python<'_>, part: fn(&SparseVector) -> &ndium_runtime::DynRef) -> Result<Array> {
         Ok(Array::read_only(self.run(py, |x| elementwise::copy(part(x)))?.into_view()))
     }
 }

@@ -2,7 +2,8 @@
 
 use ndium_core::DType;
 use ndium_ops::statistics::{self as ops, Interpolation, Quantiles, Weights, skip_nan};
-use ndium_ops::{compare, groups, linalg, transfer};
+use ndium_ops::{compare, groups, linalg};
+use ndium_runtime::transfer;
 use pyo3::prelude::*;
 
 use super::reduce::statistic;

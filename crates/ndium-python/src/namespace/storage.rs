@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ndium_io::load::{Content, Options};
 use ndium_io::map::Mapping;
 use ndium_io::{Metadata, save};
-use ndium_ops::transfer;
+use ndium_runtime::transfer;
 use pyo3::prelude::*;
 
 use super::sparse_matrix::Matrix;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use ndium_core::Error;
 use ndium_io::text::{self, Column, Options, Style};
-use ndium_ops::transfer;
+use ndium_runtime::transfer;
 use pyo3::prelude::*;
 
 use crate::array::Array;

@@ -7,7 +7,7 @@ mod derived;
 
 use ndium_core::{DType, Kind, Scalar};
 use ndium_ops::create;
-use ndium_ops::devices::CPU;
+use ndium_runtime::devices::CPU;
 use pyo3::ffi;
 use pyo3::prelude::*;
 

@@ -1,7 +1,7 @@
 //! The other side of an element-wise operation.
 
 use ndium_core::{Op, Scalar};
-use ndium_ops::{Arg, DynArray, DynRef, DynView, Formula, Target, elementwise};
+use ndium_runtime::{Arg, DynArray, DynRef, DynView, Formula, Target, elementwise};
 
 use super::Sealed;
 use crate::{Array, ArrayRef, Element, Expr, OrPanic, Result, View, ViewMut};
@@ -68,10 +68,11 @@ operands! {
 }
 
 impl<'a> Part<'a> {
+    #[inline(always)]
     pub(crate) fn into_formula(self) -> Result<Formula<'a>> {
         match self {
             Part::Borrowed(Arg::Scalar(value)) => Ok(value.into()),
-            Part::Borrowed(Arg::Array(elements)) => Ok(elements.view().into()),
+            Part::Borrowed(Arg::Array(elements)) => Ok(elements.lazy()),
             Part::View(view) => Ok(view.into()),
             Part::Owned(array) => Ok(array.into()),
             Part::Formula(formula) => formula,
@@ -130,10 +131,7 @@ pub(crate) fn update<T>(op: Op, target: Target<'_>, right: impl Operand<T>) -> R
 #[inline(never)]
 #[track_caller]
 fn borrowed<U: Element>(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Array<U> {
-    match elementwise::binary_contiguous(op, x, other, reversed) {
-        Some(result) => Array::wrap(result),
-        None => Array::wrap(elementwise::binary(op, x, other, reversed).or_panic()),
-    }
+    Array::wrap(elementwise::binary_inlined(op, x, other, reversed).or_panic())
 }
 
 fn general(op: Op, left: Part<'_>, right: Part<'_>) -> Result<DynArray> {

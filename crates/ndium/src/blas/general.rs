@@ -1,7 +1,7 @@
 //! Products of general and banded matrices.
 
 use ndium_core::Scalar;
-use ndium_core::backend::Routine;
+use ndium_core::primitive::Routine;
 use ndium_ops::blas;
 
 use super::{Factor, Output, Triangle, run};

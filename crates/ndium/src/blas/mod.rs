@@ -40,16 +40,16 @@ mod triangular;
 
 pub use general::*;
 pub use level1::*;
-pub use ndium_core::backend::{Diagonal, Side, Triangle};
+pub use ndium_core::primitive::{Diagonal, Side, Triangle};
 pub use operands::{Adjoint, Conj, Factor, Output, Transpose};
 pub use symmetric::*;
 pub use triangular::*;
 
 use ndium_core::Scalar;
-use ndium_core::backend::Routine;
+use ndium_core::primitive::Routine;
 use ndium_ops::blas::{Input, structured};
 
-use ndium_ops::Target;
+use ndium_runtime::Target;
 
 use crate::{Field, OrPanic};
 

@@ -1,7 +1,7 @@
 //! The ways to spell a factor and an output.
 
-use ndium_ops::Target;
 use ndium_ops::blas::Input;
+use ndium_runtime::Target;
 
 use crate::arguments::Sealed;
 use crate::{Array, ArrayRef, Element, View, ViewMut};

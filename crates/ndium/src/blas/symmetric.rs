@@ -2,7 +2,7 @@
 
 use std::convert::identity;
 
-use ndium_core::backend::{Routine, Storage};
+use ndium_core::primitive::{Routine, Storage};
 
 use super::{Factor, Output, Side, Triangle, promoted, run};
 use crate::{ArrayRef, Field};

@@ -1,6 +1,6 @@
 //! Triangular matrices.
 
-use ndium_core::backend::{Routine, Storage};
+use ndium_core::primitive::{Routine, Storage};
 
 use super::{Diagonal, Factor, Output, Side, Triangle, run};
 use crate::Field;

@@ -61,7 +61,7 @@ impl<T: Element> Array<T> {
         let (shape, _) = axes(picture.sample_layout())?;
         let mut samples = picture.into_raw();
         samples.truncate(shape.iter().product());
-        ndium_ops::DynArray::from_vec(samples, &shape).map(Array::wrap)
+        ndium_runtime::DynArray::from_vec(samples, &shape).map(Array::wrap)
     }
 
     /// Gives the array to a picture, from any device and in any layout. It copies as [`into_vec`](Self::into_vec) does.

@@ -40,7 +40,8 @@ impl<T: Element> Array<T> {
     pub fn from_ndarray<D: Dimension>(array: ndarray::Array<T, D>) -> Result<Self> {
         let layout = ndium_core::Layout::strided("from_ndarray", array.shape(), array.strides())?;
         let (values, first) = array.into_raw_vec_and_offset();
-        ndium_ops::DynArray::within_vec("from_ndarray", values, first.unwrap_or(0), layout).map(Array::wrap)
+        ndium_runtime::DynArray::within_vec("from_ndarray", values, first.unwrap_or(0), layout)
+            .map(Array::wrap)
     }
 
     /// Gives the array to `ndarray`, from any device, as an array of rank `D`.

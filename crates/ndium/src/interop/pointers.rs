@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 
 use ndium_core::Layout;
-use ndium_ops::{DynView, DynViewMut};
+use ndium_runtime::{DynView, DynViewMut};
 
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, Result, Shape, View, ViewMut};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use ndium_io::load::{self, Content};
 use ndium_io::no_such;
-use ndium_ops::{devices, transfer};
+use ndium_runtime::{devices, transfer};
 
 use super::LoadOptions;
 use crate::sparse::SparseMatrix;

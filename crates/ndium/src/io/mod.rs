@@ -35,7 +35,7 @@ pub use ndium_io::load::Options as LoadOptions;
 pub use ndium_io::market::{Options as MarketOptions, Symmetry};
 use ndium_io::npy;
 pub use ndium_io::text::{Column, Options as TextOptions, Style as TextStyle};
-use ndium_ops::{devices, transfer};
+use ndium_runtime::{devices, transfer};
 pub use saving::{AsArray, Bundle, Savable, save};
 pub use sparse::*;
 pub use text::{Table, read_csv, read_table, write_csv, write_table};

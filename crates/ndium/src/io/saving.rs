@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ndium_io::Metadata;
 use ndium_io::save::Content;
-use ndium_ops::DynRef;
+use ndium_runtime::DynRef;
 
 use super::{AnySparse, Archive, Loaded};
 use crate::sparse::SparseMatrix;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ndium_io::{market, sparse_npz};
-use ndium_ops::devices;
+use ndium_runtime::devices;
 
 use super::MarketOptions;
 use crate::sparse::{Format, SparseMatrix};

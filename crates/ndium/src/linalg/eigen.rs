@@ -1,6 +1,6 @@
 //! Eigenvalues and eigenvectors.
 
-use ndium_core::backend::Triangle;
+use ndium_core::primitive::Triangle;
 use ndium_ops::linalg as ops;
 
 use crate::{Array, ArrayRef, Field, Result};

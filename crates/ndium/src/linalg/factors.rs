@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use ndium_core::backend::{Form, Triangle};
+use ndium_core::primitive::{Form, Triangle};
 use ndium_ops::linalg as ops;
 
 use crate::{Array, ArrayRef, Field, OrPanic, Result};

@@ -38,7 +38,7 @@ mod square;
 pub use eigen::{Eig, Eigh, EighOptions, eig, eigh, eigh_with, eigvals, eigvalsh, eigvalsh_with};
 pub use factors::{Cholesky, Lu, Qr, cholesky, cholesky_with, lu, qr, qr_pivoted};
 pub use functions::{expm, matrix_power, sqrtm};
-pub use ndium_core::backend::Triangle;
+pub use ndium_core::primitive::Triangle;
 pub use ndium_ops::linalg::Norm;
 pub use norms::{cond, matrix_norm, norm, vector_norm};
 pub use pca::{Pca, pca};

@@ -1,6 +1,7 @@
 //! The singular value decomposition.
 
-use ndium_ops::{DynArray, linalg as ops};
+use ndium_ops::linalg as ops;
+use ndium_runtime::DynArray;
 
 use crate::{Array, ArrayRef, Field, Result};
 

@@ -1,6 +1,6 @@
 //! Solutions, inverses and determinants.
 
-use ndium_core::backend::{Form, Triangle, Triangular};
+use ndium_core::primitive::{Form, Triangle, Triangular};
 use ndium_ops::linalg as ops;
 
 use crate::{Array, ArrayRef, Field, Result};

@@ -52,7 +52,7 @@ impl Window {
         Window(ops::Window { padding: Padding::Widths(widths.to_vec()), ..self.0 })
     }
 
-    /// Pads so that there are `extent / stride` places, rounded up. An odd one out goes after.
+    /// Pads so that there are `extent / stride` positions, rounded up. An odd one out goes after.
     pub fn same(self) -> Window {
         Window(ops::Window { padding: Padding::Same, ..self.0 })
     }
@@ -150,7 +150,7 @@ pub fn avg_pool_inside<T: Float>(x: &ArrayRef<T>, size: impl Shape, window: &Win
     Array::wrap(ops::avg_pool(&x.raw, size.extents(), &window.0, true).or_panic())
 }
 
-/// What a window of `size` sees from each place, as a column: `[batch, channels * size, places]`.
+/// What a window of `size` sees from each place, as a column: `[batch, channels * size, positions]`.
 ///
 /// ```
 /// use ndium::array;

@@ -3,7 +3,8 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use ndium_core::{Op, Scalar};
-use ndium_ops::{Arg, sparse as ops};
+use ndium_ops::sparse as ops;
+use ndium_runtime::Arg;
 
 use super::SparseMatrix;
 use crate::arguments::Sealed;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use ndium_core::backend::{Triangle, Triangular};
+use ndium_core::primitive::{Triangle, Triangular};
 use ndium_ops::sparse::{Factorisation, Factors};
 
 use super::SparseMatrix;

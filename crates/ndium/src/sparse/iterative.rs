@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use ndium_ops::DynRef;
 use ndium_ops::sparse::iterative::{self as ops, Method};
+use ndium_runtime::DynRef;
 
 use super::SparseMatrix;
 use crate::{Array, ArrayRef, Field, Result, View};
@@ -117,7 +117,7 @@ pub struct Solution<T: Field> {
     pub converged: bool,
 }
 
-fn erased<T: Field>(a: &(impl Operator<T> + ?Sized)) -> impl Fn(&DynRef) -> Result<ndium_ops::DynArray> {
+fn erased<T: Field>(a: &(impl Operator<T> + ?Sized)) -> impl Fn(&DynRef) -> Result<ndium_runtime::DynArray> {
     move |x| a.apply(&View::wrap(x.view())).map(|y| y.raw)
 }
 

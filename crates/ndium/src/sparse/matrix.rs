@@ -4,7 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ndium_core::DType;
-use ndium_ops::{DynView, devices, sparse as ops};
+use ndium_ops::sparse as ops;
+use ndium_runtime::{DynView, devices};
 
 use super::Format;
 use crate::{Array, ArrayRef, Device, Field, Integer, IntoIndex, OrPanic, Position, Result, View};

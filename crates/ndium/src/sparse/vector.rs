@@ -9,10 +9,10 @@ use ndium_ops::sparse::SparseVector;
 use crate::blas::{self, Output, wide};
 use crate::{Array, ArrayRef, Device, Field, Integer, OrPanic, Result, View, ViewMut};
 
-/// A vector that is zero except at some stored places, with level 1 of the sparse BLAS.
+/// A vector that is zero except at some stored indices, with level 1 of the sparse BLAS.
 ///
 /// A dense operand must have the shape `[len]`, and may have any stride. Only its elements at the stored
-/// places are read or written.
+/// indices are read or written.
 ///
 /// ```
 /// use ndium::{array, sparse::SparseVec};
@@ -78,12 +78,12 @@ impl<T: Field> SparseVec<T> {
         self.raw.values().layout().len()
     }
 
-    /// The stored places, in increasing order.
+    /// The stored indices, in increasing order.
     pub fn indices(&self) -> View<'_, i64> {
         View::wrap(self.raw.indices().view())
     }
 
-    /// The values at those places.
+    /// The values at those indices.
     pub fn values(&self) -> View<'_, T> {
         View::wrap(self.raw.values().view())
     }
@@ -111,13 +111,13 @@ impl<T: Field> SparseVec<T> {
         self.raw.axpy(Scalar::new(alpha), dense.target()).or_panic()
     }
 
-    /// [`blas::rot`] of this vector and `dense`, at the stored places alone: `roti`.
+    /// [`blas::rot`] of this vector and `dense`, at the stored indices alone: `roti`.
     #[track_caller]
     pub fn rot(&mut self, mut dense: impl Output<T>, c: T::Real, s: T::Real) {
         self.raw.rot(dense.target(), [[wide(c), wide(s)], [-wide(s), wide(c)]]).or_panic()
     }
 
-    /// Takes the values from the stored places of `dense`: `gthr`.
+    /// Takes the values from the stored indices of `dense`: `gthr`.
     ///
     /// ```
     /// use ndium::{array, sparse::SparseVec};
@@ -133,13 +133,13 @@ impl<T: Field> SparseVec<T> {
         self.raw.gather(&dense.raw).or_panic()
     }
 
-    /// [`gather`](Self::gather), leaving zeros at those places: `gthrz`.
+    /// [`gather`](Self::gather), leaving zeros at those indices: `gthrz`.
     #[track_caller]
     pub fn gather_and_zero(&mut self, mut dense: impl Output<T>) {
         self.raw.gather_and_zero(dense.target()).or_panic()
     }
 
-    /// Writes the values to their places in `dense`: `sctr`.
+    /// Writes the values to their indices in `dense`: `sctr`.
     #[track_caller]
     pub fn scatter(&self, mut dense: impl Output<T>) {
         self.raw.scatter(dense.target()).or_panic()

@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use ndium_ops::reduce::Statistic;
-use ndium_ops::{Real, elementwise, groups, lookup, statistics};
+use ndium_ops::{Real, groups, lookup, statistics};
+use ndium_runtime::elementwise;
 
 use crate::{Array, ArrayRef, Element, Integer, Number, OrPanic, Ordered};
 

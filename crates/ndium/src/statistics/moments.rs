@@ -2,7 +2,7 @@
 
 use ndium_core::layout::AxisSet;
 use ndium_ops::statistics::{self as ops, Weights};
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::{DynArray, DynRef};
 
 use crate::{Array, ArrayRef, Axes, Element, Field, Float, OrPanic, Position, Result};
 

@@ -1,8 +1,8 @@
 //! Medians and other quantiles.
 
 use ndium_core::layout::Index;
-use ndium_ops::DynRef;
 use ndium_ops::statistics::{Interpolation, Quantiles};
+use ndium_runtime::DynRef;
 
 use super::SkipNan;
 use crate::{Array, ArrayRef, Axes, Field, OrPanic, Ordered};

@@ -10,12 +10,10 @@ use std::cell::Cell;
 
 use ndium::random::Generator;
 use ndium::{Array, Device, Error, Keep, View, array, blas, io, linalg, s, with_device};
-use ndium_core::backend::{Blas, Fourier, Gather, Matrices, Sequence, Solvers, SparseProduct};
-use ndium_core::backend::{Blocks, Compress, Scan, Search, Sort};
-use ndium_core::backend::{Factor, Structured, Vector};
 use ndium_core::plan::Plan;
-use ndium_core::{Address, Backend, Buffer, DType, Program, Reduction, Result, Scalar};
-use ndium_ops::devices::CPU;
+use ndium_core::primitive::{Doubt, Pattern, Solver};
+use ndium_core::{Address, Backend, Buffer, Call, Kernel, Operand, Primitive, Program, Report, Result};
+use ndium_runtime::devices::CPU;
 
 use crate::mistakes::{panic_of, refused};
 
@@ -33,20 +31,28 @@ fn flip(address: Address) -> Address {
     Address(address.0.map_addr(|address| address ^ 0x00a5 << 48))
 }
 
-fn flip_plan(plan: &Plan) -> Plan {
-    Plan { addresses: plan.addresses.map(flip), ..plan.clone() }
+/// Runs `run` on the call as the host sees it.
+fn flipped<R>(call: &Call<'_>, run: impl FnOnce(&Call<'_>) -> R) -> R {
+    let on_host = |x: &Operand| Operand { address: flip(x.address), device: CPU, ..x.clone() };
+    let [inputs, outputs] =
+        [call.inputs, call.outputs].map(|all| all.iter().map(|x| on_host(x)).collect::<Vec<_>>());
+    let [inputs, outputs] = [&inputs, &outputs].map(|all| all.iter().collect::<Vec<_>>());
+    let Primitive::Sparse(sparse, pattern) = call.primitive else {
+        return run(&Call { inputs: &inputs, outputs: &outputs, ..*call });
+    };
+    let [starts, columns] = pattern.operands().map(on_host);
+    // SAFETY: they are the pattern's own arrays.
+    let primitive = Primitive::Sparse(sparse, unsafe { Pattern::new(pattern.shape(), &starts, &columns) });
+    run(&Call { primitive, inputs: &inputs, outputs: &outputs, ..*call })
 }
 
-fn flip_matrices(x: Matrices) -> Matrices {
-    Matrices { address: flip(x.address), ..x }
-}
+struct RemoteKernel(Box<dyn Kernel>);
 
-fn flip_vector(x: Vector) -> Vector {
-    Vector { address: flip(x.address), ..x }
-}
-
-fn flip_factor(x: Factor) -> Factor {
-    Factor { stored: flip_matrices(x.stored), ..x }
+impl Kernel for RemoteKernel {
+    unsafe fn run(&self, call: &Call<'_>) -> Result<()> {
+        // SAFETY: the call is the same one.
+        flipped(call, |call| unsafe { self.0.run(call) })
+    }
 }
 
 fn layout(bytes: usize) -> std::alloc::Layout {
@@ -79,98 +85,22 @@ unsafe impl Backend for Remote {
     fn synchronize(&self) -> Result<()> {
         Ok(())
     }
-    unsafe fn map(&self, program: &Program, plan: &Plan) -> Result<()> {
-        CPU.map(program, &flip_plan(plan))
+    fn prepare(&'static self, program: Program, plan: Plan) -> Box<dyn Kernel> {
+        Box::new(RemoteKernel(CPU.backend().prepare(program, plan)))
     }
-    unsafe fn reduce(&self, reduction: Reduction, program: &Program, plan: &Plan) -> Result<()> {
-        CPU.reduce(reduction, program, &flip_plan(plan))
-    }
-    unsafe fn gather(&self, job: &Gather<'_>) -> Result<Option<i64>> {
-        CPU.gather(&Gather { plan: &flip_plan(job.plan), ..*job })
-    }
-    unsafe fn scatter(&self, job: &Gather<'_>) -> Result<Option<i64>> {
-        CPU.scatter(&Gather { plan: &flip_plan(job.plan), ..*job })
-    }
-    unsafe fn generate(&self, sequence: Sequence, dtype: DType, to: Address, len: usize) -> Result<()> {
-        CPU.generate(sequence, dtype, flip(to), len)
-    }
-    unsafe fn sort(&self, job: &Sort<'_>) -> Result<()> {
-        CPU.sort(&Sort { from: flip(job.from), to: flip(job.to), ..*job })
-    }
-    unsafe fn search(&self, job: &Search) -> Result<()> {
-        CPU.search(&Search { sorted: flip(job.sorted), values: flip(job.values), to: flip(job.to), ..*job })
-    }
-    unsafe fn scan(&self, job: &Scan) -> Result<()> {
-        let [from, to] = [job.from, job.to].map(|blocks| Blocks { address: flip(blocks.address), ..blocks });
-        CPU.scan(&Scan { from, to, ..*job })
-    }
-    unsafe fn compress(&self, job: &Compress) -> Result<(Buffer, usize)> {
-        let source = job.source.map(|(address, dtype)| (flip(address), dtype));
-        let (here, count) = CPU.compress(&Compress { mask: flip(job.mask), source, ..*job })?;
-        let bytes = count * source.map_or(DType::I64, |(_, dtype)| dtype).size();
-        let there = self.allocate(bytes.max(1))?;
-        CPU.upload(here.start().0, flip(there.start()), bytes)?;
-        Ok((there, count))
-    }
-    unsafe fn sparse_product(&self, job: &SparseProduct) -> Result<()> {
-        let mut job = SparseProduct { b: flip_matrices(job.b), c: flip_matrices(job.c), ..*job };
-        [job.a.starts, job.a.columns, job.a.values] = [job.a.starts, job.a.columns, job.a.values].map(flip);
-        CPU.sparse_product(&job)
-    }
-
-    fn blas(&self) -> &dyn Blas {
-        self
-    }
-    fn solvers(&self) -> &dyn Solvers {
-        self
-    }
-    fn fourier(&self) -> &dyn Fourier {
-        self
-    }
-}
-
-#[allow(unsafe_op_in_unsafe_fn, reason = "each method passes its own conditions on")]
-impl Blas for Remote {
-    unsafe fn axpy(&self, alpha: Scalar, x: Vector, y: Vector) -> Result<()> {
-        CPU.blas().axpy(alpha, flip_vector(x), flip_vector(y))
-    }
-    unsafe fn scal(&self, dtype: DType, alpha: Scalar, x: Vector) -> Result<()> {
-        CPU.blas().scal(dtype, alpha, flip_vector(x))
-    }
-    unsafe fn copy(&self, dtype: DType, x: Vector, y: Vector) -> Result<()> {
-        CPU.blas().copy(dtype, flip_vector(x), flip_vector(y))
-    }
-    unsafe fn swap(&self, dtype: DType, x: Vector, y: Vector) -> Result<()> {
-        CPU.blas().swap(dtype, flip_vector(x), flip_vector(y))
-    }
-    unsafe fn rot(&self, dtype: DType, x: Vector, y: Vector, h: [[f64; 2]; 2]) -> Result<()> {
-        CPU.blas().rot(dtype, flip_vector(x), flip_vector(y), h)
-    }
-    unsafe fn dot(&self, dtype: DType, x: Vector, conjugate: bool, y: Vector) -> Result<Scalar> {
-        CPU.blas().dot(dtype, flip_vector(x), conjugate, flip_vector(y))
-    }
-    unsafe fn asum(&self, dtype: DType, x: Vector) -> Result<Scalar> {
-        CPU.blas().asum(dtype, flip_vector(x))
-    }
-    unsafe fn nrm2(&self, dtype: DType, x: Vector) -> Result<Scalar> {
-        CPU.blas().nrm2(dtype, flip_vector(x))
-    }
-    unsafe fn extreme(&self, dtype: DType, x: Vector, largest: bool) -> Result<usize> {
-        CPU.blas().extreme(dtype, flip_vector(x), largest)
-    }
-    unsafe fn gemv(&self, alpha: Scalar, a: Factor, x: Vector, beta: Scalar, y: Vector) -> Result<()> {
-        CPU.blas().gemv(alpha, flip_factor(a), flip_vector(x), beta, flip_vector(y))
-    }
-    unsafe fn gemm(&self, alpha: Scalar, a: Factor, b: Factor, beta: Scalar, c: Matrices) -> Result<()> {
-        CPU.blas().gemm(alpha, flip_factor(a), flip_factor(b), beta, flip_matrices(c))
-    }
-    unsafe fn structured(&self, job: &Structured) -> Result<()> {
-        CPU.blas().structured(&Structured {
-            a: flip_factor(job.a),
-            b: job.b.map(flip_factor),
-            c: flip_matrices(job.c),
-            ..*job
-        })
+    unsafe fn run(&self, call: &Call<'_>) -> Result<Report> {
+        let across = |(buffer, dtype, len): (Buffer, ndium_core::DType, usize)| {
+            let copy = if len == 0 { Buffer::EMPTY } else { self.allocate(len * dtype.size()).unwrap() };
+            CPU.upload(buffer.start().0, flip(copy.start()), len * dtype.size()).map(|()| (copy, dtype, len))
+        };
+        match flipped(call, |call| CPU.run(call))? {
+            Report::Made(vectors) => vectors.into_iter().map(across).collect::<Result<_>>().map(Report::Made),
+            // A GPU does not check its eigenvectors.
+            Report::Solved(Ok(_)) if matches!(call.primitive, Primitive::Solver(Solver::Eig { .. }, _)) => {
+                Ok(Report::Solved(Ok(Doubt::Scale)))
+            }
+            report => Ok(report),
+        }
     }
 }
 

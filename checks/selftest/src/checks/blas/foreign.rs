@@ -1,9 +1,10 @@
 //! Layouts that only memory from another library has.
 
-use ndium_core::backend::{Diagonal, Routine, Side, Triangle};
+use ndium_core::primitive::{Diagonal, Routine, Side, Triangle};
 use ndium_core::{DType, Error, Layout, Result};
+use ndium_ops::blas;
 use ndium_ops::fft::{self, Kind, Norm};
-use ndium_ops::{Arg, DynRef, DynView, Target, blas, elementwise};
+use ndium_runtime::{Arg, DynRef, DynView, Target, elementwise};
 
 use super::{FIELDS, agree};
 use crate::checks::checks;

@@ -2,8 +2,9 @@
 
 use ndium_core::layout::{AxisSet, Index};
 use ndium_core::{Complex, DType, Native, Result, Scalar, f16};
+use ndium_ops::blas;
 use ndium_ops::sparse::SparseVector;
-use ndium_ops::{DynArray, DynRef, blas, transfer};
+use ndium_runtime::{DynArray, DynRef, transfer};
 
 use crate::checks::checks;
 use crate::trial::{Form, Trial};

@@ -11,7 +11,8 @@ mod vectors;
 use std::fmt::Display;
 
 use ndium_core::{DType, Order, Result, Scalar};
-use ndium_ops::{DynArray, DynRef, Target, create, devices};
+use ndium_ops::create;
+use ndium_runtime::{DynArray, DynRef, Target, devices};
 
 use super::Check;
 use crate::compare::close;

@@ -3,7 +3,8 @@
 use ndium_core::layout::Index;
 use ndium_core::{DType, Order, Result, Scalar};
 use ndium_ops::blas::{self, Input};
-use ndium_ops::{DynRef, create};
+use ndium_ops::create;
+use ndium_runtime::DynRef;
 
 use super::{FIELDS, agree, coefficients, forms};
 use crate::checks::checks;
@@ -159,7 +160,7 @@ fn zero_scalars_hide_nan(trial: &mut Trial) -> Result<()> {
         let mut filled = |shape: &[usize], value: f64| {
             let host = create::full(
                 "full",
-                ndium_ops::devices::CPU,
+                ndium_runtime::devices::CPU,
                 shape,
                 Order::C,
                 Scalar::from_f64(dtype, value),
@@ -207,7 +208,8 @@ fn half_products_sum_in_f32(trial: &mut Trial) -> Result<()> {
                 }
             })
             .collect();
-        let x = ndium_ops::elementwise::cast(&*ndium_ops::DynArray::from_vec(terms, &[1, 8194])?, dtype)?;
+        let x =
+            ndium_runtime::elementwise::cast(&*ndium_runtime::DynArray::from_vec(terms, &[1, 8194])?, dtype)?;
         let ones = |shape: &[usize]| create::full("ones", trial.device, shape, Order::C, Scalar::one(dtype));
         let (column, expected) = (ones(&[8194, 2])?, ones(&[1, 2])?);
         same(dtype, &*blas::matmul(dtype, &*trial.place(&x, Form::C)?, &column)?, &expected)?;

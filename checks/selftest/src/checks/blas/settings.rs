@@ -1,10 +1,10 @@
 //! What products cost a GPU, and how its settings bear on them.
 
-use ndium_core::backend::{Diagonal, Routine, Side, Triangle};
+use ndium_core::primitive::{Diagonal, Routine, Side, Triangle};
 use ndium_core::{DType, Order, Result, Scalar};
 use ndium_ops::blas::{self, Input};
 use ndium_ops::create;
-use ndium_ops::cuda::Execution;
+use ndium_runtime::cuda::Execution;
 
 use super::products::{one_gemm, one_gemv_and_ger};
 use super::vectors::each_routine;

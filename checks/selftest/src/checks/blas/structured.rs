@@ -1,8 +1,9 @@
 //! Levels 2 and 3 on symmetric, Hermitian, triangular, banded and packed matrices.
 
-use ndium_core::backend::{Diagonal, Routine, Side, Storage, Triangle};
+use ndium_core::primitive::{Diagonal, Routine, Side, Storage, Triangle};
 use ndium_core::{DType, Op, Result, Scalar};
-use ndium_ops::{Arg, blas, elementwise};
+use ndium_ops::blas;
+use ndium_runtime::{Arg, elementwise};
 
 use super::products::input;
 use super::{FIELDS, agree, coefficients, forms};

@@ -1,8 +1,9 @@
 //! Level 1, dense and sparse.
 
 use ndium_core::{DType, Result, Scalar};
+use ndium_ops::blas;
 use ndium_ops::sparse::SparseVector;
-use ndium_ops::{DynArray, DynRef, blas, elementwise};
+use ndium_runtime::{DynArray, DynRef, elementwise};
 
 use super::{FIELDS, agree, scalar};
 use crate::checks::checks;

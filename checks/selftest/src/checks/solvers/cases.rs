@@ -2,9 +2,10 @@
 
 use std::f64::consts::PI;
 
-use ndium_core::backend::Triangle;
+use ndium_core::primitive::Triangle;
 use ndium_core::{DType, Error, Result};
-use ndium_ops::{DynArray, linalg};
+use ndium_ops::linalg;
+use ndium_runtime::DynArray;
 
 use super::reference::{Matrix, Number, array, stack, vectors};
 use super::spectra::expect_eigenpairs;

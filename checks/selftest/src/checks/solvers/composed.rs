@@ -1,9 +1,9 @@
 //! What `ndium-ops` builds from the solvers. The matrices are well-conditioned, so the CPU's results must recur.
 
-use ndium_core::backend::Triangle;
+use ndium_core::primitive::Triangle;
 use ndium_core::{DType, Result};
 use ndium_ops::linalg::{self, Norm, Qr, Tolerance};
-use ndium_ops::{DynArray, DynRef, elementwise, transfer};
+use ndium_runtime::{DynArray, DynRef, elementwise, transfer};
 
 use super::reference::Matrix;
 use super::{Case, DTYPES};

@@ -1,9 +1,9 @@
 //! A device raises the doubts that the CPU does, so that its solutions too are checked against their right sides.
 
-use ndium_core::backend::{Form as Action, Triangle};
+use ndium_core::primitive::{Form as Action, Triangle};
 use ndium_core::{DType, Error, Result};
 use ndium_ops::linalg::{self, Cholesky, Lu};
-use ndium_ops::{DynArray, DynRef};
+use ndium_runtime::{DynArray, DynRef};
 
 use super::Case;
 use super::cases::place;

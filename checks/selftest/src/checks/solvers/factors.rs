@@ -1,9 +1,9 @@
 //! Systems, and the factorisations that solve them.
 
 use ndium_core::Result;
-use ndium_core::backend::{Form, Triangle, Triangular};
+use ndium_core::primitive::{Form, Triangle, Triangular};
 use ndium_ops::linalg::{self, Cholesky, Lu, Qr};
-use ndium_ops::{DynRef, transfer};
+use ndium_runtime::{DynRef, transfer};
 
 use super::reference::{Matrix, stack, vectors};
 use super::{Case, OBLONG, SQUARE, TRIANGLES, cases};

@@ -1,9 +1,9 @@
 //! Bad input gets the CPU's error, which names the same matrix.
 
-use ndium_core::backend::{Form as Action, Triangle, Triangular};
+use ndium_core::primitive::{Form as Action, Triangle, Triangular};
 use ndium_core::{DType, Error, Result};
 use ndium_ops::linalg::{self, Cholesky, Lu, Qr};
-use ndium_ops::{DynRef, transfer};
+use ndium_runtime::{DynRef, transfer};
 
 use super::cases::place;
 use super::reference::{Matrix, Number, array, stack};

@@ -1,9 +1,9 @@
 //! What only a GPU's solvers must do.
 
-use ndium_core::backend::{Doubt, Matrices, Triangle};
-use ndium_core::{DType, Error, Result};
-use ndium_ops::cuda::Placement;
+use ndium_core::primitive::{Doubt, Solver, Triangle};
+use ndium_core::{Call, DType, Error, Layout, Operand, Order, Primitive, Report, Result};
 use ndium_ops::{create, linalg};
+use ndium_runtime::cuda::Placement;
 
 use super::cases::place;
 use super::failures::SOLVERS;
@@ -93,15 +93,21 @@ fn solver_alignment(trial: &mut Trial) -> Result<()> {
         place(trial, DType::F64, Form::C, &parts)?,
         create::zeros("zeros", trial.device, &parts.size, DType::F64)?,
     );
-    let a = Matrices {
-        address: from.address().offset(8),
-        count: 1,
-        step: 0,
-        shape: [N, N],
-        strides: [N as isize, 1],
+    let layout = Layout::dense("inv", &[N, N], Order::C)?;
+    let [a, inverse] = [&from, &to].map(|x| Operand {
+        address: x.address().offset(8),
+        device: trial.device,
+        layout: layout.clone(),
+        dtype: DType::ComplexF64,
+    });
+    let call = Call {
+        op: "inv",
+        primitive: Primitive::Solver(Solver::Inverse, &[]),
+        inputs: &[&a],
+        outputs: &[&inverse],
     };
     // SAFETY: both arrays have room for the matrix after their first 8 bytes.
-    let outcome = unsafe { trial.device.solvers().inverse(DType::ComplexF64, a, to.address().offset(8))? };
-    assert_eq!((outcome, stack(&to)?[0].distance(&parts.scaled(0.25))), (Ok(Doubt::None), 0.0));
+    assert!(matches!(unsafe { trial.device.run(&call)? }, Report::Solved(Ok(Doubt::None))));
+    assert_eq!(stack(&to)?[0].distance(&parts.scaled(0.25)), 0.0);
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! Plain matrices on the host, in double precision.
 
-use ndium_core::backend::Triangle;
+use ndium_core::primitive::Triangle;
 use ndium_core::{Complex, DType, Order, Result, Scalar};
-use ndium_ops::{DynArray, DynRef, transfer};
+use ndium_runtime::{DynArray, DynRef, transfer};
 
 use crate::compare::elements;
 

@@ -1,7 +1,8 @@
 //! Eigenvalues and singular values.
 
 use ndium_core::{Error, Result};
-use ndium_ops::{DynRef, linalg};
+use ndium_ops::linalg;
+use ndium_runtime::DynRef;
 
 use super::reference::{Matrix, Number, stack, vectors};
 use super::{Case, OBLONG, SQUARE, TRIANGLES, cases};

@@ -45,7 +45,11 @@ KERNEL report_info(Job job, const i32* info, Finding if_positive) {
 
 // Copies rows of `len` indices, and changes what they count from.
 KERNEL renumber(Job job, const i64* from, i64 step, i64 stride, u64 len, i64 change, i64* to) {
-    for_each(item, job.count * len) to[item] = from[i64(item / len) * step + i64(item % len) * stride] + change;
+    for_each(item, job.count * len) {
+        const i64 index = from[i64(item / len) * step + i64(item % len) * stride];
+        // Pivots that come in are followed unchecked, so they are held to the rows of their square matrix.
+        to[item] = (change > 0 ? i64(min(u64(index), len - 1)) : index) + change;
+    }
 }
 
 // A real matrix has a pair of conjugate eigenvectors as their real part and then their imaginary part.

@@ -29,7 +29,7 @@ impl Projection {
         for (i, &rotation) in self.rotations.iter().enumerate() {
             rotate(rotation, &mut column[i..]);
         }
-        let rotation = ndium_cpu::rotg(column[last], below.into());
+        let rotation = ndium_blas::rotg(column[last], below.into());
         if rotation.r.norm() <= noise {
             return None;
         }

@@ -9,7 +9,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ndium_core::with_type;
-use ndium_ops::{DynArray, DynRef, transfer};
+use ndium_runtime::{DynArray, DynRef, transfer};
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde::ser::{self, SerializeSeq, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -110,7 +110,7 @@ impl Fields {
             )));
         }
         let placed =
-            data.reshape(shape).and_then(|x| transfer::into_device(x, ndium_ops::devices::current()));
+            data.reshape(shape).and_then(|x| transfer::into_device(x, ndium_runtime::devices::current()));
         placed.map(AnyArray).map_err(E::custom)
     }
 }

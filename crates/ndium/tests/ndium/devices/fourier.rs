@@ -2,18 +2,8 @@
 
 use ndium::fft::{self, Along};
 use ndium::{Device, random::Generator, with_device};
-use ndium_core::Result;
-use ndium_core::backend::{Fourier, Transform};
-use ndium_ops::devices::CPU;
 
-use super::{Remote, TRANSFERS, flip, remote};
-
-#[allow(unsafe_op_in_unsafe_fn, reason = "the method passes its own conditions on")]
-impl Fourier for Remote {
-    unsafe fn transform(&self, job: &Transform) -> Result<()> {
-        CPU.fourier().transform(&Transform { input: flip(job.input), output: flip(job.output), ..*job })
-    }
-}
+use super::{TRANSFERS, remote};
 
 #[test]
 fn transforms_run_there_without_a_transfer() {

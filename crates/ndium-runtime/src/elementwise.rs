@@ -1,0 +1,191 @@
+//! Element-wise operations of one step. Once planned, none allocates anything but its result.
+
+use ndium_core::layout::broadcasts_to;
+use ndium_core::primitive::Map;
+use ndium_core::{Address, DType, Device, Layout, Op, Operand, Order, Primitive, Result, Scalar};
+use ndium_cpu::CPU;
+use ndium_host::interrupt;
+
+use crate::{DynArray, DynRef, Target, evaluate, measure, store};
+
+/// An array, or a value that stands for an array of any shape.
+#[derive(Clone, Copy)]
+pub enum Arg<'a> {
+    /// An array.
+    Array(&'a DynRef),
+    /// A value.
+    Scalar(Scalar),
+}
+
+/// Shows `run` the primitive and the inputs for `op(x, other)`, or if `reversed` for `op(other, x)`.
+#[inline(always)]
+fn with_arguments<R>(
+    op: Op,
+    x: &DynRef,
+    other: &Arg<'_>,
+    reversed: bool,
+    run: impl FnOnce(Primitive<'_>, &[&DynRef]) -> R,
+) -> R {
+    let (map, inputs, count) = match other {
+        Arg::Array(other) => (Map::Apply(op), if reversed { [*other, x] } else { [x, *other] }, 2),
+        Arg::Scalar(value) => (Map::WithScalar(op, value, reversed), [x; 2], 1),
+    };
+    run(Primitive::Map(map), &inputs[..count])
+}
+
+/// `op(x)`.
+pub fn unary(op: Op, x: &DynRef) -> Result<DynArray> {
+    evaluate(op.name(), Primitive::Map(Map::Apply(op)), &[x])
+}
+
+/// Whether the result of `op` can take the place of `x`. An array with gaps is not reused, so that a result is always dense.
+fn is_reusable(op: Op, x: &DynRef) -> bool {
+    op.result(x.dtype()) == Some(x.dtype()) && x.layout().is_flat()
+}
+
+/// [`unary`], written over `x` if the result has its type.
+pub fn unary_reusing(op: Op, mut x: DynArray) -> Result<DynArray> {
+    if !is_reusable(op, &x) {
+        return unary(op, &x);
+    }
+    let target = x.target();
+    store(op.name(), Primitive::Map(Map::Apply(op)), &[target.elements()], target)?;
+    Ok(x)
+}
+
+/// `op(x, other)` with broadcasting, or if `reversed`, `op(other, x)`.
+pub fn binary(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {
+    binary_inlined(op, x, other, reversed)
+}
+
+/// [`binary`] for a front to inline, so that a small result is built in its final place and never moved.
+#[inline(always)]
+pub fn binary_inlined(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {
+    with_arguments(
+        op,
+        x,
+        other,
+        reversed,
+        #[inline(always)]
+        |primitive, inputs| evaluate(op.name(), primitive, inputs),
+    )
+}
+
+/// [`binary`], written over `x` if the result has its type and shape.
+pub fn binary_reusing(op: Op, mut x: DynArray, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {
+    if !is_reusable(op, &x) || matches!(other, Arg::Array(other) if !broadcasts_to(other.shape(), x.shape()))
+    {
+        return binary(op, &x, other, reversed);
+    }
+    update(op, x.target(), other, reversed)?;
+    Ok(x)
+}
+
+/// `target = op(target, other)`, or if `reversed`, `target = op(other, target)`.
+pub fn update(op: Op, target: Target<'_>, other: &Arg<'_>, reversed: bool) -> Result<()> {
+    with_arguments(
+        op,
+        target.elements(),
+        other,
+        reversed,
+        #[inline(always)]
+        |primitive, inputs| store(op.name(), primitive, inputs, target).map(drop),
+    )
+}
+
+/// `op` on single values of one type, with the bits that arrays get. An operation of one argument ignores the second.
+#[inline]
+pub fn of_values(op: Op, [first, second]: &[Scalar; 2]) -> Result<Scalar> {
+    let address = Address(first.as_ptr().cast_mut());
+    let first = Operand { address, device: CPU, layout: Layout::SCALAR, dtype: first.dtype() };
+    let map = if op.arity() == 1 { Map::Apply(op) } else { Map::WithScalar(op, second, false) };
+    // SAFETY: the operand is the borrowed value.
+    measure(op.name(), Primitive::Map(map), &[unsafe { DynRef::of(&first) }])
+}
+
+/// Writes `source` converted to `dtype`.
+fn write(op: &'static str, target: Target<'_>, source: &Arg<'_>, dtype: DType) -> Result<()> {
+    // An operation may be a great many copies, each too small for a checkpoint of its own.
+    interrupt::checkpoint();
+    match source {
+        Arg::Array(x) => store(op, Primitive::Map(Map::Cast(dtype)), &[x], target).map(drop),
+        Arg::Scalar(value) if value.dtype() == dtype => {
+            store(op, Primitive::Map(Map::Fill(value)), &[], target).map(drop)
+        }
+        Arg::Scalar(value) => crate::Formula::from(*value).cast(dtype)?.store(op, target),
+    }
+}
+
+/// Copies `source` into `target`, broadcasting it.
+pub fn assign(target: Target<'_>, source: Arg<'_>) -> Result<()> {
+    let dtype = match source {
+        Arg::Array(x) => x.dtype(),
+        Arg::Scalar(value) => value.dtype(),
+    };
+    write("assign", target, &source, dtype)
+}
+
+/// [`assign`], converting to the target's type.
+pub fn assign_cast(target: Target<'_>, source: Arg<'_>) -> Result<()> {
+    let dtype = target.dtype();
+    write("assign", target, &source, dtype)
+}
+
+/// A copy with elements of `dtype`, laid out like `x`.
+pub fn cast(x: &DynRef, dtype: DType) -> Result<DynArray> {
+    evaluate("cast", Primitive::Map(Map::Cast(dtype)), &[x])
+}
+
+/// `x` with elements of `dtype`, copied only if it has others.
+#[inline]
+pub fn into_dtype(x: DynArray, dtype: DType) -> Result<DynArray> {
+    if x.dtype() == dtype { Ok(x) } else { cast(&x, dtype) }
+}
+
+/// A dense copy, laid out like `x`.
+#[inline]
+pub fn copy(x: &DynRef) -> Result<DynArray> {
+    cast(x, x.dtype())
+}
+
+/// A dense copy in `order`.
+pub fn to_order(x: &DynRef, order: Order) -> Result<DynArray> {
+    filled("to_order", x.device(), x.shape(), order, x.dtype(), &Arg::Array(x))
+}
+
+/// A new array with `value` everywhere.
+pub fn full(
+    op: &'static str,
+    device: Device,
+    shape: &[usize],
+    order: Order,
+    value: Scalar,
+) -> Result<DynArray> {
+    filled(op, device, shape, order, value.dtype(), &Arg::Scalar(value))
+}
+
+#[inline(always)]
+fn filled(
+    op: &'static str,
+    device: Device,
+    shape: &[usize],
+    order: Order,
+    dtype: DType,
+    source: &Arg<'_>,
+) -> Result<DynArray> {
+    // SAFETY: every element is written, and on failure the array is dropped.
+    let mut array = unsafe { DynArray::uninit(device, dtype, Layout::dense(op, shape, order)?)? };
+    write(op, array.target(), source, dtype)?;
+    Ok(array)
+}
+
+/// A host array with no axes, which holds `value`.
+#[inline]
+pub fn scalar(value: Scalar) -> Result<DynArray> {
+    // SAFETY: the array has room for one element, which the value starts with.
+    unsafe {
+        let output = DynArray::uninit(CPU, value.dtype(), Layout::SCALAR)?;
+        output.address().0.copy_from_nonoverlapping(value.as_ptr(), value.dtype().size());
+        Ok(output)
+    }
+}
