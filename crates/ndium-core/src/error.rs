@@ -13,120 +13,93 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong, with the values at fault. `op` is always the operation that was called.
 ///
 /// `Debug` prints the message too, so that `fn main() -> Result<()>` and `unwrap` read well.
-#[derive(Clone, thiserror::Error)]
+#[derive(Clone)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are named for what they hold")]
 pub enum Error {
     /// The operands' shapes do not suit the operation or each other.
-    #[error("{op}: {problem}, for {}", Shapes(shapes))]
     #[non_exhaustive]
     Shape { op: &'static str, problem: String, shapes: Vec<Vec<usize>> },
 
     /// An axis that the array does not have.
-    #[error("{op}: axis {axis} is out of range for shape {shape:?}")]
     #[non_exhaustive]
     Axis { op: &'static str, axis: i128, shape: Vec<usize> },
 
     /// An index, or the end of a range, beyond an axis.
-    #[error("{op}: index {index} is out of range for axis {axis} of shape {shape:?}")]
     #[non_exhaustive]
     Index { op: &'static str, index: i128, axis: usize, shape: Vec<usize> },
 
     /// Some other argument has a value that makes no sense.
-    #[error("{op}: {problem}")]
     #[non_exhaustive]
     Argument { op: &'static str, problem: String },
 
     /// The operation is not defined for this element type.
-    #[error("{op} is not defined for {dtype}")]
     #[non_exhaustive]
     UnsupportedType { op: &'static str, dtype: DType },
 
     /// An array has another element type than the one needed.
-    #[error("{op}: expected elements of {expected}, found {found}; convert them with `cast`")]
     #[non_exhaustive]
     WrongType { op: &'static str, expected: DType, found: DType },
 
     /// Operands are on different devices.
-    #[error("{op}: one operand is on {first} and another on {second}; move one with `to_device`")]
     #[non_exhaustive]
     MixedDevices { op: &'static str, first: DeviceId, second: DeviceId },
 
     /// The device cannot do this.
-    #[error("{op} is not available on {device}; {remedy}")]
     #[non_exhaustive]
     Unsupported { op: &'static str, device: DeviceId, remedy: &'static str },
 
     /// No such device can be used.
-    #[error("cannot use device `{name}`: {reason}")]
     #[non_exhaustive]
     NoDevice { name: String, reason: String },
 
     /// A device's driver or library reported a failure. It may come from earlier work that ran late.
-    #[error("{device} failed: {problem}")]
     #[non_exhaustive]
     DeviceFault { device: DeviceId, problem: String },
 
     /// Memory could not be had. `bytes` is 0 if a device's library asked for it, and did not say how much.
-    #[error("out of memory: cannot allocate {} on {device}", match bytes { 0 => "a workspace".into(), _ => format!("{bytes} bytes") })]
     #[non_exhaustive]
     OutOfMemory { bytes: usize, device: DeviceId },
 
     /// A solver was given NaN or infinity. `matrix` is the place in the batch, empty if there is none.
-    #[error("{op}: {} holds NaN or infinity", Which(matrix))]
     #[non_exhaustive]
     NotFinite { op: &'static str, matrix: Vec<usize> },
 
     /// A matrix has no inverse in working precision.
-    #[error("{op}: {} is singular", Which(matrix))]
     #[non_exhaustive]
     Singular { op: &'static str, matrix: Vec<usize> },
 
     /// A matrix that must be positive definite is not.
-    #[error("{op}: {} is not positive definite", Which(matrix))]
     #[non_exhaustive]
     NotPositiveDefinite { op: &'static str, matrix: Vec<usize> },
 
     /// An iteration did not converge.
-    #[error("{op}: the iteration did not converge on {}", Which(matrix))]
     #[non_exhaustive]
     NoConvergence { op: &'static str, matrix: Vec<usize> },
 
     /// An iterative solver stopped short of its tolerance. Both figures are relative to the right side.
     /// If it `stalled`, more iterations would not help.
-    #[error(
-        "{op}: no convergence: the residual is {residual:.2e} after {iterations} iterations, not {tolerance:.2e}{}",
-        if *stalled { ", and it has stopped falling" } else { "" }
-    )]
     #[non_exhaustive]
     ToleranceNotMet { op: &'static str, iterations: usize, residual: f64, tolerance: f64, stalled: bool },
 
     /// A solver's result is too large for the element type.
-    #[error("{op}: the result for {} is too large for its element type", Which(matrix))]
     #[non_exhaustive]
     Overflow { op: &'static str, matrix: Vec<usize> },
 
     /// An exact result is beyond the values of the element type.
-    #[error("{op}: {value} is out of range for {dtype}")]
     #[non_exhaustive]
     OutOfRange { op: &'static str, value: String, dtype: DType },
 
     /// A trap stopped a `job`, which `made` NaN or infinity among its `len` results. `op` is the operation that
     /// the job was part of, or empty if that is not known.
-    #[error(
-        "{}{job} produced {made}, in a result of {len} {dtype} on {device}",
-        if op.is_empty() || op == job { String::new() } else { format!("{op}: ") }
-    )]
     #[non_exhaustive]
     Trapped { op: &'static str, job: String, made: &'static str, len: usize, dtype: DType, device: DeviceId },
 
     /// The system could not read or write a file.
-    #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io { path: PathBuf, cause: Arc<io::Error> },
 
     /// A file's content is damaged, or not of the expected format.
-    #[error("{}, {place}: {problem}", path.display())]
     #[non_exhaustive]
     Format { path: PathBuf, place: Place, problem: String },
 }
@@ -273,6 +246,64 @@ impl Error {
             NoDevice { .. } | DeviceFault { .. } | OutOfMemory { .. } | Io { .. } | Format { .. } => {}
         }
         self
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        use Error::*;
+        match self {
+            Shape { op, problem, shapes } => write!(f, "{op}: {problem}, for {}", Shapes(shapes)),
+            Axis { op, axis, shape } => write!(f, "{op}: axis {axis} is out of range for shape {shape:?}"),
+            Index { op, index, axis, shape } => {
+                write!(f, "{op}: index {index} is out of range for axis {axis} of shape {shape:?}")
+            }
+            Argument { op, problem } => write!(f, "{op}: {problem}"),
+            UnsupportedType { op, dtype } => write!(f, "{op} is not defined for {dtype}"),
+            WrongType { op, expected, found } => {
+                write!(f, "{op}: expected elements of {expected}, found {found}; convert them with `cast`")
+            }
+            MixedDevices { op, first, second } => write!(
+                f,
+                "{op}: one operand is on {first} and another on {second}; move one with `to_device`"
+            ),
+            Unsupported { op, device, remedy } => write!(f, "{op} is not available on {device}; {remedy}"),
+            NoDevice { name, reason } => write!(f, "cannot use device `{name}`: {reason}"),
+            DeviceFault { device, problem } => write!(f, "{device} failed: {problem}"),
+            OutOfMemory { bytes: 0, device } => {
+                write!(f, "out of memory: cannot allocate a workspace on {device}")
+            }
+            OutOfMemory { bytes, device } => {
+                write!(f, "out of memory: cannot allocate {bytes} bytes on {device}")
+            }
+            NotFinite { op, matrix } => write!(f, "{op}: {} holds NaN or infinity", Which(matrix)),
+            Singular { op, matrix } => write!(f, "{op}: {} is singular", Which(matrix)),
+            NotPositiveDefinite { op, matrix } => {
+                write!(f, "{op}: {} is not positive definite", Which(matrix))
+            }
+            NoConvergence { op, matrix } => {
+                write!(f, "{op}: the iteration did not converge on {}", Which(matrix))
+            }
+            ToleranceNotMet { op, iterations, residual, tolerance, stalled } => write!(
+                f,
+                "{op}: no convergence: the residual is {residual:.2e} after {iterations} iterations, not {tolerance:.2e}{}",
+                if *stalled { ", and it has stopped falling" } else { "" }
+            ),
+            Overflow { op, matrix } => {
+                write!(f, "{op}: the result for {} is too large for its element type", Which(matrix))
+            }
+            OutOfRange { op, value, dtype } => write!(f, "{op}: {value} is out of range for {dtype}"),
+            Trapped { op, job, made, len, dtype, device } => {
+                if !op.is_empty() && op != job {
+                    write!(f, "{op}: ")?;
+                }
+                write!(f, "{job} produced {made}, in a result of {len} {dtype} on {device}")
+            }
+            Io { path, cause } => write!(f, "{}: {cause}", path.display()),
+            Format { path, place, problem } => write!(f, "{}, {place}: {problem}", path.display()),
+        }
     }
 }
 

@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn every_thread_of_a_job_stops_and_the_next_job_runs() {
-        rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+        rayon_core::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
             assert_eq!(listen(|| true, || threads::for_each(3, &|_| for_ever())), Err(Interrupted));
             let done = AtomicUsize::new(0);
             let count = || threads::for_each(100, &|_| _ = done.fetch_add(1, Ordering::Relaxed));
@@ -189,7 +189,7 @@ mod tests {
 
     #[test]
     fn a_caller_that_only_waits_for_a_helper_still_listens() {
-        rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
+        rayon_core::ThreadPoolBuilder::new().num_threads(2).build().unwrap().install(|| {
             let (caller, both) = (thread::current().id(), std::sync::Barrier::new(2));
             let task = |_| {
                 both.wait();

@@ -3,7 +3,7 @@
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{fork, settings};
 
@@ -77,7 +77,7 @@ fn private(threads: usize) -> Pool {
 fn choose() -> Pool {
     match (limit(), fork::generation()) {
         (Some(1), _) => Pool::Absent,
-        (_, 0) if rayon::current_thread_index().is_some() => Pool::Enclosing,
+        (_, 0) if rayon_core::current_thread_index().is_some() => Pool::Enclosing,
         (None, 0) => Pool::Global,
         // To rayon, zero threads means one per core.
         (limit, _) => private(limit.unwrap_or(0)),
@@ -86,7 +86,9 @@ fn choose() -> Pool {
 
 pub(super) fn size() -> usize {
     match choose() {
-        Pool::Enclosing | Pool::Global => rayon::current_num_threads().min(limit().unwrap_or(usize::MAX)),
+        Pool::Enclosing | Pool::Global => {
+            rayon_core::current_num_threads().min(limit().unwrap_or(usize::MAX))
+        }
         Pool::Private(pool) => pool.current_num_threads(),
         Pool::Absent => 1,
     }
@@ -95,7 +97,7 @@ pub(super) fn size() -> usize {
 /// Starts `helper` on some thread of the pool, if there is one.
 pub(super) fn spawn(helper: impl FnOnce() + Send + 'static) {
     match choose() {
-        Pool::Enclosing | Pool::Global => rayon::spawn(helper),
+        Pool::Enclosing | Pool::Global => rayon_core::spawn(helper),
         Pool::Private(pool) => pool.spawn(helper),
         Pool::Absent => {}
     }

@@ -215,7 +215,8 @@ impl Team {
                 hint::spin_loop();
             }
             // A queued helper must be left for another thread, or two would count as one.
-            if self.queued.load(Ordering::Relaxed) == 0 && rayon::yield_now() == Some(rayon::Yield::Executed)
+            if self.queued.load(Ordering::Relaxed) == 0
+                && rayon_core::yield_now() == Some(rayon_core::Yield::Executed)
             {
                 return;
             }
@@ -260,7 +261,7 @@ mod tests {
             }
         }
         let (start, helpers, is_finished) = (Barrier::new(3), AtomicUsize::new(0), AtomicBool::new(false));
-        rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+        rayon_core::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
             let caller = thread::current().id();
             // One helper panics, and then the caller does, while the other helper is still at work.
             let task = |_| {
