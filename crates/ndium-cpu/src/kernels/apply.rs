@@ -19,6 +19,9 @@ pub trait Function {
     type C: Lane;
     type Out: Lane;
 
+    /// Whether it has a vector form. Without one, a loop over chunks would only be unrolled, at a cost in code.
+    const VECTORISES: bool = true;
+
     /// The result for arguments that are not rare.
     fn apply<I: Isa>(a: Self::A, b: Self::B, c: Self::C) -> Self::Out;
 
@@ -157,9 +160,13 @@ unsafe fn apply<I: Isa, F: Function>(
         let a = Reader::new(a, repeated & 1 != 0, &mut spread.0.0[..width]);
         let c = Reader::new(c, repeated & 4 != 0, &mut spread.2.0[..width]);
         if const { F::B::OFTEN_SCALAR && size_of::<F::C>() == 0 } && repeated & 2 != 0 {
-            fill::<I, F>(output, a, Held(F::B::load(b.cast())), c);
+            return fill::<I, F>(output, a, Held(F::B::load(b.cast())), c);
+        }
+        let b = Reader::new(b, repeated & 2 != 0, &mut spread.1.0[..width]);
+        if const { F::VECTORISES } {
+            fill::<I, F>(output, a, b, c)
         } else {
-            fill::<I, F>(output, a, Reader::new(b, repeated & 2 != 0, &mut spread.1.0[..width]), c);
+            one_by_one::<I, F>(out.cast(), a, b, c, 0, len)
         }
     }
 }
@@ -209,9 +216,10 @@ unsafe fn fill<I: Isa, F: Function>(
     }
 }
 
-/// The elements in a chunk: at least one AVX-512 register's worth.
+/// The elements in a chunk: at least one AVX-512 register's worth, if there are vectors.
 const fn width<F: Function>() -> usize {
     match size_of::<F::A>() | size_of::<F::B>() | size_of::<F::Out>() {
+        _ if !F::VECTORISES => 1,
         1 => 64,
         2..8 => 32,
         _ => 16,

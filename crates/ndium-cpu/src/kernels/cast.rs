@@ -5,12 +5,13 @@
 
 use std::marker::PhantomData;
 
-use ndium_core::{Complex, DType, Scalar, bf16, f16, with_type};
+use ndium_core::{Complex, DType, Native, Scalar, bf16, f16, with_type};
 use ndium_host::simd::Isa;
 use num_traits::{AsPrimitive, Bounded, Zero};
 
 use super::apply::{Function, Kernel, Lane, kernel};
 use super::half_precision;
+use super::table::{copy, unsigned};
 use crate::math::Real;
 
 /// What can be converted. Half precision is not here: programs take it to `f32` first.
@@ -228,11 +229,27 @@ impl<S: Source, T: Target> Function for Cast<S, T> {
     }
 }
 
+/// The conversion whose loop serves this one. Signs matter to integers only where they are extended or rounded.
+const fn shared(from: DType, to: DType) -> (DType, DType) {
+    match (from.is_field() || to.is_field(), to.size() > from.size()) {
+        (true, _) => (from, to),
+        (false, true) => (from, unsigned(to)),
+        (false, false) => (unsigned(from), unsigned(to)),
+    }
+}
+
+const fn has_own_loop(from: DType, to: DType) -> bool {
+    let (source, target) = shared(from, to);
+    source as u8 == from as u8 && target as u8 == to as u8 && from as u8 != to as u8
+}
+
 /// The loop that converts `from` to `to`. Half precision converts only to `f32`.
 pub fn cast(from: DType, to: DType) -> Option<Kernel> {
-    fn from_source<S: Source>(to: DType) -> Kernel {
-        with_type!(to, T => kernel::<Cast<S, T>>())
+    fn from_source<S: Source + Native>(to: DType) -> Kernel {
+        // Of the conversions that `shared` gives, only those from a type to itself have no loop of their own.
+        with_type!(to, T => if const { has_own_loop(S::TYPE, T::TYPE) } { kernel::<Cast<S, T>>() } else { copy(to) })
     }
+    let (from, to) = shared(from, to);
     if let Some(kernel) = half_precision::special(from, to) {
         return Some(kernel);
     }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use ndium_core::{Complex, DType, Op, op_table, with_type};
+use ndium_core::{Complex, DType, Kind, Native, Op, op_table, with_type};
 use ndium_host::simd::Isa;
 use ndium_math::Loops;
 
@@ -32,18 +32,63 @@ macro_rules! output {
     (Complex) => { Complex<T> };
 }
 
+/// The unsigned type of an integer's size, and for another type itself.
+pub(super) const fn unsigned(dtype: DType) -> DType {
+    match dtype {
+        DType::I8 => DType::U8,
+        DType::I16 => DType::U16,
+        DType::I32 => DType::U32,
+        DType::I64 => DType::U64,
+        other => other,
+    }
+}
+
+/// Whether `op` gives the same bits on `dtype` as on the unsigned type of its size, whose loop then serves.
+const fn ignores_sign(op: Op, dtype: DType) -> bool {
+    use Op::*;
+    matches!(dtype.kind(), Kind::Signed)
+        && matches!(
+            op,
+            Negative
+                | Square
+                | Not
+                | Add
+                | Subtract
+                | Multiply
+                | And
+                | Or
+                | Xor
+                | ShiftLeft
+                | Equal
+                | NotEqual
+        )
+}
+
+const fn is_identity(op: Op, dtype: DType) -> bool {
+    matches!(
+        (op, dtype.kind()),
+        (Op::Abs, Kind::Unsigned) | (Op::Conj | Op::RealPart, Kind::Signed | Kind::Unsigned | Kind::Float)
+    )
+}
+
+/// No level divides vectors of integers. `Remainder` is left in chunks, since unrolling speeds up its branches.
+const fn vectorises(op: Op, dtype: DType) -> bool {
+    !(dtype.is_integer() && matches!(op, Op::Divide | Op::Rem | Op::FloorDivide))
+}
+
 /// The loop for one expression of the op table, where `T` is the element type.
 macro_rules! row_kernel {
-    ($arguments:tt, $yields:ident, [in $loop:ident]) => { Loops::<T>::$loop() };
+    ($arguments:tt, $op:ident, $yields:ident, [in $loop:ident]) => { Some(Loops::<T>::$loop()) };
     (($x:ident), $($rest:tt)+) => { row_kernel!(@ $x, _, (), $($rest)+) };
     (($a:ident, $b:ident), $($rest:tt)+) => { row_kernel!(@ $a, $b, T, $($rest)+) };
-    (@ $a:pat, $b:pat, $B:ty, $yields:ident, [$body:expr $(, $rare:expr, $fallback:expr)?]) => {{
+    (@ $a:pat, $b:pat, $B:ty, $op:ident, $yields:ident, [$body:expr $(, $rare:expr, $fallback:expr)?]) => {{
         struct Row;
         impl Function for Row {
             type A = T;
             type B = $B;
             type C = ();
             type Out = output!($yields);
+            const VECTORISES: bool = vectorises(Op::$op, T::TYPE);
 
             #[inline(always)]
             fn apply<I: Isa>($a: T, $b: $B, _: ()) -> Self::Out {
@@ -59,15 +104,24 @@ macro_rules! row_kernel {
                 }
             )?
         }
-        kernel::<Row>()
+        // The conditions are constants, so that a loop which is never chosen is never compiled.
+        if const { is_identity(Op::$op, T::TYPE) } {
+            Some(copy(T::TYPE))
+        } else if const { ignores_sign(Op::$op, T::TYPE) } {
+            op(Op::$op, unsigned(T::TYPE))
+        } else {
+            Some(kernel::<Row>())
+        }
     }};
 }
 
-/// The same for whichever of the classes holds `$dtype`.
+/// Returns the same if one of the classes holds `$dtype`.
 macro_rules! class_kernel {
-    ($dtype:ident, [$($class:ident)+], $arguments:tt, $yields:ident, $expressions:tt) => {
-        None$(.or_else(|| with_type!($class, $dtype, T => row_kernel!($arguments, $yields, $expressions))))+
-    };
+    ($dtype:ident, [$($class:ident)+], $arguments:tt, $op:ident, $yields:ident, $expressions:tt) => {$(
+        if let Some(found) = with_type!($class, $dtype, T => row_kernel!($arguments, $op, $yields, $expressions)) {
+            return found;
+        }
+    )+};
 }
 
 macro_rules! define_lookup {
@@ -78,10 +132,11 @@ macro_rules! define_lookup {
         /// The loop for `op` on `dtype`, if it is defined and `dtype` is not half precision.
         pub fn op(op: Op, dtype: DType) -> Option<Kernel> {
             match op {
-                $(Op::$op => None$(.or_else(|| {
-                    class_kernel!(dtype, [$($class)+], $arguments, $yields, [$(in $loop)? $($body $(, $rare, $fallback)?)?])
-                }))+,)+
+                $(Op::$op => {$(
+                    class_kernel!(dtype, [$($class)+], $arguments, $op, $yields, [$(in $loop)? $($body $(, $rare, $fallback)?)?]);
+                )+})+
             }
+            None
         }
     };
 }
