@@ -66,6 +66,12 @@ impl Matrix {
         self.start.wrapping_offset(index as isize * self.pitch).cast()
     }
 
+    /// Four rows that are `step` apart. The last row stands in for any that are beyond it.
+    #[inline(always)]
+    pub fn four_rows<T>(&self, first: usize, step: usize) -> [*const T; 4] {
+        [0, 1, 2, 3].map(|i| self.row((first + i * step).min(self.rows - 1)))
+    }
+
     /// As many rows as can be, taken `group` at a time as one, and the rest. With no `group`, all are the rest.
     #[inline(always)]
     pub fn grouped(&self, group: Option<usize>) -> [Matrix; 2] {
@@ -118,7 +124,7 @@ impl Folder {
             // Along a row of bytes, the compiler leaves up to half of 64 to a scalar loop.
             transposed: (R::IDEMPOTENT && R::ASSOCIATIVE).then_some(5..WIDE.max(64 / size_of::<R::T>())),
             along: along_kernel::<R>(),
-            across: across_kernel::<R>(),
+            across: across::<R>,
             merge: merge_kernel::<R>(),
             finish: None,
             rescue: None,
@@ -292,8 +298,7 @@ unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix:
     }
 }
 
-#[inline(always)]
-unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
+unsafe fn across<R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
     let mut grouped = MaybeUninit::<Aligned<[R::T; GROUPED]>>::uninit();
     let (grouped, len) = (grouped.as_mut_ptr().cast::<u8>(), matrix.len);
     // The groups are merged at the end, so large ones must have many rows to repay that.
@@ -302,15 +307,10 @@ unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _positi
     let [groups, rest] = matrix.grouped(group.filter(|_| matrix.is_dense::<R::T>()));
     // SAFETY: the conditions of `Fold`, and `grouped` is started before it is read.
     unsafe {
-        for (partials, matrix, fresh) in [(grouped, groups, groups.rows > 0), (partials, rest, fresh)] {
-            let partials = slice::from_raw_parts_mut(partials.cast(), matrix.len);
-            if fresh {
-                partials.fill(MaybeUninit::new(R::START));
-            }
-            accumulate::<R>(partials, matrix);
-        }
+        let (accumulate, merge) = (accumulate_kernel::<R>(), merge_kernel::<R>());
+        accumulate(slice::from_raw_parts_mut(partials.cast(), len), &rest, fresh);
         if groups.rows > 0 {
-            let merge = merge_kernel::<R>();
+            accumulate(slice::from_raw_parts_mut(grouped.cast(), groups.len), &groups, true);
             let mut left = groups.len;
             while left > len {
                 left /= 2;
@@ -323,13 +323,16 @@ unsafe fn across<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _positi
 
 /// Merges rows into `partials`, four at a time so that those are loaded and stored less often.
 #[inline(always)]
-unsafe fn accumulate<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix: Matrix) {
+unsafe fn accumulate<I: Isa, R: Reducer>(partials: &mut [MaybeUninit<R::T>], &matrix: &Matrix, fresh: bool) {
+    if fresh {
+        partials.fill(MaybeUninit::new(R::START));
+    }
     // The four are far apart, for the reason that `ChunkOrder` gives.
     let quarter = if R::IDEMPOTENT { matrix.rows.div_ceil(4) } else { matrix.rows / 4 };
-    // SAFETY: each row has an element for each partial, and those are set if there is a row.
+    // SAFETY: each row has an element for each partial, and those are set.
     unsafe {
         for row in 0..quarter {
-            let rows = [0, 1, 2, 3].map(|i| matrix.row::<R::T>((row + i * quarter).min(matrix.rows - 1)));
+            let rows = matrix.four_rows::<R::T>(row, quarter);
             for (column, partial) in partials.iter_mut().enumerate() {
                 let at = |i: usize| R::T::load(rows[i].add(column));
                 let (earlier, upper, lower) =
@@ -352,6 +355,6 @@ unsafe fn accumulate<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix: Mat
 
 multiversion! {
     fn along_kernel[R][R: Reducer] = along(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
-    fn across_kernel[R][R: Reducer] = across(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
+    fn accumulate_kernel[R][R: Reducer] = accumulate(partials: &mut [MaybeUninit<R::T>], matrix: &Matrix, fresh: bool);
     fn merge_kernel[R][R: Reducer] = merge(partials: *mut u8, later: *const u8, len: usize);
 }

@@ -154,7 +154,7 @@ unsafe fn overtake<I: Isa, T: Bounded, const MAX: bool>(
     // Without this, keeping an old position would become a masked store, which is slow.
     let zero = black_box(0);
     for first in (0..matrix.rows).step_by(4) {
-        let rows = [0, 1, 2, 3].map(|i| matrix.row::<T>((first + i).min(matrix.rows - 1)));
+        let rows = matrix.four_rows::<T>(first, 1);
         for (column, (place, leader)) in positions.iter_mut().zip(&mut *values).enumerate() {
             let (mut winner, mut best) = (NONE, *leader);
             for (i, row) in rows.into_iter().enumerate() {
