@@ -96,34 +96,33 @@ unsafe fn plane<I: Isa, T: Copy>(to: *mut u8, from: *const u8, outer: Side, inne
             } else {
                 splat_rows::<T, 16>(to, from, outer, inner.extent)
             }
-        } else if inner.extent < SHORT_COPY && outer.extent > inner.extent {
-            rows::<T>(to, from, inner, outer);
-        } else if (inner.to, outer.from) == (size, size) && inner.from != size {
-            transposed::<I, T>(to, from, outer, inner);
-        } else if (outer.to, inner.from) == (size, size) && outer.from != size {
-            transposed::<I, T>(to, from, inner, outer);
         } else {
+            // Each loop is called in one place, since every inlined copy of it is long.
+            let crosses =
+                |down: Side, across: Side| (across.to, down.from) == (size, size) && across.from != size;
+            let is_short = inner.extent < SHORT_COPY && outer.extent > inner.extent;
+            let swaps = is_short || !crosses(outer, inner) && crosses(inner, outer);
+            let (down, across) = if swaps { (inner, outer) } else { (outer, inner) };
+            let (transposes, edge) = (!is_short && crosses(down, across), transpose::edge::<I, T>());
+            if transposes && down.extent.min(across.extent) >= edge {
+                return transposed::<I, T>(to, from, down, across);
+            }
+            let (outer, inner) =
+                if transposes && across.extent < edge { (across, down) } else { (down, across) };
             rows::<T>(to, from, outer, inner);
         }
     }
 }
 
-/// Reads along `down` and writes along `across`, in squares that use whole cache lines on both sides.
+/// Reads consecutive elements along `down` and writes them along `across`, in squares that use whole cache lines.
 #[inline(always)]
 unsafe fn transposed<I: Isa, T: Copy>(to: *mut u8, from: *const u8, down: Side, across: Side) {
-    let edge = transpose::edge::<I, T>();
-    // SAFETY: the squares make up the plane. The last along each side may overlap the one before.
+    let (size, edge) = (size_of::<T>() as isize, transpose::edge::<I, T>());
+    // SAFETY: the plane holds at least one square each way. The last along a side may overlap the one before.
     unsafe {
-        if across.extent < edge {
-            return rows::<T>(to, from, across, down);
-        }
-        if down.extent < edge {
-            return rows::<T>(to, from, down, across);
-        }
         for j in (0..across.extent).step_by(edge).map(|j| j.min(across.extent - edge) as isize) {
             for i in (0..down.extent).step_by(edge).map(|i| i.min(down.extent - edge) as isize) {
-                let (to, from) =
-                    (to.offset(i * down.to + j * across.to), from.offset(i * down.from + j * across.from));
+                let (to, from) = (to.offset(i * down.to + j * size), from.offset(i * size + j * across.from));
                 transpose::square::<I, T>(to, down.to, from, across.from);
             }
         }
@@ -205,19 +204,27 @@ unsafe fn short_rows(to: *mut u8, from: *const u8, outer: Side, bytes: usize) {
 
 #[inline(always)]
 unsafe fn rows<T: Copy>(to: *mut u8, from: *const u8, outer: Side, inner: Side) {
-    let size = size_of::<T>() as isize;
-    for i in 0..outer.extent as isize {
-        let (to, from) = (to.wrapping_offset(i * outer.to), from.wrapping_offset(i * outer.from));
-        // SAFETY: this is row `i` of the plane. Strides known at compile time let it vectorise.
-        unsafe {
-            match inner.from {
-                _ if inner.to != size => row::<T>(to, inner.to, from, inner.from, inner.extent),
-                0 => row::<T>(to, size, from, 0, inner.extent),
-                step if step == size => to.copy_from_nonoverlapping(from, inner.extent * size_of::<T>()),
-                step if step == -size => row::<T>(to, size, from, -size, inner.extent),
-                step if step == 2 * size => row::<T>(to, size, from, 2 * size, inner.extent),
-                step => row::<T>(to, size, from, step, inner.extent),
+    let (size, len) = (size_of::<T>() as isize, inner.extent);
+    let starts = (0..outer.extent as isize)
+        .map(|i| (to.wrapping_offset(i * outer.to), from.wrapping_offset(i * outer.from)));
+    macro_rules! each_row {
+        ($to_step:expr, $from_step:expr) => {
+            for (to, from) in starts {
+                row::<T>(to, $to_step, from, $from_step, len);
             }
+        };
+    }
+    // SAFETY: these are the rows of the plane. Strides known at compile time let them vectorise.
+    unsafe {
+        match inner.from {
+            step if inner.to != size => each_row!(inner.to, step),
+            0 => each_row!(size, 0),
+            step if step == size => {
+                starts.for_each(|(to, from)| to.copy_from_nonoverlapping(from, len * size_of::<T>()))
+            }
+            step if step == -size => each_row!(size, -size),
+            step if step == 2 * size => each_row!(size, 2 * size),
+            step => each_row!(size, step),
         }
     }
 }
