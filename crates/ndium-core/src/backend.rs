@@ -13,6 +13,7 @@ use crate::{Address, Buffer, DType, Device, Operand, Primitive, Program, Result,
 /// 3. An output overlaps neither itself nor another operand, except that the only output of a map may be, element
 ///    for element, one of its inputs.
 /// 4. Nothing else writes an operand, or reads an output, until the call returns.
+/// 5. [`on_host`](Self::on_host), if there is one, is the CPU back end's routine for the primitive.
 ///
 /// An output may be uninitialised unless the primitive [reads](Primitive::reads_outputs) it.
 #[derive(Clone, Copy)]
@@ -25,7 +26,14 @@ pub struct Call<'a> {
     pub inputs: &'a [&'a Operand],
     /// What is written.
     pub outputs: &'a [&'a Operand],
+    /// The CPU's code for the primitive, if it has been built. Other back ends ignore it.
+    ///
+    /// The caller names it, rather than the back end, so that a program links only the kernels that it can reach.
+    pub on_host: Option<HostRoutine>,
 }
+
+/// Runs a call of one kind of primitive, which is valid for the CPU.
+pub type HostRoutine = unsafe fn(&Call<'_>) -> Result<Report>;
 
 /// What a back end says of a call that the device itself did not fail on.
 #[derive(Debug)]

@@ -24,7 +24,7 @@ mod scalar;
 #[allow(unsafe_code)]
 mod storage;
 
-pub use backend::{Backend, Call, Kernel, Report};
+pub use backend::{Backend, Call, HostRoutine, Kernel, Report};
 pub use device::{Device, DeviceId};
 pub use dtype::{DType, Kind};
 pub use error::{Error, Place, Result};

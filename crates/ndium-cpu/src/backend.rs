@@ -5,7 +5,8 @@ use std::ptr;
 use ndium_core::plan::Plan;
 use ndium_core::primitive::{Fused, Scan};
 use ndium_core::{
-    Address, Backend, Buffer, Call, Device, Error, Kernel, Operand, Primitive, Program, Report, Result,
+    Address, Backend, Buffer, Call, Device, Error, HostRoutine, Kernel, Operand, Primitive, Program, Report,
+    Result,
 };
 use ndium_host::processor::Processor;
 use ndium_host::tuning;
@@ -66,36 +67,58 @@ unsafe impl Backend for Cpu {
     }
 
     unsafe fn run(&self, call: &Call<'_>) -> Result<Report> {
-        let Call { inputs, outputs, .. } = *call;
-        // SAFETY: the call is valid, which is the condition of each of these.
-        unsafe {
-            match call.primitive {
-                Primitive::Gather(indexing) => return Ok(gather::run::<false>(indexing.rule(), call)),
-                Primitive::Scatter(indexing) => return Ok(gather::run::<true>(indexing.rule(), call)),
-                Primitive::Compress => return ordering::compress(inputs[0], inputs.get(1).copied()),
-                Primitive::Blas(routine) => return blas(routine, call),
-                Primitive::Fused(primitive) => return fused::run(primitive, call),
-                #[cfg(feature = "linalg")]
-                Primitive::Solver(solver, batch) => {
-                    return crate::solvers::run(solver, batch, call).map(Report::Solved);
-                }
-                #[cfg(feature = "sparse")]
-                Primitive::Sparse(sparse, pattern) => return crate::sparse::run(sparse, pattern, call),
-                #[cfg(feature = "fft")]
-                Primitive::Fourier(transform) => {
-                    crate::fourier::run(transform, inputs.first().unwrap_or(&outputs[0]), outputs[0])?
-                }
-                Primitive::Generate(sequence) => sequence::generate(sequence, call),
-                Primitive::Sort(sort) => ordering::sort(sort, inputs[0], outputs[0].address)?,
-                Primitive::Search(answer) => {
-                    ordering::search(answer, inputs[0], inputs[1], outputs[0].address)
-                }
-                Primitive::Scan(reduction, axis) => {
-                    scan::run(&Scan::new(reduction, axis, inputs, outputs[0]).expect("it was checked"))
-                }
-                _ => return Err(Error::unsupported(call.op, CPU, "ndium was built without its feature")),
+        let missing = || Error::unsupported(call.op, CPU, "ndium was built without its feature");
+        // SAFETY: the call is valid, so the routine is that of its primitive.
+        unsafe { call.on_host.ok_or_else(missing)?(call) }
+    }
+}
+
+/// The code for a primitive, to go in its [`Call`]. Where the variant is known, the linker can drop that of the others.
+#[inline(always)]
+pub fn routine(primitive: &Primitive<'_>) -> Option<HostRoutine> {
+    macro_rules! routines {
+        ($call:ident; $($(#[$feature:meta])? $pattern:pat => $body:expr,)+) => {
+            match *primitive {
+                $($(#[$feature])? #[allow(unused_variables)] $pattern => {
+                    #[inline(never)]
+                    unsafe fn run($call: &Call<'_>) -> Result<Report> {
+                        let $pattern = $call.primitive else { unreachable!("the routine is of another primitive") };
+                        // SAFETY: the call is valid, which is the condition of each of these.
+                        unsafe { $body }
+                    }
+                    Some(run)
+                })+
+                _ => None,
             }
-        }
-        Ok(Report::Done)
+        };
+    }
+    routines! { call;
+        Primitive::Gather(indexing) => Ok(gather::run::<false>(indexing.rule(), call)),
+        Primitive::Scatter(indexing) => Ok(gather::run::<true>(indexing.rule(), call)),
+        Primitive::Compress => ordering::compress(call.inputs[0], call.inputs.get(1).copied()),
+        Primitive::Blas(routine) => blas(routine, call),
+        Primitive::Fused(primitive) => fused::run(primitive, call),
+        #[cfg(feature = "linalg")]
+        Primitive::Solver(solver, batch) => crate::solvers::run(solver, batch, call).map(Report::Solved),
+        #[cfg(feature = "sparse")]
+        Primitive::Sparse(sparse, pattern) => crate::sparse::run(sparse, pattern, call),
+        #[cfg(feature = "fft")]
+        Primitive::Fourier(transform) => {
+            let output = call.outputs[0];
+            crate::fourier::run(transform, call.inputs.first().unwrap_or(&output), output).map(|()| Report::Done)
+        },
+        Primitive::Generate(sequence) => {
+            sequence::generate(sequence, call);
+            Ok(Report::Done)
+        },
+        Primitive::Sort(sort) => ordering::sort(sort, call.inputs[0], call.outputs[0].address).map(|()| Report::Done),
+        Primitive::Search(answer) => {
+            ordering::search(answer, call.inputs[0], call.inputs[1], call.outputs[0].address);
+            Ok(Report::Done)
+        },
+        Primitive::Scan(reduction, axis) => {
+            scan::run(&Scan::new(reduction, axis, call.inputs, call.outputs[0]).expect("it was checked"));
+            Ok(Report::Done)
+        },
     }
 }

@@ -42,6 +42,6 @@ mod staging;
 #[allow(unsafe_code)]
 mod structured;
 
-pub use backend::CPU;
+pub use backend::{CPU, routine};
 pub use blas::blas;
 pub use engine::direct;

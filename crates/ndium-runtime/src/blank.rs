@@ -54,6 +54,7 @@ impl<'a> Blank<'a> {
     }
 
     /// `write` must not read the target, and must write all of it unless it fails.
+    #[inline(always)]
     fn write(mut self, write: impl FnOnce(Target<'_>) -> Result<()>) -> Result<DynViewMut<'a>> {
         write(self.elements.target())?;
         self.written.fetch_add(self.elements.layout().len(), Ordering::Relaxed);
@@ -74,6 +75,7 @@ impl<'a> Blank<'a> {
     ///
     /// # Panics
     /// If that reads its target.
+    #[inline(always)]
     pub fn dispatch(
         self,
         op: &'static str,
@@ -81,6 +83,9 @@ impl<'a> Blank<'a> {
         inputs: &[&DynRef],
     ) -> Result<DynViewMut<'a>> {
         assert!(!primitive.reads_outputs(DynRef::operands(inputs)), "a blank cannot be read");
-        self.write(|target| dispatch::store(op, primitive, inputs, target).map(drop))
+        self.write(
+            #[inline(always)]
+            |target| dispatch::store(op, primitive, inputs, target).map(drop),
+        )
     }
 }

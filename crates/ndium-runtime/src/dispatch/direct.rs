@@ -14,10 +14,10 @@ use crate::DynArray;
 #[inline(always)]
 pub(super) fn run(request: Request<'_>) -> Result<Option<(Option<DynArray>, Report)>> {
     let Request { op, primitive, inputs, targets, .. } = request;
-    if inputs.iter().any(|x| x.device != CPU) || targets.iter().any(|x| x.device != CPU) {
+    let Primitive::Blas(blas) = primitive else { return Ok(elementwise(request)) };
+    if !is_on_host(request) {
         return Ok(None);
     }
-    let Primitive::Blas(blas) = primitive else { return Ok(elementwise(request)) };
     let mut new = None;
     primitive.infer(
         op,
@@ -36,14 +36,22 @@ pub(super) fn run(request: Request<'_>) -> Result<Option<(Option<DynArray>, Repo
         return Ok(Some((new, Report::Done)));
     }
     // SAFETY: the operands are checked and on the host, and the output is not empty.
-    let report = unsafe { ndium_cpu::blas(blas, &Call { op, primitive, inputs, outputs })? };
+    let report = unsafe { ndium_cpu::blas(blas, &Call { op, primitive, inputs, outputs, on_host: None })? };
     Ok(Some((new, report)))
 }
 
 #[inline(always)]
-fn elementwise(
-    Request { primitive, inputs, targets, wants_value, .. }: Request<'_>,
-) -> Option<(Option<DynArray>, Report)> {
+fn is_on_host(Request { inputs, targets, .. }: Request<'_>) -> bool {
+    inputs.iter().all(|x| x.device == CPU) && targets.iter().all(|x| x.device == CPU)
+}
+
+/// [`run`] for all but the BLAS, whose kernels it therefore does not link.
+#[inline(always)]
+pub(super) fn elementwise(request: Request<'_>) -> Option<(Option<DynArray>, Report)> {
+    let Request { primitive, inputs, targets, wants_value, .. } = request;
+    if !is_on_host(request) {
+        return None;
+    }
     // SAFETY: the operands are valid host arrays. A loop is found only for inputs that are laid out as its output is,
     // and that is a target or has just been made with room for the results.
     unsafe {

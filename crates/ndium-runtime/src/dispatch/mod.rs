@@ -9,7 +9,7 @@ mod observed;
 mod plans;
 
 use ndium_core::{
-    Call, Device, Error, Layout, MAX_OUTPUTS, Operand, Order, Primitive, Report, Result, Scalar,
+    Call, Device, Error, HostRoutine, Layout, MAX_OUTPUTS, Operand, Order, Primitive, Report, Result, Scalar,
 };
 use ndium_host::interrupt;
 pub use observed::opaque;
@@ -42,6 +42,7 @@ struct Request<'a> {
     inputs: &'a [&'a Operand],
     targets: &'a [&'a Operand],
     wants_value: bool,
+    on_host: Option<HostRoutine>,
 }
 
 /// Runs `primitive` on the device of its operands. `op` is the operation that the user called.
@@ -61,7 +62,8 @@ pub fn dispatch<const N: usize>(
         Outputs::Into(targets) => (Target::operands(targets), false),
         outputs => (&[][..], matches!(outputs, Outputs::Value)),
     };
-    let request = Request { op, primitive, inputs: DynRef::operands(inputs), targets, wants_value };
+    let on_host = ndium_cpu::routine(&primitive);
+    let request = Request { op, primitive, inputs: DynRef::operands(inputs), targets, wants_value, on_host };
     if !diagnostics::is_on()
         && let Some((mut array, report)) = direct::run(request)?
     {
@@ -136,7 +138,7 @@ fn with_call<R>(
     arrays: &[Option<DynArray>],
     run: impl FnOnce(&Call<'_>) -> R,
 ) -> Option<R> {
-    let Request { op, primitive, inputs, targets, .. } = *request;
+    let Request { op, primitive, inputs, targets, on_host, .. } = *request;
     let new: [&Operand; MAX_OUTPUTS];
     let outputs = match arrays {
         [Some(first), ..] => {
@@ -146,7 +148,7 @@ fn with_call<R>(
         _ => targets,
     };
     let has_work = outputs.is_empty() || outputs.iter().any(|output| !output.layout.is_empty());
-    has_work.then(|| run(&Call { op, primitive, inputs, outputs }))
+    has_work.then(|| run(&Call { op, primitive, inputs, outputs, on_host }))
 }
 
 /// The one array that `primitive` makes.

@@ -14,7 +14,7 @@ pub(super) fn run(request: &Request<'_>, device: Device, arrays: &mut [Option<Dy
     // SAFETY: what a primitive computes from is borrowed arrays.
     let observer =
         Observer::start(device, computes(&primitive).then(|| unsafe { views(&read) }), primitive.scalars())?;
-    let report = match direct::run(*request)? {
+    let report = match direct::elementwise(*request) {
         Some((mut array, report)) => {
             arrays.fill_with(|| array.take());
             report

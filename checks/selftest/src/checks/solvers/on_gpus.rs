@@ -105,6 +105,7 @@ fn solver_alignment(trial: &mut Trial) -> Result<()> {
         primitive: Primitive::Solver(Solver::Inverse, &[]),
         inputs: &[&a],
         outputs: &[&inverse],
+        on_host: None,
     };
     // SAFETY: both arrays have room for the matrix after their first 8 bytes.
     assert!(matches!(unsafe { trial.device.run(&call)? }, Report::Solved(Ok(Doubt::None))));
