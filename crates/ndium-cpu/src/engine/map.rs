@@ -85,8 +85,11 @@ impl Copying {
         let mut cursor = Cursor::new(&self.plan, &self.tiling, starts, tiles.start);
         for _ in tiles {
             let (to, from) = (cursor.addresses[self.plan.inputs].0, cursor.addresses[0].0);
+            let is_whole =
+                self.tiling.axes.iter().enumerate().all(|(axis, cut)| cursor.extent(axis) == cut.tile);
+            let copy = if is_whole { &self.whole } else { &copy_of(&self.plan, |axis| cursor.extent(axis)) };
             // SAFETY: the tile is part of both operands.
-            unsafe { copy_of(&self.plan, |axis| cursor.extent(axis)).run(to, from) };
+            unsafe { copy.run(to, from) };
             cursor.advance();
         }
     }
