@@ -21,7 +21,7 @@ pub struct Call<'a> {
     /// The operation that the user called, for messages.
     pub op: &'static str,
     /// What is to be done.
-    pub primitive: Primitive<'a>,
+    pub primitive: &'a Primitive<'a>,
     /// What is read.
     pub inputs: &'a [&'a Operand],
     /// What is written.

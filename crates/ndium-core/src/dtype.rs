@@ -23,6 +23,9 @@ macro_rules! dtypes {
         /// The type of an array's elements, as a value.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
+        // Arrays and scalars are moved a word at a time, and reading a word stalls if a narrower store has just written
+        // part of it. With a byte here, a small `a + b` takes twice as long.
+        #[repr(u64)]
         pub enum DType {
             $(#[doc = concat!("`", $name, "`.")] $variant,)+
         }
@@ -30,6 +33,15 @@ macro_rules! dtypes {
         impl DType {
             /// Every element type.
             pub const ALL: &[DType] = &[$(DType::$variant),+];
+
+            /// The inverse of `as u8`. Unlike a look in [`ALL`](Self::ALL), it compiles to a comparison.
+            #[inline(always)]
+            pub(crate) fn numbered(number: u8) -> DType {
+                match number {
+                    $(_ if number == DType::$variant as u8 => DType::$variant,)+
+                    _ => unreachable!("no element type has this number"),
+                }
+            }
 
             /// The type's name in Rust.
             pub const fn name(self) -> &'static str {

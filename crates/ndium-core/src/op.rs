@@ -284,8 +284,10 @@ macro_rules! define_op {
             pub const ALL: &[Op] = &[$(Op::$op),+];
 
             /// The name in messages.
+            #[inline]
             pub const fn name(self) -> &'static str {
-                match self { $(Op::$op => $name),+ }
+                const NAMES: &[&str] = &[$($name),+];
+                NAMES[self as usize]
             }
 
             /// The operation of this name.
@@ -305,7 +307,8 @@ macro_rules! define_op {
             /// The number of arguments.
             #[inline]
             pub const fn arity(self) -> usize {
-                match self { $(Op::$op => [$(stringify!($argument)),+].len()),+ }
+                const ARITIES: &[u8] = &[$([$(stringify!($argument)),+].len() as u8),+];
+                ARITIES[self as usize] as usize
             }
 
             /// Roughly the time per element, in additions.
@@ -321,7 +324,19 @@ macro_rules! define_op {
 
             /// The type of the result, or `None` if the operation is not defined for `dtype`.
             #[inline]
-            pub const fn result(self, dtype: DType) -> Option<DType> {
+            pub fn result(self, dtype: DType) -> Option<DType> {
+                static RESULTS: [[Option<DType>; DType::ALL.len()]; Op::ALL.len()] = [$({
+                    let (mut row, mut column) = ([None; DType::ALL.len()], 0);
+                    while column < row.len() {
+                        row[column] = Op::$op.infer(DType::ALL[column]);
+                        column += 1;
+                    }
+                    row
+                }),+];
+                RESULTS[self as usize][dtype as usize]
+            }
+
+            const fn infer(self, dtype: DType) -> Option<DType> {
                 let (defined, yields) = match self {
                     $(Op::$op => (matches!(dtype.kind(), $($(class!($class))|+)|+), Yields::$yields),)+
                 };

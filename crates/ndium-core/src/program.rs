@@ -2,8 +2,6 @@
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
 use crate::{DType, Error, Op, Operand, Reduction, Result, Scalar};
 
 /// The most arrays that a program reads. With [`MAX_STEPS`], it keeps a back end's tables on the
@@ -70,7 +68,7 @@ impl Step {
     /// The type of its result.
     #[inline(always)]
     pub fn dtype(self) -> DType {
-        DType::ALL[usize::from(self.0.to_le_bytes()[5])]
+        DType::numbered(self.0.to_le_bytes()[5])
     }
 
     /// How many arguments it has.
@@ -90,25 +88,42 @@ impl Step {
         let [a, b, c, ..] = self.0.to_le_bytes();
         [a, b, c]
     }
+
+    #[inline(always)]
+    fn renumbered(self, numbers: &[u8; MAX_STEPS]) -> Step {
+        let argument = |shift: u32| u64::from(numbers[usize::from((self.0 >> shift) as u8)]) << shift;
+        Step(self.0 & !0xff_ffff | argument(0) | argument(8) | argument(16))
+    }
 }
 
 /// The result of a step, while a program is being built.
 ///
 /// A half-precision value may be held in an `f32` step, and is rounded only when it is stored or
 /// cast. So no back end needs half-precision arithmetic.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Value {
-    step: u8,
-    dtype: DType,
-    /// The type of the step.
-    held: DType,
-}
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Value(u64);
 
 impl Value {
+    #[inline(always)]
+    fn new(step: u8, dtype: DType, held: DType) -> Value {
+        Value(u64::from_le_bytes([step, dtype as u8, held as u8, 0, 0, 0, 0, 0]))
+    }
+
+    #[inline(always)]
+    fn step(self) -> u8 {
+        self.0 as u8
+    }
+
     /// The type that the value has for the user.
-    #[inline]
+    #[inline(always)]
     pub fn dtype(self) -> DType {
-        self.dtype
+        DType::numbered(self.0.to_le_bytes()[1])
+    }
+
+    /// The type of the step.
+    #[inline(always)]
+    fn held(self) -> DType {
+        DType::numbered(self.0.to_le_bytes()[2])
     }
 }
 
@@ -138,10 +153,12 @@ impl Output {
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     steps: Vec<Step>,
-    outputs: SmallVec<[Output; MAX_OUTPUTS]>,
+    outputs: Vec<Output>,
     scalars: Vec<Scalar>,
     /// Tells, for each scalar, which call of [`Program::scalar`] it came from.
     origins: Vec<u32>,
+    /// The step that reads each input, if there is one. The other entries mean nothing.
+    reads: [u8; MAX_INPUTS],
 }
 
 impl Program {
@@ -217,93 +234,115 @@ impl Program {
         self.outputs.clone_from(&other.outputs);
         self.scalars.clone_from(&other.scalars);
         self.origins.clone_from(&other.origins);
+        self.reads = other.reads;
     }
 
     /// The number of `step`, which is added unless it is there.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, step: Step) -> u8 {
-        self.steps.iter().position(|&known| known == step).unwrap_or_else(|| {
-            assert!(self.steps.len() < MAX_STEPS, "a program has at most {MAX_STEPS} steps");
-            self.steps.push(step);
-            self.steps.len() - 1
-        }) as u8
+        // A step comes after its arguments, and mostly one of those is the last step.
+        let (count, first) = (self.steps.len(), step.arguments().into_iter().fold(0, u8::max));
+        match (usize::from(first)..count).find(|&number| self.steps[number] == step) {
+            Some(number) => number as u8,
+            None => self.add(step),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, step: Step) -> u8 {
+        let number = self.steps.len();
+        assert!(number < MAX_STEPS, "a program has at most {MAX_STEPS} steps");
+        self.steps.push(step);
+        number as u8
     }
 
     #[inline(always)]
     fn push(&mut self, action: Action, arguments: [u8; 3], dtype: DType, held: DType) -> Value {
-        Value { step: self.number(Step::new(action, arguments, held)), dtype, held }
+        Value::new(self.number(Step::new(action, arguments, held)), dtype, held)
     }
 
     #[inline(always)]
     fn working(&mut self, value: Value) -> u8 {
-        self.cast(value, value.dtype.working()).step
+        self.cast(value, value.dtype().working()).step()
     }
 
     /// Reads input number `index`.
-    #[inline]
+    #[inline(always)]
     pub fn input(&mut self, index: usize, dtype: DType) -> Value {
         assert!(index < MAX_INPUTS, "a program has at most {MAX_INPUTS} inputs");
-        self.push(Action::Input(index), [0; 3], dtype, dtype)
+        let step = Step::new(Action::Input(index), [0; 3], dtype);
+        if self.steps.get(usize::from(self.reads[index])) != Some(&step) {
+            self.reads[index] = self.add(step);
+        }
+        Value::new(self.reads[index], dtype, dtype)
     }
 
     /// The same value for every element.
     ///
     /// Scalars that merely happen to be equal stay apart, so that the steps do not depend on values.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self, value: Scalar) -> Value {
         thread_local!(static CALLS: Cell<u32> = const { Cell::new(0) });
-        self.scalar_from(CALLS.replace(CALLS.get().wrapping_add(1)), value)
+        self.new_scalar(CALLS.replace(CALLS.get().wrapping_add(1)), value)
+    }
+
+    #[inline(always)]
+    fn new_scalar(&mut self, origin: u32, value: Scalar) -> Value {
+        self.origins.push(origin);
+        self.scalars.push(value);
+        let step = Step::new(Action::Scalar(self.scalars.len() - 1), [0; 3], value.dtype());
+        Value::new(self.add(step), value.dtype(), value.dtype())
     }
 
     /// A scalar is shared when two copies of one formula are brought together.
-    #[inline]
     fn scalar_from(&mut self, origin: u32, value: Scalar) -> Value {
-        let known = self.origins.iter().zip(&self.scalars).position(|known| known == (&origin, &value));
-        let index = known.unwrap_or_else(|| {
-            self.origins.push(origin);
-            self.scalars.push(value);
-            self.scalars.len() - 1
-        });
-        self.push(Action::Scalar(index), [0; 3], value.dtype(), value.dtype())
+        match self.origins.iter().zip(&self.scalars).position(|known| known == (&origin, &value)) {
+            Some(index) => self.push(Action::Scalar(index), [0; 3], value.dtype(), value.dtype()),
+            None => self.new_scalar(origin, value),
+        }
     }
 
     /// Converts `value`, rounding it if `dtype` is half precision.
     #[inline(always)]
     pub fn cast(&mut self, value: Value, dtype: DType) -> Value {
-        if value.held == dtype { Value { dtype, ..value } } else { self.convert(value, dtype) }
+        if value.held() == dtype {
+            Value::new(value.step(), dtype, dtype)
+        } else {
+            self.convert(value, dtype)
+        }
     }
 
     fn convert(&mut self, mut value: Value, dtype: DType) -> Value {
         // Widening is exact, so half precision needs only the one conversion.
-        if value.held != value.held.working() && dtype != DType::F32 {
+        if value.held() != value.held().working() && dtype != DType::F32 {
             value = self.convert(value, DType::F32);
         }
-        self.push(Action::Cast, [value.step; 3], dtype, dtype)
+        self.push(Action::Cast, [value.step(); 3], dtype, dtype)
     }
 
     /// Applies a row of the op table to as many arguments as it takes, which are of one type.
-    #[inline]
+    #[inline(always)]
     pub fn apply<const N: usize>(&mut self, op: Op, arguments: [Value; N]) -> Result<Value> {
         assert_eq!(op.arity(), N, "{} has another number of arguments", op.name());
-        let given = arguments[0].dtype;
-        arguments.iter().try_for_each(|&argument| expect_type(op.name(), given, argument))?;
+        let given = arguments[0].dtype();
+        if let Some(odd) = arguments.iter().find(|argument| argument.dtype() != given) {
+            return Err(Error::wrong_type(op.name(), given, odd.dtype()));
+        }
         let dtype = op.result(given).ok_or_else(|| Error::unsupported_type(op.name(), given))?;
         if op == Op::NextAfter && dtype != dtype.working() {
             return self.nudge([arguments[0], arguments[N - 1]]);
         }
-        let steps = arguments.map(|argument| self.working(argument));
-        Ok(self.push(
-            Action::Apply(op),
-            [0, 1, 2].map(|i: usize| steps[i.min(N - 1)]),
-            dtype,
-            dtype.working(),
-        ))
+        let mut steps = [0; 3];
+        for index in 0..3 {
+            steps[index] = if index < N { self.working(arguments[index]) } else { steps[N - 1] };
+        }
+        Ok(self.push(Action::Apply(op), steps, dtype, dtype.working()))
     }
 
     /// `nextafter` in half precision. Neighbours are those in the narrow type, so everything is rounded to it.
     #[cold]
     fn nudge(&mut self, arguments: [Value; 2]) -> Result<Value> {
-        let dtype = arguments[0].dtype;
+        let dtype = arguments[0].dtype();
         let rounded = arguments.map(|argument| self.cast(argument, dtype));
         let nudged = self.apply(if dtype == DType::F16 { Op::NudgeF16 } else { Op::NudgeBF16 }, rounded)?;
         Ok(self.cast(nudged, dtype))
@@ -312,9 +351,9 @@ impl Program {
     /// `yes` where `condition` holds, and `no` elsewhere.
     pub fn select(&mut self, [condition, yes, no]: [Value; 3]) -> Result<Value> {
         expect_type("select", DType::Bool, condition)?;
-        expect_type("select", yes.dtype, no)?;
-        let arguments = [condition.step, self.working(yes), self.working(no)];
-        Ok(self.push(Action::Select, arguments, yes.dtype, yes.dtype.working()))
+        expect_type("select", yes.dtype(), no)?;
+        let arguments = [condition.step(), self.working(yes), self.working(no)];
+        Ok(self.push(Action::Select, arguments, yes.dtype(), yes.dtype().working()))
     }
 
     /// Adds the steps of `other`, whose input `i` is input `inputs[i]` here, and returns its `value`.
@@ -322,22 +361,19 @@ impl Program {
         let mut moved = [0; MAX_STEPS];
         for (i, step) in other.steps.iter().enumerate() {
             moved[i] = match step.action() {
-                Action::Input(index) => self.input(inputs[index].into(), step.dtype()).step,
-                Action::Scalar(index) => self.scalar_from(other.origins[index], other.scalars[index]).step,
-                action => {
-                    let arguments = step.arguments().map(|argument| moved[usize::from(argument)]);
-                    self.number(Step::new(action, arguments, step.dtype()))
-                }
+                Action::Input(index) => self.input(inputs[index].into(), step.dtype()).step(),
+                Action::Scalar(index) => self.scalar_from(other.origins[index], other.scalars[index]).step(),
+                _ => self.number(step.renumbered(&moved)),
             };
         }
-        Value { step: moved[usize::from(value.step)], ..value }
+        Value::new(moved[usize::from(value.step())], value.dtype(), value.held())
     }
 
     /// Adds an output: `value` converted to `dtype`, and then stored or reduced.
-    #[inline]
+    #[inline(always)]
     pub fn output(&mut self, value: Value, dtype: DType, reduction: Option<Reduction>) {
         assert!(self.outputs.len() < MAX_OUTPUTS, "a program has at most {MAX_OUTPUTS} outputs");
-        let step = self.cast(value, dtype).step;
+        let step = self.cast(value, dtype).step();
         self.outputs.push(Output { step, dtype, reduction });
     }
 
@@ -350,5 +386,5 @@ impl Program {
 
 #[inline(always)]
 fn expect_type(op: &'static str, expected: DType, value: Value) -> Result<()> {
-    if value.dtype == expected { Ok(()) } else { Err(Error::wrong_type(op, expected, value.dtype)) }
+    if value.dtype() == expected { Ok(()) } else { Err(Error::wrong_type(op, expected, value.dtype())) }
 }

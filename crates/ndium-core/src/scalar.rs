@@ -39,10 +39,11 @@ impl Scalar {
     /// Wraps `value`.
     #[inline]
     pub fn new<T: Native>(value: T) -> Scalar {
-        let mut scalar = Scalar::zero(T::TYPE);
+        let mut bits = [0u64; 2];
         // SAFETY: no element type is larger or more aligned than `bits`.
-        unsafe { scalar.as_mut_ptr().cast::<T>().write(value) };
-        scalar
+        unsafe { bits.as_mut_ptr().cast::<T>().write(value) };
+        // Whole words are stored, or else a match on types would leave every value in pieces of the narrowest.
+        Scalar { bits: [bits[0], bits[1]], dtype: T::TYPE }
     }
 
     /// The value of `dtype` that has these bytes, in the host's order.

@@ -59,7 +59,7 @@ impl Buffer {
     }
 
     /// Uninitialised host memory from the global allocator, if it has any.
-    #[inline]
+    #[inline(always)]
     pub fn on_heap(bytes: usize, align: usize) -> Option<Buffer> {
         if bytes == 0 {
             return Some(Buffer::EMPTY);
@@ -89,6 +89,21 @@ impl Buffer {
         let this = ManuallyDrop::new(self);
         // SAFETY: the size and alignment are those of the allocation, and the caller vouches for `len`.
         Ok(unsafe { Vec::from_raw_parts(this.start.0.cast(), len, this.bytes / size_of::<T>()) })
+    }
+
+    /// The same buffer, moved a field at a time. The compiler would use wider loads, which stall on fields just stored.
+    #[inline(always)]
+    pub fn moved(self) -> Buffer {
+        let Buffer { start, bytes, device, align } = &*ManuallyDrop::new(self);
+        // SAFETY: each is read through a reference, and the original is never dropped.
+        unsafe {
+            Buffer {
+                start: *start,
+                bytes: ptr::read_volatile(bytes),
+                device: ptr::read_volatile(device),
+                align: ptr::read_volatile(align),
+            }
+        }
     }
 
     /// The first byte.

@@ -82,7 +82,7 @@ pub fn routine(primitive: &Primitive<'_>) -> Option<HostRoutine> {
                 $($(#[$feature])? #[allow(unused_variables)] $pattern => {
                     #[inline(never)]
                     unsafe fn run($call: &Call<'_>) -> Result<Report> {
-                        let $pattern = $call.primitive else { unreachable!("the routine is of another primitive") };
+                        let $pattern = *$call.primitive else { unreachable!("the routine is of another primitive") };
                         // SAFETY: the call is valid, which is the condition of each of these.
                         unsafe { $body }
                     }
@@ -96,7 +96,7 @@ pub fn routine(primitive: &Primitive<'_>) -> Option<HostRoutine> {
         Primitive::Gather(indexing) => Ok(gather::run::<false>(indexing.rule(), call)),
         Primitive::Scatter(indexing) => Ok(gather::run::<true>(indexing.rule(), call)),
         Primitive::Compress => ordering::compress(call.inputs[0], call.inputs.get(1).copied()),
-        Primitive::Blas(routine) => blas(routine, call),
+        Primitive::Blas(routine) => blas(routine, call).map(|value| value.map_or(Report::Done, Report::Value)),
         Primitive::Fused(primitive) => fused::run(primitive, call),
         #[cfg(feature = "linalg")]
         Primitive::Solver(solver, batch) => crate::solvers::run(solver, batch, call).map(Report::Solved),

@@ -2,17 +2,19 @@
 
 use ndium_blas::{self as kernels, ModifiedGivens, Real};
 use ndium_core::primitive::{Blas, for_each_product};
-use ndium_core::{Call, Report, Result, Scalar, with_type};
+use ndium_core::{Call, Result, Scalar, with_type};
 
 use crate::matrices::{matrix, matrix_mut, stack, stack_mut, vector, vector_mut};
 use crate::structured;
 
-/// Runs a routine. It is inlined, so that a caller who knows the routine and the type is left with the call of a kernel.
+/// Runs a routine, and returns any value that it gives.
+///
+/// It is inlined, so that a caller who knows the routine and the type is left with the call of a kernel.
 ///
 /// # Safety
 /// The call is valid, and is of this routine.
 #[inline(always)]
-pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Report> {
+pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Option<Scalar>> {
     let Call { inputs, outputs, .. } = *call;
     let dtype = inputs.first().unwrap_or_else(|| &outputs[0]).dtype;
     macro_rules! typed {
@@ -78,8 +80,8 @@ pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Report> {
                     },
                 )?,
             }
-            return Ok(Report::Done);
+            return Ok(None);
         }
     };
-    Ok(Report::Value(value))
+    Ok(Some(value))
 }

@@ -24,13 +24,14 @@ pub(crate) fn lacking(lack: OutOfMemory) -> Error {
 }
 
 /// Uninitialised memory, aligned for every element type.
-#[inline]
+#[inline(always)]
 pub fn allocate(bytes: usize) -> Result<Buffer> {
-    try_allocate(bytes).ok_or_else(|| Error::out_of_memory(bytes, CPU))
+    let Some(buffer) = try_allocate(bytes) else { return Err(Error::out_of_memory(bytes, CPU)) };
+    Ok(buffer)
 }
 
 /// [`allocate`], without the cost of an error that is not wanted.
-#[inline]
+#[inline(always)]
 pub fn try_allocate(bytes: usize) -> Option<Buffer> {
     if bytes < ALIGNED_FROM || EXACT {
         return Buffer::on_heap(bytes, align_of::<u64>());

@@ -48,7 +48,7 @@ impl Staged {
 /// # Safety
 /// The inputs are valid host arrays, and nothing else uses the output.
 pub unsafe fn run(primitive: Primitive<'_>, inputs: &[&Operand], output: &Operand) -> Result<()> {
-    let call = Call { op: "stage", primitive, inputs, outputs: &[output], on_host: None };
+    let call = Call { op: "stage", primitive: &primitive, inputs, outputs: &[output], on_host: None };
     let targets = if matches!(primitive, Primitive::Reduce(..)) { &[] } else { call.outputs };
     let work = primitive.plan(call.op, inputs, targets)?.work;
     // SAFETY: the primitive has just checked the operands, and was prepared for them.

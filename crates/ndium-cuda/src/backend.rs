@@ -55,7 +55,7 @@ unsafe impl Backend for Gpu {
         let Call { inputs, outputs, .. } = *call;
         // SAFETY: the call is valid, which is the condition of each of these.
         unsafe {
-            match call.primitive {
+            match *call.primitive {
                 Primitive::Gather(indexing) => return primitives::gather(self, indexing.rule(), call),
                 Primitive::Scatter(indexing) => return primitives::scatter(self, indexing.rule(), call),
                 Primitive::Compress => return primitives::compress(self, inputs[0], inputs.get(1).copied()),

@@ -26,11 +26,12 @@ fn with_arguments<R>(
     reversed: bool,
     run: impl FnOnce(Primitive<'_>, &[&DynRef]) -> R,
 ) -> R {
-    let (map, inputs, count) = match other {
-        Arg::Array(other) => (Map::Apply(op), if reversed { [*other, x] } else { [x, *other] }, 2),
-        Arg::Scalar(value) => (Map::WithScalar(op, value, reversed), [x; 2], 1),
-    };
-    run(Primitive::Map(map), &inputs[..count])
+    match other {
+        Arg::Array(other) => {
+            run(Primitive::Map(Map::Apply(op)), &if reversed { [*other, x] } else { [x, *other] })
+        }
+        Arg::Scalar(value) => run(Primitive::Map(Map::WithScalar(op, value, reversed)), &[x]),
+    }
 }
 
 /// `op(x)`.

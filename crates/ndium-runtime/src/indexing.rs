@@ -6,7 +6,7 @@ use ndium_core::{
     DType, Error, Kind, Layout, Op, Operand, Order, Primitive, Reduction, Report, Result, Scalar,
 };
 
-use crate::{DynArray, DynRef, DynView, Formula, Outputs, Target, dispatch, elementwise, store};
+use crate::{DynArray, DynRef, DynView, Formula, Several, Target, dispatch, elementwise, store};
 
 /// Elements of an array, each of which lies `index * stride` beyond its place in `starts`.
 ///
@@ -125,10 +125,10 @@ impl<'a> Chosen<'a> {
 
     /// A copy of the elements, which are of `x`, or an index that is out of range.
     pub fn gather(&self, x: &DynRef) -> Result<Result<DynArray, i128>> {
-        let results = self.with_operands(x, true, |indexing, starts, indices| {
-            dispatch(self.op, Primitive::Gather(indexing), &[starts, indices], Outputs::New)
+        let made = self.with_operands(x, true, |indexing, starts, indices| {
+            dispatch(self.op, Primitive::Gather(indexing), &[starts, indices], Several)
         })?;
-        Ok(match (results.arrays, results.report) {
+        Ok(match made {
             (_, Report::OutOfRange(index)) => Err(self.as_given(index)),
             ([Some(empty)], _) if empty.layout().is_empty() => self.outside()?.map_or(Ok(empty), Err),
             ([copy], _) => Ok(copy.expect("a gather makes an array")),

@@ -28,9 +28,9 @@ pub mod walk;
 
 pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, Loan, Target};
 pub use blank::Blank;
-pub use dispatch::{Outputs, Results, dispatch, evaluate, measure, offer, opaque, store};
+pub use dispatch::{Several, dispatch, evaluate, measure, offer, opaque, store};
 pub use elementwise::Arg;
-pub use formula::Formula;
+pub use formula::{Draft, Formula};
 pub use ndium_cpu::memory;
 #[cfg(feature = "cuda")]
 pub use ndium_cuda as cuda;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use ndium_ops::{blas, compare};
-use ndium_runtime::{DynRef, elementwise, transfer};
+use ndium_runtime::{Draft, DynRef, elementwise, transfer};
 
 use crate::{Array, Device, Element, Expr, Field, OrPanic, Order, Position, Result, View, ViewMut};
 
@@ -108,7 +108,7 @@ impl<T: Element> ArrayRef<T> {
     /// Starts a fused formula. See [`Expr`].
     #[inline]
     pub fn lazy(&self) -> Expr<'_, T> {
-        Expr::wrap(Ok(self.raw.lazy()))
+        Expr::wrap(Draft::of(&self.raw))
     }
 
     /// A copy with no gaps, whose axes are nested in memory as these are.

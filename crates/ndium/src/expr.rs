@@ -4,9 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ndium_core::Op;
-use ndium_runtime::Formula;
+use ndium_runtime::{Arg, Draft, Formula};
 
-use crate::arguments::Part;
 use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};
 
 /// An element-wise formula that has not been computed yet, started by [`lazy`](ArrayRef::lazy).
@@ -34,28 +33,37 @@ use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};
 #[derive(Clone)]
 #[must_use = "a formula computes nothing until it is evaluated, reduced or assigned"]
 pub struct Expr<'a, T> {
-    pub(crate) formula: Result<Formula<'a>>,
+    pub(crate) draft: Draft<'a>,
     element: PhantomData<&'a T>,
 }
 
 impl<'a, T: Element> Expr<'a, T> {
-    pub(crate) fn wrap(formula: Result<Formula<'a>>) -> Self {
-        Expr { formula, element: PhantomData }
+    #[inline(always)]
+    pub(crate) fn wrap(draft: impl Into<Draft<'a>>) -> Self {
+        Expr { draft: draft.into(), element: PhantomData }
     }
 
+    #[inline(always)]
+    pub(crate) fn into_formula(self) -> Result<Formula<'a>> {
+        self.draft.finish()
+    }
+
+    #[inline(always)]
     pub(crate) fn unary<U: Element>(self, op: Op) -> Expr<'a, U> {
-        Expr::wrap(self.formula.and_then(|x| x.unary(op)))
+        Expr::wrap(self.draft.unary(op))
     }
 
+    #[inline(always)]
     pub(crate) fn binary<U: Element>(
         op: Op,
         left: impl Operand<T> + 'a,
         right: impl Operand<T> + 'a,
     ) -> Expr<'a, U> {
-        fn erased<'a>(op: Op, left: Part<'a>, right: Part<'a>) -> Result<Formula<'a>> {
-            left.into_formula()?.binary(op, right.into_formula()?)
-        }
-        Expr::wrap(erased(op, left.into_part(), right.into_part()))
+        Expr::wrap(match (left.borrowed(), right.borrowed()) {
+            (_, Some(Arg::Scalar(value))) => left.into_draft().with_scalar(op, &value, false),
+            (Some(Arg::Scalar(value)), _) => right.into_draft().with_scalar(op, &value, true),
+            _ => left.into_draft().binary(op, right.into_draft()),
+        })
     }
 
     /// Computes the formula into a new array.
@@ -64,17 +72,17 @@ impl<'a, T: Element> Expr<'a, T> {
     /// If its operands do not broadcast together, or are on different devices.
     #[track_caller]
     pub fn eval(self) -> Array<T> {
-        self.try_eval().or_panic()
+        Array::wrap(self.into_formula().or_panic().evaluate_inlined().or_panic())
     }
 
     /// [`eval`](Self::eval), with an error in place of a panic.
     pub fn try_eval(self) -> Result<Array<T>> {
-        self.formula?.evaluate().map(Array::wrap)
+        self.into_formula()?.evaluate().map(Array::wrap)
     }
 
     /// The fused form of [`ArrayRef::cast`].
     pub fn cast<U: Element>(self) -> Expr<'a, U> {
-        Expr::wrap(self.formula.and_then(|x| x.cast(U::DTYPE)))
+        Expr::wrap(self.into_formula().and_then(|x| x.cast(U::DTYPE)))
     }
 }
 
@@ -82,7 +90,7 @@ impl<'a> Expr<'a, bool> {
     /// The fused form of [`ArrayRef::select`].
     pub fn select<T: Element>(self, yes: impl Operand<T> + 'a, no: impl Operand<T> + 'a) -> Expr<'a, T> {
         let (yes, no) = (yes.into_part().into_formula(), no.into_part().into_formula());
-        Expr::wrap(self.formula.and_then(|condition| condition.select(yes?, no?)))
+        Expr::wrap(self.into_formula().and_then(|condition| condition.select(yes?, no?)))
     }
 }
 
@@ -104,7 +112,7 @@ impl ArrayRef<bool> {
 
 impl<T> fmt::Debug for Expr<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.formula {
+        match self.draft.clone().finish() {
             Ok(formula) => write!(f, "Expr(shape={:?}, dtype={})", formula.shape(), formula.dtype()),
             Err(error) => write!(f, "Expr({error})"),
         }

@@ -43,7 +43,8 @@
 //! # Features
 //!
 //! `linalg`, `sparse`, `fft`, `io` and `cuda` are on by default, and each adds the module of its name. `fft` also adds
-//! `signal`, and `sparse` needs `linalg`. `faer`, `image`, `ndarray`, `rand` and `serde` each add exchange with that
+//! `signal`, `sparse` needs `linalg`, and `io` has sparse matrices without their solvers.
+//! `faer`, `image`, `ndarray`, `rand` and `serde` each add exchange with that
 //! crate.
 //!
 //! # Mistakes
@@ -103,7 +104,7 @@ mod scan;
 mod select;
 #[cfg(feature = "fft")]
 pub mod signal;
-#[cfg(feature = "sparse")]
+#[cfg(any(feature = "sparse", feature = "io"))]
 pub mod sparse;
 pub mod statistics;
 mod view;

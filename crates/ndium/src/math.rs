@@ -43,11 +43,11 @@ macro_rules! methods {
     (@fused $op:ident, $x:ident, $other:ident) => { Expr::<T>::binary(Op::$op, $x, $other) };
     (@fused $op:ident, $x:ident, $second:ident, $third:ident) => {{
         let ($second, $third) = ($second.into_part().into_formula(), $third.into_part().into_formula());
-        Expr::wrap($x.formula.and_then(|x| x.ternary(Op::$op, $second?, $third?)))
+        Expr::wrap($x.into_formula().and_then(|x| x.ternary(Op::$op, $second?, $third?)))
     }};
-    (@fused [$function:path], $x:ident) => { Expr::wrap($x.formula.and_then($function)) };
+    (@fused [$function:path], $x:ident) => { Expr::wrap($x.into_formula().and_then($function)) };
     (@fused [$function:path], $x:ident, $other:ident) => {
-        Expr::wrap($x.formula.and_then(|x| $function(x, $other.into_part().into_formula()?)))
+        Expr::wrap($x.into_formula().and_then(|x| $function(x, $other.into_part().into_formula()?)))
     };
 }
 
@@ -366,7 +366,9 @@ impl<'a, T: Field> Expr<'a, T> {
         let dtype = T::DTYPE.real().working();
         let [relative, absolute] = [relative, absolute].map(|value| Scalar::from_f64(dtype, value).into());
         let other = other.into_part().into_formula();
-        Expr::wrap(self.formula.and_then(|x| composite::is_close([x, other?], relative, absolute, false)))
+        Expr::wrap(
+            self.into_formula().and_then(|x| composite::is_close([x, other?], relative, absolute, false)),
+        )
     }
 }
 

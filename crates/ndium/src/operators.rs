@@ -64,6 +64,7 @@ macro_rules! binary {
         impl<'a, T: $($bound)+, R: Operand<T> + 'a> $trait<R> for Expr<'a, T> {
             type Output = Expr<'a, T>;
 
+            #[inline]
             fn $method(self, right: R) -> Expr<'a, T> {
                 Expr::binary(Op::$op, self, right)
             }

@@ -6,6 +6,7 @@ use ndium_runtime::{DynArray, Formula};
 
 use crate::{Array, ArrayRef, Axes, Element, Expr, Field, OrPanic, Ordered, Result};
 
+#[inline(always)]
 fn over<A: Axes>(statistic: Statistic, x: Result<Formula<'_>>, axes: A) -> Result<DynArray> {
     let x = x?;
     let axes = axes.resolve(statistic.name(), x.shape())?;
@@ -61,13 +62,13 @@ macro_rules! reductions {
             #[track_caller]
             pub fn $name(self $(, $correction: impl Into<f64>)?) -> $whole {
                 let statistic = Statistic::$statistic $(($correction.into()))?;
-                Whole::from_scalar(self.formula.and_then(|x| reduce::whole_formula(statistic, x)).or_panic())
+                Whole::from_scalar(self.into_formula().and_then(|x| reduce::whole_formula(statistic, x)).or_panic())
             }
 
             #[doc = concat!("The fused form of [`ArrayRef::", stringify!($axis_name), "`].")]
             #[track_caller]
             pub fn $axis_name(self, axes: impl Axes $(, $correction: impl Into<f64>)?) -> Array<$element> {
-                Array::wrap(over(Statistic::$statistic $(($correction.into()))?, self.formula, axes).or_panic())
+                Array::wrap(over(Statistic::$statistic $(($correction.into()))?, self.into_formula(), axes).or_panic())
             }
         )+}
     )+};

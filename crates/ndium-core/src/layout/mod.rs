@@ -45,7 +45,6 @@ pub enum Order {
 ///
 /// The product of the non-zero extents never exceeds [`MAX_ELEMENTS`], and nor does the distance
 /// between two elements. So arithmetic on a layout needs no further overflow checks.
-#[derive(Clone)]
 pub struct Layout {
     inline: Axes<INLINE_RANK>,
     spilled: Option<Box<Axes<MAX_RANK>>>,
@@ -195,7 +194,7 @@ impl Layout {
     }
 
     /// Whether both layouts have one shape, and are contiguous in one order.
-    #[inline]
+    #[inline(always)]
     pub fn is_flat_like(&self, other: &Layout) -> bool {
         let same_shape = match self.rank() {
             ..=INLINE_RANK => self.rank == other.rank && self.inline.shape == other.inline.shape,
@@ -217,9 +216,9 @@ impl Layout {
     /// A word that equal layouts share, and that others seldom do.
     #[inline]
     pub fn fingerprint(&self) -> u64 {
-        let axes = self.inline.shape.iter().zip(&self.inline.strides);
-        axes.fold(self.len as u64, |word, (&extent, &stride)| {
-            word.rotate_left(13) ^ extent as u64 ^ (stride as u64) << 32
+        let axes = (1..).zip(self.inline.shape.iter().zip(&self.inline.strides));
+        axes.fold(self.len as u64, |word, (axis, (&extent, &stride))| {
+            word ^ (extent as u64 ^ (stride as u64) << 32).rotate_left(13 * axis)
         })
     }
 
@@ -252,6 +251,20 @@ pub fn unravel(mut flat: usize, shape: &[usize]) -> Vec<usize> {
         (*i, flat) = (flat % extent, flat / extent);
     }
     index
+}
+
+impl Clone for Layout {
+    /// The call comes first, so that the rest is copied straight to its place.
+    #[inline(always)]
+    fn clone(&self) -> Layout {
+        // With this ABI it cannot unwind, so what the caller would have to drop can stay in registers.
+        #[cold]
+        extern "C" fn boxed(axes: &Axes<MAX_RANK>) -> Box<Axes<MAX_RANK>> {
+            Box::new(*axes)
+        }
+        let spilled = self.spilled.as_deref().map(|axes| boxed(axes));
+        Layout { spilled, ..*self }
+    }
 }
 
 impl PartialEq for Layout {

@@ -150,14 +150,18 @@ impl Plan {
     #[inline(always)]
     pub fn starts(&self, inputs: &[&Operand], outputs: &[&Operand]) -> Addresses {
         let mut starts = [Address::NOWHERE; _];
-        let (of_inputs, of_outputs) = starts.split_at_mut(inputs.len());
-        let (early, late) = self.offsets.split_at(inputs.len());
-        for (starts, operands, offsets) in [(of_inputs, inputs, early), (of_outputs, outputs, late)] {
-            for ((start, operand), &offset) in starts.iter_mut().zip(operands).zip(offsets) {
-                *start = operand.address.offset(offset);
-            }
-        }
+        self.locate(inputs, outputs, &mut starts);
         starts
+    }
+
+    /// [`starts`](Self::starts), written in place for a call that is too short to copy them.
+    #[inline(always)]
+    pub fn locate(&self, inputs: &[&Operand], outputs: &[&Operand], starts: &mut Addresses) {
+        let offsets = &self.offsets[..inputs.len() + outputs.len()];
+        for (index, (start, &offset)) in starts.iter_mut().zip(offsets).enumerate() {
+            let operand = inputs.get(index).unwrap_or_else(|| &outputs[index - inputs.len()]);
+            *start = operand.address.offset(offset);
+        }
     }
 
     /// The numbers of the outputs among the operands.

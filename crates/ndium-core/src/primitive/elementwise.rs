@@ -69,8 +69,8 @@ impl Primitive<'_> {
             _ => return None,
         };
         let low = u32::from_le_bytes([head[0], head[1], head[2], over.keep.into()]);
-        let (steps, outputs) =
-            program.map_or((&[][..], &[][..]), |program| (program.steps(), program.outputs()));
+        let steps = program.map_or(&[][..], Program::steps);
+        let outputs = program.map_or(&[][..], Program::outputs);
         Some(Signature { word: u64::from(over.axes.0) << 32 | u64::from(low), steps, outputs })
     }
 

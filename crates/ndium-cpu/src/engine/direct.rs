@@ -27,22 +27,23 @@ impl Direct {
     /// `map` as such a call, if it is one and its inputs are contiguous just as `model` is.
     #[inline(always)]
     pub fn find(map: Map<'_>, inputs: &[&Operand], model: &Operand) -> Option<Direct> {
-        let array = |x: &Operand| {
+        #[inline(always)]
+        fn alike(x: &Operand, model: &Operand) -> Option<(Address, DType)> {
             let is_alike = if std::ptr::eq(x, model) {
                 x.layout.is_flat()
             } else {
                 x.layout.is_flat_like(&model.layout)
             };
             is_alike.then_some((x.address, x.dtype))
-        };
+        }
         let value = |value: &Scalar| (Address(value.as_ptr().cast_mut()), value.dtype());
         let (op, [a, b], repeated) = match (map, inputs) {
-            (Map::Cast(dtype), [x]) if dtype == x.dtype => (None, [array(x)?; 2], 0),
+            (Map::Cast(dtype), [x]) if dtype == x.dtype => (None, [alike(x, model)?; 2], 0),
             (Map::Fill(scalar), []) if model.layout.is_flat() => (None, [value(scalar); 2], 3),
-            (Map::Apply(op), [x]) => (Some(op), [array(x)?; 2], 0),
-            (Map::Apply(op), [x, y]) => (Some(op), [array(x)?, array(y)?], 0),
-            (Map::WithScalar(op, scalar, false), [x]) => (Some(op), [array(x)?, value(scalar)], 2),
-            (Map::WithScalar(op, scalar, true), [x]) => (Some(op), [value(scalar), array(x)?], 1),
+            (Map::Apply(op), [x]) => (Some(op), [alike(x, model)?; 2], 0),
+            (Map::Apply(op), [x, y]) => (Some(op), [alike(x, model)?, alike(y, model)?], 0),
+            (Map::WithScalar(op, scalar, false), [x]) => (Some(op), [alike(x, model)?, value(scalar)], 2),
+            (Map::WithScalar(op, scalar, true), [x]) => (Some(op), [value(scalar), alike(x, model)?], 1),
             _ => return None,
         };
         Some(Direct { single: Loop::find(op, a.1).filter(|_| a.1 == b.1)?, arguments: [a.0, b.0], repeated })

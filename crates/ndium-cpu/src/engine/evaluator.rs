@@ -50,7 +50,7 @@ struct Place {
 /// One thread's registers and packed copies.
 pub struct Evaluator<'a> {
     schedule: &'a Schedule,
-    pace: Pace,
+    pace: &'a Pace,
     /// The size of the tile that is loaded.
     pub tile: Tile,
     places: &'a mut [Place],
@@ -62,31 +62,38 @@ pub struct Evaluator<'a> {
 #[inline(always)]
 pub fn with_evaluator(
     schedule: &Schedule,
-    pace: Pace,
+    pace: &Pace,
     scalars: &[Scalar],
     spare: usize,
     work: impl FnOnce(&mut Evaluator<'_>, *mut u8),
 ) {
-    with_scratch(spare + schedule.buffer_bytes + schedule.registers * pace.register_bytes, |scratch| {
-        let (mut places, mut values) =
-            ([MaybeUninit::uninit(); MAX_INPUTS + MAX_OUTPUTS], [MaybeUninit::uninit(); _]);
-        let buffers = scratch.wrapping_add(spare);
-        for (place, feed) in places.iter_mut().zip(&schedule.feeds) {
-            place.write(Place { start: buffers.wrapping_add(feed.buffer.unwrap_or(0)), holds: None });
-        }
-        for &(slot, index) in &schedule.scalars {
-            values[usize::from(slot)] = MaybeUninit::new(scalars[usize::from(index)].as_ptr().cast_mut());
-        }
-        let registers = buffers.wrapping_add(schedule.buffer_bytes);
-        for call in schedule.calls.iter().filter(|_| schedule.registers > 0) {
-            let offset = usize::from(call.register.unwrap_or(0)) * pace.register_bytes;
-            values[usize::from(call.result)].write(registers.wrapping_add(offset));
-        }
-        // SAFETY: a place was written above for each feed, of which a program has no more than there is room for.
-        let places =
-            unsafe { std::slice::from_raw_parts_mut(places.as_mut_ptr().cast(), schedule.feeds.len()) };
-        work(&mut Evaluator { schedule, pace, tile: schedule.tile, places, values: &mut values }, scratch);
-    });
+    with_scratch(
+        spare + schedule.buffer_bytes + schedule.registers * pace.register_bytes,
+        #[inline(always)]
+        |scratch| {
+            let (mut places, mut values) =
+                ([MaybeUninit::uninit(); MAX_INPUTS + MAX_OUTPUTS], [MaybeUninit::uninit(); _]);
+            let buffers = scratch.wrapping_add(spare);
+            for (place, feed) in places.iter_mut().zip(&schedule.feeds) {
+                place.write(Place { start: buffers.wrapping_add(feed.buffer.unwrap_or(0)), holds: None });
+            }
+            for &(slot, index) in &schedule.scalars {
+                values[usize::from(slot)] = MaybeUninit::new(scalars[usize::from(index)].as_ptr().cast_mut());
+            }
+            let registers = buffers.wrapping_add(schedule.buffer_bytes);
+            for &(slot, register) in &schedule.temporaries {
+                let offset = usize::from(register) * pace.register_bytes;
+                values[usize::from(slot)].write(registers.wrapping_add(offset));
+            }
+            // SAFETY: a place was written above for each feed, of which a program has no more than there is room for.
+            let places =
+                unsafe { std::slice::from_raw_parts_mut(places.as_mut_ptr().cast(), schedule.feeds.len()) };
+            work(
+                &mut Evaluator { schedule, pace, tile: schedule.tile, places, values: &mut values },
+                scratch,
+            );
+        },
+    );
 }
 
 impl Evaluator<'_> {
@@ -126,8 +133,11 @@ impl Evaluator<'_> {
             // SAFETY: the tile has this line, and every feed's place is set.
             unsafe { if self.pace.is_streamed { self.stream(line) } else { self.run(line, 0..tile.run, 0) } }
         }
-        for (place, feed) in self.places[inputs.len()..].iter().zip(outputs) {
-            copy(feed, at.address(feed.operand.into()).0, place.start);
+        for (index, feed) in outputs.iter().enumerate() {
+            let place = self.places[inputs.len() + index];
+            if feed.buffer.is_some() {
+                copy(feed, at.address(feed.operand.into()).0, place.start);
+            }
         }
     }
 

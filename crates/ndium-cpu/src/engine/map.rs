@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndium_core::plan::{Addresses, Cursor, Plan, Tiling};
-use ndium_core::{Call, Kernel, Program, Result};
+use ndium_core::{Address, Call, Kernel, Program, Result};
 use ndium_host::threads;
 
 use super::evaluator::{At, with_evaluator};
@@ -33,8 +33,9 @@ struct Mapping {
 impl Kernel for Mapping {
     unsafe fn run(&self, call: &Call<'_>) -> Result<()> {
         let (schedule, scalars) = (&self.schedule, call.primitive.scalars());
-        let starts = schedule.plan.starts(call.inputs, call.outputs);
-        let pace = schedule.pace(&starts);
+        let mut starts = [Address::NOWHERE; _];
+        schedule.plan.locate(call.inputs, call.outputs, &mut starts);
+        let pace = &schedule.pace(&starts);
         if self.count == 1 && !pace.is_streamed {
             // SAFETY: the call is valid, and this is its one tile.
             with_evaluator(schedule, pace, scalars, 0, |evaluator, _| unsafe {

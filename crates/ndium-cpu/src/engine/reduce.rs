@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use ndium_core::plan::{Addresses, Cursor, Plan};
-use ndium_core::{Call, Kernel, Program, Result, Scalar};
+use ndium_core::{Address, Call, Kernel, Program, Result, Scalar};
 use ndium_host::tuning::engine::{LEAF_ROUNDINGS, LEAVES_PER_CHECKPOINT};
 use ndium_host::{interrupt, threads};
 use smallvec::SmallVec;
@@ -107,8 +107,9 @@ impl Folding {
 
 impl Kernel for Reducing {
     unsafe fn run(&self, call: &Call<'_>) -> Result<()> {
-        let (starts, scalars) =
-            (&self.schedule.plan.starts(call.inputs, call.outputs), call.primitive.scalars());
+        let mut starts = [Address::NOWHERE; _];
+        self.schedule.plan.locate(call.inputs, call.outputs, &mut starts);
+        let (starts, scalars) = (&starts, call.primitive.scalars());
         let attempt = |folding| {
             let pass = Pass { kernel: self, folding, starts, scalars, doubted: AtomicU8::new(0) };
             // SAFETY: the call is valid, and the first attempt has filled the outputs before a rescue reads them.
@@ -143,12 +144,16 @@ impl Pass<'_> {
         let Reducing { ref schedule, outputs, depth, leaf, .. } = *self.kernel;
         if outputs * depth == 1 {
             // SAFETY: this is the call's one tile, and there is room for its partials.
-            self.with_memory(1, |evaluator, stack, transposed| unsafe {
-                let at = At::Only(self.starts);
-                let partials = self.home(at, stack);
-                self.fold(evaluator, at, [partials, transposed], 0, true);
-                self.store(at, partials, evaluator.tile.kept);
-            });
+            self.with_memory(
+                1,
+                #[inline(always)]
+                |evaluator, stack, transposed| unsafe {
+                    let at = At::Only(self.starts);
+                    let partials = self.home(at, stack);
+                    self.fold(evaluator, at, [partials, transposed], 0, true);
+                    self.store(at, partials, evaluator.tile.kept);
+                },
+            );
             return Ok(());
         }
         let threads =
@@ -178,9 +183,10 @@ impl Pass<'_> {
         let stack = if self.folding.in_output { 0 } else { slots * self.folding.slot };
         with_evaluator(
             schedule,
-            schedule.pace(self.starts),
+            &schedule.pace(self.starts),
             self.scalars,
             stack + self.folding.transposed,
+            #[inline(always)]
             |evaluator, spare| work(evaluator, spare, spare.wrapping_add(stack)),
         );
     }

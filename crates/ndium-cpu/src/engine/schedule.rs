@@ -37,7 +37,9 @@ pub struct Schedule {
     /// The number of feeds that are inputs.
     pub inputs: usize,
     /// The slot and the number of each scalar.
-    pub scalars: SmallVec<[(u8, u8); 8]>,
+    pub scalars: Vec<(u8, u8)>,
+    /// The slot and the register of each result that is kept in one.
+    pub temporaries: Vec<(u8, u8)>,
     pub registers: usize,
     /// The size of all the feeds' buffers.
     pub buffer_bytes: usize,
@@ -70,7 +72,8 @@ impl Schedule {
             calls: Vec::new(),
             feeds: Vec::with_capacity(4),
             inputs: 0,
-            scalars: SmallVec::new(),
+            scalars: Vec::new(),
+            temporaries: Vec::new(),
             registers: 0,
             buffer_bytes: 0,
             widest: tiles::widest(program),
@@ -101,6 +104,8 @@ impl Schedule {
         schedule.may_stream = matches!(&schedule.feeds[schedule.inputs..], [output] if output.buffer.is_none())
             && schedule.suits_streaming();
         schedule.registers = calls.assign_registers();
+        schedule.temporaries =
+            calls.list.iter().filter_map(|call| Some((call.result, call.register?))).collect();
         schedule.calls = calls.list;
         schedule
     }

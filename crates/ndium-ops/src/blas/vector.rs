@@ -3,7 +3,7 @@
 use ndium_core::layout::INFER;
 use ndium_core::primitive::Blas;
 use ndium_core::{Complex, DType, Error, Op, Order, Primitive, Result, Scalar};
-use ndium_runtime::{Outputs, dispatch, measure, store};
+use ndium_runtime::{dispatch, measure, store};
 
 use super::expect_field;
 use crate::fold::{self, Statistic};
@@ -99,7 +99,7 @@ pub fn rot<'a>(op: &'static str, dtype: DType, x: Target<'a>, y: Target<'a>, h: 
 }
 
 #[inline(always)]
-fn change_pair(op: &'static str, routine: Blas, dtype: DType, mut pair: [Target<'_>; 2]) -> Result<()> {
+fn change_pair(op: &'static str, routine: Blas, dtype: DType, pair: [Target<'_>; 2]) -> Result<()> {
     #[cold]
     fn through_copies(op: &'static str, routine: Blas, dtype: DType, [x, y]: [Target<'_>; 2]) -> Result<()> {
         expect_field(op, dtype, &x).and_then(|()| expect_pair(op, dtype, &x, &y))?;
@@ -108,18 +108,13 @@ fn change_pair(op: &'static str, routine: Blas, dtype: DType, mut pair: [Target<
         }
         let (mut first, mut second) =
             (elementwise::to_order(&x, Order::C)?, elementwise::to_order(&y, Order::C)?);
-        dispatch::<0>(
-            op,
-            Primitive::Blas(routine),
-            &[],
-            Outputs::Into(&mut [first.target(), second.target()]),
-        )?;
+        dispatch(op, Primitive::Blas(routine), &[], [first.target(), second.target()])?;
         elementwise::assign(x, Arg::Array(&first)).and_then(|()| elementwise::assign(y, Arg::Array(&second)))
     }
     if !are_vectors(dtype, &pair[0], &pair[1]) {
         return through_copies(op, routine, dtype, pair);
     }
-    dispatch::<0>(op, Primitive::Blas(routine), &[], Outputs::Into(&mut pair)).map(drop)
+    dispatch(op, Primitive::Blas(routine), &[], pair).map(drop)
 }
 
 /// The sum of `x y`, with `x` conjugated if asked.

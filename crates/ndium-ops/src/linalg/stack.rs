@@ -5,7 +5,7 @@ use std::ops::Deref;
 use ndium_core::layout::{Index, PerAxis, unravel};
 use ndium_core::primitive::{Doubt, Outcome, Solver};
 use ndium_core::{DType, Error, Primitive, Report, Result};
-use ndium_runtime::{Outputs, Results, dispatch};
+use ndium_runtime::{Several, dispatch};
 
 use super::checks::expect_no_overflow;
 use crate::{DynArray, DynRef, DynView, elementwise};
@@ -103,8 +103,7 @@ impl<'a> Stack<'a> {
                 &inputs[..=more.len()]
             }
         };
-        let Results { arrays, report } =
-            dispatch(self.op, Primitive::Solver(solver, batch), inputs, Outputs::New)?;
+        let (arrays, report) = dispatch(self.op, Primitive::Solver(solver, batch), inputs, Several)?;
         Ok(match report {
             Report::Solved(outcome) => outcome.map(|doubt| (arrays, doubt)),
             _ => Ok((arrays, Doubt::None)),

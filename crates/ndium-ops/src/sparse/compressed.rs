@@ -1,14 +1,14 @@
 //! Handing entries to the primitives that take compressed rows.
 
-use ndium_core::primitive::{Breakdown, Fused, Merge, Sparse, Triangular};
-use ndium_core::{DType, Op, Order, Primitive, Report, Result, Scalar};
-use ndium_runtime::{Outputs, SparsePattern, dispatch, evaluate, store};
+use ndium_core::primitive::{Fused, Merge, Sparse};
+use ndium_core::{DType, Op, Order, Primitive, Result, Scalar};
+use ndium_runtime::{Several, SparsePattern, dispatch, evaluate, store};
 
 use super::entries::{Entries, List, OP, listed};
 use crate::{Arg, DynArray, DynRef, DynView, Target, create, elementwise, transfer};
 
 /// The values in their working type.
-fn values(a: &Entries) -> Result<List> {
+pub(super) fn values(a: &Entries) -> Result<List> {
     listed(a.values.clone(), a.values.dtype().working())
 }
 
@@ -67,19 +67,6 @@ pub(super) fn segment_sums(starts: &List, values: &List) -> Result<DynArray> {
     }
 }
 
-/// Overwrites `x` with `a^-1 x`, where the lines of `a` are its rows. `x` is in C order and of `a`'s working type.
-pub fn substitute(a: &Entries, part: Triangular, x: &mut DynArray) -> Result<Result<(), Breakdown>> {
-    match store(
-        OP,
-        Primitive::Sparse(Sparse::Substitute(part), a.pattern()?.get()),
-        &[&*values(a)?],
-        x.target(),
-    )? {
-        Report::Solved(Err((_, why))) => Ok(Err(why)),
-        _ => Ok(Ok(())),
-    }
-}
-
 /// [`Fused::Sparse`], unless the device declines it or an operand is too sparse for memory in proportion to its extents.
 pub fn combine(merge: Option<Merge>, a: &Entries, b: &Entries) -> Result<Option<Entries>> {
     if !a.can_compress() || !b.can_compress() {
@@ -92,11 +79,8 @@ pub fn combine(merge: Option<Merge>, a: &Entries, b: &Entries) -> Result<Option<
     let (op, patterns) =
         (if merge.is_some() { "sparse_merge" } else { "sparse_matmul" }, [pattern(a)?, pattern(b)?]);
     let fused = Primitive::Fused(Fused::Sparse(merge, patterns.each_ref().map(SparsePattern::get)));
-    let [Some(starts), Some(columns), Some(values)] =
-        dispatch(op, fused, &[&*values(a)?, &*values(b)?], Outputs::New)?.arrays
-    else {
-        return Ok(None);
-    };
+    let (arrays, _) = dispatch(op, fused, &[&*values(a)?, &*values(b)?], Several)?;
+    let [Some(starts), Some(columns), Some(values)] = arrays else { return Ok(None) };
     let values = listed(values.into_view(), a.values.dtype())?;
     Entries::new([a.extents[0], b.extents[1]], None, Some(starts.into_view()), columns.into_view(), values)
         .map(Some)

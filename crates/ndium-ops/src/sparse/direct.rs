@@ -1,9 +1,9 @@
 //! Factorisations and triangular systems, which only the host can do.
 
-use ndium_core::primitive::{Breakdown, Triangle, Triangular};
-use ndium_core::{Complex, DType, Error, Native, Op, Order, Result};
+use ndium_core::primitive::{Breakdown, Sparse, Triangle, Triangular};
+use ndium_core::{Complex, DType, Error, Native, Op, Order, Primitive, Report, Result};
 use ndium_runtime::devices::CPU;
-use ndium_runtime::{memory, opaque};
+use ndium_runtime::{memory, opaque, store};
 use ndium_sparse::{Fault, Matrix, Method, Solve};
 
 use super::entries::Entries;
@@ -177,7 +177,13 @@ impl SparseMatrix {
             return elementwise::copy(b);
         }
         let mut x = elementwise::into_dtype(elementwise::to_order(b, Order::C)?, b.dtype().working())?;
-        compressed::substitute(self.along(0)?, part, &mut x)?.map_err(|why| breakdown(op, why))?;
+        let rows = self.along(0)?;
+        let substitution = Primitive::Sparse(Sparse::Substitute(part), rows.pattern()?.get());
+        if let Report::Solved(Err((_, why))) =
+            store(op, substitution, &[&*compressed::values(rows)?], x.target())?
+        {
+            return Err(breakdown(op, why));
+        }
         // An input that is not finite always spoils the result, so only a failure needs a search for one.
         narrowed(op, x, b.dtype()).or_else(|overflow| {
             expect_finite_right_side(op, b)?;

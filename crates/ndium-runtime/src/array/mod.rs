@@ -208,12 +208,13 @@ impl DynArray {
     }
 
     #[inline(always)]
-    fn allocate(device: Device, bytes: usize) -> Result<Buffer> {
-        match bytes {
-            _ if device == CPU => ndium_cpu::memory::allocate(bytes),
-            0 => Ok(Buffer::EMPTY),
-            _ => device.allocate(bytes),
+    pub(crate) fn allocate(device: Device, bytes: usize) -> Result<Buffer> {
+        #[inline(never)]
+        fn elsewhere(device: Device, bytes: usize) -> Result<Buffer> {
+            if bytes == 0 { Ok(Buffer::EMPTY) } else { device.allocate(bytes) }
         }
+        // Each side has its own `?`, so that the host's buffer need not be where the call leaves its result.
+        Ok(if device == CPU { ndium_cpu::memory::allocate(bytes)? } else { elsewhere(device, bytes)? })
     }
 
     /// # Safety

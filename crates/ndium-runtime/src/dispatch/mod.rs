@@ -6,6 +6,7 @@
 
 mod direct;
 mod observed;
+mod outputs;
 mod plans;
 
 use ndium_core::{
@@ -13,142 +14,150 @@ use ndium_core::{
 };
 use ndium_host::interrupt;
 pub use observed::opaque;
+pub use outputs::{New, Outputs, Several, Value};
 
-use crate::{DynArray, DynRef, Target, diagnostics, transfer};
-
-/// Where a primitive's results go.
-pub enum Outputs<'a, 't> {
-    /// Into new arrays.
-    New,
-    /// Into existing ones.
-    Into(&'a mut [Target<'t>]),
-    /// To the host, as a [`Report::Value`]. There must be a single element.
-    Value,
-}
-
-/// What a primitive gave.
-pub struct Results<const N: usize> {
-    /// The new arrays, and then `None`. There are none unless the report is complete.
-    pub arrays: [Option<DynArray>; N],
-    /// What the back end said.
-    pub report: Report,
-}
+use crate::{DynArray, DynRef, Target, diagnostics};
 
 /// The arguments of [`dispatch`].
 #[derive(Clone, Copy)]
-struct Request<'a> {
+pub struct Request<'a> {
     op: &'static str,
     primitive: Primitive<'a>,
     inputs: &'a [&'a Operand],
     targets: &'a [&'a Operand],
+    /// Whether the one result is for the host, which an observed call needs to know to take the same route.
     wants_value: bool,
     on_host: Option<HostRoutine>,
 }
+
+/// What the functions under [`dispatch`] return. It fits a register, whereas moving a report or an error up through each
+/// of them would take a third of a small call.
+type Outcome = Result<(), Box<Error>>;
 
 /// Runs `primitive` on the device of its operands. `op` is the operation that the user called.
 ///
 /// It is inlined, so that at each use the compiler keeps only the direct path of that primitive, and one call.
 ///
 /// # Panics
-/// If the primitive makes more than `N` arrays.
+/// If the primitive makes more arrays than `outputs` has room for.
 #[inline(always)]
-pub fn dispatch<const N: usize>(
+pub fn dispatch<O: Outputs>(
     op: &'static str,
     primitive: Primitive<'_>,
     inputs: &[&DynRef],
-    outputs: Outputs<'_, '_>,
-) -> Result<Results<N>> {
-    let (targets, wants_value) = match &outputs {
-        Outputs::Into(targets) => (Target::operands(targets), false),
-        outputs => (&[][..], matches!(outputs, Outputs::Value)),
-    };
-    let on_host = ndium_cpu::routine(&primitive);
-    let request = Request { op, primitive, inputs: DynRef::operands(inputs), targets, wants_value, on_host };
+    outputs: O,
+) -> Result<O::Made> {
+    let (inputs, targets, on_host) =
+        (DynRef::operands(inputs), outputs.targets(), ndium_cpu::routine(&primitive));
+    let request = Request { op, primitive, inputs, targets, wants_value: O::IS_VALUE, on_host };
     if !diagnostics::is_on()
-        && let Some((mut array, report)) = direct::run(request)?
+        && direct::suits(request)
+        && let Some(made) = O::direct(request)?
     {
-        return Ok(Results { arrays: std::array::from_fn(|_| array.take()), report });
+        return Ok(made);
     }
-    let mut arrays = [const { None }; N];
-    let report = general(&{ request }, &mut arrays)?;
-    Ok(Results { arrays, report })
+    O::general(&{ request })
 }
 
+/// Every path but the fast one. It fills the empty `arrays` from the first, and changes the `report` unless that is to be
+/// [`Report::Done`]. After an error or a panic, the arrays may only be dropped.
 #[inline(never)]
-fn general(request: &Request<'_>, arrays: &mut [Option<DynArray>]) -> Result<Report> {
-    let mut devices = request.inputs.iter().chain(request.targets).map(|operand| operand.device);
+fn general(request: &Request<'_>, arrays: &mut [Option<DynArray>], report: &mut Report) -> Outcome {
     let first = request.targets.first().or(request.inputs.first());
     let device = first.ok_or_else(|| Error::argument(request.op, "there is no array"))?.device;
-    devices.try_for_each(|other| device.expect(request.op, other))?;
+    if let Some(other) = request.inputs.iter().chain(request.targets).find(|x| x.device != device) {
+        return Err(Error::mixed_devices(request.op, device, other.device).into());
+    }
     if matches!(&request.primitive, Primitive::Fused(fused) if !device.accepts(fused, request.inputs)) {
-        return Ok(Report::Declined);
+        *report = Report::Declined;
+        return Ok(());
     }
     // An operation may be a great many calls, each too small for a checkpoint of its own.
     interrupt::checkpoint();
-    let report = if diagnostics::is_on() {
-        observed::run(request, device, arrays)
+    if diagnostics::is_on() {
+        observed::run(request, device, arrays, report)
     } else {
-        run(request, device, arrays)
-    }?;
-    match arrays {
-        [Some(array), ..] if request.wants_value => transfer::item(array).map(Report::Value),
-        _ => Ok(report),
+        run(request, device, arrays, report)
     }
 }
 
 /// Allocates the results, and has the device's back end fill them.
-#[inline]
-fn run(request: &Request<'_>, device: Device, arrays: &mut [Option<DynArray>]) -> Result<Report> {
-    match request.primitive.signature() {
-        Some(signature) => plans::run(request, signature, device, arrays).map(|()| Report::Done),
-        None => run_unplanned(request, device, arrays),
+#[inline(always)]
+fn run(
+    request: &Request<'_>,
+    device: Device,
+    arrays: &mut [Option<DynArray>],
+    report: &mut Report,
+) -> Outcome {
+    match &request.primitive.signature() {
+        Some(signature) => plans::run(request, signature, device, arrays),
+        None => run_unplanned(request, device, arrays, report),
     }
 }
 
-fn run_unplanned(request: &Request<'_>, device: Device, arrays: &mut [Option<DynArray>]) -> Result<Report> {
+#[inline(never)]
+fn run_unplanned(
+    request: &Request<'_>,
+    device: Device,
+    arrays: &mut [Option<DynArray>],
+    report: &mut Report,
+) -> Outcome {
     let mut slots = arrays.iter_mut();
     request.primitive.infer(request.op, request.inputs, request.targets, |dtype, layout| {
         // SAFETY: the array is filled below, or is dropped.
-        *slots.next().expect("there is room for each result") =
-            Some(unsafe { DynArray::uninit(device, dtype, layout)? });
+        fill(slots.next().expect("there is room for each result"), unsafe {
+            DynArray::uninit(device, dtype, layout)?
+        });
         Ok(())
     })?;
-    // SAFETY: the operands are checked, the primitive is accepted, and the outputs are not all empty.
-    let report =
-        with_call(request, arrays, |call| unsafe { device.run(call) }).unwrap_or(Ok(Report::Done))?;
-    let Report::Made(vectors) = report else {
-        if !report.is_complete() {
-            arrays.fill_with(|| None);
-        }
-        return Ok(report);
-    };
-    for (slot, (buffer, dtype, len)) in arrays.iter_mut().zip(vectors) {
-        // SAFETY: the back end has filled the buffer with so many elements.
-        *slot = Some(unsafe {
-            DynArray::from_buffer(buffer, device, dtype, Layout::dense(request.op, &[len], Order::C)?)
-        });
+    with_call(request, arrays, |call| {
+        // SAFETY: the operands are checked, the primitive is accepted, and the outputs are not all empty.
+        *report = unsafe { device.run(call)? };
+        Ok(())
+    })?;
+    if !report.is_complete() {
+        arrays.fill_with(|| None);
     }
-    Ok(Report::Done)
+    if let Report::Made(vectors) = report {
+        for (slot, (buffer, dtype, len)) in arrays.iter_mut().zip(std::mem::take(vectors)) {
+            let layout = Layout::dense(request.op, &[len], Order::C)?;
+            // SAFETY: the back end has filled the buffer with so many elements.
+            *slot = Some(unsafe { DynArray::from_buffer(buffer, device, dtype, layout) });
+        }
+        *report = Report::Done;
+    }
+    Ok(())
+}
+
+/// Puts an array in an empty slot. Assigning would build it elsewhere first, in case an old one had to be dropped.
+#[inline(always)]
+fn fill(slot: &mut Option<DynArray>, array: DynArray) {
+    std::mem::forget(slot.replace(array));
 }
 
 /// Shows `run` the call whose outputs are the request's targets or else the new `arrays`, unless they are all empty.
 #[inline(always)]
-fn with_call<R>(
+fn with_call(
     request: &Request<'_>,
     arrays: &[Option<DynArray>],
-    run: impl FnOnce(&Call<'_>) -> R,
-) -> Option<R> {
-    let Request { op, primitive, inputs, targets, on_host, .. } = *request;
-    let new: [&Operand; MAX_OUTPUTS];
+    run: impl FnOnce(&Call<'_>) -> Outcome,
+) -> Outcome {
+    let Request { op, ref primitive, inputs, targets, on_host, .. } = *request;
+    let mut new: [&Operand; MAX_OUTPUTS];
     let outputs = match arrays {
-        [Some(first), ..] => {
-            new = std::array::from_fn(|i| arrays.get(i).and_then(Option::as_ref).unwrap_or(first).operand());
-            &new[..arrays.iter().flatten().count()]
+        [Some(first), others @ ..] => {
+            let mut count = 1;
+            new = [first.operand(); _];
+            for array in others.iter().flatten() {
+                new[count] = array.operand();
+                count += 1;
+            }
+            &new[..count]
         }
         _ => targets,
     };
     let has_work = outputs.is_empty() || outputs.iter().any(|output| !output.layout.is_empty());
-    has_work.then(|| run(&Call { op, primitive, inputs, outputs, on_host }))
+    if has_work { run(&Call { op, primitive, inputs, outputs, on_host }) } else { Ok(()) }
 }
 
 /// The one array that `primitive` makes.
@@ -160,8 +169,7 @@ pub fn evaluate(op: &'static str, primitive: Primitive<'_>, inputs: &[&DynRef]) 
 /// [`evaluate`] for a fused primitive, or `None` if the back end leaves it to its decomposition.
 #[inline(always)]
 pub fn offer(op: &'static str, primitive: Primitive<'_>, inputs: &[&DynRef]) -> Result<Option<DynArray>> {
-    let Results { arrays: [array], .. } = dispatch(op, primitive, inputs, Outputs::New)?;
-    Ok(array)
+    dispatch(op, primitive, inputs, New)
 }
 
 /// Runs `primitive` into one target.
@@ -172,14 +180,11 @@ pub fn store(
     inputs: &[&DynRef],
     target: Target<'_>,
 ) -> Result<Report> {
-    Ok(dispatch::<0>(op, primitive, inputs, Outputs::Into(&mut [target]))?.report)
+    dispatch(op, primitive, inputs, [target])
 }
 
 /// The one value that `primitive` gives.
 #[inline(always)]
 pub fn measure(op: &'static str, primitive: Primitive<'_>, inputs: &[&DynRef]) -> Result<Scalar> {
-    match dispatch::<1>(op, primitive, inputs, Outputs::Value)?.report {
-        Report::Value(value) => Ok(value),
-        _ => unreachable!("the primitive gives a value"),
-    }
+    dispatch(op, primitive, inputs, Value)
 }

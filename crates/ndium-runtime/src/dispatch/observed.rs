@@ -3,26 +3,27 @@
 use ndium_core::primitive::{Blas, Direction, Fused, Sequence, Solver, Sparse};
 use ndium_core::{Action, Device, Operand, Primitive, Program, Reduction, Report, Result};
 
-use super::{Request, direct};
+use super::{Outcome, Request, direct};
 use crate::diagnostics::{self, Observer};
 use crate::{DynArray, DynRef};
 
 #[cold]
-pub(super) fn run(request: &Request<'_>, device: Device, arrays: &mut [Option<DynArray>]) -> Result<Report> {
+pub(super) fn run(
+    request: &Request<'_>,
+    device: Device,
+    arrays: &mut [Option<DynArray>],
+    report: &mut Report,
+) -> Outcome {
     let Request { primitive, inputs, targets, .. } = *request;
     let read = [inputs, if primitive.reads_outputs(inputs) { targets } else { &[] }].concat();
     // SAFETY: what a primitive computes from is borrowed arrays.
     let observer =
         Observer::start(device, computes(&primitive).then(|| unsafe { views(&read) }), primitive.scalars())?;
-    let report = match direct::elementwise(*request) {
-        Some((mut array, report)) => {
-            arrays.fill_with(|| array.take());
-            report
-        }
-        None => super::run(request, device, arrays)?,
-    };
-    let targets = targets.iter().copied().filter(|_| report.is_complete());
-    let written: Vec<_> = targets.chain(arrays.iter().flatten().map(|array| array.operand())).collect();
+    if !direct::suits(*request) || run_direct(*request, arrays, report).is_none() {
+        super::run(request, device, arrays, report)?;
+    }
+    let written = targets.iter().copied().chain(arrays.iter().flatten().map(|array| array.operand()));
+    let written: Vec<_> = written.filter(|_| report.is_complete()).collect();
     let bytes = match primitive {
         // The indexed operand has the shape of what is copied, but not its strides.
         Primitive::Gather(_) | Primitive::Scatter(_) => {
@@ -31,10 +32,20 @@ pub(super) fn run(request: &Request<'_>, device: Device, arrays: &mut [Option<Dy
         Primitive::Sparse(_, pattern) => size(&read) + size(&written) + size(&pattern.operands()),
         _ => size(&read).saturating_add(size(&written)),
     };
-    let value = if let Report::Value(value) = report { Some(value) } else { None };
+    let value = if let Report::Value(value) = *report { Some(value) } else { None };
     // SAFETY: the outputs of a complete call hold values.
     let written = if computes(&primitive) { unsafe { views(&written) } } else { Vec::new() };
-    observer.finish(|| name(request), bytes, &written, value).map(|()| report)
+    Ok(observer.finish(|| name(request), bytes, &written, value)?)
+}
+
+/// The fast path, but for the BLAS: the general path has the same kernels, and links them only if they are used.
+fn run_direct(request: Request<'_>, arrays: &mut [Option<DynArray>], report: &mut Report) -> Option<()> {
+    match request.targets {
+        [] if request.wants_value => *report = Report::Value(direct::value(request)?),
+        [] => arrays[0] = Some(direct::map(request)?),
+        _ => direct::map_into(request)?,
+    }
+    Some(())
 }
 
 /// Runs `work`, which no primitive describes, so that diagnostics see it as one call and nothing within it.

@@ -6,11 +6,10 @@
 use std::cell::Cell;
 
 use ndium_core::primitive::Signature;
-use ndium_core::{DType, Device, Kernel, Layout, Output, Result, Step};
+use ndium_core::{DType, Device, Kernel, Layout, Operand, Output, Result, Step};
 use ndium_host::tuning::memory::PLAN_SETS;
-use smallvec::SmallVec;
 
-use super::{Request, with_call};
+use super::{Outcome, Request, fill, with_call};
 use crate::DynArray;
 
 /// An element-wise primitive, prepared for operands of some types and layouts on one device.
@@ -20,10 +19,9 @@ struct Prepared {
     word: u64,
     steps: Box<[Step]>,
     outputs: Box<[Output]>,
-    /// The inputs and then the targets.
-    operands: Box<[(DType, Layout)]>,
-    inputs: usize,
-    results: SmallVec<[(DType, Layout); 1]>,
+    inputs: Box<[(DType, Layout)]>,
+    targets: Box<[(DType, Layout)]>,
+    results: Box<[(DType, Layout)]>,
     /// None, if the outputs are empty.
     kernel: Option<Box<dyn Kernel>>,
 }
@@ -40,37 +38,53 @@ thread_local! {
 #[inline(always)]
 pub(super) fn run(
     request: &Request<'_>,
-    signature: Signature<'_>,
+    signature: &Signature<'_>,
     device: Device,
     arrays: &mut [Option<DynArray>],
-) -> Result<()> {
-    let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let steps = signature.steps.iter().fold(0, |hash: u64, step| hash.rotate_left(7) ^ step.word());
-    let mut hash = mix(signature.word, steps);
+) -> Outcome {
+    let mix = |hash: u64, word: u64| hash.rotate_left(29) ^ word.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let steps = signature.steps.iter().fold(0, |hash: u64, step| hash.wrapping_add(step.word()));
+    let mut hash = mix(mix(0, signature.word), steps);
     for operands in [request.inputs, request.targets] {
         hash =
             operands.iter().fold(hash, |hash, x| mix(hash, x.layout.fingerprint() ^ (x.dtype as u64) << 24));
     }
-    let mut run_in = |set: &Set| {
-        let (way, prepared) =
-            match find(set, |known| known.hash == hash && known.suits(request, signature, device)) {
-                Some(found) => found,
-                None => {
-                    let prepared = Prepared::new(request, signature, device, hash)?;
-                    set[1].set(set[0].take().or_else(|| set[1].take()));
-                    (0, prepared)
-                }
-            };
-        let outcome = prepared.run(request, arrays);
-        set[way].set(Some(prepared));
-        outcome
-    };
     // A thread that is exiting has no cache.
-    let set = PLANS
-        .try_with(|plans| std::ptr::from_ref(&plans[(hash >> (u64::BITS - PLAN_SETS.ilog2())) as usize]));
-    let spare = Set::default();
+    let Ok(set) =
+        PLANS.try_with(|plans| &raw const plans[(hash >> (u64::BITS - PLAN_SETS.ilog2())) as usize])
+    else {
+        return run_once(request, signature, device, arrays);
+    };
     // SAFETY: the thread's cache was alive just now, and is dropped only between the destructors of its locals.
-    run_in(set.map_or(&spare, |set| unsafe { &*set }))
+    let set = unsafe { &*set };
+    let (way, prepared) =
+        match find(set, |known| known.hash == hash && known.suits(request, signature, device)) {
+            Some(found) => found,
+            None => {
+                let prepared = Prepared::new(request, signature, device, hash)?;
+                set[1].set(set[0].take().or_else(|| set[1].take()));
+                (0, prepared)
+            }
+        };
+    let outcome = prepared.run(request, arrays);
+    set[way].set(Some(prepared));
+    outcome
+}
+
+#[cold]
+fn run_once(
+    request: &Request<'_>,
+    signature: &Signature<'_>,
+    device: Device,
+    arrays: &mut [Option<DynArray>],
+) -> Outcome {
+    Prepared::new(request, signature, device, 0)?.run(request, arrays)
+}
+
+#[inline(always)]
+fn are_same(known: &[(DType, Layout)], given: &[&Operand]) -> bool {
+    known.len() == given.len()
+        && known.iter().zip(given).all(|(known, x)| known.0 == x.dtype && known.1 == x.layout)
 }
 
 /// Takes out the entry that `suits`, with its number in the set.
@@ -89,53 +103,42 @@ impl Prepared {
     #[cold]
     fn new(
         request: &Request<'_>,
-        signature: Signature<'_>,
+        signature: &Signature<'_>,
         device: Device,
         hash: u64,
     ) -> Result<Box<Prepared>> {
         let planned = request.primitive.plan(request.op, request.inputs, request.targets)?;
+        let describe = |operands: &[&Operand]| operands.iter().map(|x| (x.dtype, x.layout.clone())).collect();
         Ok(Box::new(Prepared {
             hash,
             device,
             word: signature.word,
             steps: signature.steps.into(),
             outputs: signature.outputs.into(),
-            operands: request
-                .inputs
-                .iter()
-                .chain(request.targets)
-                .map(|x| (x.dtype, x.layout.clone()))
-                .collect(),
-            inputs: request.inputs.len(),
-            results: planned.results,
+            inputs: describe(request.inputs),
+            targets: describe(request.targets),
+            results: planned.results.into_boxed_slice(),
             kernel: planned.work.map(|(program, plan)| device.backend().prepare(program, plan)),
         }))
     }
 
     #[inline(always)]
-    fn suits(&self, request: &Request<'_>, signature: Signature<'_>, device: Device) -> bool {
-        let (inputs, targets) = self.operands.split_at(self.inputs);
-        let are_same = |known: &[(DType, Layout)], given: &[&ndium_core::Operand]| {
-            known.len() == given.len()
-                && known.iter().zip(given).all(|(known, x)| known.0 == x.dtype && known.1 == x.layout)
-        };
+    fn suits(&self, request: &Request<'_>, signature: &Signature<'_>, device: Device) -> bool {
         self.device == device
-            && signature == Signature { word: self.word, steps: &self.steps, outputs: &self.outputs }
-            && are_same(inputs, request.inputs)
-            && are_same(targets, request.targets)
+            && *signature == Signature { word: self.word, steps: &self.steps, outputs: &self.outputs }
+            && are_same(&self.inputs, request.inputs)
+            && are_same(&self.targets, request.targets)
     }
 
     #[inline(always)]
-    fn run(&self, request: &Request<'_>, arrays: &mut [Option<DynArray>]) -> Result<()> {
+    fn run(&self, request: &Request<'_>, arrays: &mut [Option<DynArray>]) -> Outcome {
         for (slot, (dtype, layout)) in arrays[..self.results.len()].iter_mut().zip(&self.results) {
+            let buffer = DynArray::allocate(self.device, layout.len() * dtype.size())?;
             // SAFETY: the kernel fills the array unless that is empty, and on failure it is dropped.
-            *slot = Some(unsafe { DynArray::uninit(self.device, *dtype, layout.clone())? });
+            fill(slot, unsafe { DynArray::from_buffer(buffer, self.device, *dtype, layout.clone()) });
         }
+        let Some(kernel) = &self.kernel else { return Ok(()) };
         // SAFETY: the operands have the types and layouts that were checked and prepared for.
-        let outcome = self
-            .kernel
-            .as_ref()
-            .and_then(|kernel| with_call(request, arrays, |call| unsafe { kernel.run(call) }));
-        outcome.unwrap_or(Ok(()))
+        with_call(request, arrays, |call| unsafe { kernel.run(call) }.map_err(Box::new))
     }
 }

@@ -6,7 +6,7 @@ use ndium_core::{DType, Layout, MAX_INPUTS, Op, Primitive, Program, Reduction, R
 
 use super::Formula;
 use super::parts::{Node, Parts};
-use crate::{DynArray, DynRef, Outputs, Target, dispatch, evaluate, measure, offer, store};
+use crate::{Blank, DynArray, DynRef, Several, Target, dispatch, evaluate, measure, offer, store};
 
 impl Parts {
     /// Shows `run` the inputs as [`dispatch`] takes them.
@@ -25,7 +25,7 @@ impl<'a> Formula<'a> {
     /// Shows `run` the primitive that converts the result to `dtype` and stores or reduces it, and that primitive's inputs.
     #[inline(always)]
     fn finish<R>(
-        self,
+        &mut self,
         op: &'static str,
         dtype: DType,
         reduction: Option<(Reduction, Over)>,
@@ -35,7 +35,8 @@ impl<'a> Formula<'a> {
             let reduce = |(reduction, over)| Primitive::Reduce(reduction, dtype, over);
             return run(reduction.map_or(Primitive::Map(Map::Cast(dtype)), reduce), &[input]);
         }
-        let (mut parts, value) = self.into_parts(op, None)?;
+        let mut parts = self.take_parts(op)?;
+        let value = parts.value;
         parts.program.output(value, dtype, reduction.map(|(reduction, _)| reduction));
         let over = reduction.map_or_else(Over::default, |(_, over)| over);
         parts.with_inputs(
@@ -46,17 +47,27 @@ impl<'a> Formula<'a> {
 
     /// This formula with at least one input, which gives it a device.
     #[inline(always)]
-    fn placed(self, op: &'static str) -> Result<Self> {
+    fn placed(&mut self, op: &'static str) -> Result<&mut Self> {
         #[cold]
-        fn stored(op: &'static str, numbers: Formula<'_>) -> Result<DynArray> {
-            let (device, dtype) = (numbers.device(), numbers.dtype());
-            DynArray::build(device, dtype, Layout::SCALAR, |blank| blank.store(op, numbers).map(drop))
+        fn store(op: &'static str, numbers: &mut Formula<'_>) -> Result<()> {
+            let fill = |blank: Blank<'_>| blank.store(op, numbers.clone()).map(drop);
+            *numbers = DynArray::build(numbers.device(), numbers.dtype(), Layout::SCALAR, fill)?.into();
+            Ok(())
         }
-        if self.inputs().is_empty() { stored(op, self).map(Formula::from) } else { Ok(self) }
+        if self.inputs().is_empty() {
+            store(op, self)?;
+        }
+        Ok(self)
     }
 
     /// The result, in a new array.
     pub fn evaluate(self) -> Result<DynArray> {
+        self.evaluate_inlined()
+    }
+
+    /// [`evaluate`](Self::evaluate) for a front to inline, so that a small result is moved only once.
+    #[inline(always)]
+    pub fn evaluate_inlined(mut self) -> Result<DynArray> {
         const OP: &str = "eval";
         let dtype = self.dtype();
         self.placed(OP)?.finish(
@@ -69,7 +80,7 @@ impl<'a> Formula<'a> {
     }
 
     /// Writes the result into `target`, broadcasting it.
-    pub fn store(self, op: &'static str, mut target: Target<'_>) -> Result<()> {
+    pub fn store(mut self, op: &'static str, mut target: Target<'_>) -> Result<()> {
         expect_broadcast(op, self.shape(), target.shape())?;
         let dtype = self.dtype();
         self.finish(
@@ -90,7 +101,7 @@ impl<'a> Formula<'a> {
     /// Reduces the result, which is not empty, once it is converted to `dtype`.
     #[inline]
     pub fn reduce(
-        self,
+        mut self,
         op: &'static str,
         reduction: Reduction,
         dtype: DType,
@@ -106,7 +117,7 @@ impl<'a> Formula<'a> {
     }
 
     /// [`reduce`](Self::reduce) over all the elements, to a value on the host.
-    pub fn reduce_whole(self, op: &'static str, reduction: Reduction, dtype: DType) -> Result<Scalar> {
+    pub fn reduce_whole(mut self, op: &'static str, reduction: Reduction, dtype: DType) -> Result<Scalar> {
         let over = Over { axes: AxisSet::ALL, keep: false };
         self.placed(op)?.finish(
             op,
@@ -123,19 +134,18 @@ impl<'a> Formula<'a> {
         pair: [(Self, Option<Reduction>); 2],
         over: Over,
     ) -> Result<[DynArray; 2]> {
-        let [(first, how_first), (second, how_second)] = pair;
-        let (mut parts, first, [second]) = first.placed(op)?.join(op, [second])?;
-        for (value, reduction) in [(first, how_first), (second, how_second)] {
+        let [(mut first, how_first), (mut second, how_second)] = pair;
+        let (mut parts, [second]) = first.placed(op)?.join(op, [&mut second])?;
+        for (value, reduction) in [(parts.value, how_first), (second, how_second)] {
             parts.program.output(
                 value,
                 reduction.map_or(value.dtype(), |_| value.dtype().working()),
                 reduction,
             );
         }
-        let results = parts.with_inputs(|inputs| {
-            dispatch(op, Primitive::Program(&parts.program, over), inputs, Outputs::New)
-        })?;
-        Ok(results.arrays.map(|array| array.expect("each formula gives an array")))
+        let (arrays, _) = parts
+            .with_inputs(|inputs| dispatch(op, Primitive::Program(&parts.program, over), inputs, Several))?;
+        Ok(arrays.map(|array| array.expect("each formula gives an array")))
     }
 
     /// The result of a fused primitive that takes this formula as a program, unless the back end declines it.
@@ -144,7 +154,8 @@ impl<'a> Formula<'a> {
         op: &'static str,
         fused: impl FnOnce(&Program) -> Fused<'_>,
     ) -> Result<Option<DynArray>> {
-        let (mut parts, value) = self.clone().placed(op)?.into_parts(op, None)?;
+        let mut parts = self.clone().placed(op)?.take_parts(op)?;
+        let value = parts.value;
         parts.program.output(value, value.dtype(), None);
         parts.with_inputs(|inputs| offer(op, Primitive::Fused(fused(&parts.program)), inputs))
     }

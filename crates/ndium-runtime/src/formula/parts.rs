@@ -5,7 +5,6 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use ndium_core::layout::PerAxis;
 use ndium_core::{MAX_INPUTS, Program, Result, Scalar, Value};
 use ndium_host::tuning::memory::POOLED_FORMULAS;
 
@@ -13,10 +12,27 @@ use crate::{DynArray, DynRef, DynView};
 
 /// An array that a formula reads. What it borrows is borrowed by that formula.
 #[derive(Clone)]
-pub enum Input {
-    Borrowed(NonNull<DynRef>),
-    View(Arc<DynView<'static>>),
-    Owned(Arc<DynArray>),
+pub struct Input {
+    pub elements: NonNull<DynRef>,
+    /// What holds the elements, unless they are borrowed.
+    pub owner: Option<Arc<Owner>>,
+}
+
+/// An array that was given to a formula.
+pub enum Owner {
+    View(DynView<'static>),
+    Array(DynArray),
+}
+
+impl From<Owner> for Input {
+    fn from(owner: Owner) -> Input {
+        let owner = Arc::new(owner);
+        let elements = match &*owner {
+            Owner::View(view) => NonNull::from(&**view),
+            Owner::Array(array) => NonNull::from(&**array),
+        };
+        Input { elements, owner: Some(owner) }
+    }
 }
 
 impl Deref for Input {
@@ -24,12 +40,8 @@ impl Deref for Input {
 
     #[inline(always)]
     fn deref(&self) -> &DynRef {
-        match self {
-            // SAFETY: an input is only ever within a formula, whose lifetime is that of the borrow.
-            Input::Borrowed(elements) => unsafe { elements.as_ref() },
-            Input::View(view) => view,
-            Input::Owned(array) => array,
-        }
+        // SAFETY: the elements are the owner's, or are borrowed by the formula that the input is always within.
+        unsafe { self.elements.as_ref() }
     }
 }
 
@@ -38,47 +50,54 @@ impl Deref for Input {
 pub enum Node {
     Array(Input),
     Scalar(Scalar),
-    Steps(Pooled, Value),
+    Steps(Pooled),
 }
 
 /// A program under construction, the arrays that it reads, and the shape that those broadcast to.
 #[derive(Default)]
 pub struct Parts {
     pub program: Program,
+    /// The step that is the formula's result.
+    pub value: Value,
     pub inputs: Vec<Input>,
-    pub shape: PerAxis<usize>,
+    pub shape: Vec<usize>,
 }
 
 impl Parts {
     /// Takes in a formula, apart from its shape, and returns its value.
     #[inline(always)]
-    pub fn absorb(&mut self, op: &'static str, node: Node) -> Result<Value> {
+    pub fn absorb(&mut self, op: &'static str, node: &Node) -> Result<Value> {
         match node {
-            Node::Scalar(value) => Ok(self.program.scalar(value)),
+            Node::Scalar(value) => Ok(self.program.scalar(*value)),
             Node::Array(input) => {
-                let dtype = input.dtype();
-                self.number(op, input).map(|index| self.program.input(index, dtype))
+                self.number(op, input).map(|index| self.program.input(index, input.dtype()))
             }
-            Node::Steps(mut other, value) => {
+            Node::Steps(other) => {
                 let mut numbers = [0; MAX_INPUTS];
-                for (number, input) in numbers.iter_mut().zip(other.inputs.drain(..)) {
+                for (number, input) in numbers.iter_mut().zip(&other.inputs) {
                     *number = self.number(op, input)? as u8;
                 }
-                Ok(self.program.append(&other.program, &numbers, value))
+                Ok(self.program.append(&other.program, &numbers, other.value))
             }
         }
     }
 
     /// The number of `input`, which is added unless it is there.
     #[inline(always)]
-    fn number(&mut self, op: &'static str, input: Input) -> Result<usize> {
-        if let Some(first) = self.inputs.first() {
-            first.device().expect(op, input.device())?;
+    fn number(&mut self, op: &'static str, input: &Input) -> Result<usize> {
+        let elements: &DynRef = input;
+        for (number, known) in self.inputs.iter().enumerate() {
+            if known.address() == elements.address()
+                && (known.elements == input.elements || known.is(elements))
+            {
+                return Ok(number);
+            }
         }
-        Ok(self.inputs.iter().position(|known| known.is(&input)).unwrap_or_else(|| {
-            self.inputs.push(input);
-            self.inputs.len() - 1
-        }))
+        if let Some(first) = self.inputs.first() {
+            first.device().expect(op, elements.device())?;
+        }
+        self.inputs.push(input.clone());
+        Ok(self.inputs.len() - 1)
     }
 }
 
@@ -92,33 +111,52 @@ thread_local! {
 
 impl Pooled {
     /// Parts with no steps and no inputs.
-    #[inline]
-    pub fn new(shape: &[usize]) -> Pooled {
+    #[inline(always)]
+    fn new(shape: &[usize]) -> Pooled {
         let mut parts = POOL.try_with(|pool| pool.borrow_mut().pop()).ok().flatten().unwrap_or_default();
         parts.shape.clear();
         shape.iter().for_each(|&extent| parts.shape.push(extent));
         Pooled(Some(parts))
     }
+
+    /// Moves the parts out, and leaves what may only be dropped.
+    #[inline(always)]
+    pub fn take(&mut self) -> Pooled {
+        Pooled(self.0.take())
+    }
+
+    /// The program that just reads an array or a scalar, for a result of `shape`.
+    #[inline(always)]
+    pub fn of(op: &'static str, leaf: &Node, shape: &[usize]) -> Result<Pooled> {
+        let mut parts = Pooled::new(shape);
+        parts.value = parts.absorb(op, leaf)?;
+        Ok(parts)
+    }
 }
 
 impl Drop for Pooled {
+    #[inline(always)]
     fn drop(&mut self) {
-        let Some(mut parts) = self.0.take() else { return };
-        parts.program.clear();
-        parts.inputs.clear();
-        // If the thread is exiting, they are simply freed.
-        let _ = POOL.try_with(|pool| {
-            Some(pool.borrow_mut())
-                .filter(|pool| pool.len() < POOLED_FORMULAS)
-                .map(|mut pool| pool.push(parts))
-        });
+        if let Some(parts) = self.0.take() {
+            recycle(parts);
+        }
     }
+}
+
+fn recycle(mut parts: Box<Parts>) {
+    parts.program.clear();
+    parts.inputs.clear();
+    // If the thread is exiting, they are simply freed.
+    let _ = POOL.try_with(|pool| {
+        Some(pool.borrow_mut()).filter(|pool| pool.len() < POOLED_FORMULAS).map(|mut pool| pool.push(parts))
+    });
 }
 
 impl Clone for Pooled {
     fn clone(&self) -> Pooled {
         let mut copy = Pooled::new(&self.shape);
         copy.program.copy_from(&self.program);
+        copy.value = self.value;
         copy.inputs.extend_from_slice(&self.inputs);
         copy
     }

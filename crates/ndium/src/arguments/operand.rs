@@ -1,7 +1,7 @@
 //! The other side of an element-wise operation.
 
 use ndium_core::{Op, Scalar};
-use ndium_runtime::{Arg, DynArray, DynRef, DynView, Formula, Target, elementwise};
+use ndium_runtime::{Arg, Draft, DynArray, DynRef, DynView, Formula, Target, elementwise};
 
 use super::Sealed;
 use crate::{Array, ArrayRef, Element, Expr, OrPanic, Result, View, ViewMut};
@@ -23,6 +23,11 @@ pub trait Operand<T>: Sized + Sealed<T> {
     /// The operand, if it is computed and has no memory to give away.
     #[doc(hidden)]
     fn borrowed(&self) -> Option<Arg<'_>>;
+
+    #[doc(hidden)]
+    fn into_draft<'a>(self) -> Draft<'a>
+    where
+        Self: 'a;
 }
 
 /// An operand with its type erased.
@@ -35,7 +40,7 @@ pub enum Part<'a> {
 }
 
 macro_rules! operands {
-    ($($($type:ty),+ => |$operand:ident| $part:expr, $borrowed:expr;)+) => {$($(
+    ($($($type:ty),+ => |$operand:ident| $part:expr, $borrowed:expr, $draft:expr;)+) => {$($(
         impl<T: Element> Sealed<T> for $type {}
 
         impl<T: Element> Operand<T> for $type {
@@ -54,17 +59,27 @@ macro_rules! operands {
                 let $operand = self;
                 $borrowed
             }
+
+            #[inline(always)]
+            fn into_draft<'a>(self) -> Draft<'a>
+            where
+                Self: 'a,
+            {
+                let $operand = self;
+                $draft
+            }
         }
     )+)+};
 }
 
 operands! {
-    T => |value| Part::Borrowed(Arg::Scalar(Scalar::new(value))), Some(Arg::Scalar(Scalar::new(*value)));
+    T => |value| Part::Borrowed(Arg::Scalar(Scalar::new(value))), Some(Arg::Scalar(Scalar::new(*value))),
+        Ok(Scalar::new(value).into()).into();
     &ArrayRef<T>, &Array<T>, &View<'_, T>, &ViewMut<'_, T> =>
-        |elements| Part::Borrowed(Arg::Array(&elements.raw)), Some(Arg::Array(&elements.raw));
-    View<'_, T> => |view| Part::View(view.raw), Some(Arg::Array(&view.raw));
-    Array<T> => |array| Part::Owned(array.raw), None;
-    Expr<'_, T> => |expr| Part::Formula(expr.formula), None;
+        |elements| Part::Borrowed(Arg::Array(&elements.raw)), Some(Arg::Array(&elements.raw)), Draft::of(&elements.raw);
+    View<'_, T> => |view| Part::View(view.raw), Some(Arg::Array(&view.raw)), Ok(view.raw.into()).into();
+    Array<T> => |array| Part::Owned(array.raw), None, Ok(array.raw.into()).into();
+    Expr<'_, T> => |expr| Part::Formula(expr.into_formula()), None, expr.draft;
 }
 
 impl<'a> Part<'a> {

@@ -52,7 +52,7 @@ impl<T: Element> Activable<T> for Expr<'_, T> {
     type Output = Self;
 
     fn activate(self, activation: Activation) -> Self {
-        Expr::wrap(self.formula.and_then(|x| activation.formula(x)))
+        Expr::wrap(self.into_formula().and_then(|x| activation.formula(x)))
     }
 }
 

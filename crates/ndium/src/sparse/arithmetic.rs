@@ -9,7 +9,6 @@ use ndium_runtime::Arg;
 use super::SparseMatrix;
 use crate::arguments::Sealed;
 use crate::blas::{Adjoint, Conj, Output, Transpose};
-use crate::linalg::Norm;
 use crate::{Array, ArrayRef, Field, OrPanic, Position, Result};
 
 #[derive(Debug)]
@@ -166,7 +165,8 @@ impl<T: Field> SparseMatrix<T> {
     /// assert_eq!(a.norm(ndium::linalg::Norm::Infinity)?, 5.0);
     /// # Ok::<(), ndium::Error>(())
     /// ```
-    pub fn norm(&self, norm: Norm) -> Result<T::Real> {
+    #[cfg(feature = "linalg")]
+    pub fn norm(&self, norm: crate::linalg::Norm) -> Result<T::Real> {
         self.raw.norm(norm).map(|norm| Array::wrap(norm).item())
     }
 }

@@ -13,13 +13,17 @@
 //! ```
 
 mod arithmetic;
+#[cfg(feature = "sparse")]
 mod direct;
+#[cfg(feature = "sparse")]
 mod iterative;
 mod matrix;
 mod vector;
 
 pub use arithmetic::{Factor, gemm};
+#[cfg(feature = "sparse")]
 pub use direct::{Cholesky, Lu, Qr, cholesky, lu, qr, solve, solve_triangular, solve_unit_triangular};
+#[cfg(feature = "sparse")]
 pub use iterative::{Iteration, Operator, Solution, cg, gmres};
 pub use matrix::{Indices, SparseMatrix};
 pub use ndium_ops::sparse::Format;

@@ -37,12 +37,12 @@ fn flipped<R>(call: &Call<'_>, run: impl FnOnce(&Call<'_>) -> R) -> R {
     let [inputs, outputs] =
         [call.inputs, call.outputs].map(|all| all.iter().map(|x| on_host(x)).collect::<Vec<_>>());
     let [inputs, outputs] = [&inputs, &outputs].map(|all| all.iter().collect::<Vec<_>>());
-    let Primitive::Sparse(sparse, pattern) = call.primitive else {
+    let Primitive::Sparse(sparse, pattern) = *call.primitive else {
         return run(&Call { inputs: &inputs, outputs: &outputs, ..*call });
     };
     let [starts, columns] = pattern.operands().map(on_host);
     // SAFETY: they are the pattern's own arrays.
-    let primitive = Primitive::Sparse(sparse, unsafe { Pattern::new(pattern.shape(), &starts, &columns) });
+    let primitive = &Primitive::Sparse(sparse, unsafe { Pattern::new(pattern.shape(), &starts, &columns) });
     run(&Call { primitive, inputs: &inputs, outputs: &outputs, ..*call })
 }
 

@@ -102,7 +102,7 @@ fn solver_alignment(trial: &mut Trial) -> Result<()> {
     });
     let call = Call {
         op: "inv",
-        primitive: Primitive::Solver(Solver::Inverse, &[]),
+        primitive: &Primitive::Solver(Solver::Inverse, &[]),
         inputs: &[&a],
         outputs: &[&inverse],
         on_host: None,

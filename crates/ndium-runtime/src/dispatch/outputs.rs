@@ -1,0 +1,116 @@
+//! The places that a primitive's results can go.
+
+use ndium_core::{Operand, Report, Result, Scalar};
+
+use super::{Request, direct, general};
+use crate::{DynArray, Target, transfer};
+
+/// Where the results go: [`New`], [`Several`], some [`Target`]s, or a [`Value`].
+///
+/// It is a trait so that each use of `dispatch` returns just what it wants. Unpacking one type for them all would take
+/// as long as a small `a + b`. Other crates cannot name it, and so cannot make up targets.
+pub trait Outputs: Sized {
+    /// What the call gives.
+    type Made;
+
+    const IS_VALUE: bool = false;
+
+    #[inline(always)]
+    fn targets(&self) -> &[&Operand] {
+        &[]
+    }
+
+    fn direct(request: Request<'_>) -> Result<Option<Self::Made>>;
+
+    fn general(request: &Request<'_>) -> Result<Self::Made>;
+}
+
+/// One new array, or `None` if a fused primitive is declined.
+pub struct New;
+
+impl Outputs for New {
+    type Made = Option<DynArray>;
+
+    #[inline(always)]
+    fn direct(request: Request<'_>) -> Result<Option<Self::Made>> {
+        if let Some(array) = direct::map(request) {
+            return Ok(Some(Some(array)));
+        }
+        Ok(direct::blas(request)?.map(|(array, _)| array))
+    }
+
+    #[inline(always)]
+    fn general(request: &Request<'_>) -> Result<Self::Made> {
+        let mut slot = None;
+        general(request, std::slice::from_mut(&mut slot), &mut Report::Done).map_err(|error| *error)?;
+        Ok(slot)
+    }
+}
+
+/// Up to `N` new arrays and then `None`, with the report. There are no arrays unless that is complete.
+pub struct Several<const N: usize>;
+
+impl<const N: usize> Outputs for Several<N> {
+    type Made = ([Option<DynArray>; N], Report);
+
+    #[inline(always)]
+    fn direct(_: Request<'_>) -> Result<Option<Self::Made>> {
+        Ok(None)
+    }
+
+    #[inline(always)]
+    fn general(request: &Request<'_>) -> Result<Self::Made> {
+        let mut made = ([const { None }; N], Report::Done);
+        general(request, &mut made.0, &mut made.1).map_err(|error| *error)?;
+        Ok(made)
+    }
+}
+
+impl<const N: usize> Outputs for [Target<'_>; N] {
+    type Made = Report;
+
+    #[inline(always)]
+    fn targets(&self) -> &[&Operand] {
+        Target::operands(self)
+    }
+
+    #[inline(always)]
+    fn direct(request: Request<'_>) -> Result<Option<Report>> {
+        Ok((direct::map_into(request).is_some() || direct::blas(request)?.is_some()).then_some(Report::Done))
+    }
+
+    #[inline(always)]
+    fn general(request: &Request<'_>) -> Result<Report> {
+        let mut report = Report::Done;
+        general(request, &mut [], &mut report).map_err(|error| *error)?;
+        Ok(report)
+    }
+}
+
+/// A value on the host. The primitive must give a single element.
+pub struct Value;
+
+impl Outputs for Value {
+    type Made = Scalar;
+
+    const IS_VALUE: bool = true;
+
+    #[inline(always)]
+    fn direct(request: Request<'_>) -> Result<Option<Scalar>> {
+        if let Some(value) = direct::value(request) {
+            return Ok(Some(value));
+        }
+        Ok(direct::blas(request)?.and_then(|(_, value)| value))
+    }
+
+    #[inline(never)]
+    fn general(request: &Request<'_>) -> Result<Scalar> {
+        let (mut arrays, mut report) = ([None], Report::Done);
+        general(request, &mut arrays, &mut report).map_err(|error| *error)?;
+        match (&arrays, &report) {
+            (_, Report::Value(value)) => Ok(*value),
+            ([Some(array)], _) => transfer::item(array),
+            _ => unreachable!("the primitive gives a value"),
+        }
+    }
+}
