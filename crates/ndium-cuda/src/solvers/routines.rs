@@ -8,7 +8,7 @@ use cudarc::cusolver::sys::{
 use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Kind, Result};
 
-use super::cusolver::{Call, data_type, has};
+use super::cusolver::{Call, Session, data_type, has};
 use super::job::{Finding, Job, Work};
 
 /// The most rows or columns that `gesvdjBatched` takes.
@@ -18,12 +18,15 @@ const JACOBI_BATCH: usize = 1 << 14;
 
 const LOWER: cublasFillMode_t = cublasFillMode_t::CUBLAS_FILL_MODE_LOWER;
 
-/// Calls a generic routine or its `_bufferSize`, which share the arguments given here.
+/// Calls a generic routine or its `_bufferSize`, which share the arguments given here unless each has its own.
 macro_rules! generic {
-    ($call:ident, $query:ident, $routine:ident($($argument:expr),*)) => {{
+    ($call:ident, $query:ident, $routine:ident $arguments:tt) => {
+        generic!($call, $query $arguments, $routine $arguments)
+    };
+    ($call:ident, $query:ident($($asked:expr),*), $routine:ident($($argument:expr),*)) => {{
         let Call { session, needs, .. } = $call;
         if $call.is_query {
-            sys::$query(session.handle, session.options, $($argument,)* &raw mut needs.device, &raw mut needs.host)
+            sys::$query(session.handle, session.options, $($asked,)* &raw mut needs.device, &raw mut needs.host)
         } else {
             sys::$routine(session.handle, session.options, $($argument,)* $call.device, needs.device, $call.host, needs.host, $call.info)
         }
@@ -31,7 +34,7 @@ macro_rules! generic {
 }
 
 /// Calls the one of four typed functions that suits `dtype`.
-macro_rules! typed {
+macro_rules! by_type {
     ($dtype:expr, [$s:ident, $d:ident, $c:ident, $z:ident]$arguments:tt) => {
         match $dtype {
             DType::F32 => sys::$s $arguments,
@@ -40,6 +43,18 @@ macro_rules! typed {
             _ => sys::$z $arguments,
         }
     };
+}
+
+/// Calls a typed routine or its `_bufferSize`, which share the arguments before the workspace and those after it.
+macro_rules! typed {
+    ($call:ident, $dtype:expr, $queries:tt, $routines:tt, [$($before:expr),*], [$($after:expr),*]) => {{
+        let Call { session: Session { handle, .. }, device, info, .. } = *$call;
+        if $call.is_query {
+            by_type!($dtype, $queries(handle, $($before,)* &raw mut $call.needs.elements, $($after),*))
+        } else {
+            by_type!($dtype, $routines(handle, $($before,)* device.cast(), $call.needs.elements, info, $($after),*))
+        }
+    }};
 }
 
 impl Call {
@@ -86,38 +101,11 @@ pub unsafe fn getrf(job: &mut Job<'_>, a: &Work, pivots: &Work) -> Result<()> {
     unsafe {
         job.cusolver("getrf", 1, Finding::Harmless, |call| {
             let (a, pivots) = (call.of(a), call.of(pivots));
-            let Call { session, needs, .. } = call;
-            if call.is_query {
-                sys::cusolverDnXgetrf_bufferSize(
-                    session.handle,
-                    session.options,
-                    m,
-                    n,
-                    t,
-                    a,
-                    m,
-                    t,
-                    &raw mut needs.device,
-                    &raw mut needs.host,
-                )
-            } else {
-                sys::cusolverDnXgetrf(
-                    session.handle,
-                    session.options,
-                    m,
-                    n,
-                    t,
-                    a,
-                    m,
-                    pivots,
-                    t,
-                    call.device,
-                    needs.device,
-                    call.host,
-                    needs.host,
-                    call.info,
-                )
-            }
+            generic!(
+                call,
+                cusolverDnXgetrf_bufferSize(m, n, t, a, m, t),
+                cusolverDnXgetrf(m, n, t, a, m, pivots, t)
+            )
         })
     }
 }
@@ -127,23 +115,13 @@ pub unsafe fn getrs(job: &Job<'_>, lu: &Work, pivots: &Work, form: Form, x: &Wor
     let ([n, sides], t, form) = (wide(x), data_type(x.dtype), operation(x.dtype, form));
     // SAFETY: the caller's conditions.
     unsafe {
-        job.cusolver("getrs", 1, Finding::Rejected, |call| match call.is_query {
-            true => cusolverStatus_t::CUSOLVER_STATUS_SUCCESS,
-            false => sys::cusolverDnXgetrs(
-                call.session.handle,
-                call.session.options,
-                form,
-                n,
-                sides,
-                t,
-                call.of(lu),
-                n,
-                call.of(pivots),
-                t,
-                call.of(x),
-                n,
-                call.info,
-            ),
+        job.cusolver("getrs", 1, Finding::Rejected, |call| {
+            if call.is_query {
+                return cusolverStatus_t::CUSOLVER_STATUS_SUCCESS;
+            }
+            let Session { handle, options, .. } = call.session;
+            let (lu, pivots, x) = (call.of(lu), call.of(pivots), call.of(x));
+            sys::cusolverDnXgetrs(handle, options, form, n, sides, t, lu, n, pivots, t, x, n, call.info)
         })
     }
 }
@@ -179,33 +157,20 @@ pub unsafe fn ungqr(job: &mut Job<'_>, q: &Work, taus: &Work) -> Result<()> {
     job.screen()?;
     // SAFETY: the caller's conditions.
     unsafe {
-        job.cusolver("ungqr", 1, Finding::Rejected, |call| match call.is_query {
-            true => typed!(
+        job.cusolver("ungqr", 1, Finding::Rejected, |call| {
+            typed!(
+                call,
                 q.dtype,
                 [
                     cusolverDnSorgqr_bufferSize,
                     cusolverDnDorgqr_bufferSize,
                     cusolverDnCungqr_bufferSize,
                     cusolverDnZungqr_bufferSize
-                ](
-                    call.session.handle, m, n, k, call.of(q), m, call.of(taus), &raw mut call.needs.elements
-                )
-            ),
-            false => typed!(
-                q.dtype,
-                [cusolverDnSorgqr, cusolverDnDorgqr, cusolverDnCungqr, cusolverDnZungqr](
-                    call.session.handle,
-                    m,
-                    n,
-                    k,
-                    call.of(q),
-                    m,
-                    call.of(taus),
-                    call.device.cast(),
-                    call.needs.elements,
-                    call.info
-                )
-            ),
+                ],
+                [cusolverDnSorgqr, cusolverDnDorgqr, cusolverDnCungqr, cusolverDnZungqr],
+                [m, n, k, call.of(q), m, call.of(taus)],
+                []
+            )
         })
     }
 }
@@ -216,48 +181,20 @@ pub unsafe fn unmqr(job: &mut Job<'_>, packed: &Work, taus: &Work, form: Form, x
     job.screen()?;
     // SAFETY: the caller's conditions.
     unsafe {
-        job.cusolver("unmqr", 1, Finding::Rejected, |call| match call.is_query {
-            true => typed!(
+        job.cusolver("unmqr", 1, Finding::Rejected, |call| {
+            typed!(
+                call,
                 x.dtype,
                 [
                     cusolverDnSormqr_bufferSize,
                     cusolverDnDormqr_bufferSize,
                     cusolverDnCunmqr_bufferSize,
                     cusolverDnZunmqr_bufferSize
-                ](
-                    call.session.handle,
-                    side,
-                    form,
-                    m,
-                    n,
-                    k,
-                    call.of(packed),
-                    m,
-                    call.of(taus),
-                    call.of(x),
-                    m,
-                    &raw mut call.needs.elements
-                )
-            ),
-            false => typed!(
-                x.dtype,
-                [cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr](
-                    call.session.handle,
-                    side,
-                    form,
-                    m,
-                    n,
-                    k,
-                    call.of(packed),
-                    m,
-                    call.of(taus),
-                    call.of(x),
-                    m,
-                    call.device.cast(),
-                    call.needs.elements,
-                    call.info
-                )
-            ),
+                ],
+                [cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr],
+                [side, form, m, n, k, call.of(packed), m, call.of(taus), call.of(x), m],
+                []
+            )
         })
     }
 }
@@ -285,49 +222,25 @@ pub unsafe fn heevj(job: &mut Job<'_>, a: &Work, values: &Work, with_vectors: bo
     job.screen()?;
     // SAFETY: the caller's conditions.
     unsafe {
-        job.cusolver("heevjBatched", JACOBI_BATCH, Finding::NoConvergence, |call| match call.is_query {
-            true => typed!(
+        job.cusolver("heevjBatched", JACOBI_BATCH, Finding::NoConvergence, |call| {
+            typed!(
+                call,
                 a.dtype,
                 [
                     cusolverDnSsyevjBatched_bufferSize,
                     cusolverDnDsyevjBatched_bufferSize,
                     cusolverDnCheevjBatched_bufferSize,
                     cusolverDnZheevjBatched_bufferSize
-                ](
-                    call.session.handle,
-                    mode,
-                    LOWER,
-                    n,
-                    call.of(a),
-                    n,
-                    call.of(values),
-                    &raw mut call.needs.elements,
-                    call.session.heevj,
-                    call.count
-                )
-            ),
-            false => typed!(
-                a.dtype,
+                ],
                 [
                     cusolverDnSsyevjBatched,
                     cusolverDnDsyevjBatched,
                     cusolverDnCheevjBatched,
                     cusolverDnZheevjBatched
-                ](
-                    call.session.handle,
-                    mode,
-                    LOWER,
-                    n,
-                    call.of(a),
-                    n,
-                    call.of(values),
-                    call.device.cast(),
-                    call.needs.elements,
-                    call.info,
-                    call.session.heevj,
-                    call.count
-                )
-            ),
+                ],
+                [mode, LOWER, n, call.of(a), n, call.of(values)],
+                [call.session.heevj, call.count]
+            )
         })
     }
 }
@@ -363,57 +276,25 @@ pub unsafe fn gesvdj(
     job.screen()?;
     // SAFETY: the caller's conditions.
     unsafe {
-        job.cusolver("gesvdjBatched", JACOBI_BATCH, Finding::NoConvergence, |call| match call.is_query {
-            true => typed!(
+        job.cusolver("gesvdjBatched", JACOBI_BATCH, Finding::NoConvergence, |call| {
+            typed!(
+                call,
                 a.dtype,
                 [
                     cusolverDnSgesvdjBatched_bufferSize,
                     cusolverDnDgesvdjBatched_bufferSize,
                     cusolverDnCgesvdjBatched_bufferSize,
                     cusolverDnZgesvdjBatched_bufferSize
-                ](
-                    call.session.handle,
-                    mode,
-                    m,
-                    n,
-                    call.of(a),
-                    m,
-                    call.of(values),
-                    call.of(u),
-                    m,
-                    call.of(v),
-                    n,
-                    &raw mut call.needs.elements,
-                    call.session.gesvdj,
-                    call.count
-                )
-            ),
-            false => typed!(
-                a.dtype,
+                ],
                 [
                     cusolverDnSgesvdjBatched,
                     cusolverDnDgesvdjBatched,
                     cusolverDnCgesvdjBatched,
                     cusolverDnZgesvdjBatched
-                ](
-                    call.session.handle,
-                    mode,
-                    m,
-                    n,
-                    call.of(a),
-                    m,
-                    call.of(values),
-                    call.of(u),
-                    m,
-                    call.of(v),
-                    n,
-                    call.device.cast(),
-                    call.needs.elements,
-                    call.info,
-                    call.session.gesvdj,
-                    call.count
-                )
-            ),
+                ],
+                [mode, m, n, call.of(a), m, call.of(values), call.of(u), m, call.of(v), n],
+                [call.session.gesvdj, call.count]
+            )
         })
     }
 }
