@@ -20,22 +20,18 @@ pub unsafe fn axpy(gpu: &Gpu, alpha: Scalar, x: Stack, y: Stack) -> Result<()> {
     }
 }
 
-pub unsafe fn swap(gpu: &Gpu, x: Stack, y: Stack) -> Result<()> {
+/// Exchanges `x` and `y`, or with `h` rotates them.
+pub unsafe fn change_pair(gpu: &Gpu, x: Stack, y: Stack, h: Option<[[f64; 2]; 2]>) -> Result<()> {
     let types = [("T", x.dtype), ("Real", x.dtype.working().real())];
-    let kernel = Kernel { name: "swap", file: PAIRS, types: &types, ..Kernel::default() };
+    let pair = Arguments::default().structure(x.words()).structure(y.words()).size(x.rows());
+    let (name, arguments) = match h {
+        None => ("swap", pair),
+        Some(h) => ("rot", pair.structure(h.into_iter().flatten().map(f64::to_bits))),
+    };
     // SAFETY: the caller's conditions.
-    unsafe { gpu.launch(&kernel, x.rows(), pair(x, y)) }
-}
-
-pub unsafe fn rot(gpu: &Gpu, x: Stack, y: Stack, h: [[f64; 2]; 2]) -> Result<()> {
-    let types = [("T", x.dtype), ("Real", x.dtype.working().real())];
-    let kernel = Kernel { name: "rot", file: PAIRS, types: &types, ..Kernel::default() };
-    // SAFETY: the caller's conditions.
-    unsafe { gpu.launch(&kernel, x.rows(), pair(x, y).structure(h.into_iter().flatten().map(f64::to_bits))) }
-}
-
-fn pair(x: Stack, y: Stack) -> Arguments {
-    Arguments::default().structure(x.words()).structure(y.words()).size(x.rows())
+    unsafe {
+        gpu.launch(&Kernel { name, file: PAIRS, types: &types, ..Kernel::default() }, x.rows(), arguments)
+    }
 }
 
 pub unsafe fn dot(gpu: &Gpu, x: Stack, conjugate: bool, y: Stack) -> Result<Scalar> {

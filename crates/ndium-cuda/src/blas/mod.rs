@@ -58,8 +58,8 @@ pub unsafe fn run(gpu: &Gpu, blas: Blas, call: &Call<'_>) -> Result<Report> {
             Blas::Axpy(alpha) => level1::axpy(gpu, alpha, x(0), y(0)),
             Blas::Scal(alpha) => stack::scale(gpu, alpha, y(0), y(0)),
             Blas::Copy => stack::copy(gpu, x(0), false, y(0)),
-            Blas::Swap => level1::swap(gpu, y(0), y(1)),
-            Blas::Rot(h) => level1::rot(gpu, y(0), y(1), h),
+            Blas::Swap => level1::change_pair(gpu, y(0), y(1), None),
+            Blas::Rot(h) => level1::change_pair(gpu, y(0), y(1), Some(h)),
             Blas::Gemv(scalars, trans) => {
                 match (inputs[0].dtype, Meant::new(inputs[0].dtype, trans.of(inputs[0]))) {
                     (dtype, a) if dtype == dtype.working() => {

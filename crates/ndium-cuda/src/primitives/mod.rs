@@ -30,11 +30,12 @@ pub unsafe fn run(
     plan: &Plan,
     starts: &Addresses,
 ) -> Result<()> {
-    let run = if program.outputs().iter().any(|output| output.reduction.is_some()) {
-        reduce::reduce
-    } else {
-        map::map
-    };
+    let reduces = program.outputs().iter().any(|output| output.reduction.is_some());
     // SAFETY: the operands are those of a valid call.
-    unsafe { run(gpu, program, scalars, plan, starts) }
+    unsafe {
+        match reduces {
+            true => reduce::pass(gpu, program, Some(scalars), plan, starts),
+            false => map::map(gpu, program, scalars, plan, starts),
+        }
+    }
 }

@@ -13,17 +13,6 @@ use crate::runtime::Arguments;
 const PER_THREAD: usize = 32;
 const WARP: usize = 32;
 
-pub unsafe fn reduce(
-    gpu: &Gpu,
-    program: &Program,
-    scalars: &[Scalar],
-    plan: &Plan,
-    starts: &Addresses,
-) -> Result<()> {
-    // SAFETY: the operands are those of a valid call.
-    unsafe { pass(gpu, program, Some(scalars), plan, starts) }
-}
-
 /// The size of a `Total` in `totals.cuh`.
 pub(super) fn total_size(reduction: Reduction, dtype: DType) -> usize {
     match reduction {
@@ -34,7 +23,7 @@ pub(super) fn total_size(reduction: Reduction, dtype: DType) -> usize {
 }
 
 /// The first pass has the program's `scalars`. In a later one, the one input holds the partial results of the pass before.
-unsafe fn pass(
+pub unsafe fn pass(
     gpu: &Gpu,
     program: &Program,
     scalars: Option<&[Scalar]>,

@@ -83,19 +83,8 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Runs `solver` on the matrices of `a`, and waits for the verdict.
+    /// Runs `solver` on the matrices of `a`, and waits for the verdict, with any [doubts](Self::doubting).
     pub fn run(
-        gpu: &'a Gpu,
-        op: &'static str,
-        dtype: DType,
-        a: Matrices,
-        solver: impl FnOnce(&mut Job<'a>) -> Result<()>,
-    ) -> Result<Outcome> {
-        Ok(Job::run_with_doubts(gpu, op, dtype, a, solver)?.map(drop))
-    }
-
-    /// [`run`](Self::run), for a solver that may have [doubts](Self::doubting).
-    pub fn run_with_doubts(
         gpu: &'a Gpu,
         op: &'static str,
         dtype: DType,

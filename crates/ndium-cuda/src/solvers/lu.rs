@@ -4,7 +4,7 @@ use ndium_core::primitive::{Doubt, Form, Matrices, Triangle, Triangular};
 use ndium_core::{Address, Buffer, DType, Result};
 
 use super::job::{Job, NULL, Share, Work, kernels};
-use super::staging::{Lines, Rule, STAGING, Scales, Source, transposed};
+use super::staging::{Lines, Rule, STAGING, Scales, Source};
 use super::{routines, triangular};
 
 const LU: &str = kernels!("lu.cu");
@@ -119,8 +119,8 @@ impl Factors {
                 triangular::substitute(job, lu, part(Triangle::Lower, true), false, x)?;
                 triangular::substitute(job, lu, part(Triangle::Upper, false), false, x)?;
             } else {
-                triangular::substitute(job, transposed(lu), part(Triangle::Lower, false), true, x)?;
-                triangular::substitute(job, transposed(lu), part(Triangle::Upper, true), true, x)?;
+                triangular::substitute(job, lu.t(), part(Triangle::Lower, false), true, x)?;
+                triangular::substitute(job, lu.t(), part(Triangle::Upper, true), true, x)?;
                 exchange(self.pivots.at(0), true)?;
             }
             self.exchanges.as_ref().map_or(Ok(()), |exchanges| exchange(exchanges.start(), true))
@@ -231,7 +231,7 @@ pub unsafe fn factor(job: &mut Job<'_>, a: Matrices, to: Address, pivots: Addres
     unsafe {
         let factors = Factors::new(job, Source::of(a))?;
         job.store(Source::of(factors.lu.matrices), to)?;
-        job.renumber(transposed(factors.pivots.matrices), -1, pivots)?;
+        job.renumber(factors.pivots.matrices.t(), -1, pivots)?;
         for doubt in [Doubt::Singular, Doubt::Pivot] {
             job.doubting(doubt, |job| factors.examine(job, Source::of(a), doubt))?;
         }

@@ -30,34 +30,31 @@ pub unsafe fn run(gpu: &Gpu, solver: Solver, batch: &[usize], call: &Call<'_>) -
     let optional = |i: usize| call.outputs.get(i).map(|output| output.address);
     let (a, first, second) = (input(0), call.outputs[0].address, optional(1).unwrap_or(Address::NOWHERE));
     let (op, dtype) = (call.op, call.inputs[0].dtype);
-    let doubting = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| Job::run_with_doubts(gpu, op, dtype, a, work);
-    let plain = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| {
-        Ok(Job::run(gpu, op, dtype, a, work)?.map(|()| Doubt::None))
-    };
+    let run = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| Job::run(gpu, op, dtype, a, work);
     // SAFETY: the call is valid, so it has the operands that its solver takes, in shapes that agree.
     unsafe {
         match solver {
-            Solver::Solve => doubting(&|job| lu::solve(job, a, input(1), first)),
-            Solver::Inverse => doubting(&|job| lu::invert(job, a, first)),
-            Solver::Det { .. } => doubting(&|job| lu::determinants(job, a, first, optional(1))),
+            Solver::Solve => run(&|job| lu::solve(job, a, input(1), first)),
+            Solver::Inverse => run(&|job| lu::invert(job, a, first)),
+            Solver::Det { .. } => run(&|job| lu::determinants(job, a, first, optional(1))),
             Solver::SolveTriangular(part, form) => {
-                plain(&|job| triangular::solve(job, a, part, form, input(1), first))
+                run(&|job| triangular::solve(job, a, part, form, input(1), first))
             }
-            Solver::Lu => doubting(&|job| lu::factor(job, a, first, second)),
-            Solver::LuSolve(form) => plain(&|job| lu::solve_again(job, a, input(1), form, input(2), first)),
-            Solver::Cholesky(triangle) => doubting(&|job| triangular::cholesky(job, a, triangle, first)),
-            Solver::Qr { .. } => plain(&|job| qr::factor(job, a, first, second, optional(2))),
-            Solver::QrForm { width } => plain(&|job| qr::form(job, a, input(1), width, first)),
-            Solver::QrApply(form) => plain(&|job| qr::apply(job, a, input(1), form, input(2), first)),
+            Solver::Lu => run(&|job| lu::factor(job, a, first, second)),
+            Solver::LuSolve(form) => run(&|job| lu::solve_again(job, a, input(1), form, input(2), first)),
+            Solver::Cholesky(triangle) => run(&|job| triangular::cholesky(job, a, triangle, first)),
+            Solver::Qr { .. } => run(&|job| qr::factor(job, a, first, second, optional(2))),
+            Solver::QrForm { width } => run(&|job| qr::form(job, a, input(1), width, first)),
+            Solver::QrApply(form) => run(&|job| qr::apply(job, a, input(1), form, input(2), first)),
             Solver::Eigh { triangle, .. } => by_best_method(a, |method| {
-                plain(&|job| spectral::eigh(job, method, a, triangle, first, optional(1)))
+                run(&|job| spectral::eigh(job, method, a, triangle, first, optional(1)))
             }),
             Solver::Svd { full, .. } => {
                 let vectors = optional(2).map(|vh| [second, vh]);
-                by_best_method(a, |method| plain(&|job| spectral::svd(job, method, a, full, first, vectors)))
+                by_best_method(a, |method| run(&|job| spectral::svd(job, method, a, full, first, vectors)))
             }
             Solver::Eig { .. } => {
-                Ok(plain(&|job| spectral::eig(job, a, first, optional(1)))?.and(Ok(Doubt::Scale)))
+                Ok(run(&|job| spectral::eig(job, a, first, optional(1)))?.and(Ok(Doubt::Scale)))
             }
             Solver::SquareRoot { .. } => Err(gpu.lacks(call.op)),
         }

@@ -5,7 +5,7 @@ use ndium_core::{Address, Buffer, Result};
 
 use super::job::{Finding, Job, NULL, Share, Work, kernels};
 use super::routines;
-use super::staging::{Fill, Lines, Rule, Source, transposed};
+use super::staging::{Fill, Lines, Rule, Source};
 
 const QR: &str = kernels!("qr.cu");
 
@@ -70,11 +70,8 @@ unsafe fn step_by_step(job: &Job<'_>, a: &Work, taus: &Work, order: Option<Addre
 
 /// The first `steps` reflections, and their taus as a column.
 fn first(steps: usize, factors: Matrices, taus: Matrices) -> [Source; 2] {
-    [
-        Matrices { shape: [factors.shape[0], steps], ..factors },
-        Matrices { shape: [steps, 1], ..transposed(taus) },
-    ]
-    .map(Source::of)
+    [Matrices { shape: [factors.shape[0], steps], ..factors }, Matrices { shape: [steps, 1], ..taus.t() }]
+        .map(Source::of)
 }
 
 unsafe fn reflect(job: &Job<'_>, packed: &Work, taus: &Work, form: Form, x: &Work) -> Result<()> {

@@ -5,7 +5,7 @@ use ndium_core::{Address, Result};
 
 use super::job::{Finding, Job, Share, Work};
 use super::routines;
-use super::staging::{Fill, Lines, Rule, STAGING, Scales, Source, transposed};
+use super::staging::{Fill, Lines, Rule, STAGING, Scales, Source};
 
 /// Which of cuSOLVER's algorithms is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +65,7 @@ pub unsafe fn svd(
 ) -> Result<()> {
     // `gesvd` takes no wide matrix. If A^T = U S V^H, then A = (V^H)^T S U^T.
     let is_wide = a.shape[0] < a.shape[1];
-    let tall = if is_wide { transposed(a) } else { a };
+    let tall = if is_wide { a.t() } else { a };
     let [m, n] = tall.shape;
     let (width, is_jacobi) = (if full { m } else { n }, method == Method::Jacobi);
     // SAFETY: the caller's conditions.
@@ -91,10 +91,10 @@ pub unsafe fn svd(
         // Jacobi's method gives V itself.
         let vh = Source {
             conjugated: is_jacobi,
-            ..Source::of(if is_jacobi { transposed(v.matrices) } else { v.matrices })
+            ..Source::of(if is_jacobi { v.matrices.t() } else { v.matrices })
         };
         let [u, vh] = match is_wide {
-            true => [vh, u].map(|factor| Source { stored: transposed(factor.stored), ..factor }),
+            true => [vh, u].map(|factor| Source { stored: factor.stored.t(), ..factor }),
             false => [u, vh],
         };
         store_vectors(job, u, to_u)?;

@@ -92,10 +92,6 @@ impl Source {
     }
 }
 
-pub fn transposed(a: Matrices) -> Matrices {
-    Matrices { shape: [a.shape[1], a.shape[0]], strides: [a.strides[1], a.strides[0]], ..a }
-}
-
 fn words(a: Matrices) -> [u64; 6] {
     let Matrices { address, step, shape: [rows, columns], strides: [down, across], .. } = a;
     [address.0.addr() as u64, step as u64, down as u64, across as u64, rows as u64, columns as u64]

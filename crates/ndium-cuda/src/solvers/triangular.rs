@@ -5,7 +5,7 @@ use ndium_core::{Address, Result, Scalar};
 
 use super::job::{Finding, Job, Share, Work, kernels};
 use super::routines;
-use super::staging::{Fill, Lines, Rule, Source, transposed};
+use super::staging::{Fill, Lines, Rule, Source};
 
 const TRIANGULAR: &str = kernels!("triangular.cu");
 
@@ -52,8 +52,7 @@ pub unsafe fn solve(
     };
     // SAFETY: the caller's conditions.
     unsafe {
-        let a =
-            job.load(Source { fills, conjugated, ..Source::of(if conjugated { transposed(a) } else { a }) })?;
+        let a = job.load(Source { fills, conjugated, ..Source::of(if conjugated { a.t() } else { a }) })?;
         let x = job.load(Source::of(b))?;
         refuse_zero_pivots(job, &a)?;
         if job.is_small(a.shape()) {
@@ -79,7 +78,7 @@ pub unsafe fn solve(
 
 pub unsafe fn cholesky(job: &mut Job<'_>, a: Matrices, triangle: Triangle, to: Address) -> Result<()> {
     // An upper triangle is read as that of conj(A) = L L^H, and then U is the plain transpose of L.
-    let as_lower = |a| if triangle == Triangle::Lower { a } else { transposed(a) };
+    let as_lower = |a: Matrices| if triangle == Triangle::Lower { a } else { a.t() };
     let lower = |a| Source { fills: [Fill::Copy, Fill::Real, Fill::Zero], ..Source::of(a) };
     let n = a.shape[0];
     // SAFETY: the caller's conditions.
