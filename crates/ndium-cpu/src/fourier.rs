@@ -1,8 +1,7 @@
 //! Fourier transforms, handed to `ndium-fft`.
 
-use ndium_core::primitive::{Direction, Transform};
+use ndium_core::primitive::Transform;
 use ndium_core::{DType, Operand, Result};
-use ndium_fft::Kind;
 
 use crate::memory::lacking;
 
@@ -13,17 +12,11 @@ pub unsafe fn run(
     from: &Operand,
     to: &Operand,
 ) -> Result<()> {
-    let kind = match direction {
-        Direction::Forward => Kind::Forward,
-        Direction::Inverse => Kind::Inverse,
-        Direction::FromReal => Kind::FromReal,
-        Direction::ToReal => Kind::ToReal,
-    };
     let (([outer, _, inner], strides), written) =
         (from.layout.as_fixed().expect("there are three axes"), to.shape()[1]);
     let output = (to.address.0, [written * inner, inner, 1].map(|stride| stride as isize));
     let transform = ndium_fft::Transform {
-        kind,
+        direction,
         len,
         counts: [outer, inner],
         input: (from.address.0, strides),

@@ -13,7 +13,7 @@ use ndium_host::tuning::fft::{MOST_PLANS, SMALL_PLAN};
 use rustfft::FftNum;
 
 use crate::plan::Plan;
-use crate::{Kind, Result};
+use crate::{Direction, Result};
 
 struct Entry {
     key: [usize; 2],
@@ -22,22 +22,26 @@ struct Entry {
 
 thread_local!(static PLANS: Cell<Vec<Entry>> = const { Cell::new(Vec::new()) });
 
-pub fn plan<T: Real + FftNum>(kind: Kind, len: usize) -> Result<Arc<Plan<T>>> {
+pub fn plan<T: Real + FftNum>(direction: Direction, len: usize) -> Result<Arc<Plan<T>>> {
     // A thread that is exiting has no cache.
     let mut plans = PLANS.try_with(Cell::take).unwrap_or_default();
-    let plan = find_or_add(&mut plans, kind, len);
+    let plan = find_or_add(&mut plans, direction, len);
     let _ = PLANS.try_with(|cache| cache.set(plans));
     plan
 }
 
 /// `plans` starts with the one used last.
-fn find_or_add<T: Real + FftNum>(plans: &mut Vec<Entry>, kind: Kind, len: usize) -> Result<Arc<Plan<T>>> {
-    let key = [kind as usize, len];
+fn find_or_add<T: Real + FftNum>(
+    plans: &mut Vec<Entry>,
+    direction: Direction,
+    len: usize,
+) -> Result<Arc<Plan<T>>> {
+    let key = [direction as usize, len];
     if let Some(index) = plans.iter().position(|entry| entry.key == key && entry.plan.is::<Plan<T>>()) {
         plans[..=index].rotate_right(1);
         return Ok(plans[0].plan.clone().downcast().expect("its type was checked"));
     }
-    let plan = cache::take(key).map_or_else(|| Plan::new(kind, len).map(Arc::new), Ok)?;
+    let plan = cache::take(key).map_or_else(|| Plan::new(direction, len).map(Arc::new), Ok)?;
     if plan.bytes() <= SMALL_PLAN {
         plans.insert(0, Entry { key, plan: plan.clone() });
         plans.truncate(MOST_PLANS);
@@ -53,9 +57,9 @@ mod tests {
 
     #[test]
     fn recent_plans_are_reused_and_old_ones_dropped() {
-        let get = |len| plan::<f32>(Kind::Forward, len).unwrap();
+        let get = |len| plan::<f32>(Direction::Forward, len).unwrap();
         let (kept, dropped) = (get(5), get(6));
-        plan::<f64>(Kind::Forward, 5).unwrap();
+        plan::<f64>(Direction::Forward, 5).unwrap();
         for len in 10..10 + MOST_PLANS {
             get(len);
             assert!(Arc::ptr_eq(&kept, &get(5)));
@@ -65,7 +69,7 @@ mod tests {
 
     #[test]
     fn a_large_plan_is_shared_and_can_be_given_up() {
-        let get = || plan::<f64>(Kind::Forward, 1 << 14).unwrap();
+        let get = || plan::<f64>(Direction::Forward, 1 << 14).unwrap();
         let first = get();
         assert!(Arc::ptr_eq(&first, &std::thread::spawn(get).join().unwrap()));
         cache::clear_cache();

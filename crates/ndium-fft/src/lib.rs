@@ -21,6 +21,7 @@ mod split;
 #[allow(unsafe_code)]
 mod transform;
 
-pub use transform::{Kind, Transform};
+pub use ndium_host::options::Direction;
+pub use transform::Transform;
 
 type Result<T = ()> = std::result::Result<T, ndium_host::shortage::OutOfMemory>;

@@ -12,7 +12,7 @@ use crate::chirp::Chirp;
 use crate::real::Halving;
 use crate::short::Short;
 use crate::split::Split;
-use crate::{Kind, Result};
+use crate::{Direction, Result};
 
 /// A complex transform.
 pub enum Method<T: Real + FftNum> {
@@ -33,12 +33,12 @@ pub struct Plan<T: Real + FftNum> {
 
 impl<T: Real + FftNum> Plan<T> {
     /// The choice depends on the length alone, so that the result is the same at any thread count.
-    pub fn new(kind: Kind, len: usize) -> Result<Self> {
-        let direction = match kind {
-            Kind::Forward | Kind::FromReal => FftDirection::Forward,
-            Kind::Inverse | Kind::ToReal => FftDirection::Inverse,
+    pub fn new(direction: Direction, len: usize) -> Result<Self> {
+        let halved = matches!(direction, Direction::FromReal | Direction::ToReal) && len.is_multiple_of(2);
+        let direction = match direction {
+            Direction::Forward | Direction::FromReal => FftDirection::Forward,
+            Direction::Inverse | Direction::ToReal => FftDirection::Inverse,
         };
-        let halved = matches!(kind, Kind::FromReal | Kind::ToReal) && len.is_multiple_of(2);
         let halving = halved.then(|| Halving::new(len, direction)).transpose()?;
         let len = if halved { len / 2 } else { len };
         let method = if len <= LONGEST_SHORT {

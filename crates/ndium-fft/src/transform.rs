@@ -1,5 +1,6 @@
 //! A batch of transforms along one axis.
 
+use ndium_host::options::Direction;
 use ndium_host::scalar::{Element, Real};
 use ndium_host::scratch::Scratch;
 use ndium_host::threads;
@@ -13,24 +14,11 @@ use crate::real::{Halving, mirror};
 use crate::short::{Batch, Lines, Panel};
 use crate::{Result, cache};
 
-/// Which transform. None divides by the length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Complex to complex, with a negative exponent.
-    Forward,
-    /// Complex to complex, with a positive exponent.
-    Inverse,
-    /// Forward, from `len` real numbers to the first `len / 2 + 1` of their spectrum.
-    FromReal,
-    /// Inverse, from those back to real numbers.
-    ToReal,
-}
-
 /// Transforms along the middle axis of three.
 #[derive(Clone, Copy, Debug)]
 pub struct Transform {
     /// Which transform.
-    pub kind: Kind,
+    pub direction: Direction,
     /// Its length.
     pub len: usize,
     /// The extents of the first and last axes.
@@ -78,7 +66,7 @@ impl Transform {
     /// # Safety
     /// The conditions of [`Transform::run`] hold, for the precision `T`.
     unsafe fn run_as<T: Real + FftNum>(&self) -> Result {
-        let plan = cache::plan::<T>(self.kind, self.len)?;
+        let plan = cache::plan::<T>(self.direction, self.len)?;
         let (lines, sets) = (self.counts[self.panel_axis()], self.counts[1 - self.panel_axis()]);
         let halving = plan.halving.as_ref();
         match &plan.method {
@@ -107,16 +95,16 @@ impl Transform {
     unsafe fn run_panel<T: Real + FftNum>(&self, panel: &mut Panel<'_, T>, halving: Option<&Halving<T>>) {
         let (len, spectrum, scale, at) =
             (self.len, self.len / 2 + 1, T::of(self.scale), &panel.lines.clone());
-        // SAFETY: each arm gives the operands the types and lengths that its kind has. It has finished with the
+        // SAFETY: each arm gives the operands the types and lengths that its direction has. It has finished with the
         // input before it borrows the output, which may be the same memory.
         unsafe {
-            match self.kind {
-                Kind::Forward | Kind::Inverse => {
+            match self.direction {
+                Direction::Forward | Direction::Inverse => {
                     copy(self.lines(false, at, len), panel.matrix(len));
                     panel.transform(scale, |_, _| {});
                     copy(panel.matrix(len).as_ref(), self.lines(true, at, len));
                 }
-                Kind::FromReal => {
+                Direction::FromReal => {
                     if halving.is_none() {
                         panel.rows().for_each(|row| row.fill(Element::ZERO));
                     }
@@ -127,7 +115,7 @@ impl Transform {
                     });
                     copy(panel.matrix(spectrum).as_ref(), self.lines(true, at, spectrum));
                 }
-                Kind::ToReal => {
+                Direction::ToReal => {
                     copy(self.lines(false, at, spectrum), panel.matrix(spectrum));
                     panel.rows().for_each(|row| match halving {
                         Some(halving) => halving.convert(row.into()),
@@ -150,19 +138,22 @@ impl Transform {
         halving: Option<&Halving<T>>,
         at: &Lines,
     ) -> Result {
-        let (kind, len, spectrum, halved) = (self.kind, self.len, self.len / 2 + 1, halving.is_some());
-        let (is_real, inner) =
-            (matches!(kind, Kind::FromReal | Kind::ToReal), if halved { len / 2 } else { len });
-        let reads_directly = match kind {
-            Kind::Forward | Kind::Inverse => self.input.0 != self.output.0,
-            _ => kind == Kind::FromReal && halved && self.input.1[1] == 1,
+        let (direction, len, spectrum, halved) =
+            (self.direction, self.len, self.len / 2 + 1, halving.is_some());
+        let (is_real, inner) = (
+            matches!(direction, Direction::FromReal | Direction::ToReal),
+            if halved { len / 2 } else { len },
+        );
+        let reads_directly = match direction {
+            Direction::Forward | Direction::Inverse => self.input.0 != self.output.0,
+            _ => direction == Direction::FromReal && halved && self.input.1[1] == 1,
         };
         let writes_directly = !is_real || (halved && self.output.1[1] == 1);
         let room = inner + usize::from(halved);
         let staging = |is_direct| Scratch::<Complex<T>>::stale(if is_direct { 0 } else { room });
         let (source, target) = (&mut staging(reads_directly)?[..], &mut staging(writes_directly)?[..]);
 
-        // SAFETY: each operand gets the type and length that its kind has, where consecutive real numbers pass for
+        // SAFETY: each operand gets the type and length that its direction has, where consecutive real numbers pass for
         // half as many complex ones. An input that is also the output has been copied before that is borrowed.
         unsafe {
             let from = if reads_directly && is_real {
@@ -174,10 +165,10 @@ impl Transform {
                     source.fill(Element::ZERO);
                 }
                 let row = MatMut::row_major(source, [1, room]);
-                match kind {
-                    Kind::Forward | Kind::Inverse => copy_long(self.lines(false, at, len), row),
-                    Kind::FromReal => copy_long(self.lines(false, at, len), parts(row, halved, len)),
-                    Kind::ToReal => {
+                match direction {
+                    Direction::Forward | Direction::Inverse => copy_long(self.lines(false, at, len), row),
+                    Direction::FromReal => copy_long(self.lines(false, at, len), parts(row, halved, len)),
+                    Direction::ToReal => {
                         copy_long(self.lines(false, at, spectrum), row.block(.., ..spectrum));
                         match halving {
                             Some(halving) => halving.convert(source.into()),
@@ -187,9 +178,9 @@ impl Transform {
                 }
                 Strided::from(&source[..inner])
             };
-            let mut to = match kind {
+            let mut to = match direction {
                 _ if !writes_directly => StridedMut::from(&mut *target),
-                Kind::ToReal => {
+                Direction::ToReal => {
                     StridedMut::from_raw(self.lines::<T, &mut T>(true, at, len).as_ptr().cast(), inner, 1)
                 }
                 _ => self.lines(true, at, room).row(0),
@@ -198,15 +189,17 @@ impl Transform {
                 Long::Split(split) => split.run(from, to.as_mut().part(..inner), T::of(self.scale))?,
                 Long::Chirp(chirp) => chirp.run(from, to.as_mut().part(..inner), T::of(self.scale))?,
             }
-            match (kind, halving) {
-                (Kind::FromReal, Some(halving)) => halving.convert(to),
-                (Kind::FromReal, None) => to[0].im = T::ZERO,
+            match (direction, halving) {
+                (Direction::FromReal, Some(halving)) => halving.convert(to),
+                (Direction::FromReal, None) => to[0].im = T::ZERO,
                 _ => {}
             }
             if !writes_directly {
                 let row = MatMut::row_major(target, [1, room]);
-                match kind {
-                    Kind::ToReal => copy_long(parts(row, halved, len).as_ref(), self.lines(true, at, len)),
+                match direction {
+                    Direction::ToReal => {
+                        copy_long(parts(row, halved, len).as_ref(), self.lines(true, at, len))
+                    }
                     _ => copy_long(row.as_ref().block(.., ..spectrum), self.lines(true, at, spectrum)),
                 }
             }

@@ -68,6 +68,30 @@ pub enum Symmetry {
     Hermitian,
 }
 
+/// Which Fourier transform. None divides by the length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// Complex to complex, with a negative exponent.
+    Forward,
+    /// Complex to complex, with a positive exponent.
+    Inverse,
+    /// Forward, from `len` real numbers to the first `len / 2 + 1` of their spectrum.
+    FromReal,
+    /// Inverse, from those back to real numbers. The imaginary parts that symmetry makes zero are ignored.
+    ToReal,
+}
+
+impl Direction {
+    /// How many elements a line of the input and of the output has, in a transform of length `len`.
+    pub const fn extents(self, len: usize) -> [usize; 2] {
+        match self {
+            Direction::Forward | Direction::Inverse => [len, len],
+            Direction::FromReal => [len, len / 2 + 1],
+            Direction::ToReal => [len / 2 + 1, len],
+        }
+    }
+}
+
 /// The elements `(i, j)` with `low <= i - j <= high`: everything, a triangle or a band.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Band {

@@ -1,31 +1,9 @@
 //! Discrete Fourier transforms, one axis at a time.
 
+pub use ndium_host::options::Direction;
+
 use super::{Inference, is_dense, is_lapack};
 use crate::{DType, Operand, Result};
-
-/// Which transform. None divides by the length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Direction {
-    /// Complex to complex, with a negative exponent.
-    Forward,
-    /// Complex to complex, with a positive exponent.
-    Inverse,
-    /// Forward, from `len` real numbers to the first `len / 2 + 1` of their spectrum.
-    FromReal,
-    /// Inverse, from those back to real numbers. The imaginary parts that symmetry makes zero are ignored.
-    ToReal,
-}
-
-impl Direction {
-    /// How many elements a line of the input and of the output has, in a transform of length `len`.
-    pub const fn extents(self, len: usize) -> [usize; 2] {
-        match self {
-            Direction::Forward | Direction::Inverse => [len, len],
-            Direction::FromReal => [len, len / 2 + 1],
-            Direction::ToReal => [len / 2 + 1, len],
-        }
-    }
-}
 
 /// Transforms of any length along the middle axis of three, in single or double precision.
 ///
