@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Range, Sub};
 
 use super::{Mask, Vector, lane_or_zero, store_lanes};
+use crate::intrinsics;
 use crate::simd::{Baseline, Isa};
 
 macro_rules! operators {
@@ -79,69 +80,26 @@ macro_rules! register {
                 le(y) -> $mask = |x| -<$truth>::from(x <= y);
             }
 
-            #[inline(always)]
-            unsafe fn splat(value: $lane) -> Self {
-                Self([value; $lanes])
-            }
-
-            #[inline(always)]
-            unsafe fn load(from: *const $lane) -> Self {
-                // SAFETY: the caller vouches for every lane.
-                Self(unsafe { from.cast::<[$lane; $lanes]>().read_unaligned() })
-            }
-
-            #[inline(always)]
-            unsafe fn store(self, to: *mut $lane) {
-                // SAFETY: the caller vouches for every lane.
-                unsafe { to.cast::<[$lane; $lanes]>().write_unaligned(self.0) }
-            }
-
-            #[inline(always)]
-            unsafe fn span(lanes: Range<usize>) -> $mask {
-                $mask(from_fn(|i| -<$truth>::from(lanes.contains(&i))))
-            }
-
-            #[inline(always)]
-            unsafe fn load_masked(from: *const $lane, mask: $mask) -> Self {
-                // SAFETY: the caller vouches for the lanes of the mask.
-                Self(from_fn(|i| unsafe { lane_or_zero(from, mask.bits(), i) }))
-            }
-
-            #[inline(always)]
-            unsafe fn store_masked(self, to: *mut $lane, mask: $mask) {
-                // SAFETY: the caller vouches for the lanes of the mask.
-                unsafe { store_lanes(self, to, mask.bits()) }
-            }
-
-            #[inline(always)]
-            fn select(mask: $mask, yes: Self, no: Self) -> Self {
-                Self(from_fn(|i| if mask.0[i] < 0 { yes.0[i] } else { no.0[i] }))
-            }
-
-            #[inline(always)]
-            fn sum(self) -> $lane {
-                let halves: [$lane; $lanes / 2] = from_fn(|i| self.0[i] + self.0[i + $lanes / 2]);
-                halves.iter().sum()
-            }
-
-            #[inline(always)]
-            fn first(self) -> $lane {
-                self.0[0]
-            }
-
-            #[inline(always)]
-            fn swap_pairs(self) -> Self {
-                Self(from_fn(|i| self.0[i ^ 1]))
-            }
-
-            #[inline(always)]
-            fn alternate(self, odd: Self) -> Self {
-                Self(from_fn(|i| [self, odd][i % 2].0[i]))
-            }
-
-            #[inline(always)]
-            fn zip(self, other: Self) -> [Self; 2] {
-                from_fn(|half| Self(from_fn(|i| [self, other][i % 2].0[(half * $lanes + i) / 2])))
+            intrinsics! {
+                unsafe fn splat(value: $lane) -> Self = Self([value; $lanes]);
+                unsafe fn load(from: *const $lane) -> Self = Self(from.cast::<[$lane; $lanes]>().read_unaligned());
+                unsafe fn store(self, to: *mut $lane) = to.cast::<[$lane; $lanes]>().write_unaligned(self.0);
+                unsafe fn span(lanes: Range<usize>) -> $mask =
+                    $mask(from_fn(|i| -<$truth>::from(lanes.contains(&i))));
+                unsafe fn load_masked(from: *const $lane, mask: $mask) -> Self =
+                    Self(from_fn(|i| lane_or_zero(from, mask.bits(), i)));
+                unsafe fn store_masked(self, to: *mut $lane, mask: $mask) = store_lanes(self, to, mask.bits());
+                fn select(mask: $mask, yes: Self, no: Self) -> Self =
+                    Self(from_fn(|i| if mask.0[i] < 0 { yes.0[i] } else { no.0[i] }));
+                fn sum(self) -> $lane = {
+                    let halves: [$lane; $lanes / 2] = from_fn(|i| self.0[i] + self.0[i + $lanes / 2]);
+                    halves.iter().sum()
+                };
+                fn first(self) -> $lane = self.0[0];
+                fn swap_pairs(self) -> Self = Self(from_fn(|i| self.0[i ^ 1]));
+                fn alternate(self, odd: Self) -> Self = Self(from_fn(|i| [self, odd][i % 2].0[i]));
+                fn zip(self, other: Self) -> [Self; 2] =
+                    from_fn(|half| Self(from_fn(|i| [self, other][i % 2].0[(half * $lanes + i) / 2])));
             }
         }
     };
