@@ -6,8 +6,6 @@ use pyo3::prelude::*;
 
 use crate::errors::{Raised, Result, type_error};
 
-crate::export!(all_devices);
-
 /// Where an array's elements are. `Device("cpu")` is the host.
 #[pyclass(name = "Device", module = "ndium", frozen)]
 #[derive(Clone, Copy)]
@@ -67,6 +65,6 @@ impl PyDevice {
 }
 
 #[pyfunction]
-fn all_devices() -> Vec<PyDevice> {
+pub fn all_devices() -> Vec<PyDevice> {
     devices::all().into_iter().map(PyDevice).collect()
 }

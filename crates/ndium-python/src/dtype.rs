@@ -11,8 +11,6 @@ use pyo3::types::{PyString, PyType};
 use crate::errors::{Raised, Result, type_error};
 use crate::type_names::{letter, name_of, named};
 
-crate::export!(float_limits, integer_limits);
-
 /// The type of `kind` whose elements have `size` bytes. Of the two half-precision ones, it is `f16`.
 pub fn with_size(kind: Kind, size: usize) -> Option<DType> {
     DType::ALL.iter().copied().find(|dtype| dtype.kind() == kind && dtype.size() == size)
@@ -128,13 +126,13 @@ impl PyDType {
 
 /// The type of a floating-point type's parts, and their epsilon, greatest value and least normal one.
 #[pyfunction]
-fn float_limits(dtype: Type) -> Option<(Type, f64, f64, f64)> {
+pub fn float_limits(dtype: Type) -> Option<(Type, f64, f64, f64)> {
     FloatLimits::of(dtype.0)
         .map(|limits| (Type(dtype.0.real()), limits.epsilon, limits.max, limits.smallest_normal))
 }
 
 /// The least and the greatest value of an integer type.
 #[pyfunction]
-fn integer_limits(dtype: Type) -> Option<(i128, i128)> {
+pub fn integer_limits(dtype: Type) -> Option<(i128, i128)> {
     range_of(dtype.0).map(RangeInclusive::into_inner)
 }

@@ -38,37 +38,69 @@ use pyo3::prelude::*;
 
 type Object<'py> = Bound<'py, PyAny>;
 
-/// Adds the named functions of the calling module to a Python module.
-macro_rules! export {
-    ($($function:ident),+ $(,)?) => {
-        pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-            $(module.add_function(wrap_pyfunction!($function, module)?)?;)+
-            Ok(())
-        }
-    };
-}
-pub(crate) use export;
-
 #[pymodule(name = "_core", gil_used = true)]
-fn core(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    cushion::expect_whole(module.py())?;
-    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-    module.add_class::<array::Operators>()?;
-    module.add_class::<array::Array>()?;
-    module.add_class::<tracer::Tracer>()?;
-    module.add_class::<dtype::PyDType>()?;
-    module.add_class::<device::PyDevice>()?;
-    [
-        scalar::register,
-        gil::register,
-        dtype::register,
-        device::register,
-        operand::register,
-        elementwise::register,
-        tracer::register,
-        exchange::register,
-    ]
-    .into_iter()
-    .try_for_each(|register| register(module))?;
-    namespace::register(module)
+mod extension {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::namespace::{
+        blas::{
+            asum, axpy, copy_into, dot, extreme, gemm, gemv, ger, nrm2, rot, rotg, rotmg, scal, structured,
+            swap, wide_dot,
+        },
+        contract::{cross, einsum, matmul, outer, tensordot, vecdot},
+        create::{arange, eye, full, linspace, to_order, triangle},
+        cuda::{configure_gpu, gpu_model, gpu_settings, gpu_statistics, search_for_libraries_in, trim_gpu},
+        diagnostics::{
+            cache_limit, clear_cache, memory_statistics, reset_peak, set_cache_limit, start_profile,
+            start_trap, stop_watching,
+        },
+        distance::{cdist, distance, pdist},
+        fft::{frequencies, shift_spectrum, transform},
+        files::{read_market, read_sparse_npz, write_market, write_sparse_npz},
+        iterative::iterate,
+        linalg::{
+            Cholesky, Lu, Qr, cholesky, cond, det, eig, eigh, expm, inv, lstsq, matrix_norm, matrix_power,
+            matrix_rank, pinv, slogdet, solve, solve_triangular, sqrtm, svd, svdvals, vector_norm,
+        },
+        manipulate::{
+            broadcast_shapes, broadcast_to, diag, diagonal, diff, expand_dims, flip, gather_nd, join,
+            may_share_memory, meshgrid, move_axes, one_hot, pad, permute, put_along_axis, ravel_multi_index,
+            repeat, reshape, roll, rot90, scatter, split, squeeze, take, take_along_axis, tile,
+            unravel_index, windows,
+        },
+        nn::{avg_pool, batch_norm, col2im, conv, im2col, max_pool, row_norm, softmax},
+        order::{argsort, digitize, find, isin, nonzero, partition, searchsorted, sort, top_k, unique},
+        random::Stream,
+        reduce::{cumulative, reduce},
+        signal::{convolve, gradient, interp},
+        sparse_factors::{SparseFactors, spsolve, spsolve_triangular},
+        sparse_matrix::Matrix,
+        sparse_vector::SparseVec,
+        statistics::{
+            average, bincount, corrcoef, cov, entropy, fits_float64, histogram, join_variables, logsumexp,
+            nan_to_num, pca, quantiles, rescale, segment,
+        },
+        storage::{load_file, map_file, save_file},
+        tables::{read_table, write_table},
+    };
+    #[pymodule_export]
+    use crate::{
+        array::{Array, Operators},
+        device::{PyDevice, all_devices},
+        dtype::{PyDType, float_limits, integer_limits},
+        elementwise::{activate, binary, clip, composite, is_close, part, round_to, select, ternary, unary},
+        exchange::{asarray, dlpack::from_dlpack, memory::reinterpret},
+        operand::result_type,
+        pending::guarded,
+        tracer::{Tracer, evaluate, trace},
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        crate::cushion::expect_whole(module.py())?;
+        module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+        crate::scalar::register(module)?;
+        crate::gil::register(module)
+    }
 }

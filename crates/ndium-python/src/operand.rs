@@ -14,8 +14,6 @@ use crate::literal::Literal;
 use crate::scalar::{self, Value};
 use crate::tracer::Tracer;
 
-crate::export!(result_type);
-
 pub enum Operand<'a> {
     Array(&'a Array),
     /// A list, or another library's array.
@@ -143,7 +141,7 @@ pub fn common<const N: usize>(operands: [&Operand<'_>; N]) -> DType {
 
 /// The type in which arrays, types and Python numbers are combined.
 #[pyfunction]
-fn result_type(items: List<Bound<'_, PyAny>>) -> Result<Type> {
+pub fn result_type(items: List<Bound<'_, PyAny>>) -> Result<Type> {
     if items.0.is_empty() {
         return value_error("result_type: there must be an array or a dtype");
     }

@@ -12,9 +12,7 @@ use crate::array::{Array, AsArray, Operators};
 use crate::dtype::expect_to_fit;
 use crate::errors::{Result, type_error};
 use crate::gil::compute_formula;
-use crate::pending::{Steps, guarded, refuse_writing};
-
-crate::export!(trace, evaluate, guarded);
+use crate::pending::{Steps, refuse_writing};
 
 /// An array inside `fuse`, whose elements are not computed yet. It has at least one axis.
 #[pyclass(module = "ndium._core", extends = Operators, frozen)]
@@ -106,7 +104,7 @@ pub fn refuse_reading<T>() -> Result<T> {
 
 /// A tracer for `x` if that is an array with axes, and otherwise `x`.
 #[pyfunction]
-fn trace<'py>(x: &Object<'py>) -> Result<Object<'py>> {
+pub fn trace<'py>(x: &Object<'py>) -> Result<Object<'py>> {
     let is_array = x.is_exact_instance_of::<Array>()
         || !x.is_instance_of::<Operators>()
             && x.hasattr(pyo3::intern!(x.py(), "__dlpack__"))?
@@ -124,7 +122,7 @@ fn trace<'py>(x: &Object<'py>) -> Result<Object<'py>> {
 
 /// The elements of `x` if that is a tracer, and otherwise `x`.
 #[pyfunction]
-fn evaluate<'py>(x: &Object<'py>) -> Result<Object<'py>> {
+pub fn evaluate<'py>(x: &Object<'py>) -> Result<Object<'py>> {
     match x.cast_exact::<Tracer>().map(Bound::get) {
         Ok(Tracer { role: Role::Argument(array), .. }) => AsArray(array.clone()).into_object(x.py()),
         Ok(tracer) => finish(x.py(), tracer.formula(), false),

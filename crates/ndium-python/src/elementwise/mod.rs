@@ -5,8 +5,8 @@ mod formulas;
 #[allow(unsafe_code)]
 mod in_place;
 
-use activation::activate;
-use formulas::{clip, composite, is_close, round_to};
+pub use activation::activate;
+pub use formulas::{clip, composite, is_close, round_to};
 use ndium_core::promotion::rounds_integers;
 use ndium_core::{DType, Function, Kind, Op, TypeRule};
 use ndium_ops::{create, mixed};
@@ -21,8 +21,6 @@ use crate::operand::{Operand, common};
 use crate::tracer::{self, Tracer};
 use crate::{Object, exchange, scalar};
 
-crate::export!(unary, binary, ternary, select, part, activate, composite, clip, is_close, round_to);
-
 fn lookup(name: &str, arity: usize) -> Result<Function> {
     match Function::named(name) {
         Some(function) if function.op.arity() == arity => Ok(function),
@@ -36,12 +34,12 @@ pub fn unary<'py>(name: &str, x: &Object<'py>) -> Result<Object<'py>> {
 }
 
 #[pyfunction]
-fn binary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>) -> Result<Object<'py>> {
+pub fn binary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>) -> Result<Object<'py>> {
     apply_binary(a.py(), lookup(name, 2)?, &Operand::new(name, a)?, &Operand::new(name, b)?)
 }
 
 #[pyfunction]
-fn ternary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>, c: &Object<'py>) -> Result<Object<'py>> {
+pub fn ternary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>, c: &Object<'py>) -> Result<Object<'py>> {
     let operands = [Operand::new(name, a)?, Operand::new(name, b)?, Operand::new(name, c)?];
     let (op, dtype) = lookup(name, 3)?.resolve(common(operands.each_ref()));
     let [first, second, third] = operands.each_ref().map(|operand| operand.formula(dtype));
@@ -49,7 +47,7 @@ fn ternary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>, c: &Object<'py>) -
 }
 
 #[pyfunction]
-fn select<'py>(condition: &Object<'py>, yes: &Object<'py>, no: &Object<'py>) -> Result<Object<'py>> {
+pub fn select<'py>(condition: &Object<'py>, yes: &Object<'py>, no: &Object<'py>) -> Result<Object<'py>> {
     const OP: &str = "where";
     let operands = [Operand::new(OP, condition)?, Operand::new(OP, yes)?, Operand::new(OP, no)?];
     let [test, yes, no] = &operands;
@@ -64,7 +62,7 @@ fn select<'py>(condition: &Object<'py>, yes: &Object<'py>, no: &Object<'py>) -> 
 
 /// A view of the real parts, or with `imaginary` of the others. Real numbers' are zeros that cannot be written.
 #[pyfunction]
-fn part<'py>(object: &Object<'py>, imaginary: bool) -> Result<Object<'py>> {
+pub fn part<'py>(object: &Object<'py>, imaginary: bool) -> Result<Object<'py>> {
     if let Ok(tracer) = object.cast_exact::<Tracer>() {
         return Tracer::part(tracer, imaginary);
     }

@@ -3,7 +3,7 @@
 pub mod buffer;
 pub mod dlpack;
 mod dlpack_abi;
-mod memory;
+pub mod memory;
 pub mod nested;
 mod owner;
 
@@ -13,8 +13,6 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyRange, PyTuple, PyType};
 
-use self::dlpack::from_dlpack;
-use self::memory::reinterpret;
 use crate::array::{Array, AsArray};
 use crate::device::PyDevice;
 use crate::dtype::{Type, expect_castable};
@@ -23,8 +21,6 @@ use crate::gil::{self, compute};
 use crate::literal::Literal;
 use crate::tracer::{self, Tracer};
 use crate::{Object, pending, scalar};
-
-crate::export!(asarray, from_dlpack, reinterpret);
 
 /// Whether an array has memory of its own, or that of the object which it was made from.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +107,7 @@ pub fn moved(py: Python<'_>, x: Array, device: Device) -> Result<Array> {
 }
 
 #[pyfunction]
-fn asarray<'py>(
+pub fn asarray<'py>(
     object: &Object<'py>,
     dtype: Option<Type>,
     device: Option<PyDevice>,

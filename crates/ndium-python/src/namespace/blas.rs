@@ -17,11 +17,6 @@ use crate::exchange::{self, Origin};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
 
-crate::export!(
-    axpy, scal, copy_into, swap, rot, dot, wide_dot, asum, nrm2, extreme, rotg, rotmg, gemv, ger, gemm,
-    structured
-);
-
 /// An array to write. Unlike an input, it cannot be something that has to be copied.
 pub struct Output(pub Array);
 
@@ -40,7 +35,7 @@ impl<'py> FromPyObject<'_, 'py> for Output {
 }
 
 /// An array, and whether it is transposed and conjugated.
-struct Factor(Array, bool, bool);
+pub struct Factor(Array, bool, bool);
 
 impl<'py> FromPyObject<'_, 'py> for Factor {
     type Error = Raised;
@@ -75,7 +70,7 @@ pub fn coefficient(op: &str, value: &Object<'_>, dtype: DType) -> Result<Scalar>
 }
 
 #[pyfunction]
-fn axpy(alpha: &Object<'_>, x: Array, y: Output) -> Result<()> {
+pub fn axpy(alpha: &Object<'_>, x: Array, y: Output) -> Result<()> {
     const OP: &str = "axpy";
     let (py, Output(y)) = (alpha.py(), y);
     // SAFETY: the only input is `x`, which is set apart from `y` here.
@@ -84,7 +79,7 @@ fn axpy(alpha: &Object<'_>, x: Array, y: Output) -> Result<()> {
 }
 
 #[pyfunction]
-fn scal(alpha: &Object<'_>, x: Output) -> Result<()> {
+pub fn scal(alpha: &Object<'_>, x: Output) -> Result<()> {
     const OP: &str = "scal";
     let (py, Output(x)) = (alpha.py(), x);
     let is_complex = number(OP, alpha)?.kind() == Kind::Complex;
@@ -95,7 +90,7 @@ fn scal(alpha: &Object<'_>, x: Output) -> Result<()> {
 }
 
 #[pyfunction]
-fn copy_into(py: Python<'_>, x: Array, y: Output) -> Result<()> {
+pub fn copy_into(py: Python<'_>, x: Array, y: Output) -> Result<()> {
     // SAFETY: the only input is `x`, which is set apart from `y` here.
     let (x, target) = (x.apart(py, &y.0)?, unsafe { y.0.target("copy") }?);
     gil::overwrite(py, gil::size_of(&x), || ops::copy(y.0.dtype(), &x, target))
@@ -118,23 +113,23 @@ fn on_pair(
 }
 
 #[pyfunction]
-fn swap(py: Python<'_>, x: Output, y: Output) -> Result<()> {
+pub fn swap(py: Python<'_>, x: Output, y: Output) -> Result<()> {
     on_pair(py, "swap", [x, y], |x, y| ops::swap(x.dtype(), x, y))
 }
 
 #[pyfunction]
-fn rot(py: Python<'_>, x: Output, y: Output, h: [[f64; 2]; 2]) -> Result<()> {
+pub fn rot(py: Python<'_>, x: Output, y: Output, h: [[f64; 2]; 2]) -> Result<()> {
     on_pair(py, "rot", [x, y], |x, y| ops::rot("rot", x.dtype(), x, y, h))
 }
 
 #[pyfunction]
-fn dot(py: Python<'_>, x: Array, y: Array, conjugate: bool) -> Result<Literal> {
+pub fn dot(py: Python<'_>, x: Array, y: Array, conjugate: bool) -> Result<Literal> {
     let op = if conjugate { "dotc" } else { "dot" };
     compute(py, gil::size_of(&x), || ops::dot(op, x.dtype(), &x, conjugate, &y)).map(Literal::of)
 }
 
 #[pyfunction]
-fn wide_dot(py: Python<'_>, x: Array, y: Array) -> Result<f64> {
+pub fn wide_dot(py: Python<'_>, x: Array, y: Array) -> Result<f64> {
     if x.dtype() != DType::F32 {
         return Err(ndium_core::Error::wrong_type("dsdot", DType::F32, x.dtype()).into());
     }
@@ -142,28 +137,28 @@ fn wide_dot(py: Python<'_>, x: Array, y: Array) -> Result<f64> {
 }
 
 #[pyfunction]
-fn asum(py: Python<'_>, x: Array) -> Result<Literal> {
+pub fn asum(py: Python<'_>, x: Array) -> Result<Literal> {
     compute(py, gil::size_of(&x), || ops::asum(x.dtype(), &x)).map(Literal::of)
 }
 
 #[pyfunction]
-fn nrm2(py: Python<'_>, x: Array) -> Result<Literal> {
+pub fn nrm2(py: Python<'_>, x: Array) -> Result<Literal> {
     compute(py, gil::size_of(&x), || ops::nrm2(x.dtype(), &x)).map(Literal::of)
 }
 
 #[pyfunction]
-fn extreme(py: Python<'_>, x: Array, largest: bool) -> Result<Option<usize>> {
+pub fn extreme(py: Python<'_>, x: Array, largest: bool) -> Result<Option<usize>> {
     compute(py, gil::size_of(&x), || ops::extreme(x.dtype(), &x, largest))
 }
 
 #[pyfunction]
-fn rotg(a: &Object<'_>, b: &Object<'_>, dtype: Type) -> Result<[Literal; 3]> {
+pub fn rotg(a: &Object<'_>, b: &Object<'_>, dtype: Type) -> Result<[Literal; 3]> {
     let [a, b] = [a, b].map(|value| coefficient("rotg", value, dtype.0.mean()));
     Ok(ops::rotg(a?, b?).map(Literal::of))
 }
 
 #[pyfunction]
-fn rotmg(given: [f64; 4]) -> ([[f64; 2]; 2], [f64; 3]) {
+pub fn rotmg(given: [f64; 4]) -> ([[f64; 2]; 2], [f64; 3]) {
     ops::rotmg(given)
 }
 
@@ -173,7 +168,7 @@ fn size_of(a: &DynRef, c: &DynRef) -> usize {
 }
 
 #[pyfunction]
-fn gemv(alpha: &Object<'_>, a: Factor, x: Array, beta: &Object<'_>, y: Output) -> Result<()> {
+pub fn gemv(alpha: &Object<'_>, a: Factor, x: Array, beta: &Object<'_>, y: Output) -> Result<()> {
     const OP: &str = "gemv";
     let (py, Output(y)) = (alpha.py(), y);
     let (alpha, beta) = (coefficient(OP, alpha, y.dtype())?, coefficient(OP, beta, y.dtype())?);
@@ -183,7 +178,7 @@ fn gemv(alpha: &Object<'_>, a: Factor, x: Array, beta: &Object<'_>, y: Output) -
 }
 
 #[pyfunction]
-fn ger(alpha: &Object<'_>, x: Array, y: Array, a: Output, conjugate: bool) -> Result<()> {
+pub fn ger(alpha: &Object<'_>, x: Array, y: Array, a: Output, conjugate: bool) -> Result<()> {
     let (py, Output(a), op) = (alpha.py(), a, if conjugate { "gerc" } else { "ger" });
     // SAFETY: the inputs are `x` and `y`, which are set apart from `a` here.
     let (alpha, x, y, target) =
@@ -192,7 +187,7 @@ fn ger(alpha: &Object<'_>, x: Array, y: Array, a: Output, conjugate: bool) -> Re
 }
 
 #[pyfunction]
-fn gemm(alpha: &Object<'_>, a: Factor, b: Factor, beta: &Object<'_>, c: Output) -> Result<()> {
+pub fn gemm(alpha: &Object<'_>, a: Factor, b: Factor, beta: &Object<'_>, c: Output) -> Result<()> {
     const OP: &str = "gemm";
     let (py, Output(c)) = (alpha.py(), c);
     let (alpha, beta) = (coefficient(OP, alpha, c.dtype())?, coefficient(OP, beta, c.dtype())?);
@@ -203,7 +198,7 @@ fn gemm(alpha: &Object<'_>, a: Factor, b: Factor, beta: &Object<'_>, c: Output) 
 
 /// The named options of a routine. It reads only those that it has.
 #[derive(FromPyObject)]
-struct Options(String, String, String, Integer);
+pub struct Options(String, String, String, Integer);
 
 /// One of two values, by its name.
 pub fn choice<T: Copy>(op: &str, given: &str, options: [(&str, T); 2]) -> Result<T> {
@@ -246,7 +241,7 @@ fn decode(op: &str, Options(triangle, side, diagonal, above): &Options) -> Resul
 }
 
 #[pyfunction]
-fn structured(
+pub fn structured(
     name: &str,
     options: Options,
     scalars: [Object<'_>; 2],

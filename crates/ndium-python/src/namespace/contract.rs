@@ -14,8 +14,6 @@ use crate::errors::{Result, value_error};
 use crate::gil::{self, overwrite};
 use crate::lists::List;
 
-crate::export!(matmul, tensordot, vecdot, cross, outer, einsum);
-
 /// The size of a product, in passes over an element. A few of its steps take the time of one.
 pub fn size_of(a: &DynRef, b: &DynRef) -> usize {
     match a.shape().last() {
@@ -50,7 +48,7 @@ fn all_pairs(a: &DynRef, b: &DynRef) -> usize {
 }
 
 #[pyfunction]
-fn tensordot(py: Python<'_>, a: Array, b: Array, own: Integers, theirs: Integers) -> Result<Array> {
+pub fn tensordot(py: Python<'_>, a: Array, b: Array, own: Integers, theirs: Integers) -> Result<Array> {
     if own.0.len() != theirs.0.len() {
         return value_error(format!("tensordot: axes {:?} cannot be paired with {:?}", own.0, theirs.0));
     }
@@ -59,25 +57,25 @@ fn tensordot(py: Python<'_>, a: Array, b: Array, own: Integers, theirs: Integers
 }
 
 #[pyfunction]
-fn vecdot(py: Python<'_>, a: Array, b: Array, axis: Integer) -> Result<Array> {
+pub fn vecdot(py: Python<'_>, a: Array, b: Array, axis: Integer) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
     produce(py, all_pairs(&a, &b), || contract::vecdot(&a, &b, axis.0))
 }
 
 #[pyfunction]
-fn cross(py: Python<'_>, a: Array, b: Array, axis: Integer) -> Result<Array> {
+pub fn cross(py: Python<'_>, a: Array, b: Array, axis: Integer) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
     produce(py, all_pairs(&a, &b), || contract::cross(&a, &b, axis.0))
 }
 
 #[pyfunction]
-fn outer(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
+pub fn outer(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
     produce(py, all_pairs(&a, &b), || contract::outer(&a, &b))
 }
 
 #[pyfunction]
-fn einsum(py: Python<'_>, subscripts: &str, operands: List<Array>) -> Result<Array> {
+pub fn einsum(py: Python<'_>, subscripts: &str, operands: List<Array>) -> Result<Array> {
     let List(operands) = operands;
     if let [x] = &operands[..]
         && let Some(view) = x.einsum_view(subscripts)?.filter(|view| !view.shape().is_empty())

@@ -17,8 +17,6 @@ use crate::gil::{self, UNKNOWN};
 use crate::literal::Literal;
 use crate::operand::{Operand, common};
 
-crate::export!(full, eye, arange, linspace, triangle, to_order);
-
 /// A Python number, or the element of an array with no axes.
 pub fn number(op: &str, object: &Object<'_>) -> Result<Literal> {
     let operand = Operand::new(op, object)?;
@@ -33,7 +31,7 @@ pub fn number(op: &str, object: &Object<'_>) -> Result<Literal> {
 }
 
 #[pyfunction]
-fn full(
+pub fn full(
     shape: Integers,
     value: &Object<'_>,
     dtype: Option<Type>,
@@ -51,7 +49,7 @@ fn full(
 }
 
 #[pyfunction]
-fn eye(
+pub fn eye(
     py: Python<'_>,
     shape: Integers,
     offset: Integer,
@@ -63,7 +61,7 @@ fn eye(
 }
 
 #[pyfunction]
-fn arange(
+pub fn arange(
     py: Python<'_>,
     bounds: [Object<'_>; 3],
     dtype: Option<Type>,
@@ -81,7 +79,7 @@ fn arange(
 }
 
 #[pyfunction]
-fn linspace(
+pub fn linspace(
     ends: [Object<'_>; 2],
     len: Integer,
     endpoint: bool,
@@ -99,13 +97,13 @@ fn linspace(
 }
 
 #[pyfunction]
-fn triangle(py: Python<'_>, x: Array, upper: bool, offset: Integer) -> Result<Array> {
+pub fn triangle(py: Python<'_>, x: Array, upper: bool, offset: Integer) -> Result<Array> {
     let kept = if upper { Triangle::Upper } else { Triangle::Lower };
     produce(py, gil::size_of(&x), || create::triangle(&x, kept, offset.0))
 }
 
 #[pyfunction]
-fn to_order(py: Python<'_>, x: Array, order: &str) -> Result<AsArray> {
+pub fn to_order(py: Python<'_>, x: Array, order: &str) -> Result<AsArray> {
     let order = order_named(order)?;
     produce(py, gil::size_of(&x), || elementwise::to_order(&x, order)).map(AsArray)
 }

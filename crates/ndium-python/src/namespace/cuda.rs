@@ -10,8 +10,6 @@ use crate::device::PyDevice;
 use crate::errors::{Result, value_error};
 use crate::gil::{UNKNOWN, compute};
 
-crate::export!(search_for_libraries_in, gpu_model, gpu_settings, configure_gpu, gpu_statistics, trim_gpu);
-
 const EXECUTIONS: [(&str, Execution); 2] =
     [("asynchronous", Execution::Asynchronous), ("sequential", Execution::Sequential)];
 const PLACEMENTS: [(&str, Placement); 2] = [("device", Placement::Device), ("pinned", Placement::Pinned)];
@@ -24,17 +22,17 @@ fn gpu(PyDevice(device): PyDevice) -> Result<&'static Gpu> {
 }
 
 #[pyfunction]
-fn search_for_libraries_in(folder: PathBuf) {
+pub fn search_for_libraries_in(folder: PathBuf) {
     cuda::search_for_libraries_in(folder);
 }
 
 #[pyfunction]
-fn gpu_model(device: PyDevice) -> Result<&'static str> {
+pub fn gpu_model(device: PyDevice) -> Result<&'static str> {
     Ok(gpu(device)?.model())
 }
 
 #[pyfunction]
-fn gpu_settings(device: PyDevice) -> Result<Fields> {
+pub fn gpu_settings(device: PyDevice) -> Result<Fields> {
     fn name<T: PartialEq>(value: T, [first, second]: [(&str, T); 2]) -> String {
         if value == first.1 { first.0 } else { second.0 }.into()
     }
@@ -44,7 +42,7 @@ fn gpu_settings(device: PyDevice) -> Result<Fields> {
 }
 
 #[pyfunction]
-fn configure_gpu(device: PyDevice, fields: Fields) -> Result<()> {
+pub fn configure_gpu(device: PyDevice, fields: Fields) -> Result<()> {
     const OP: &str = "configure";
     let (gpu, (execution, placement, block, grid, cap, debug, tf32)) = (gpu(device)?, fields);
     let settings = gpu
@@ -55,12 +53,12 @@ fn configure_gpu(device: PyDevice, fields: Fields) -> Result<()> {
 }
 
 #[pyfunction]
-fn gpu_statistics(device: PyDevice) -> Result<Vec<(&'static str, usize)>> {
+pub fn gpu_statistics(device: PyDevice) -> Result<Vec<(&'static str, usize)>> {
     Ok(gpu(device)?.statistics()?.named())
 }
 
 #[pyfunction]
-fn trim_gpu(py: Python<'_>, device: PyDevice) -> Result<()> {
+pub fn trim_gpu(py: Python<'_>, device: PyDevice) -> Result<()> {
     let gpu = gpu(device)?;
     compute(py, UNKNOWN, || gpu.trim())
 }

@@ -9,17 +9,6 @@ use pyo3::prelude::*;
 use crate::arguments::Integer;
 use crate::errors::{Result, value_error};
 
-crate::export!(
-    start_profile,
-    start_trap,
-    stop_watching,
-    memory_statistics,
-    reset_peak,
-    cache_limit,
-    set_cache_limit,
-    clear_cache
-);
-
 thread_local! {
     /// The scopes that this thread is in, each under the number that its `with` block knows it by.
     static SCOPES: RefCell<Vec<(usize, Scope)>> = const { RefCell::new(Vec::new()) };
@@ -29,19 +18,19 @@ thread_local! {
 type Fields = (String, String, usize, f64, usize, usize);
 
 #[pyfunction]
-fn start_profile(number: usize) {
+pub fn start_profile(number: usize) {
     SCOPES.with_borrow_mut(|scopes| scopes.push((number, Scope::profile())));
 }
 
 #[pyfunction]
-fn start_trap(number: usize, nan: bool, infinity: bool, inherited: bool) {
+pub fn start_trap(number: usize, nan: bool, infinity: bool, inherited: bool) {
     let trap = Trap::default().nan(nan).infinity(infinity).inherited(inherited);
     SCOPES.with_borrow_mut(|scopes| scopes.push((number, Scope::trap(trap))));
 }
 
 /// Ends a scope, and returns what it recorded, as entries and as a table.
 #[pyfunction]
-fn stop_watching(number: usize) -> Result<(Vec<Fields>, String)> {
+pub fn stop_watching(number: usize) -> Result<(Vec<Fields>, String)> {
     let take = |scopes: &mut Vec<(usize, Scope)>| {
         scopes.iter().rposition(|own| own.0 == number).map(|i| scopes.remove(i))
     };
@@ -55,7 +44,7 @@ fn stop_watching(number: usize) -> Result<(Vec<Fields>, String)> {
 }
 
 #[pyfunction]
-fn memory_statistics() -> [(&'static str, usize); 5] {
+pub fn memory_statistics() -> [(&'static str, usize); 5] {
     let now = memory::statistics();
     [
         ("used_bytes", now.used_bytes),
@@ -67,21 +56,21 @@ fn memory_statistics() -> [(&'static str, usize); 5] {
 }
 
 #[pyfunction]
-fn reset_peak() {
+pub fn reset_peak() {
     memory::reset_peak();
 }
 
 #[pyfunction]
-fn cache_limit() -> usize {
+pub fn cache_limit() -> usize {
     memory::cache_limit()
 }
 
 #[pyfunction]
-fn set_cache_limit(bytes: Integer) -> Result<()> {
+pub fn set_cache_limit(bytes: Integer) -> Result<()> {
     bytes.size("set_cache_limit").map(memory::set_cache_limit)
 }
 
 #[pyfunction]
-fn clear_cache() {
+pub fn clear_cache() {
     memory::clear_cache();
 }

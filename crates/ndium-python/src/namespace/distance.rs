@@ -10,8 +10,6 @@ use crate::array::Array;
 use crate::errors::{Result, value_error};
 use crate::gil;
 
-crate::export!(distance, cdist, pdist);
-
 fn metric(name: &str, p: Option<f64>) -> Result<Metric> {
     Ok(match (name, p) {
         ("minkowski", _) => Metric::Minkowski(p.unwrap_or(2.0)),
@@ -32,7 +30,7 @@ fn metric(name: &str, p: Option<f64>) -> Result<Metric> {
 }
 
 #[pyfunction]
-fn distance(
+pub fn distance(
     py: Python<'_>,
     a: Array,
     b: Array,
@@ -47,13 +45,13 @@ fn distance(
 }
 
 #[pyfunction]
-fn cdist(py: Python<'_>, a: Array, b: Array, name: &str, p: Option<f64>) -> Result<Array> {
+pub fn cdist(py: Python<'_>, a: Array, b: Array, name: &str, p: Option<f64>) -> Result<Array> {
     let ((a, b), metric) = (promoted(py, a, b)?, metric(name, p)?);
     produce(py, gil::size_of(&a).saturating_mul(b.layout().len()), || ops::all_pairs(metric, &a, &b))
 }
 
 #[pyfunction]
-fn pdist(py: Python<'_>, x: Array, name: &str, p: Option<f64>) -> Result<Array> {
+pub fn pdist(py: Python<'_>, x: Array, name: &str, p: Option<f64>) -> Result<Array> {
     let metric = metric(name, p)?;
     produce(py, gil::size_of(&x).saturating_pow(2), || ops::distinct_pairs(metric, &x))
 }

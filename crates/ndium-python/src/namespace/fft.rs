@@ -11,10 +11,8 @@ use crate::dtype::Type;
 use crate::errors::{Result, value_error};
 use crate::gil::{self, UNKNOWN};
 
-crate::export!(transform, frequencies, shift_spectrum);
-
 #[pyfunction]
-fn transform(
+pub fn transform(
     py: Python<'_>,
     name: &str,
     x: Array,
@@ -50,7 +48,7 @@ fn transform(
 }
 
 #[pyfunction]
-fn frequencies(
+pub fn frequencies(
     py: Python<'_>,
     n: Integer,
     spacing: f64,
@@ -63,7 +61,7 @@ fn frequencies(
 }
 
 #[pyfunction]
-fn shift_spectrum(py: Python<'_>, x: Array, axes: Option<Integers>, inverse: bool) -> Result<Array> {
+pub fn shift_spectrum(py: Python<'_>, x: Array, axes: Option<Integers>, inverse: bool) -> Result<Array> {
     let axes = arguments::axes(if inverse { "ifftshift" } else { "fftshift" }, &axes, x.shape())?;
     produce(py, gil::size_of(&x), || fft::shift(&x, axes, inverse))
 }

@@ -12,10 +12,8 @@ use crate::array::Array;
 use crate::errors::{Result, value_error};
 use crate::gil::{UNKNOWN, compute};
 
-crate::export!(read_market, write_market, read_sparse_npz, write_sparse_npz);
-
 #[pyfunction]
-fn read_market(py: Python<'_>, path: PathBuf) -> Result<Bound<'_, PyAny>> {
+pub fn read_market(py: Python<'_>, path: PathBuf) -> Result<Bound<'_, PyAny>> {
     Ok(match compute(py, UNKNOWN, || market::read(&path, None))? {
         Content::Dense(array) => Array::from(array).into_bound_py_any(py)?,
         Content::Sparse(matrix) => Matrix(matrix).into_bound_py_any(py)?,
@@ -23,7 +21,7 @@ fn read_market(py: Python<'_>, path: PathBuf) -> Result<Bound<'_, PyAny>> {
 }
 
 #[pyfunction]
-fn write_market(
+pub fn write_market(
     path: PathBuf,
     a: &Bound<'_, PyAny>,
     comment: &str,
@@ -46,11 +44,11 @@ fn write_market(
 }
 
 #[pyfunction]
-fn read_sparse_npz(py: Python<'_>, path: PathBuf) -> Result<Matrix> {
+pub fn read_sparse_npz(py: Python<'_>, path: PathBuf) -> Result<Matrix> {
     compute(py, UNKNOWN, || sparse_npz::read(&path)).map(Matrix)
 }
 
 #[pyfunction]
-fn write_sparse_npz(py: Python<'_>, path: PathBuf, a: &Matrix, compressed: bool) -> Result<()> {
+pub fn write_sparse_npz(py: Python<'_>, path: PathBuf, a: &Matrix, compressed: bool) -> Result<()> {
     compute(py, UNKNOWN, || sparse_npz::write(&path, &a.0, compressed))
 }

@@ -15,8 +15,6 @@ use crate::array::Array;
 use crate::errors::Result;
 use crate::gil::{UNKNOWN, compute};
 
-crate::export!(iterate);
-
 enum Linear {
     Matrix(SparseMatrix),
     Function(Py<PyAny>),
@@ -61,7 +59,7 @@ impl Caller {
 
 /// Runs GMRES if there is a `restart`, and otherwise conjugate gradient.
 #[pyfunction]
-fn iterate(
+pub fn iterate(
     operators: (Bound<'_, PyAny>, Option<Bound<'_, PyAny>>),
     b: Array,
     start: Option<Array>,

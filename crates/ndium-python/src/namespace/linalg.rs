@@ -12,28 +12,6 @@ use crate::errors::{Result, value_error};
 use crate::gil::{self, UNKNOWN, compute};
 use crate::literal::Literal;
 
-crate::export!(
-    solve,
-    solve_triangular,
-    inv,
-    det,
-    slogdet,
-    cholesky,
-    svd,
-    svdvals,
-    eigh,
-    eig,
-    lstsq,
-    pinv,
-    matrix_rank,
-    cond,
-    matrix_norm,
-    vector_norm,
-    matrix_power,
-    expm,
-    sqrtm,
-);
-
 /// Work on matrices is cubic.
 fn size_of(a: &DynRef) -> usize {
     let longer_side = a.shape().iter().rev().take(2).max();
@@ -76,7 +54,7 @@ fn arrays(parts: impl IntoIterator<Item = DynArray>) -> Vec<Array> {
 macro_rules! of_one_matrix {
     ($($name:ident),+) => {$(
         #[pyfunction]
-        fn $name(py: Python<'_>, a: Array) -> Result<Array> {
+        pub fn $name(py: Python<'_>, a: Array) -> Result<Array> {
             on_matrices(py, a, ops::$name).map(Array::from)
         }
     )+};
@@ -85,12 +63,12 @@ macro_rules! of_one_matrix {
 of_one_matrix!(inv, det, svdvals, expm, sqrtm);
 
 #[pyfunction]
-fn solve(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
+pub fn solve(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
     on_system(py, a, b, ops::solve).map(Array::from)
 }
 
 #[pyfunction]
-fn solve_triangular(
+pub fn solve_triangular(
     py: Python<'_>,
     a: Array,
     b: Array,
@@ -104,23 +82,29 @@ fn solve_triangular(
 }
 
 #[pyfunction]
-fn slogdet(py: Python<'_>, a: Array) -> Result<Vec<Array>> {
+pub fn slogdet(py: Python<'_>, a: Array) -> Result<Vec<Array>> {
     on_matrices(py, a, ops::slogdet).map(|parts| arrays(<[_; 2]>::from(parts)))
 }
 
 #[pyfunction]
-fn cholesky(py: Python<'_>, a: Array, upper: bool) -> Result<Array> {
+pub fn cholesky(py: Python<'_>, a: Array, upper: bool) -> Result<Array> {
     on_matrices(py, a, |a| ops::Cholesky::new("cholesky", a, triangle(upper))?.into_factor()).map(Array::from)
 }
 
 #[pyfunction]
-fn svd(py: Python<'_>, a: Array, full: bool) -> Result<Vec<Array>> {
+pub fn svd(py: Python<'_>, a: Array, full: bool) -> Result<Vec<Array>> {
     on_matrices(py, a, |a| ops::svd("svd", a, full)).map(arrays)
 }
 
 /// The values, and then the vectors if they are wanted.
 #[pyfunction]
-fn eigh(py: Python<'_>, a: Array, metric: Option<Array>, upper: bool, vectors: bool) -> Result<Vec<Array>> {
+pub fn eigh(
+    py: Python<'_>,
+    a: Array,
+    metric: Option<Array>,
+    upper: bool,
+    vectors: bool,
+) -> Result<Vec<Array>> {
     let op = if vectors { "eigh" } else { "eigvalsh" };
     let (values, vectors) = match metric {
         None => on_matrices(py, a, |a| ops::eigh(op, a, triangle(upper), vectors))?,
@@ -131,7 +115,7 @@ fn eigh(py: Python<'_>, a: Array, metric: Option<Array>, upper: bool, vectors: b
 
 /// The values, and then the vectors if they are wanted.
 #[pyfunction]
-fn eig(py: Python<'_>, a: Array, vectors: bool) -> Result<Vec<Array>> {
+pub fn eig(py: Python<'_>, a: Array, vectors: bool) -> Result<Vec<Array>> {
     let (values, vectors) =
         on_matrices(py, a, |a| ops::eig(if vectors { "eig" } else { "eigvals" }, a, vectors))?;
     Ok(arrays([values].into_iter().chain(vectors)))
@@ -139,7 +123,7 @@ fn eig(py: Python<'_>, a: Array, vectors: bool) -> Result<Vec<Array>> {
 
 /// The solution, the lengths of the residuals, and the rank.
 #[pyfunction]
-fn lstsq(py: Python<'_>, a: Array, b: Array, tolerance: Option<f64>) -> Result<Vec<Array>> {
+pub fn lstsq(py: Python<'_>, a: Array, b: Array, tolerance: Option<f64>) -> Result<Vec<Array>> {
     on_system(py, a, b, |a, b| ops::lstsq(a, b, tolerance))
         .map(|fit| arrays([fit.solution, fit.residual, fit.rank]))
 }
@@ -160,12 +144,12 @@ fn judged(
 }
 
 #[pyfunction]
-fn pinv(a: Array, tolerance: &Bound<'_, PyAny>) -> Result<Array> {
+pub fn pinv(a: Array, tolerance: &Bound<'_, PyAny>) -> Result<Array> {
     judged(a, tolerance, ops::pinv)
 }
 
 #[pyfunction]
-fn matrix_rank(a: Array, tolerance: &Bound<'_, PyAny>) -> Result<Array> {
+pub fn matrix_rank(a: Array, tolerance: &Bound<'_, PyAny>) -> Result<Array> {
     judged(a, tolerance, ops::matrix_rank)
 }
 
@@ -189,26 +173,32 @@ pub fn norm_named(order: &Bound<'_, PyAny>) -> Result<Norm> {
 }
 
 #[pyfunction]
-fn cond(a: Array, order: &Bound<'_, PyAny>) -> Result<Array> {
+pub fn cond(a: Array, order: &Bound<'_, PyAny>) -> Result<Array> {
     let norm = norm_named(order)?;
     on_matrices(order.py(), a, |a| ops::cond(a, norm)).map(Array::from)
 }
 
 #[pyfunction]
-fn matrix_norm(a: Array, order: &Bound<'_, PyAny>) -> Result<Array> {
+pub fn matrix_norm(a: Array, order: &Bound<'_, PyAny>) -> Result<Array> {
     let norm = norm_named(order)?;
     on_matrices(order.py(), a, |a| ops::matrix_norm(a, norm)).map(Array::from)
 }
 
 #[pyfunction]
-fn vector_norm(py: Python<'_>, x: Array, order: f64, axes: Option<Integers>, keep: bool) -> Result<Array> {
+pub fn vector_norm(
+    py: Python<'_>,
+    x: Array,
+    order: f64,
+    axes: Option<Integers>,
+    keep: bool,
+) -> Result<Array> {
     const OP: &str = "vector_norm";
     let (axes, x) = (arguments::axes(OP, &axes, x.shape())?, floating(py, x)?);
     produce(py, gil::size_of(&x), || ops::vector_norm(OP, &x, order, axes, keep))
 }
 
 #[pyfunction]
-fn matrix_power(py: Python<'_>, a: Array, exponent: i64) -> Result<Array> {
+pub fn matrix_power(py: Python<'_>, a: Array, exponent: i64) -> Result<Array> {
     let a = if exponent < 0 { floating(py, a)? } else { a };
     produce(py, size_of(&a), || ops::matrix_power(&a, exponent))
 }

@@ -16,40 +16,8 @@ use crate::errors::{Result, value_error};
 use crate::gil::{self, UNKNOWN};
 use crate::lists::{List, listed};
 
-crate::export!(
-    reshape,
-    permute,
-    move_axes,
-    expand_dims,
-    squeeze,
-    flip,
-    diagonal,
-    broadcast_to,
-    broadcast_shapes,
-    meshgrid,
-    join,
-    tile,
-    repeat,
-    roll,
-    diff,
-    take,
-    take_along_axis,
-    put_along_axis,
-    may_share_memory,
-    rot90,
-    windows,
-    split,
-    pad,
-    diag,
-    one_hot,
-    gather_nd,
-    scatter,
-    unravel_index,
-    ravel_multi_index,
-);
-
 #[pyfunction]
-fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Result<AsArray> {
+pub fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Result<AsArray> {
     let shape = x.layout().infer_shape("reshape", &shape.inferred()?)?;
     match (copy, x.layout().reshape(&shape)) {
         (None | Some(false), Some(_)) => Ok(x.reshape(&shape)?),
@@ -60,17 +28,17 @@ fn reshape(py: Python<'_>, x: Array, shape: Integers, copy: Option<bool>) -> Res
 }
 
 #[pyfunction]
-fn permute(x: Array, order: Integers) -> Result<AsArray> {
+pub fn permute(x: Array, order: Integers) -> Result<AsArray> {
     Ok(AsArray(x.permute(&order.0).map_err(|error| error.during("permute_dims"))?))
 }
 
 #[pyfunction]
-fn move_axes(x: Array, sources: Integers, destinations: Integers) -> Result<AsArray> {
+pub fn move_axes(x: Array, sources: Integers, destinations: Integers) -> Result<AsArray> {
     Ok(AsArray(x.move_axes(&sources.0, &destinations.0)?))
 }
 
 #[pyfunction]
-fn expand_dims(x: Array, axes: Integers) -> Result<AsArray> {
+pub fn expand_dims(x: Array, axes: Integers) -> Result<AsArray> {
     const OP: &str = "expand_dims";
     let mut expanded = PerAxis::from(x.shape());
     expanded.extend(axes.0.iter().map(|_| 1));
@@ -81,29 +49,29 @@ fn expand_dims(x: Array, axes: Integers) -> Result<AsArray> {
 }
 
 #[pyfunction]
-fn squeeze(x: Array, axes: Integers) -> Result<AsArray> {
+pub fn squeeze(x: Array, axes: Integers) -> Result<AsArray> {
     let axes = AxisSet::resolve("squeeze", axes.0, x.shape())?;
     Ok(AsArray(x.squeeze(axes)?))
 }
 
 #[pyfunction]
-fn flip(x: Array, axes: Option<Integers>) -> Result<AsArray> {
+pub fn flip(x: Array, axes: Option<Integers>) -> Result<AsArray> {
     let axes = arguments::axes("flip", &axes, x.shape())?;
     Ok(AsArray(x.flip(axes)?))
 }
 
 #[pyfunction]
-fn diagonal(x: Array, offset: Integer) -> Result<Array> {
+pub fn diagonal(x: Array, offset: Integer) -> Result<Array> {
     Ok(Array::read_only(x.shared().diagonal_at(offset.0)?))
 }
 
 #[pyfunction]
-fn broadcast_to(x: Array, shape: Integers) -> Result<AsArray> {
+pub fn broadcast_to(x: Array, shape: Integers) -> Result<AsArray> {
     Ok(AsArray(Array::read_only(x.shared().broadcast_to(&shape.sizes("broadcast_to")?)?)))
 }
 
 #[pyfunction]
-fn broadcast_shapes(shapes: List<Integers>) -> Result<Vec<usize>> {
+pub fn broadcast_shapes(shapes: List<Integers>) -> Result<Vec<usize>> {
     const OP: &str = "broadcast_shapes";
     let List(shapes) = List::collect(shapes.0.iter().map(|shape| shape.sizes(OP)))?;
     Ok(layout::broadcast_shapes(OP, &List::collect(shapes.iter().map(|shape| Ok(&shape[..])))?.0)?.into_vec())
@@ -114,13 +82,13 @@ fn views(arrays: List<Array>) -> Result<Vec<DynView<'static>>> {
 }
 
 #[pyfunction]
-fn meshgrid(vectors: List<Array>) -> Result<Vec<Array>> {
+pub fn meshgrid(vectors: List<Array>) -> Result<Vec<Array>> {
     Ok(manipulate::meshgrid(&views(vectors)?)?.into_iter().map(Array::read_only).collect())
 }
 
 /// Concatenates, or with `stacked` stacks.
 #[pyfunction]
-fn join(py: Python<'_>, parts: List<Array>, axis: Integer, dtype: Type, stacked: bool) -> Result<Array> {
+pub fn join(py: Python<'_>, parts: List<Array>, axis: Integer, dtype: Type, stacked: bool) -> Result<Array> {
     let parts = views(parts)?;
     let size = parts.iter().map(|part| gil::size_of(part).max(1)).fold(0, usize::saturating_add);
     produce(py, size, || match stacked {
@@ -130,7 +98,7 @@ fn join(py: Python<'_>, parts: List<Array>, axis: Integer, dtype: Type, stacked:
 }
 
 #[pyfunction]
-fn tile(py: Python<'_>, x: Array, counts: Integers) -> Result<AsArray> {
+pub fn tile(py: Python<'_>, x: Array, counts: Integers) -> Result<AsArray> {
     let counts = counts.sizes("tile")?;
     produce(py, counts.iter().copied().fold(gil::size_of(&x), usize::saturating_mul), || {
         manipulate::tile(&x, &counts)
@@ -139,7 +107,7 @@ fn tile(py: Python<'_>, x: Array, counts: Integers) -> Result<AsArray> {
 }
 
 #[pyfunction]
-fn repeat(x: Array, counts: &Bound<'_, PyAny>, axis: Integer) -> Result<Array> {
+pub fn repeat(x: Array, counts: &Bound<'_, PyAny>, axis: Integer) -> Result<Array> {
     let py = counts.py();
     if counts.is_instance_of::<pyo3::types::PyInt>() {
         let count = counts.extract::<Integer>()?.size("repeat")?;
@@ -150,7 +118,7 @@ fn repeat(x: Array, counts: &Bound<'_, PyAny>, axis: Integer) -> Result<Array> {
 }
 
 #[pyfunction]
-fn roll(py: Python<'_>, x: Array, shifts: Integers, axes: Integers) -> Result<Array> {
+pub fn roll(py: Python<'_>, x: Array, shifts: Integers, axes: Integers) -> Result<Array> {
     let len = match (shifts.0.len(), axes.0.len()) {
         (1, len) | (len, 1) => len,
         (given, len) if given == len => len,
@@ -162,7 +130,7 @@ fn roll(py: Python<'_>, x: Array, shifts: Integers, axes: Integers) -> Result<Ar
 }
 
 #[pyfunction]
-fn diff(py: Python<'_>, x: Array, order: Integer, axis: Integer) -> Result<Array> {
+pub fn diff(py: Python<'_>, x: Array, order: Integer, axis: Integer) -> Result<Array> {
     let order = order.size("diff")?;
     produce(py, gil::size_of(&x).saturating_mul(order.max(1)), || manipulate::diff(&x, order, axis.0))
 }
@@ -173,7 +141,7 @@ fn whole_numbers(py: Python<'_>, indices: Array) -> Result<Array> {
 }
 
 #[pyfunction]
-fn take(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array> {
+pub fn take(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array> {
     let indices = whole_numbers(py, indices)?;
     produce(py, gil::size_of(&x).saturating_mul(indices.layout().len()), || {
         ndium_ops::take(&x, &indices, axis.0)
@@ -181,13 +149,13 @@ fn take(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array
 }
 
 #[pyfunction]
-fn take_along_axis(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array> {
+pub fn take_along_axis(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array> {
     let size = gil::size_of(&x).saturating_mul(indices.layout().len());
     produce(py, size, || ndium_ops::take_along_axis(&x, &indices, axis.0))
 }
 
 #[pyfunction]
-fn put_along_axis(py: Python<'_>, x: Array, indices: Array, values: Array, axis: Integer) -> Result<()> {
+pub fn put_along_axis(py: Python<'_>, x: Array, indices: Array, values: Array, axis: Integer) -> Result<()> {
     // SAFETY: the inputs are the indices and the values, which are set apart from `x` here.
     let (target, indices, values) =
         (unsafe { x.target("put_along_axis") }?, indices.apart(py, &x)?, values.apart(py, &x)?);
@@ -196,17 +164,17 @@ fn put_along_axis(py: Python<'_>, x: Array, indices: Array, values: Array, axis:
 }
 
 #[pyfunction]
-fn may_share_memory(a: Array, b: Array) -> bool {
+pub fn may_share_memory(a: Array, b: Array) -> bool {
     a.may_overlap(&b)
 }
 
 #[pyfunction]
-fn rot90(x: Array, turns: Integer, from: Integer, to: Integer) -> Result<Array> {
+pub fn rot90(x: Array, turns: Integer, from: Integer, to: Integer) -> Result<Array> {
     Ok(x.rot90(turns.0, [from.0, to.0])?)
 }
 
 #[pyfunction]
-fn windows(x: Array, axis: Integer, size: Integer) -> Result<Array> {
+pub fn windows(x: Array, axis: Integer, size: Integer) -> Result<Array> {
     const OP: &str = "sliding_window_view";
     Ok(Array::read_only(
         x.shared().windows(axis.0, [size.size(OP)?, 1, 1]).map_err(|error| error.during(OP))?,
@@ -214,12 +182,12 @@ fn windows(x: Array, axis: Integer, size: Integer) -> Result<Array> {
 }
 
 #[pyfunction]
-fn split(py: Python<'_>, x: Array, axis: Integer, count: Integer) -> Result<Bound<'_, PyList>> {
+pub fn split(py: Python<'_>, x: Array, axis: Integer, count: Integer) -> Result<Bound<'_, PyList>> {
     listed(py, x.split(axis.0, count.size("split")?)?.map(Ok))
 }
 
 #[pyfunction]
-fn pad(py: Python<'_>, x: Array, widths: Vec<[Integer; 2]>, mode: &str, value: Array) -> Result<AsArray> {
+pub fn pad(py: Python<'_>, x: Array, widths: Vec<[Integer; 2]>, mode: &str, value: Array) -> Result<AsArray> {
     let widths = widths.into_iter().map(|[before, after]| Ok([before.size("pad")?, after.size("pad")?]));
     let widths = widths.collect::<Result<Vec<_>>>()?;
     let fill = match mode {
@@ -238,26 +206,26 @@ fn pad(py: Python<'_>, x: Array, widths: Vec<[Integer; 2]>, mode: &str, value: A
 }
 
 #[pyfunction]
-fn diag(py: Python<'_>, x: Array, offset: Integer) -> Result<Array> {
+pub fn diag(py: Python<'_>, x: Array, offset: Integer) -> Result<Array> {
     produce(py, UNKNOWN, || create::diag(&x, offset.0))
 }
 
 #[pyfunction]
-fn one_hot(py: Python<'_>, labels: Array, classes: Option<Integer>, dtype: Type) -> Result<Array> {
+pub fn one_hot(py: Python<'_>, labels: Array, classes: Option<Integer>, dtype: Type) -> Result<Array> {
     let (labels, classes) =
         (whole_numbers(py, labels)?, classes.map(|classes| classes.size("one_hot")).transpose()?);
     produce(py, UNKNOWN, || ndium_ops::groups::one_hot(&labels, classes, dtype.0))
 }
 
 #[pyfunction]
-fn gather_nd(py: Python<'_>, x: Array, indices: Array) -> Result<Array> {
+pub fn gather_nd(py: Python<'_>, x: Array, indices: Array) -> Result<Array> {
     produce(py, gil::size_of(&x).saturating_mul(indices.layout().len()), || {
         subscripts::gather_nd(&x, &indices)
     })
 }
 
 #[pyfunction]
-fn scatter(
+pub fn scatter(
     name: &str,
     x: &Bound<'_, Array>,
     key: &Bound<'_, PyAny>,
@@ -274,14 +242,14 @@ fn scatter(
 }
 
 #[pyfunction]
-fn unravel_index(py: Python<'_>, flat: Array, shape: Integers) -> Result<Vec<Array>> {
+pub fn unravel_index(py: Python<'_>, flat: Array, shape: Integers) -> Result<Vec<Array>> {
     let shape = shape.sizes("unravel_index")?;
     let indices = gil::compute(py, gil::size_of(&flat), || flat_index::unravel(&flat, &shape))?;
     Ok(indices.into_iter().map(Array::from).collect())
 }
 
 #[pyfunction]
-fn ravel_multi_index(py: Python<'_>, indices: List<Array>, shape: Integers) -> Result<Array> {
+pub fn ravel_multi_index(py: Python<'_>, indices: List<Array>, shape: Integers) -> Result<Array> {
     let List(indices): List<&DynRef> = List::collect(indices.0.iter().map(|along| Ok(&**along)))?;
     let (shape, size) = (shape.sizes("ravel_multi_index")?, indices.iter().map(|along| gil::size_of(along)));
     produce(py, size.fold(1, usize::saturating_mul), || flat_index::ravel(&indices, &shape))

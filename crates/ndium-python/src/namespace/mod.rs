@@ -1,34 +1,34 @@
 //! One function for each operation. All arguments are positional, and the Python package supplies the defaults.
 
 #[allow(unsafe_code)]
-mod blas;
+pub mod blas;
 #[allow(unsafe_code)]
 pub mod contract;
-mod create;
-mod cuda;
-mod diagnostics;
-mod distance;
-mod fft;
-mod files;
-mod iterative;
-mod linalg;
+pub mod create;
+pub mod cuda;
+pub mod diagnostics;
+pub mod distance;
+pub mod fft;
+pub mod files;
+pub mod iterative;
+pub mod linalg;
 #[allow(unsafe_code)]
-mod manipulate;
-mod nn;
-mod order;
+pub mod manipulate;
+pub mod nn;
+pub mod order;
 #[allow(unsafe_code)]
 pub mod random;
-mod reduce;
-mod signal;
-mod sparse_factors;
+pub mod reduce;
+pub mod signal;
+pub mod sparse_factors;
 #[allow(unsafe_code)]
 pub mod sparse_matrix;
 #[allow(unsafe_code)]
-mod sparse_vector;
-mod statistics;
+pub mod sparse_vector;
+pub mod statistics;
 #[allow(unsafe_code)]
-mod storage;
-mod tables;
+pub mod storage;
+pub mod tables;
 
 use ndium_core::promotion;
 use ndium_runtime::DynArray;
@@ -37,38 +37,6 @@ use pyo3::prelude::*;
 use crate::array::Array;
 use crate::errors::Result;
 use crate::gil::compute;
-
-pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<linalg::Lu>()?;
-    module.add_class::<linalg::Cholesky>()?;
-    module.add_class::<linalg::Qr>()?;
-    module.add_class::<sparse_factors::SparseFactors>()?;
-    module.add_class::<random::Stream>()?;
-    module.add_class::<sparse_vector::SparseVec>()?;
-    module.add_class::<sparse_matrix::Matrix>()?;
-    let parts = [
-        blas::register,
-        contract::register,
-        create::register,
-        cuda::register,
-        diagnostics::register,
-        distance::register,
-        fft::register,
-        files::register,
-        iterative::register,
-        linalg::register,
-        manipulate::register,
-        nn::register,
-        order::register,
-        reduce::register,
-        sparse_factors::register,
-        signal::register,
-        statistics::register,
-        storage::register,
-        tables::register,
-    ];
-    parts.into_iter().try_for_each(|register| register(module))
-}
 
 /// [`compute`], for work that gives one new array.
 #[inline]

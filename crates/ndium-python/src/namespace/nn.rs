@@ -10,8 +10,6 @@ use crate::array::Array;
 use crate::errors::Result;
 use crate::gil::{UNKNOWN, size_of};
 
-crate::export!(softmax, row_norm, batch_norm, conv, max_pool, avg_pool, im2col, col2im);
-
 /// `x` and its parameters in their common type, which is at least `least`.
 fn alike<const N: usize>(
     py: Python<'_>,
@@ -27,13 +25,13 @@ fn alike<const N: usize>(
 }
 
 #[pyfunction]
-fn softmax(py: Python<'_>, x: Array, axis: Integer, logarithm: bool) -> Result<Array> {
+pub fn softmax(py: Python<'_>, x: Array, axis: Integer, logarithm: bool) -> Result<Array> {
     let x = floating(py, x)?;
     produce(py, size_of(&x), || ops::softmax(&x, axis.0, logarithm))
 }
 
 #[pyfunction]
-fn row_norm(
+pub fn row_norm(
     py: Python<'_>,
     x: Array,
     centred: bool,
@@ -48,7 +46,7 @@ fn row_norm(
 
 /// `vectors` are the mean, the variance, the weight and the bias.
 #[pyfunction]
-fn batch_norm(
+pub fn batch_norm(
     py: Python<'_>,
     x: Array,
     axis: Integer,
@@ -73,7 +71,7 @@ fn window(op: &str, (stride, dilation, widths): Moves) -> Result<Window> {
 }
 
 #[pyfunction]
-fn conv(
+pub fn conv(
     py: Python<'_>,
     x: Array,
     filters: Array,
@@ -88,25 +86,31 @@ fn conv(
 }
 
 #[pyfunction]
-fn max_pool(py: Python<'_>, x: Array, size: Integers, moves: Moves) -> Result<Array> {
+pub fn max_pool(py: Python<'_>, x: Array, size: Integers, moves: Moves) -> Result<Array> {
     let (size, window) = (size.sizes("max_pool")?, window("max_pool", moves)?);
     produce(py, size_of(&x), || ops::max_pool(&x, &size, &window))
 }
 
 #[pyfunction]
-fn avg_pool(py: Python<'_>, x: Array, size: Integers, moves: Moves, skip_padding: bool) -> Result<Array> {
+pub fn avg_pool(py: Python<'_>, x: Array, size: Integers, moves: Moves, skip_padding: bool) -> Result<Array> {
     let (x, size, window) = (floating(py, x)?, size.sizes("avg_pool")?, window("avg_pool", moves)?);
     produce(py, size_of(&x), || ops::avg_pool(&x, &size, &window, skip_padding))
 }
 
 #[pyfunction]
-fn im2col(py: Python<'_>, x: Array, size: Integers, moves: Moves) -> Result<Array> {
+pub fn im2col(py: Python<'_>, x: Array, size: Integers, moves: Moves) -> Result<Array> {
     let (size, window) = (size.sizes("im2col")?, window("im2col", moves)?);
     produce(py, size_of(&x), || ops::im2col(&x, &size, &window))
 }
 
 #[pyfunction]
-fn col2im(py: Python<'_>, columns: Array, extents: Integers, size: Integers, moves: Moves) -> Result<Array> {
+pub fn col2im(
+    py: Python<'_>,
+    columns: Array,
+    extents: Integers,
+    size: Integers,
+    moves: Moves,
+) -> Result<Array> {
     let (extents, size, window) = (extents.sizes("col2im")?, size.sizes("col2im")?, window("col2im", moves)?);
     produce(py, size_of(&columns), || ops::col2im(&columns, &extents, &size, &window))
 }

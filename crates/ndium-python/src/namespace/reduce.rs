@@ -17,8 +17,6 @@ use crate::gil::{self, compute};
 use crate::operand::{Operand, common};
 use crate::{scalar, tracer};
 
-crate::export!(reduce, cumulative);
-
 pub fn statistic(name: &str, correction: f64) -> Result<Statistic> {
     Ok(match name {
         "sum" => Statistic::Sum,
@@ -40,7 +38,7 @@ pub fn statistic(name: &str, correction: f64) -> Result<Statistic> {
 /// A `name` that starts with `nan` leaves NaN out. With a `dtype`, both the elements and the result are converted to it.
 #[pyfunction]
 #[pyo3(signature = (name, x, axes, keep, dtype = None, correction = 0.0))]
-fn reduce<'py>(
+pub fn reduce<'py>(
     name: &str,
     x: &Bound<'py, PyAny>,
     axes: Option<Integers>,
@@ -80,7 +78,7 @@ fn reduce<'py>(
 }
 
 #[pyfunction]
-fn cumulative(
+pub fn cumulative(
     py: Python<'_>,
     name: &str,
     x: Array,

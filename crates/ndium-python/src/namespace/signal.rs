@@ -12,10 +12,15 @@ use crate::array::Array;
 use crate::errors::{Result, value_error};
 use crate::gil;
 
-crate::export!(convolve, interp, gradient);
-
 #[pyfunction]
-fn convolve(py: Python<'_>, a: Array, b: Array, mode: &str, method: &str, correlate: bool) -> Result<Array> {
+pub fn convolve(
+    py: Python<'_>,
+    a: Array,
+    b: Array,
+    mode: &str,
+    method: &str,
+    correlate: bool,
+) -> Result<Array> {
     let mode = match mode {
         "full" => Mode::Full,
         "same" => Mode::Same,
@@ -33,7 +38,7 @@ fn convolve(py: Python<'_>, a: Array, b: Array, mode: &str, method: &str, correl
 }
 
 #[pyfunction]
-fn interp(
+pub fn interp(
     py: Python<'_>,
     x: Array,
     knots: Array,
@@ -50,6 +55,6 @@ fn interp(
 }
 
 #[pyfunction]
-fn gradient(py: Python<'_>, x: Array, axis: Integer, spacing: f64) -> Result<Array> {
+pub fn gradient(py: Python<'_>, x: Array, axis: Integer, spacing: f64) -> Result<Array> {
     produce(py, gil::size_of(&x), || samples::gradient(&x, axis.0, spacing))
 }

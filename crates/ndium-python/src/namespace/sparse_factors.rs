@@ -10,8 +10,6 @@ use crate::array::Array;
 use crate::errors::{Result, value_error};
 use crate::gil::{UNKNOWN, compute};
 
-crate::export!(spsolve, spsolve_triangular);
-
 #[pyclass(module = "ndium._core", frozen)]
 pub struct SparseFactors(Factors);
 
@@ -36,12 +34,12 @@ impl SparseFactors {
 }
 
 #[pyfunction]
-fn spsolve(py: Python<'_>, a: &Matrix, b: Array) -> Result<Array> {
+pub fn spsolve(py: Python<'_>, a: &Matrix, b: Array) -> Result<Array> {
     produce(py, UNKNOWN, || a.0.solve("spsolve", &b))
 }
 
 #[pyfunction]
-fn spsolve_triangular(py: Python<'_>, a: &Matrix, b: Array, lower: bool, unit: bool) -> Result<Array> {
+pub fn spsolve_triangular(py: Python<'_>, a: &Matrix, b: Array, lower: bool, unit: bool) -> Result<Array> {
     let part = Triangular { triangle: if lower { Triangle::Lower } else { Triangle::Upper }, unit };
     produce(py, a.size_with(&b), || a.0.solve_triangular("spsolve_triangular", part, &b))
 }

@@ -14,25 +14,8 @@ use crate::dtype::expect_castable;
 use crate::errors::{Raised, Result, value_error};
 use crate::gil::{UNKNOWN, compute, size_of};
 
-crate::export!(
-    nan_to_num,
-    quantiles,
-    logsumexp,
-    entropy,
-    average,
-    cov,
-    corrcoef,
-    rescale,
-    pca,
-    segment,
-    bincount,
-    histogram,
-    join_variables,
-    fits_float64,
-);
-
 #[pyfunction]
-fn nan_to_num(py: Python<'_>, x: Array, nan: f64, high: Option<f64>, low: Option<f64>) -> Result<Array> {
+pub fn nan_to_num(py: Python<'_>, x: Array, nan: f64, high: Option<f64>, low: Option<f64>) -> Result<Array> {
     produce(py, size_of(&x), || skip_nan::nan_to_num(&x, nan, [high, low]))
 }
 
@@ -62,7 +45,7 @@ fn interpolation(name: &str) -> Result<Interpolation> {
 /// The result starts with the axes of `levels`. `options` are whether to skip NaN, and whether integers keep
 /// their type under a method that picks an element.
 #[pyfunction]
-fn quantiles(
+pub fn quantiles(
     py: Python<'_>,
     x: Array,
     levels: Array,
@@ -85,13 +68,19 @@ fn quantiles(
 }
 
 #[pyfunction]
-fn logsumexp(py: Python<'_>, x: Array, named: Option<Integers>, keep: bool) -> Result<Array> {
+pub fn logsumexp(py: Python<'_>, x: Array, named: Option<Integers>, keep: bool) -> Result<Array> {
     let axes = axes("logsumexp", &named, x.shape())?;
     produce(py, size_of(&x), || ops::logsumexp(&x, axes, keep))
 }
 
 #[pyfunction]
-fn entropy(py: Python<'_>, p: Array, q: Option<Array>, named: Option<Integers>, keep: bool) -> Result<Array> {
+pub fn entropy(
+    py: Python<'_>,
+    p: Array,
+    q: Option<Array>,
+    named: Option<Integers>,
+    keep: bool,
+) -> Result<Array> {
     let (p, q) = match q {
         Some(q) => promoted(py, p, q).map(|(p, q)| (p, Some(q)))?,
         None => (p, None),
@@ -101,13 +90,19 @@ fn entropy(py: Python<'_>, p: Array, q: Option<Array>, named: Option<Integers>, 
 }
 
 #[pyfunction]
-fn average(py: Python<'_>, x: Array, weights: Array, named: Option<Integers>, keep: bool) -> Result<Array> {
+pub fn average(
+    py: Python<'_>,
+    x: Array,
+    weights: Array,
+    named: Option<Integers>,
+    keep: bool,
+) -> Result<Array> {
     let (axes, x) = (axes("average", &named, x.shape())?, promoted(py, x, weights.clone())?.0);
     produce(py, size_of(&x), || ops::average(&x, &weights, axes, keep))
 }
 
 #[pyfunction]
-fn cov(
+pub fn cov(
     py: Python<'_>,
     x: Array,
     axis: Integer,
@@ -120,13 +115,19 @@ fn cov(
 }
 
 #[pyfunction]
-fn corrcoef(py: Python<'_>, x: Array, axis: Integer) -> Result<Array> {
+pub fn corrcoef(py: Python<'_>, x: Array, axis: Integer) -> Result<Array> {
     produce(py, size_of(&x).saturating_mul(8), || ops::correlation(&x, axis.0))
 }
 
 /// `parameter` is the correction, the order or the limit.
 #[pyfunction]
-fn rescale(py: Python<'_>, name: &str, x: Array, parameter: f64, named: Option<Integers>) -> Result<Array> {
+pub fn rescale(
+    py: Python<'_>,
+    name: &str,
+    x: Array,
+    parameter: f64,
+    named: Option<Integers>,
+) -> Result<Array> {
     let axes = |op| axes(op, &named, x.shape());
     match name {
         "standardize" => produce(py, size_of(&x), || ops::standardize(&x, axes("standardize")?, parameter)),
@@ -139,7 +140,7 @@ fn rescale(py: Python<'_>, name: &str, x: Array, parameter: f64, named: Option<I
 }
 
 #[pyfunction]
-fn pca(py: Python<'_>, x: Array, count: Integer) -> Result<[Array; 4]> {
+pub fn pca(py: Python<'_>, x: Array, count: Integer) -> Result<[Array; 4]> {
     let (x, count) = (floating(py, x)?, count.size("pca")?);
     let linalg::Pca { mean, components, variances, ratios } =
         compute(py, UNKNOWN, || linalg::pca(&x, count))?;
@@ -147,20 +148,26 @@ fn pca(py: Python<'_>, x: Array, count: Integer) -> Result<[Array; 4]> {
 }
 
 #[pyfunction]
-fn segment(py: Python<'_>, name: &str, x: Array, numbers: Array, count: Option<Integer>) -> Result<Array> {
+pub fn segment(
+    py: Python<'_>,
+    name: &str,
+    x: Array,
+    numbers: Array,
+    count: Option<Integer>,
+) -> Result<Array> {
     let (statistic, count) = (statistic(name, 0.0)?, count.map(|count| count.size("segment")).transpose()?);
     produce(py, size_of(&x), || groups::segment(statistic, &x, &numbers, count))
 }
 
 #[pyfunction]
-fn bincount(py: Python<'_>, numbers: Array, weights: Option<Array>, least: Integer) -> Result<Array> {
+pub fn bincount(py: Python<'_>, numbers: Array, weights: Option<Array>, least: Integer) -> Result<Array> {
     let least = least.size("bincount")?;
     produce(py, size_of(&numbers), || groups::bincount(&numbers, weights.as_deref(), least))
 }
 
 /// The counts or the density, and the edges. `bins` is those edges, or a number of equal bins over `range`.
 #[pyfunction]
-fn histogram(
+pub fn histogram(
     py: Python<'_>,
     x: Array,
     bins: Array,
@@ -182,11 +189,11 @@ fn histogram(
 }
 
 #[pyfunction]
-fn join_variables(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
+pub fn join_variables(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
     produce(py, size_of(&a).saturating_add(size_of(&b)), || ops::join_variables("cov", [&a, &b]))
 }
 
 #[pyfunction]
-fn fits_float64(py: Python<'_>, x: Array) -> Result<bool> {
+pub fn fits_float64(py: Python<'_>, x: Array) -> Result<bool> {
     compute(py, size_of(&x), || compare::fits_f64(&x))
 }

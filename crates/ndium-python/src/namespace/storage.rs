@@ -15,10 +15,8 @@ use crate::device::{PyDevice, or_cpu};
 use crate::errors::Result;
 use crate::gil::{UNKNOWN, compute};
 
-crate::export!(load_file, map_file, save_file);
-
 #[derive(IntoPyObject)]
-enum Loaded {
+pub enum Loaded {
     Dense(AsArray),
     Sparse(Matrix),
     /// The members, and the metadata.
@@ -26,14 +24,14 @@ enum Loaded {
 }
 
 #[derive(IntoPyObject)]
-enum Member {
+pub enum Member {
     Read(AsArray),
     /// The reason.
     Refused(String),
 }
 
 #[pyfunction]
-fn load_file(
+pub fn load_file(
     py: Python<'_>,
     path: PathBuf,
     members: Option<Vec<String>>,
@@ -60,7 +58,7 @@ fn load_file(
 
 /// What the file holds, and how many of its arrays had to be copied.
 #[pyfunction]
-fn map_file(py: Python<'_>, path: PathBuf, members: Option<Vec<String>>) -> Result<(Loaded, usize)> {
+pub fn map_file(py: Python<'_>, path: PathBuf, members: Option<Vec<String>>) -> Result<(Loaded, usize)> {
     compute(py, UNKNOWN, || {
         // SAFETY: nothing may write or shorten the file while it is mapped. Python has no `unsafe`, so `load` states
         // that condition for `mmap_mode`, and the user who passes it answers for it.
@@ -83,7 +81,12 @@ fn map_file(py: Python<'_>, path: PathBuf, members: Option<Vec<String>>) -> Resu
 }
 
 #[pyfunction]
-fn save_file(path: PathBuf, content: &Bound<'_, PyAny>, metadata: Metadata, compressed: bool) -> Result<()> {
+pub fn save_file(
+    path: PathBuf,
+    content: &Bound<'_, PyAny>,
+    metadata: Metadata,
+    compressed: bool,
+) -> Result<()> {
     let py = content.py();
     let write = |content: save::Content<'_>| {
         compute(py, UNKNOWN, || save::save(&path, content, &metadata, compressed))

@@ -13,8 +13,6 @@ use crate::dtype::Type;
 use crate::errors::Result;
 use crate::gil::{UNKNOWN, compute};
 
-crate::export!(read_table, write_table);
-
 /// `error`, naming the options as Python does.
 pub fn in_python_s_words(mut error: Error) -> Error {
     if let Error::Format { problem, .. } | Error::Argument { problem, .. } = &mut error {
@@ -36,7 +34,7 @@ enum Chosen {
 /// `loadtxt`'s options, from a dictionary.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Settings {
+pub struct Settings {
     delimiter: Option<char>,
     decimal: Option<char>,
     thousands: Option<char>,
@@ -74,7 +72,7 @@ impl From<Settings> for Options {
 }
 
 #[pyfunction]
-fn read_table(
+pub fn read_table(
     py: Python<'_>,
     path: PathBuf,
     dtype: Type,
@@ -91,7 +89,7 @@ fn read_table(
 }
 
 #[pyfunction]
-fn write_table(
+pub fn write_table(
     py: Python<'_>,
     path: PathBuf,
     x: Array,
