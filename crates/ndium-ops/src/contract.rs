@@ -1,10 +1,10 @@
 //! Products that sum over chosen axes, or over none.
 
 use ndium_core::layout::{AxisSet, INFER, Index, PerAxis, resolve_axis};
-use ndium_core::{DType, Error, Op, Result};
+use ndium_core::{Error, Op, Result};
 
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynArray, DynRef, DynView, Formula, blas, elementwise, manipulate};
+use crate::{Arg, DynArray, DynRef, DynView, Formula, blas, elementwise, expect, manipulate};
 
 /// The sum of products over pairs of axes, one of `a` and one of `b`. The result has the other axes of
 /// `a`, and then those of `b`.
@@ -33,9 +33,7 @@ fn summed_last<'a>(x: &'a DynRef, summed: &[i128]) -> Result<DynView<'a>> {
 /// Both operands with their `axis` last, where it must have one extent.
 fn vectors<'a>(op: &'static str, a: &'a DynRef, b: &'a DynRef, axis: i128) -> Result<[DynView<'a>; 2]> {
     a.expect_alike(op, b)?;
-    if a.dtype() == DType::Bool {
-        return Err(Error::unsupported_type(op, a.dtype()));
-    }
+    expect::number(op, a.dtype())?;
     let extent = |x: &DynRef| resolve_axis(op, axis, x.shape()).map(|axis| x.shape()[axis]);
     if extent(a)? != extent(b)? {
         return Err(Error::shape(

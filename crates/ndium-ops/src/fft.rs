@@ -5,7 +5,7 @@ use ndium_core::primitive::{Direction, Transform};
 use ndium_core::{DType, Device, Error, Layout, Op, Order, Primitive, Result};
 use ndium_runtime::{evaluate, store};
 
-use crate::{DynArray, DynRef, Formula, create, elementwise};
+use crate::{DynArray, DynRef, Formula, create, elementwise, expect};
 
 /// Which way of a transform is divided by its length `n`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -184,9 +184,7 @@ fn plan(
 /// If `real`, they are those of the half that [`Kind::Rfft`] gives.
 pub fn frequencies(device: Device, dtype: DType, n: usize, spacing: f64, real: bool) -> Result<DynArray> {
     let op = if real { "rfftfreq" } else { "fftfreq" };
-    if dtype.kind() != ndium_core::Kind::Float {
-        return Err(Error::unsupported_type(op, dtype));
-    }
+    expect::float(op, dtype)?;
     if n == 0 {
         return Err(Error::argument(op, "the number of samples must be at least 1"));
     }

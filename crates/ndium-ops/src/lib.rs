@@ -17,6 +17,7 @@ pub mod create;
 pub mod distance;
 pub mod einsum;
 pub mod equal_nan;
+mod expect;
 #[cfg(feature = "fft")]
 pub mod fft;
 pub mod flat_index;

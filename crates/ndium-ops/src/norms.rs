@@ -8,7 +8,7 @@ use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced};
-use crate::{DynArray, DynRef, Formula};
+use crate::{DynArray, DynRef, Formula, expect};
 
 /// A measure of the size of a matrix. The three named `Minus` are not true norms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,9 +34,7 @@ pub enum Norm {
 
 /// The `p`-norm over `axes`, which are dropped, or with `keep` left with extent 1.
 pub fn vector_norm(op: &'static str, x: &DynRef, p: f64, axes: AxisSet, keep: bool) -> Result<DynArray> {
-    if !x.dtype().is_field() {
-        return Err(Error::unsupported_type(op, x.dtype()));
-    }
+    expect::field(op, x.dtype())?;
     if p.is_nan() {
         return Err(Error::argument(op, "the order is NaN"));
     }

@@ -13,9 +13,9 @@ pub use rotation::{rotg, rotmg};
 pub use vector::{asum, axpy, copy, dot, extreme, nrm2, rot, scal, swap, wide_dot};
 
 use ndium_core::primitive::Trans;
-use ndium_core::{DType, Error, Result};
+use ndium_core::{DType, Result};
 
-use crate::DynRef;
+use crate::{DynRef, expect};
 
 /// A factor of a product, and what is done to it first.
 #[derive(Clone, Copy)]
@@ -45,9 +45,6 @@ impl Input<'_> {
 /// Checks that `x` is of `dtype`, which is a floating-point type.
 #[inline(always)]
 fn expect_field(op: &'static str, dtype: DType, x: &DynRef) -> Result<()> {
-    if dtype.is_field() {
-        x.operand().expect_type(op, dtype)
-    } else {
-        Err(Error::unsupported_type(op, dtype))
-    }
+    expect::field(op, dtype)?;
+    x.operand().expect_type(op, dtype)
 }

@@ -2,7 +2,7 @@
 
 use ndium_core::layout::{AxisSet, Index};
 use ndium_core::primitive::Triangle;
-use ndium_core::{Error, Kind, Op, Result};
+use ndium_core::{Error, Op, Result};
 
 use super::eigen::eigh;
 use super::parts::{axes_of, matmul, normalised};
@@ -11,7 +11,7 @@ use super::svd::svd;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{epsilon, shifted};
 use crate::statistics::{centred, floating};
-use crate::{DynArray, DynRef, Formula, take_along_axis, transfer};
+use crate::{DynArray, DynRef, Formula, expect, take_along_axis, transfer};
 
 const OP: &str = "pca";
 
@@ -30,9 +30,7 @@ pub struct Pca {
 /// The first `count` principal components of the rows of `x`.
 pub fn pca(x: &DynRef, count: usize) -> Result<Pca> {
     let dtype = x.dtype();
-    if dtype.kind() != Kind::Float {
-        return Err(Error::unsupported_type(OP, dtype));
-    }
+    expect::float(OP, dtype)?;
     let &[rows @ 2..=usize::MAX, columns] = x.shape() else {
         return Err(Error::shape(
             OP,

@@ -1,19 +1,18 @@
 //! Integer powers of matrices.
 
-use ndium_core::{DType, Error, Result};
+use ndium_core::{Error, Result};
 
 use super::inverse::inv;
 use super::parts::matmul;
 use super::stack::{expect_square, rounded, widened};
-use crate::{DynArray, DynRef, create};
+use crate::{DynArray, DynRef, create, expect};
 
 /// `a^exponent` by repeated squaring. Integers wrap, and have no negative powers.
 pub fn matrix_power(a: &DynRef, exponent: i64) -> Result<DynArray> {
     const OP: &str = "matrix_power";
     expect_square(OP, a)?;
-    if a.dtype() == DType::Bool {
-        return Err(Error::unsupported_type(OP, a.dtype()));
-    } else if exponent < 0 && a.dtype().is_integer() {
+    expect::number(OP, a.dtype())?;
+    if exponent < 0 && a.dtype().is_integer() {
         return Err(Error::argument(OP, "integers have no negative powers; convert them with `cast`"));
     } else if exponent == 0 {
         return create::eye(a.device(), a.dtype(), a.shape(), 0);

@@ -8,7 +8,7 @@ use ndium_core::{DType, Error, Primitive, Report, Result};
 use ndium_runtime::{Several, dispatch};
 
 use super::checks::expect_no_overflow;
-use crate::{DynArray, DynRef, DynView, elementwise};
+use crate::{DynArray, DynRef, DynView, elementwise, expect};
 
 /// The arrays that a solver has made, and its doubt about them.
 pub(super) type Solved<const N: usize> = ([Option<DynArray>; N], Doubt);
@@ -34,9 +34,7 @@ impl<'a> Stack<'a> {
     #[inline(always)]
     pub fn new(op: &'static str, x: &'a DynRef) -> Result<Stack<'a>> {
         let given = x.dtype();
-        if !given.is_field() {
-            return Err(Error::unsupported_type(op, given));
-        }
+        expect::field(op, given)?;
         if x.layout().rank() < 2 {
             return Err(Error::shape(op, "a matrix needs two axes", &[x.shape()]));
         }

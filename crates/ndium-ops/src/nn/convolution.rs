@@ -7,14 +7,14 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
-use ndium_core::{DType, Error, Layout, Op, Order, Result, Scalar};
+use ndium_core::{Error, Layout, Op, Order, Result, Scalar};
 use ndium_host::threads;
 use ndium_host::tuning::composed::FEWEST_POSITIONS;
 use ndium_runtime::{Blank, opaque};
 
 use super::window::{Sweep, Window, patches_at};
 use crate::transfer::contiguous;
-use crate::{DynArray, DynRef, DynView, Formula, blas, create};
+use crate::{DynArray, DynRef, DynView, Formula, blas, create, expect};
 
 const OP: &str = "conv";
 
@@ -34,9 +34,8 @@ pub fn conv(
                 .into(),
         );
     };
-    if x.dtype() == DType::Bool {
-        return Err(Error::unsupported_type(OP, x.dtype()));
-    } else if x.layout().rank() != filters.layout().rank() {
+    expect::number(OP, x.dtype())?;
+    if x.layout().rank() != filters.layout().rank() {
         return refuse("the images and the filters differ in their number of axes".into());
     } else if groups == 0 || outputs % groups != 0 {
         return refuse(format!("{outputs} filters cannot be put in {groups} equal groups"));

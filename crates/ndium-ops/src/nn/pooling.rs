@@ -1,12 +1,12 @@
 //! The greatest element or the mean of each patch.
 
 use ndium_core::layout::{AxisSet, PerAxis};
-use ndium_core::{DType, Error, Kind, Op, Order, Result, Scalar};
+use ndium_core::{DType, Error, Op, Order, Result, Scalar};
 
 use super::window::{Sweep, Window, patches};
 use crate::diagnostics::untrapped;
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula, create};
+use crate::{DynArray, DynRef, Formula, create, expect};
 
 fn sweeps(op: &'static str, x: &DynRef, size: &[usize], window: &Window) -> Result<PerAxis<Sweep>> {
     let sweeps = window.resolve(op, x.shape(), size, true)?;
@@ -54,9 +54,7 @@ pub fn max_pool(x: &DynRef, size: &[usize], window: &Window) -> Result<DynArray>
 /// The mean of each patch. Padding is zeros that count, or with `skip_padding` is left out.
 pub fn avg_pool(x: &DynRef, size: &[usize], window: &Window, skip_padding: bool) -> Result<DynArray> {
     const OP: &str = "avg_pool";
-    if x.dtype().kind() != Kind::Float {
-        return Err(Error::unsupported_type(OP, x.dtype()));
-    }
+    expect::float(OP, x.dtype())?;
     let (sweeps, working) = (sweeps(OP, x, size, window)?, x.dtype().working());
     let sum = |x: &DynRef| {
         pooled(Statistic::Sum, x, &sweeps, 0.0, working).map(Formula::from).map_err(|error| error.during(OP))

@@ -2,22 +2,18 @@
 
 use ndium_core::layout::{AxisSet, PerAxis, resolve_axis};
 use ndium_core::primitive::Fused;
-use ndium_core::{Error, Kind, Op, Primitive, Result};
+use ndium_core::{Error, Op, Primitive, Result};
 use ndium_runtime::offer;
 
 use crate::reduce::{self, Statistic};
 use crate::statistics::{deviations, floating, log_of_sum, root_mean_square, total};
 use crate::transfer::contiguous;
-use crate::{DynArray, DynRef, DynView, Formula, elementwise};
-
-fn expect_float(op: &'static str, x: &DynRef) -> Result<()> {
-    if x.dtype().kind() == Kind::Float { Ok(()) } else { Err(Error::unsupported_type(op, x.dtype())) }
-}
+use crate::{DynArray, DynRef, DynView, Formula, elementwise, expect};
 
 /// `exp(x)` as a share of its sum along `axis`, or the `logarithm` of that.
 pub fn softmax(x: &DynRef, axis: i128, logarithm: bool) -> Result<DynArray> {
     let op = if logarithm { "log_softmax" } else { "softmax" };
-    expect_float(op, x)?;
+    expect::float(op, x.dtype())?;
     let axes = AxisSet::resolve(op, [axis], x.shape())?;
     if x.layout().is_empty() {
         return elementwise::copy(x);
@@ -70,7 +66,7 @@ fn parameters<'a>(
 impl<'a> Affine<'a> {
     /// The weight and the bias as [`parameters`], once all is checked.
     fn resolve(&self, op: &'static str, x: &DynRef, axis: usize) -> Result<[Option<DynView<'a>>; 2]> {
-        expect_float(op, x)?;
+        expect::float(op, x.dtype())?;
         if !(self.epsilon >= 0.0 && self.epsilon.is_finite()) {
             return Err(Error::argument(
                 op,

@@ -1,12 +1,12 @@
 //! The distributions with real parameters. Each is a sequence or a sampler of the back ends, and then a formula.
 
 use ndium_core::primitive::{Sampler, Sequence};
-use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
+use ndium_core::{DType, Error, Op, Result, Scalar, bf16, f16};
 
 use super::parameter::{Domain, Parameter};
 use super::{Generator, Request};
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynArray, Formula, elementwise};
+use crate::{Arg, DynArray, Formula, elementwise, expect};
 
 /// A family of distributions. Each names its parameters, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,9 +75,7 @@ impl Generator {
         dtype: DType,
     ) -> Result<DynArray> {
         let (op, working, domains) = (request.op, dtype.working(), distribution.domains());
-        if dtype.kind() != Kind::Float {
-            return Err(Error::unsupported_type(op, dtype));
-        }
+        expect::float(op, dtype)?;
         if parameters.len() != domains.len() {
             return Err(Error::argument(op, format!("there must be {} parameters", domains.len())));
         }

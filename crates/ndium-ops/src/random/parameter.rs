@@ -1,11 +1,11 @@
 //! The parameters of distributions, and the checks on them.
 
 use ndium_core::layout::broadcasts_to;
-use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
+use ndium_core::{DType, Error, Op, Result, Scalar};
 
 use super::Request;
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynRef, DynView, Formula, elementwise, transfer};
+use crate::{Arg, DynRef, DynView, Formula, elementwise, expect, transfer};
 
 /// The closed range that a parameter must lie in, and how a message says so.
 #[derive(Clone, Copy)]
@@ -24,11 +24,11 @@ impl Parameter {
     pub fn new(request: Request<'_>, (name, given): (&str, Arg<'_>), domain: Domain) -> Result<Parameter> {
         let parameter = match given {
             Arg::Scalar(value) => {
-                expect_real(request.op, value.dtype())?;
+                expect::real(request.op, value.dtype())?;
                 Parameter::Same(value.to_complex().re)
             }
             Arg::Array(values) => {
-                expect_real(request.op, values.dtype())?;
+                expect::real(request.op, values.dtype())?;
                 expect_to_suit(request, name, values)?;
                 Parameter::Each(elementwise::cast(values, DType::F64)?.into_view())
             }
@@ -100,10 +100,6 @@ impl Parameter {
             }
         })
     }
-}
-
-fn expect_real(op: &'static str, dtype: DType) -> Result<()> {
-    if dtype.kind() == Kind::Complex { Err(Error::unsupported_type(op, dtype)) } else { Ok(()) }
 }
 
 /// Checks that the parameter called `name` is on the request's device, and broadcasts to its shape.

@@ -12,7 +12,7 @@ use ndium_runtime::offer;
 use self::digits::Digits;
 use crate::fft::{self, Norm};
 use crate::reduce::{self, Statistic, is_finite};
-use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, pad};
+use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, expect, pad};
 
 /// Which part of a convolution is wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,9 +47,8 @@ pub fn convolve(a: &DynRef, b: &DynRef, mode: Mode, method: Method) -> Result<Dy
     a.expect_alike(OP, b)?;
     let refuse = |problem| Err(Error::shape(OP, problem, &[a.shape(), b.shape()]));
     let axes = || a.shape().iter().zip(b.shape()).map(|(&own, &theirs)| (own as i128, theirs as i128));
-    if a.dtype() == DType::Bool {
-        return Err(Error::unsupported_type(OP, a.dtype()));
-    } else if a.layout().rank() != b.layout().rank() {
+    expect::number(OP, a.dtype())?;
+    if a.layout().rank() != b.layout().rank() {
         return refuse("the signals differ in their number of axes");
     } else if a.layout().is_empty() || b.layout().is_empty() {
         return refuse("a signal is empty");

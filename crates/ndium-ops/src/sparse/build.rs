@@ -7,7 +7,7 @@ use super::entries::{Entries, List, Triplets, neighbours};
 use super::{Format, SparseMatrix};
 use crate::reduce::all;
 use crate::take::{out_of_range, widened};
-use crate::{DynRef, Formula, create, elementwise, mask, transfer};
+use crate::{DynRef, Formula, create, elementwise, expect, mask, transfer};
 
 pub(super) fn expect_shape(op: &'static str, shape: [usize; 2]) -> Result<()> {
     if shape.iter().any(|&extent| extent > MAX_ELEMENTS) {
@@ -18,9 +18,7 @@ pub(super) fn expect_shape(op: &'static str, shape: [usize; 2]) -> Result<()> {
 
 /// A copy of the vector of `values`, to go with `lists` of the same length.
 fn own_values(op: &'static str, values: &DynRef, lists: &[&DynRef]) -> Result<List> {
-    if !values.dtype().is_field() {
-        return Err(Error::unsupported_type(op, values.dtype()));
-    }
+    expect::field(op, values.dtype())?;
     for list in lists {
         values.device().expect(op, list.device())?;
         if values.layout().rank() != 1 || list.shape() != values.shape() {
@@ -145,9 +143,7 @@ impl SparseMatrix {
         let &[rows, columns] = dense.shape() else {
             return Err(Error::shape(OP, "a matrix has two axes", &[dense.shape()]));
         };
-        if !dense.dtype().is_field() {
-            return Err(Error::unsupported_type(OP, dense.dtype()));
-        }
+        expect::field(OP, dense.dtype())?;
         let found = mask::nonzero(dense)?;
         let chosen: Vec<_> =
             found.iter().map(|positions| crate::subscripts::Subscript::Array(positions)).collect();

@@ -7,7 +7,7 @@ use ndium_core::{DType, Device, Error, Op, Result};
 
 use super::entries::{Entries, List, Triplets};
 use crate::subscripts::{self, Subscript};
-use crate::{DynArray, DynRef, Formula, create, elementwise, mask};
+use crate::{DynArray, DynRef, Formula, create, elementwise, expect, mask};
 
 /// How a sparse matrix lists its entries. In each, they are sorted, and no position comes twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -123,9 +123,7 @@ impl SparseMatrix {
     /// A matrix with the same positions, and one of `values` for each.
     pub fn with_values(&self, values: DynArray) -> Result<SparseMatrix> {
         const OP: &str = "with_values";
-        if !values.dtype().is_field() {
-            return Err(Error::unsupported_type(OP, values.dtype()));
-        }
+        expect::field(OP, values.dtype())?;
         self.device().expect(OP, values.device())?;
         if values.shape() != [self.nnz()] {
             return Err(Error::shape(

@@ -7,7 +7,7 @@ use ndium_core::layout::MAX_ELEMENTS;
 use ndium_core::{DType, Error, Order, Result, Scalar};
 
 use crate::take::{Chosen, take};
-use crate::{DynArray, DynRef, Target, blas, create, devices, elementwise, mask, transfer};
+use crate::{DynArray, DynRef, Target, blas, create, devices, elementwise, expect, mask, transfer};
 
 /// A vector that is zero except at some indices.
 pub struct SparseVector {
@@ -24,9 +24,7 @@ impl SparseVector {
     /// The vector of `len` elements with `values` at the distinct `indices`, in any order.
     pub fn new(len: usize, indices: &DynRef, mut values: DynArray) -> Result<SparseVector> {
         const OP: &str = "SparseVec::new";
-        if !values.dtype().is_field() {
-            return Err(Error::unsupported_type(OP, values.dtype()));
-        }
+        expect::field(OP, values.dtype())?;
         if indices.layout().rank() != 1 || indices.shape() != values.shape() {
             let problem = "the indices and values must be vectors of one length";
             return Err(Error::shape(OP, problem, &[indices.shape(), values.shape()]));

@@ -20,10 +20,10 @@ pub use scale::{clip_by_norm, normalize, standardize};
 pub use variables::join_variables;
 
 use ndium_core::layout::AxisSet;
-use ndium_core::{DType, Error, Kind, Result};
+use ndium_core::{DType, Result};
 
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula, elementwise};
+use crate::{DynArray, DynRef, Formula, elementwise, expect};
 
 /// The sum over `axes`, which are left with extent 1.
 pub(crate) fn total(terms: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
@@ -37,7 +37,8 @@ pub(crate) fn floating(x: &DynRef) -> Result<Formula<'_>> {
 
 /// [`floating`], for an operation that has no meaning on complex numbers.
 pub(crate) fn real<'a>(op: &'static str, x: &'a DynRef) -> Result<Formula<'a>> {
-    if x.dtype().kind() == Kind::Complex { Err(Error::unsupported_type(op, x.dtype())) } else { floating(x) }
+    expect::real(op, x.dtype())?;
+    floating(x)
 }
 
 /// A result that has its reduced `axes`, in its final type, and unless it is to `keep` them, without.

@@ -1,11 +1,11 @@
 //! Medians and other quantiles.
 
 use ndium_core::layout::{AxisSet, Index, PerAxis};
-use ndium_core::{DType, Error, Kind, Op, Order, Result, Scalar};
+use ndium_core::{DType, Error, Op, Order, Result, Scalar};
 use ndium_runtime::devices::CPU;
 
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula, create, order, take_along_axis, transfer};
+use crate::{DynArray, DynRef, Formula, create, expect, order, take_along_axis, transfer};
 
 /// Where the quantile `q` lies among `n` sorted values, counting from 0. They are NumPy's methods.
 ///
@@ -111,9 +111,8 @@ impl Quantiles<'_> {
 
     fn in_type(&self, dtype: DType, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
         let op = self.op;
-        if dtype.kind() == Kind::Complex {
-            return Err(Error::unsupported_type(op, dtype));
-        } else if let Some(level) = self.levels.iter().find(|level| !(0.0..=1.0).contains(*level)) {
+        expect::real(op, dtype)?;
+        if let Some(level) = self.levels.iter().find(|level| !(0.0..=1.0).contains(*level)) {
             return Err(Error::argument(op, format!("a quantile must be from 0 to 1, not {level}")));
         }
         let (reduced, others): (PerAxis<_>, PerAxis<_>) =
