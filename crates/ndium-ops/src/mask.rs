@@ -62,9 +62,7 @@ pub(crate) fn unravel(mut flat: DynArray, shape: &[usize]) -> Result<Vec<DynArra
 pub fn select(x: &DynRef, mask: &DynRef) -> Result<DynArray> {
     const OP: &str = "filter";
     x.device().expect(OP, mask.device())?;
-    if mask.dtype() != DType::Bool {
-        return Err(Error::wrong_type(OP, DType::Bool, mask.dtype()));
-    }
+    mask.operand().expect_type(OP, DType::Bool)?;
     let Some(rest) = x.shape().strip_prefix(mask.shape()) else {
         let problem = "the mask must have the shape of the array's leading axes";
         return Err(Error::shape(OP, problem, &[x.shape(), mask.shape()]));

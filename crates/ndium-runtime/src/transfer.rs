@@ -61,9 +61,7 @@ pub fn contiguous(x: &DynRef) -> Result<DynView<'_>> {
 
 /// The elements in logical C order.
 pub fn to_vec<T: Native>(x: &DynRef) -> Result<Vec<T>> {
-    if x.dtype() != T::TYPE {
-        return Err(Error::wrong_type("to_vec", T::TYPE, x.dtype()));
-    }
+    x.operand().expect_type("to_vec", T::TYPE)?;
     let len = x.layout().len();
     let mut values = shortage::room::<T>(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
     // SAFETY: the vector has room for the elements, and gets them all before its length is set.

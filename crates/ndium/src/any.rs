@@ -4,7 +4,7 @@ use std::fmt;
 
 use ndium_runtime::{DynArray, elementwise};
 
-use crate::{Array, DType, Device, Element, Error, OrPanic, Result};
+use crate::{Array, DType, Device, Element, OrPanic, Result};
 
 /// An array whose element type is known only at run time, as it is for one read from a file.
 ///
@@ -43,9 +43,7 @@ impl AnyArray {
 
     /// The array itself, or an error that names both types if its elements are not `T`.
     pub fn downcast<T: Element>(self) -> Result<Array<T>> {
-        if self.dtype() != T::DTYPE {
-            return Err(Error::wrong_type("downcast", T::DTYPE, self.dtype()));
-        }
+        self.0.operand().expect_type("downcast", T::DTYPE)?;
         Ok(Array::wrap(self.0))
     }
 }

@@ -23,9 +23,7 @@ impl<'a> System<'a> {
     #[inline(always)]
     pub fn new(a: &'a Stack<'a>, b: &'a DynRef) -> Result<System<'a>> {
         let refuse = |problem: String| Error::shape(a.op, problem, &[a.shape(), b.shape()]);
-        if b.dtype() != a.given {
-            return Err(Error::wrong_type(a.op, a.given, b.dtype()));
-        }
+        b.operand().expect_type(a.op, a.given)?;
         a.device().expect(a.op, b.device())?;
         let (own, rows) = match *b.shape() {
             [] => return Err(refuse("the right side needs an axis".into())),

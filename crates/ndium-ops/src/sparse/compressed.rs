@@ -28,7 +28,6 @@ pub fn multiply(
     b: &DynRef,
     c: Target<'_>,
 ) -> Result<()> {
-    a.values.expect_alike(OP, b).and_then(|()| b.expect_alike(OP, &c))?;
     let (values, b) = (values(a)?, factor(b)?);
     let scalars = scalars.map(|value| Scalar::from_complex(b.dtype(), value.to_complex()));
     let product = Primitive::Sparse(Sparse::Product(scalars, conjugated), a.pattern()?.get());

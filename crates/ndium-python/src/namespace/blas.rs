@@ -130,9 +130,6 @@ pub fn dot(py: Python<'_>, x: Array, y: Array, conjugate: bool) -> Result<Litera
 
 #[pyfunction]
 pub fn wide_dot(py: Python<'_>, x: Array, y: Array) -> Result<f64> {
-    if x.dtype() != DType::F32 {
-        return Err(ndium_core::Error::wrong_type("dsdot", DType::F32, x.dtype()).into());
-    }
     compute(py, gil::size_of(&x), || ops::wide_dot("dsdot", &x, &y))
 }
 
