@@ -2,7 +2,6 @@
 
 use std::mem::MaybeUninit;
 use std::slice;
-use std::sync::Mutex;
 
 use ndium_core::{DType, Layout, Native, Order, Result};
 use ndium_host::{interrupt, threads};
@@ -50,22 +49,11 @@ pub(crate) fn filled(dtype: DType, layout: Layout, swapped: bool, filler: Filler
         Filler::AnyOrder(mut read) if len <= SHARE => fill(0, all, &mut read)?,
         Filler::AnyOrder(read) => {
             let shares = all.chunks_mut(SHARE).enumerate().collect();
-            let outcomes = in_parallel(shares, |(i, share)| fill(i * SHARE, share, &mut &read));
+            let outcomes = threads::map(shares, &|(i, share)| fill(i * SHARE, share, &mut &read));
             outcomes.into_iter().collect::<Result<()>>()?;
         }
     }
     Ok(array)
-}
-
-/// `work` on each of the `parts`, shared among threads.
-pub(crate) fn in_parallel<P: Send, R: Send>(parts: Vec<P>, work: impl Fn(P) -> R + Sync) -> Vec<R> {
-    const ALONE: &str = "each slot has one task";
-    let slots: Vec<_> = parts.into_iter().map(|part| Mutex::new((Some(part), None))).collect();
-    threads::for_each(slots.len(), &|i| {
-        let mut slot = slots[i].lock().expect(ALONE);
-        slot.1 = slot.0.take().map(&work);
-    });
-    slots.into_iter().map(|slot| slot.into_inner().ok().and_then(|slot| slot.1).expect(ALONE)).collect()
 }
 
 /// Reverses the bytes of each real number.

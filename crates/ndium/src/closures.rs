@@ -2,8 +2,6 @@
 
 #![expect(clippy::redundant_closure, reason = "one closure serves for both `FnMut` and `Fn`")]
 
-use std::sync::{Mutex, PoisonError};
-
 use ndium_host::threads;
 use ndium_runtime::walk::{self, Row, Visitor};
 
@@ -120,16 +118,10 @@ impl<T: Element> ArrayRef<T> {
         const MOST_PIECES: usize = 256;
         self.raw.host_address("par_fold").or_panic();
         let step = self.len().div_ceil(MOST_PIECES).max(1);
-        let results: Vec<_> = (0..self.len()).step_by(step).map(|_| Mutex::new(None)).collect();
-        threads::for_each(results.len(), &|piece| {
-            let elements = self.iter_over("par_fold", piece * step..self.len().min((piece + 1) * step));
-            let result = elements.copied().fold(start(), &f);
-            *results[piece].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+        let results = threads::map((0..self.len()).step_by(step).collect(), &|first| {
+            self.iter_over("par_fold", first..self.len().min(first + step)).copied().fold(start(), &f)
         });
-        let results = results
-            .into_iter()
-            .filter_map(|result| result.into_inner().unwrap_or_else(PoisonError::into_inner));
-        results.reduce(merge).unwrap_or_else(start)
+        results.into_iter().reduce(merge).unwrap_or_else(start)
     }
 }
 

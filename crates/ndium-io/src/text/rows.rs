@@ -1,6 +1,7 @@
 //! Parsing the rows of a table on all threads, straight into the array.
 
 use ndium_core::layout::Index;
+use ndium_host::threads;
 use ndium_ops::create;
 use ndium_runtime::devices::CPU;
 use ndium_runtime::{DynArray, elementwise};
@@ -10,7 +11,7 @@ use super::head::Head;
 use super::lines::{Dialect, Line, Lines, SPACES, count_ends, line_end, next_line};
 use super::number::{Notation, Sort};
 use super::{Fault, Options, Trouble};
-use crate::memory::{self, in_parallel};
+use crate::memory;
 
 /// The text that one task takes: about a quarter of a millisecond's work.
 const PART: usize = 256 << 10;
@@ -44,7 +45,7 @@ fn read_in_parts<T: Cell>(text: &[u8], plan: &Plan<'_>, size: usize) -> Result<D
         start = end;
     }
     // A row takes a line, and a byte for each cell.
-    let most_rows = in_parallel(parts.clone(), |part| {
+    let most_rows = threads::map(parts.clone(), &|part| {
         let lines =
             count_ends(&text[part.clone()]) + usize::from(!matches!(text[part.end - 1], b'\n' | b'\r'));
         lines.min(part.len() / plan.wanted.len() + 1)
@@ -54,7 +55,7 @@ fn read_in_parts<T: Cell>(text: &[u8], plan: &Plan<'_>, size: usize) -> Result<D
     let values = memory::elements_mut::<T>(&mut array);
     let mut rest = &mut *values;
     let shares = most_rows.iter().map(|rows| rest.split_off_mut(..rows * width).expect("the shares add up"));
-    let outcomes = in_parallel(parts.into_iter().zip(shares).collect(), |(part, share)| {
+    let outcomes = threads::map(parts.into_iter().zip(shares).collect(), &|(part, share)| {
         let mut rows = 0;
         let lines = Lines { text: &text[..part.end], at: part.start, dialect: plan.dialect };
         let outcome = plan.read_part(lines, share.chunks_exact_mut(width), &mut rows);

@@ -11,7 +11,6 @@ use super::cell::Cell;
 use super::lines::MOST_COLUMNS;
 use super::names::{self, FORMULA};
 use super::options::{check_marks, strings};
-use crate::memory::in_parallel;
 use crate::name::extension;
 use crate::replace::replace_packing;
 
@@ -116,7 +115,8 @@ pub fn write(path: &Path, x: &DynRef, style: &Style) -> Result<()> {
         transfer::for_each_piece(x, &mut |bytes| {
             bytes.chunks(4 * threads::count() * PART * dtype.size()).try_for_each(|round| {
                 let parts = round.chunks(PART * dtype.size()).enumerate().collect();
-                let texts = in_parallel(parts, |(i, part)| spell(dtype, part, done + i * PART, width, marks));
+                let texts =
+                    threads::map(parts, &|(i, part)| spell(dtype, part, done + i * PART, width, marks));
                 done += round.len() / dtype.size();
                 texts.into_iter().try_for_each(|text| put(&text?))
             })
