@@ -18,8 +18,8 @@ use crate::CPU;
 /// overrun from it, and reuse a dangling view.
 const EXACT: bool = option_env!("NDIUM_EXACT_BUFFERS").is_some();
 
-/// The error for a kernel's lack of working memory.
-pub(crate) fn lacking(lack: OutOfMemory) -> Error {
+/// The error for a lack of working memory on the host.
+pub fn lacking(lack: OutOfMemory) -> Error {
     Error::out_of_memory(lack.bytes, CPU)
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use ndium_core::{DType, Error, Layout, Order, Place, Result};
 use ndium_host::shortage;
 use ndium_runtime::DynArray;
-use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 
 use crate::input::{Input, unreadable};
 use crate::memory::{self, Filler};
@@ -80,7 +80,7 @@ impl<'a> Source<'a> {
 
     pub fn take(&mut self, len: usize, what: &str) -> Result<Vec<u8>> {
         self.expect(len as u128, what)?;
-        let mut bytes = shortage::room(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+        let mut bytes = shortage::room(len).map_err(lacking)?;
         bytes.resize(len, 0);
         match &mut self.bytes {
             Bytes::Whole(input) => input.read_at(self.at, &mut bytes),

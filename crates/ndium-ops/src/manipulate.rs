@@ -4,7 +4,7 @@ use ndium_core::layout::{AxisSet, INFER, Index, MAX_ELEMENTS, PerAxis, resolve_a
 use ndium_core::primitive::Fused;
 use ndium_core::{DType, Error, Layout, Op, Order, Primitive, Reduction, Result};
 use ndium_host::{interrupt, shortage};
-use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 use ndium_runtime::{Blank, offer};
 
 use crate::reduce::{self, Statistic};
@@ -185,5 +185,5 @@ pub fn split(x: DynView<'_>, axis: i128, count: usize) -> Result<Vec<DynView<'_>
 
 /// An empty list with room for `len` views, which can take far more memory than their elements.
 pub fn room<T>(len: usize) -> Result<Vec<T>> {
-    shortage::room(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
+    shortage::room(len).map_err(lacking)
 }

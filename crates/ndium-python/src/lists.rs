@@ -1,8 +1,7 @@
 //! Lists of any length, as arguments and results. PyO3's own conversions abort or panic where memory runs out.
 
-use ndium_core::Error;
 use ndium_host::shortage;
-use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -14,12 +13,9 @@ pub struct List<T>(pub Vec<T>);
 impl<T> List<T> {
     pub fn collect(items: impl IntoIterator<Item = Result<T>>) -> Result<List<T>> {
         let (items, mut list) = (items.into_iter(), Vec::new());
-        let reserve = |list: &mut _, more| {
-            shortage::reserve(list, more).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))
-        };
-        reserve(&mut list, items.size_hint().0)?;
+        shortage::reserve(&mut list, items.size_hint().0).map_err(lacking)?;
         for item in items {
-            reserve(&mut list, 1)?;
+            shortage::reserve(&mut list, 1).map_err(lacking)?;
             list.push(item?);
         }
         Ok(List(list))

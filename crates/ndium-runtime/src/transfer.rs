@@ -5,6 +5,7 @@ use ndium_core::{DType, Device, Error, Native, Order, Result, Scalar};
 use ndium_cpu::CPU;
 use ndium_host::shortage;
 
+use crate::memory::lacking;
 use crate::{DynArray, DynRef, DynView, elementwise, opaque};
 
 /// A copy of `x` on `device`.
@@ -63,7 +64,7 @@ pub fn contiguous(x: &DynRef) -> Result<DynView<'_>> {
 pub fn to_vec<T: Native>(x: &DynRef) -> Result<Vec<T>> {
     x.operand().expect_type("to_vec", T::TYPE)?;
     let len = x.layout().len();
-    let mut values = shortage::room::<T>(len).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+    let mut values = shortage::room::<T>(len).map_err(lacking)?;
     // SAFETY: the vector has room for the elements, and gets them all before its length is set.
     unsafe {
         download(x, values.as_mut_ptr().cast())?;

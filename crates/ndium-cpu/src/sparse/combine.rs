@@ -7,13 +7,14 @@ use std::slice;
 use std::sync::{Mutex, PoisonError};
 
 use ndium_core::primitive::{Compressed, Merge};
-use ndium_core::{DType, Error, Report, Result};
+use ndium_core::{DType, Report, Result};
 use ndium_host::scalar::Scalar;
 use ndium_host::shortage;
 use ndium_host::tuning::sparse::COMBINE_GRAIN;
 
 use super::{Index, Rows, for_each_share, with_types};
-use crate::{CPU, memory};
+use crate::memory;
+use crate::memory::lacking;
 
 /// What works out one row at a time. Each thread has its own.
 trait Worker<T, X> {
@@ -198,8 +199,7 @@ pub unsafe fn product(dtype: DType, a: &Compressed, b: &Compressed) -> Result<Re
         // SAFETY: both matrices are on the host with these types, and outlive this call.
         let (a, b) = unsafe { (Rows::<T, X>::new(a), Rows::<T, X>::new(b)) };
         build(a.len(), &|row| a.starts[row].get(), &|| {
-            let slots = shortage::filled(width, (0, T::default()))
-                .map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+            let slots = shortage::filled(width, (0, T::default())).map_err(lacking)?;
             Ok(Multiplier { a, b, slots, visit_number: 0 })
         })
     })

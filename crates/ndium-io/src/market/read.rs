@@ -10,6 +10,7 @@ use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::sparse::{Format, SparseMatrix};
 use ndium_ops::subscripts::{self, Subscript};
 use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 use ndium_runtime::{DynArray, DynRef, Formula, elementwise};
 
 use super::{Content, Symmetry};
@@ -329,14 +330,13 @@ impl<'a> Reader<'a> {
 }
 
 fn push<T>(list: &mut Vec<T>, value: T) -> Result<()> {
-    shortage::reserve(list, 1).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+    shortage::reserve(list, 1).map_err(lacking)?;
     list.push(value);
     Ok(())
 }
 
 fn converted<T: ndium_core::Native>(integers: &[i128], convert: fn(i128) -> T) -> Result<DynArray> {
-    let mut list = shortage::room(integers.len()).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
-    list.extend(integers.iter().copied().map(convert));
+    let list = shortage::collected(integers.iter().copied().map(convert)).map_err(lacking)?;
     DynArray::from_vec(list, &[integers.len()])
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use ndium_core::{Error, Place, Result};
 use ndium_host::shortage;
-use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 
 /// The encoding of this name, as the web or Python spells it.
 pub(super) fn named(name: &str) -> Result<&'static Encoding> {
@@ -27,10 +27,10 @@ pub(crate) fn decode<'a>(
 ) -> Result<Cow<'a, str>> {
     let encoding = encoding.unwrap_or(UTF_8);
     // encoding_rs ends the process if there is no room for a copy, which only valid UTF-8 does without.
-    if let Err(lacking) = black_box(shortage::room::<[u8; 3]>(bytes.len()))
+    if let Err(lack) = black_box(shortage::room::<[u8; 3]>(bytes.len()))
         && (encoding != UTF_8 || str::from_utf8(bytes).is_err())
     {
-        return Err(Error::out_of_memory(lacking.bytes, CPU));
+        return Err(lacking(lack));
     }
     let (text, ..) = encoding.decode(bytes);
     if text.bytes().take(4096).any(|byte| byte == 0) {

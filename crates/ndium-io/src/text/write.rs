@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ndium_core::{DType, Error, Result, Scalar, with_type};
 use ndium_host::{shortage, threads};
-use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 use ndium_runtime::{DynRef, transfer};
 
 use super::cell::Cell;
@@ -137,7 +137,7 @@ fn spell(
     // Alone on its line, a decimal comma would pass for a delimiter.
     let (mut text, quote) = (Vec::new(), (width == 1 && decimal == b',').then_some(b'"'));
     for (count, element) in (first + 1..).zip(bytes.chunks_exact(dtype.size())) {
-        shortage::reserve(&mut text, CELL_BYTES).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+        shortage::reserve(&mut text, CELL_BYTES).map_err(lacking)?;
         text.extend(quote);
         with_type!(dtype, T => Scalar::from_bytes(dtype, element).get::<T>().spell(&mut text));
         text.extend(quote);

@@ -14,6 +14,7 @@ use ndium_core::primitive::{self, Sampler, Sequence, Stream};
 use ndium_core::{DType, Device, Error, Result, Scalar};
 use ndium_host::shortage;
 use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 
 use crate::{Arg, DynArray};
 
@@ -48,7 +49,7 @@ impl Generator {
 
     /// Generators that are independent of this one and of each other. Each takes a block as its key and number.
     pub fn spawn(&mut self, count: usize) -> Result<Vec<Generator>> {
-        let mut children = shortage::room(count).map_err(|lack| Error::out_of_memory(lack.bytes, CPU))?;
+        let mut children = shortage::room(count).map_err(lacking)?;
         let words = self.blocks("spawn", count)?;
         children.extend(words.chunks(2).map(|block| Generator::from_state([block[0], block[1], 0])));
         Ok(children)

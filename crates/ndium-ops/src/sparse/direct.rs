@@ -3,6 +3,7 @@
 use ndium_core::primitive::{Breakdown, Sparse, Triangle, Triangular};
 use ndium_core::{Complex, DType, Error, Native, Op, Order, Primitive, Report, Result};
 use ndium_runtime::devices::CPU;
+use ndium_runtime::memory::lacking;
 use ndium_runtime::{memory, opaque, store};
 use ndium_sparse::{Fault, Matrix, Method, Solve};
 
@@ -53,7 +54,7 @@ fn explain(op: &'static str, fault: Fault) -> Error {
             op,
             "these factors are too inexact to meet every equation; try the other of LU and QR",
         ),
-        Fault::OutOfMemory(lack) => Error::out_of_memory(lack.bytes, CPU),
+        Fault::OutOfMemory(lack) => lacking(lack),
     }
 }
 
