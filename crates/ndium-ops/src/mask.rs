@@ -6,7 +6,7 @@ use ndium_runtime::evaluate;
 
 use crate::reduce::{self, Statistic};
 use crate::transfer::contiguous;
-use crate::{Arg, DynArray, DynRef, Formula, elementwise, take};
+use crate::{Arg, DynArray, DynRef, Formula, create, elementwise, take};
 
 /// The indices of the elements that are not zero, counted in C order.
 pub fn positions(x: &DynRef) -> Result<DynArray> {
@@ -80,13 +80,9 @@ pub fn select(x: &DynRef, mask: &DynRef) -> Result<DynArray> {
 fn compress(mask: &DynRef, source: Option<&DynRef>) -> Result<DynArray> {
     const OP: &str = "filter";
     match (&*contiguous(mask)?, source) {
-        _ if mask.layout().is_empty() => elementwise::full(
-            OP,
-            mask.device(),
-            &[0],
-            Order::C,
-            Scalar::zero(source.map_or(DType::I64, DynRef::dtype)),
-        ),
+        _ if mask.layout().is_empty() => {
+            create::zeros(OP, mask.device(), &[0], source.map_or(DType::I64, DynRef::dtype))
+        }
         (mask, Some(source)) => evaluate(OP, Primitive::Compress, &[mask, source]),
         (mask, None) => evaluate(OP, Primitive::Compress, &[mask]),
     }

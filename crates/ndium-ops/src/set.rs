@@ -92,7 +92,7 @@ fn run_lengths(firsts: &DynRef) -> Result<DynArray> {
 fn inverse(order: &DynRef, firsts: &DynRef) -> Result<DynArray> {
     let begun = scan::cumulative(Reduction::Sum, firsts, 0, DType::I64, false)?;
     let runs = elementwise::binary_reusing(Op::Subtract, begun, &Arg::Scalar(Scalar::new(1i64)), false)?;
-    let mut inverse = create::full(OP, order.device(), order.shape(), Order::C, Scalar::zero(DType::I64))?;
+    let mut inverse = create::zeros(OP, order.device(), order.shape(), DType::I64)?;
     let target = inverse.target();
     crate::take::Chosen::along(OP, &target, order, 0)?.scatter(target, &runs, true)?;
     Ok(inverse)

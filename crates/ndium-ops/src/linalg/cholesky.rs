@@ -7,9 +7,10 @@ use super::checks::first_unsound;
 use super::parts::{adjoint, axes_of, irregular, matmul};
 use super::residual::Residual;
 use super::solve::solve_triangular;
-use super::stack::{Stack, rounded};
+use super::stack::Stack;
 use super::swamping::{Size, Watch, expect_unswamped};
 use super::system::System;
+use crate::elementwise::into_dtype;
 use crate::norms::lengths;
 use crate::once::{OnceBox, cached};
 use crate::scaling::{by_real, epsilon};
@@ -57,7 +58,7 @@ impl Cholesky {
 
     /// The factor that is kept.
     pub fn into_factor(self) -> Result<DynArray> {
-        rounded(self.factor, self.given)
+        into_dtype(self.factor, self.given)
     }
 
     /// Solves `form(L) x = b` in the working type.

@@ -4,8 +4,9 @@ use ndium_core::primitive::{Doubt, Solver};
 use ndium_core::{Op, Order, Result, Scalar};
 
 use super::rescaling::{Rescaled, times_power};
-use super::stack::{Stack, made, rounded};
+use super::stack::{Stack, made};
 use crate::diagnostics::untrapped;
+use crate::elementwise::into_dtype;
 use crate::{DynArray, DynRef, Formula, create};
 
 /// The determinants. One that is out of range becomes zero or infinite.
@@ -27,7 +28,7 @@ fn determinants(a: &Stack<'_>, with_logarithms: bool) -> Result<Determinants> {
         (found, Doubt::None) => found,
         (first, _) => untrapped(|| determinants_again(a, first))?,
     };
-    Ok((rounded(values, a.given)?, logarithms.map(|x| rounded(x, a.given.real())).transpose()?))
+    Ok((into_dtype(values, a.given)?, logarithms.map(|x| into_dtype(x, a.given.real())).transpose()?))
 }
 
 /// The determinants by way of the rescaled matrices if that removes all doubt, and otherwise the `first` attempt.

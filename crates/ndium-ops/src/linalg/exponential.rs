@@ -12,8 +12,9 @@ use ndium_core::{Op, Result, Scalar};
 use super::checks::{expect_finite, expect_no_overflow};
 use super::parts::{axes_of, double, filled, matmul};
 use super::squaring::{self, Squaring};
-use super::stack::{Stack, rounded, split};
+use super::stack::{Stack, split};
 use crate::diagnostics::untrapped;
+use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
@@ -77,7 +78,7 @@ fn exponential(a: &Stack<'_>) -> Result<DynArray> {
         None if a.dtype() == double(a.dtype()) => squaring.with_estimate(),
         None => {
             let wide = elementwise::cast(a, double(a.dtype()))?;
-            let x = rounded(exponential(&Stack::new(OP, &wide)?)?, a.dtype())?;
+            let x = into_dtype(exponential(&Stack::new(OP, &wide)?)?, a.dtype())?;
             expect_no_overflow(OP, &x, a.batch().len()).map(|()| x)
         }
     }

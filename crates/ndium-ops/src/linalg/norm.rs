@@ -1,11 +1,12 @@
 //! The norms of matrices.
 
+use crate::elementwise::into_dtype;
 use crate::norms::{Norm, lengths, vector_norm};
 use ndium_core::layout::Index;
 use ndium_core::{Error, Result};
 
 use super::parts::{axes_of, normalised};
-use super::stack::{Stack, rounded};
+use super::stack::Stack;
 use super::svd::singular_values;
 use crate::scaling::shifted;
 use crate::{DynArray, DynRef};
@@ -22,7 +23,7 @@ pub fn matrix_norm(a: &DynRef, norm: Norm) -> Result<DynArray> {
         }
         norms => norms,
     };
-    rounded(norms?, a.given.real())
+    into_dtype(norms?, a.given.real())
 }
 
 /// [`matrix_norm`] in the working type.

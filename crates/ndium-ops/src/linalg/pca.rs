@@ -6,8 +6,8 @@ use ndium_core::{Error, Op, Result};
 
 use super::eigen::eigh;
 use super::parts::{axes_of, matmul, normalised};
-use super::stack::rounded;
 use super::svd::svd;
+use crate::elementwise::into_dtype;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{epsilon, shifted};
 use crate::statistics::{centred, floating};
@@ -60,7 +60,7 @@ pub fn pca(x: &DynRef, count: usize) -> Result<Pca> {
     let signs = Formula::from(take_along_axis(&directions, &largest, 1)?).unary(Op::Sign)?;
     let all = reduce::over(Statistic::Sum, squares.lazy(), AxisSet::ALL, false)?;
     Ok(Pca {
-        mean: rounded(reduce::over(Statistic::Mean, floating(x)?, down, false)?, dtype)?,
+        mean: into_dtype(reduce::over(Statistic::Mean, floating(x)?, down, false)?, dtype)?,
         components: signs.binary(Op::Multiply, directions)?.cast(dtype)?.evaluate()?,
         variances: shifted(wanted.lazy().with_constant(Op::Divide, rows as f64 - 1.0)?, twice)?
             .cast(dtype)?

@@ -4,7 +4,8 @@ use ndium_core::{Error, Result};
 
 use super::inverse::inv;
 use super::parts::matmul;
-use super::stack::{expect_square, rounded, widened};
+use super::stack::{expect_square, widened};
+use crate::elementwise::into_dtype;
 use crate::{DynArray, DynRef, create, expect};
 
 /// `a^exponent` by repeated squaring. Integers wrap, and have no negative powers.
@@ -27,5 +28,5 @@ pub fn matrix_power(a: &DynRef, exponent: i64) -> Result<DynArray> {
         let square = matmul(so_far, so_far)?;
         power = Some(if exponent >> bit & 1 == 1 { matmul(&square, &base)? } else { square });
     }
-    power.map_or_else(|| crate::elementwise::cast(&base, a.dtype()), |power| rounded(power, a.dtype()))
+    power.map_or_else(|| crate::elementwise::cast(&base, a.dtype()), |power| into_dtype(power, a.dtype()))
 }

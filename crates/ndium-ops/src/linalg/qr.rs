@@ -8,8 +8,9 @@ use super::checks::expect_finite;
 use super::parts::{axes_of, identity, matmul, normalised, sorting_order, take_rows, triangle, unmoved};
 use super::residual::{Residual, roundings, row_sizes};
 use super::solve::solve_triangular;
-use super::stack::{Stack, joined, made, rounded, split};
+use super::stack::{Stack, joined, made, split};
 use super::system::System;
+use crate::elementwise::into_dtype;
 use crate::norms::lengths;
 use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic};
@@ -66,7 +67,7 @@ impl Qr {
         }
         let ([q], _) =
             factors.check(factors.attempt(Solver::QrForm { width }, factors.batch(), &[&self.taus])?)?;
-        rounded(made(q), self.given)
+        into_dtype(made(q), self.given)
     }
 
     /// `R`, to go with the `Q` of the same `full`.

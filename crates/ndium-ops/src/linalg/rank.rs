@@ -7,8 +7,9 @@ use super::checks::{expect_finite, expect_no_overflow};
 use super::inverse::inv;
 use super::norm::measure;
 use super::parts::{adjoint, axes_of, filled, masked, matmul, normalised};
-use super::stack::{Stack, expect_square, rounded};
+use super::stack::{Stack, expect_square};
 use super::svd::{decompose, singular_values};
+use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::norms::{Norm, lengths};
 use crate::reduce::{self, Statistic};
@@ -109,7 +110,7 @@ pub fn cond(a: &DynRef, norm: Norm) -> Result<DynArray> {
         Norm::MinusTwo => from_singular_values(&scaled, f64::NEG_INFINITY),
         _ => from_inverses(&scaled, norm),
     };
-    rounded(numbers.map_err(|error| error.during(a.op))?, a.given.real())
+    into_dtype(numbers.map_err(|error| error.during(a.op))?, a.given.real())
 }
 
 /// The `p`-norm of the singular values times that of their reciprocals.

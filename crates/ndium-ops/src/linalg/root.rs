@@ -6,7 +6,8 @@ use ndium_core::{Kind, Op, Result};
 use super::checks::{expect_finite, expect_no_overflow, first_unsound, refusal};
 use super::eigen::eigh;
 use super::parts::{adjoint, axes_of, double, matmul, normalised};
-use super::stack::{Stack, made, rounded};
+use super::stack::{Stack, made};
+use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::norms::lengths;
 use crate::scaling::{by_real, epsilon, reduced, shifted};
@@ -35,7 +36,7 @@ pub fn sqrtm(a: &DynRef) -> Result<DynArray> {
             let problem = "is singular and defective, or close to that, and has no principal root";
             return Err(refusal(OP, matrix, a.batch(), problem));
         }
-        outcome => rounded(a.check(outcome)?, a.given)?,
+        outcome => into_dtype(a.check(outcome)?, a.given)?,
     };
     expect_no_overflow(OP, &root, a.batch().len())?;
     Ok(root)

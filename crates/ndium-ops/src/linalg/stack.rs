@@ -179,14 +179,7 @@ pub(super) fn expect_square(op: &'static str, x: &DynRef) -> Result<()> {
 /// `x`, in `f32` if it is in half precision.
 #[inline]
 pub(super) fn widened(x: &DynRef) -> Result<DynView<'_>> {
-    let working = x.dtype().working();
-    Ok(if x.dtype() == working { x.view() } else { elementwise::cast(x, working)?.into_view() })
-}
-
-/// `x` in `dtype`, where a value that is out of range may become infinite.
-#[inline]
-pub(super) fn rounded(x: DynArray, dtype: DType) -> Result<DynArray> {
-    if x.dtype() == dtype { Ok(x) } else { elementwise::cast(&x, dtype) }
+    x.view().into_dtype(x.dtype().working())
 }
 
 /// The batch shape, and the numbers of rows and columns, of an array with at least two axes.

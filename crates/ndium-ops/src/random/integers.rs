@@ -5,6 +5,7 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar, with_type};
 
 use super::parameter::expect_to_suit;
 use super::{Generator, Request};
+use crate::number::range_of;
 use crate::reduce::{self, Statistic};
 use crate::{Arg, DynArray, DynRef, Formula};
 
@@ -34,7 +35,7 @@ impl<'a> Limit<'a> {
             }
             Limit::Each(values) => return Err(Error::wrong_type(request.op, DType::I64, values.dtype())),
         };
-        let range = with_type!(integer, dtype, T => i128::from(T::MIN)..=i128::from(T::MAX)).unwrap_or(0..=1);
+        let range = range_of(dtype).unwrap_or(0..=1);
         if let Some(value) = extremes.into_iter().find(|value| !range.contains(&value.saturating_add(shift)))
         {
             let (least, greatest) = (range.start() - shift, range.end() - shift);

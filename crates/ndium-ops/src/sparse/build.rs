@@ -1,6 +1,6 @@
 //! Making sparse matrices. What is given is copied first and checked afterwards, so it cannot change in between.
 
-use ndium_core::layout::{Index, MAX_ELEMENTS};
+use ndium_core::layout::MAX_ELEMENTS;
 use ndium_core::{DType, Device, Error, Op, Order, Result, Scalar};
 
 use super::entries::{Entries, List, Triplets, neighbours};
@@ -56,9 +56,7 @@ fn own_starts(op: &'static str, starts: &DynRef, lines: usize, len: usize) -> Re
         ));
     }
     let starts = elementwise::cast(&*widened(op, starts)?, DType::I64)?.into_view();
-    let at = |place: usize| {
-        transfer::item(&*starts.view().slice(&[Index::At(place as i128)])?).map(Scalar::get::<i64>)
-    };
+    let at = |place: usize| transfer::element(&starts, &[place]).map(Scalar::get::<i64>);
     if (at(0)?, at(lines)?) != (0, len as i64) {
         let problem = format!(
             "the pointers must run from 0 to the {len} entries, not from {} to {}",

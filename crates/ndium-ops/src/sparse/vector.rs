@@ -4,7 +4,7 @@
 //! those, and scatters them back if they changed. So it runs wherever those do.
 
 use ndium_core::layout::MAX_ELEMENTS;
-use ndium_core::{DType, Error, Order, Result, Scalar};
+use ndium_core::{DType, Error, Result, Scalar};
 
 use crate::take::{Chosen, take};
 use crate::{DynArray, DynRef, Target, blas, create, devices, elementwise, expect, mask, transfer};
@@ -92,13 +92,7 @@ impl SparseVector {
 
     /// Every element, stored or not.
     pub fn to_dense(&self) -> Result<DynArray> {
-        let mut dense = create::full(
-            "to_dense",
-            self.values.device(),
-            &[self.len],
-            Order::C,
-            Scalar::zero(self.values.dtype()),
-        )?;
+        let mut dense = create::zeros("to_dense", self.values.device(), &[self.len], self.values.dtype())?;
         self.scatter(dense.target())?;
         Ok(dense)
     }
@@ -155,7 +149,7 @@ impl SparseVector {
     pub fn gather_and_zero(&mut self, dense: Target<'_>) -> Result<()> {
         const OP: &str = "gather_and_zero";
         let met = self.read(OP, &dense)?;
-        let zero = create::full(OP, met.device(), &[], Order::C, Scalar::zero(met.dtype()))?;
+        let zero = create::zeros(OP, met.device(), &[], met.dtype())?;
         self.write(OP, &*zero.view().broadcast_to(met.shape())?, dense)?;
         self.values = met;
         Ok(())

@@ -1,6 +1,7 @@
 //! Medians and other quantiles.
 
 use ndium_core::layout::{AxisSet, Index, PerAxis};
+use ndium_core::primitive::Over;
 use ndium_core::{DType, Error, Op, Order, Result, Scalar};
 use ndium_runtime::devices::CPU;
 
@@ -118,10 +119,7 @@ impl Quantiles<'_> {
         let (reduced, others): (PerAxis<_>, PerAxis<_>) =
             (0..x.layout().rank()).partition(|&axis| axes.contains(axis));
         let mut shape = PerAxis::from_elem(self.levels.len(), 1);
-        let extents = x.shape().iter().enumerate();
-        shape.extend(extents.filter_map(
-            |(axis, &extent)| if axes.contains(axis) { keep.then_some(1) } else { Some(extent) },
-        ));
+        shape.extend_from_slice(&Over { axes, keep }.shape(x.shape()));
         if x.layout().is_empty() || self.levels.is_empty() {
             let nan = if self.levels.is_empty() {
                 f64::NAN
