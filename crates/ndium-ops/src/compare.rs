@@ -4,7 +4,7 @@ use ndium_core::layout::Index;
 use ndium_core::{DType, Error, Op, Result, Scalar};
 
 use crate::number::range_of;
-use crate::reduce::{self, Statistic};
+use crate::reduce;
 use crate::{DynRef, Formula, composite, transfer};
 
 /// Whether the shapes are the same and `test` holds for every pair of elements.
@@ -21,7 +21,7 @@ fn everywhere(
     } else {
         (transfer::on_host(a)?, transfer::on_host(b)?)
     };
-    Ok(reduce::whole_formula(Statistic::All, test(a.into(), b.into())?)?.get())
+    reduce::all(test(a.into(), b.into())?)
 }
 
 /// Whether the shapes and all elements are equal. NaN equals nothing.

@@ -135,8 +135,13 @@ pub(crate) fn whole_array(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
 }
 
 /// Whether `condition` holds everywhere.
-pub(crate) fn all(condition: Formula<'_>) -> Result<bool> {
+pub fn all(condition: Formula<'_>) -> Result<bool> {
     whole(Statistic::All, condition).map(Scalar::get)
+}
+
+/// Whether `condition` holds anywhere.
+pub fn any(condition: Formula<'_>) -> Result<bool> {
+    whole(Statistic::Any, condition).map(Scalar::get)
 }
 
 /// Whether no element is NaN or infinite.

@@ -8,6 +8,7 @@ use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced};
+use crate::statistics::total;
 use crate::{DynArray, DynRef, Formula, expect};
 
 /// A measure of the size of a matrix. The three named `Minus` are not true norms.
@@ -39,8 +40,7 @@ pub fn vector_norm(op: &'static str, x: &DynRef, p: f64, axes: AxisSet, keep: bo
         return Err(Error::argument(op, "the order is NaN"));
     }
     let norms = lengths(x.lazy().cast(x.dtype().working())?, p, axes).map_err(|error| error.during(op))?;
-    let norms = into_dtype(norms, x.dtype().real())?;
-    if keep { Ok(norms) } else { norms.squeeze(axes) }
+    reduce::finished(norms, x.dtype().real(), axes, keep)
 }
 
 /// The `p`-norms of a formula in a working type, with `axes` kept.
@@ -49,15 +49,14 @@ pub(crate) fn lengths(x: Formula<'_>, p: f64, axes: AxisSet) -> Result<DynArray>
         return euclidean(x, axes);
     }
     let (real, sizes) = (x.dtype().real(), x.unary(Op::Abs)?);
-    let sum = |terms| reduce::over(Statistic::Sum, terms, axes, true);
     let root_of_powers = |sizes: Formula<'_>| {
-        let powers = reduce::over(Statistic::Sum, sizes.with_constant(Op::Pow, p)?, axes, true)?;
+        let powers = total(sizes.with_constant(Op::Pow, p)?, axes)?;
         Formula::from(powers).with_constant(Op::Pow, 1.0 / p)
     };
     if p == 1.0 {
-        return sum(sizes);
+        return total(sizes, axes);
     } else if p == 0.0 {
-        return into_dtype(sum(sizes.with_constant(Op::NotEqual, 0.0)?)?, real);
+        return into_dtype(total(sizes.with_constant(Op::NotEqual, 0.0)?, axes)?, real);
     } else if p.abs() < 1.0 || axes.len_in(sizes.shape()) == 0 && p.is_finite() {
         // Such a power narrows the range, while a scaled element could underflow and still matter.
         return root_of_powers(sizes.cast(DType::F64)?)?.cast(real)?.evaluate();
@@ -86,7 +85,7 @@ fn euclidean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
         if x.dtype().kind() == Kind::Complex {
             squares = squares.binary(Op::Add, x.unary(Op::ImagPart)?.unary(Op::Square)?)?;
         }
-        reduce::over(Statistic::Sum, squares, axes, true)
+        total(squares, axes)
     };
     // One pass is nearly always enough, but finding that out would stall a device that is not synchronous.
     if x.device().is_synchronous() {

@@ -4,8 +4,8 @@ use ndium_core::layout::AxisSet;
 use ndium_core::primitive::Over;
 use ndium_core::{DType, Result, Scalar};
 
-pub use crate::fold::Statistic;
-pub(crate) use crate::fold::{all, is_finite};
+pub(crate) use crate::fold::is_finite;
+pub use crate::fold::{Statistic, all, any};
 use crate::{DynArray, DynRef, Formula, elementwise, fold, moments, transfer};
 
 /// Whether the statistic of elements of `dtype` is the result of its primitive, with nothing to do afterwards.
@@ -53,6 +53,11 @@ fn composed(statistic: Statistic, x: Formula<'_>, axes: AxisSet, keep: bool) -> 
         _ => (fold::kept(statistic, x, axes)?, reduction.result(dtype)),
     };
     // Half precision has been in `f32` until here.
+    finished(result, dtype, axes, keep)
+}
+
+/// A result that has its reduced `axes`, in its final type, and unless it is to `keep` them, without.
+pub(crate) fn finished(result: DynArray, dtype: DType, axes: AxisSet, keep: bool) -> Result<DynArray> {
     let result = elementwise::into_dtype(result, dtype)?;
     if keep { Ok(result) } else { result.squeeze(axes) }
 }

@@ -6,7 +6,7 @@ use ndium_core::layout::MAX_ELEMENTS;
 use ndium_core::{Complex, DType, Error, Kind, Op, Place, Result};
 use ndium_host::shortage;
 use ndium_ops::create;
-use ndium_ops::reduce::{self, Statistic};
+use ndium_ops::reduce;
 use ndium_ops::sparse::{Format, SparseMatrix};
 use ndium_ops::subscripts::{self, Subscript};
 use ndium_runtime::devices::CPU;
@@ -318,7 +318,7 @@ impl<'a> Reader<'a> {
     fn narrowed(&self, values: &DynRef, dtype: DType) -> Result<DynArray> {
         let narrow = elementwise::cast(values, dtype)?;
         let [before, after] = [values, &narrow].map(|x| Formula::from(x.view()).unary(Op::IsFinite));
-        if reduce::whole_formula(Statistic::Any, before?.binary(Op::NotEqual, after?)?)?.get() {
+        if reduce::any(before?.binary(Op::NotEqual, after?)?)? {
             return Err(Error::format(
                 self.path,
                 Place::Line(1),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use ndium_core::{Complex, DType, Error, Kind, Op, Result, Scalar};
-use ndium_ops::reduce::{self, Statistic};
+use ndium_ops::reduce;
 use ndium_ops::sparse::{Format, SparseMatrix};
 use ndium_runtime::{DynRef, Formula, elementwise, transfer};
 
@@ -59,22 +59,14 @@ impl Options {
         let is_nan = |x: Formula<'_>| x.clone().binary(Op::NotEqual, x)?.evaluate();
         let both_nan = Formula::from(is_nan(x.view().into())?).binary(Op::And, is_nan(other.clone())?)?;
         let agrees = other.binary(Op::Equal, x.view())?.binary(Op::Or, both_nan)?;
-        if reduce::whole_formula(Statistic::All, agrees)?.get() {
-            Ok(())
-        } else {
-            Err(self.lacks_symmetry(shape))
-        }
+        if reduce::all(agrees)? { Ok(()) } else { Err(self.lacks_symmetry(shape)) }
     }
 
     /// A skew file has no diagonal, so that must be zero. Being its own mirror image does not show it for NaN,
     /// nor for the least integer.
     fn expect_hollow(&self, diagonal: &DynRef, shape: &[usize]) -> Result<()> {
         let is_zero = Formula::from(diagonal.view()).binary(Op::Equal, Scalar::zero(diagonal.dtype()))?;
-        if reduce::whole_formula(Statistic::All, is_zero)?.get() {
-            Ok(())
-        } else {
-            Err(self.lacks_symmetry(shape))
-        }
+        if reduce::all(is_zero)? { Ok(()) } else { Err(self.lacks_symmetry(shape)) }
     }
 
     /// Writes the banner and the comment, and then `body`. A name that ends in `.gz` is packed.

@@ -11,7 +11,7 @@ use crate::{DynRef, Formula};
 ///
 /// Success takes one read from the device.
 pub(super) fn first_unsound(sound: Formula<'_>, batch: usize, why: Breakdown) -> Result<Outcome> {
-    if reduce::whole_formula(Statistic::All, sound.clone())?.get() {
+    if reduce::all(sound.clone())? {
         return Ok(Ok(()));
     }
     let within = AxisSet::resolve("all", batch as i128..sound.shape().len() as i128, sound.shape())?;

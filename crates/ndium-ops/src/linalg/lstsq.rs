@@ -26,6 +26,7 @@ use crate::fold::greatest;
 use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced, shifted};
+use crate::statistics::total;
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 const OP: &str = "lstsq";
@@ -221,7 +222,7 @@ fn shortest(vh: &DynRef, y: &DynRef, kept: &DynRef, scales: &DynRef) -> Result<(
 fn centre(scales: &DynRef) -> Result<DynArray> {
     let (down, limit) = (axes_of(scales, &[-2])?, exponent_limit(scales.dtype()));
     if down.len_in(scales.shape()) == 0 {
-        return reduce::over(Statistic::Sum, scales.lazy(), down, true);
+        return total(scales.lazy(), down);
     }
     let most = reduce::over(Statistic::Max, scales.lazy(), down, true)?;
     let counted = scales.lazy().with_constant(Op::Greater, -limit)?.select(scales.view(), most.view())?;

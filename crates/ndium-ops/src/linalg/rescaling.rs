@@ -11,6 +11,7 @@ use super::parts::{axes_of, masked, matmul};
 use crate::fold::greatest;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{epsilon, log2, shifted};
+use crate::statistics::total;
 use crate::{DynArray, DynRef, Formula, elementwise};
 
 /// Each sweep evens out the scales over more links of the matrix's graph. What is left after this many varies so
@@ -46,10 +47,9 @@ impl Rescaled {
 
         let pattern = sizes.lazy().with_constant(Op::NotEqual, 0.0)?.cast(sizes.dtype())?.evaluate()?;
         let logarithms = log2(sizes)?.evaluate()?;
-        let sum = |x, along| reduce::over(Statistic::Sum, x, along, true);
         let finite = masked(pattern.lazy().with_constant(Op::NotEqual, 0.0)?, logarithms.lazy())?;
-        let [row_sums, row_counts] = [sum(finite.clone(), across)?, sum(pattern.lazy(), across)?];
-        let [column_sums, column_counts] = [sum(finite, down)?, sum(pattern.lazy(), down)?];
+        let [row_sums, row_counts] = [total(finite.clone(), across)?, total(pattern.lazy(), across)?];
+        let [column_sums, column_counts] = [total(finite, down)?, total(pattern.lazy(), down)?];
         let mean = |sums: &DynRef, less: Formula<'_>, counts: &DynRef| {
             sums.lazy().binary(Op::Subtract, less)?.binary(Op::Divide, counts.view())?.evaluate()
         };

@@ -14,6 +14,7 @@ use crate::fold::greatest;
 use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
 use crate::scaling::{by_real, epsilon, exponent_limit, log2, shifted};
+use crate::statistics::total;
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 /// If squaring may have left fewer correct bits than this, the errors are estimated with care.
@@ -145,7 +146,7 @@ impl Squaring<'_> {
         // The square has `(1 + excess)^2 + returns` on its diagonal.
         let square = matmul(x, x)?;
         let carried = excess.lazy().with_constant(Op::Add, 2.0)?.binary(Op::Multiply, excess.view())?;
-        let carried = carried.binary(Op::Add, reduce::over(Statistic::Sum, returns.lazy(), across, true)?)?;
+        let carried = carried.binary(Op::Add, total(returns.lazy(), across)?)?;
         let is_near = carried.clone().unary(Op::Abs)?.with_constant(Op::Less, 0.5)?;
         let remaining = self.halvings.lazy().with_constant(Op::Minimum, left.into())?.unary(Op::Negative)?;
         let exact = exp(shifted(diagonal(self.a)?.into(), remaining)?)?;
@@ -171,7 +172,7 @@ impl Stage {
     /// The sizes of the terms that are rounded in each element of the square.
     fn terms(&self) -> Result<DynArray> {
         let sizes = elementwise::unary(Op::Abs, &self.x)?;
-        let returns = reduce::over(Statistic::Sum, returns(&sizes)?, axes_of(&sizes, &[-1])?, true)?;
+        let returns = total(returns(&sizes)?, axes_of(&sizes, &[-1])?)?;
         let (plain, carried) = (matmul(&sizes, &sizes)?, self.excess.lazy().unary(Op::Abs)?);
         let carried = carried
             .with_constant(Op::Multiply, 2.0)?

@@ -5,7 +5,7 @@ use ndium_core::{DType, Error, Op, Result, Scalar, bf16, f16};
 
 use super::parameter::{Domain, Parameter};
 use super::{Generator, Request};
-use crate::reduce::{self, Statistic};
+use crate::reduce;
 use crate::{Arg, DynArray, Formula, elementwise, expect};
 
 /// A family of distributions. Each names its parameters, in order.
@@ -165,7 +165,7 @@ fn expect_whole(op: &'static str, name: &str, count: &Parameter) -> Result<()> {
         Parameter::Same(count) => count.fract() != 0.0,
         Parameter::Each(counts) => {
             let floors = Formula::from(counts.view()).unary(Op::Floor)?;
-            reduce::whole_formula(Statistic::Any, floors.binary(Op::NotEqual, counts.view())?)?.get()
+            reduce::any(floors.binary(Op::NotEqual, counts.view())?)?
         }
     };
     if is_broken { Err(Error::argument(op, format!("{name} must be a whole number"))) } else { Ok(()) }

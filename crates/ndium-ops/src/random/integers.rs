@@ -84,7 +84,7 @@ impl Generator {
             _ => {
                 let wide = if dtype.kind() == Kind::Signed { DType::I64 } else { DType::U64 };
                 let is_empty = last.clone().cast(wide)?.binary(Op::Less, first.clone().cast(wide)?)?;
-                if reduce::whole_formula(Statistic::Any, is_empty)?.get() {
+                if reduce::any(is_empty)? {
                     return Err(empty(" in every place".into()));
                 }
                 spans = last.binary(Op::Subtract, first.clone())?.evaluate()?;

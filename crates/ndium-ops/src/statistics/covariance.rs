@@ -3,10 +3,10 @@
 use ndium_core::layout::{AxisSet, broadcasts_to, resolve_axis};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
-use super::{centred, directions, finished, floating, real, total};
+use super::{centred, directions, floating, real, total};
 use crate::blas::{self, Input};
 use crate::diagnostics::undefined;
-use crate::reduce::{self, Statistic};
+use crate::reduce::{self, Statistic, finished};
 use crate::scaling::by_real;
 use crate::{DynArray, DynRef, DynView, Formula, create, elementwise};
 
@@ -82,9 +82,7 @@ pub fn covariance(x: &DynRef, axis: i128, correction: f64, weights: Weights<'_>)
         }
         x.device().expect(OP, weights.device())?;
         let column = Formula::from(real(OP, weights)?.cast(DType::F64)?.evaluate()?.reshape(&[count, 1])?);
-        match reduce::whole_formula(Statistic::All, column.clone().with_constant(Op::GreaterEqual, 0.0)?)?
-            .get()
-        {
+        match reduce::all(column.clone().with_constant(Op::GreaterEqual, 0.0)?)? {
             true => Ok(column),
             false => Err(Error::argument(OP, "a weight is negative or NaN")),
         }

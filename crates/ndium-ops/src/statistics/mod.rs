@@ -19,11 +19,11 @@ pub(crate) use scale::{centred, deviations, directions, root_mean_square};
 pub use scale::{clip_by_norm, normalize, standardize};
 pub use variables::join_variables;
 
+use ndium_core::Result;
 use ndium_core::layout::AxisSet;
-use ndium_core::{DType, Result};
 
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula, elementwise, expect};
+use crate::{DynArray, DynRef, Formula, expect};
 
 /// The sum over `axes`, which are left with extent 1.
 pub(crate) fn total(terms: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
@@ -39,10 +39,4 @@ pub(crate) fn floating(x: &DynRef) -> Result<Formula<'_>> {
 pub(crate) fn real<'a>(op: &'static str, x: &'a DynRef) -> Result<Formula<'a>> {
     expect::real(op, x.dtype())?;
     floating(x)
-}
-
-/// A result that has its reduced `axes`, in its final type, and unless it is to `keep` them, without.
-pub(crate) fn finished(result: DynArray, dtype: DType, axes: AxisSet, keep: bool) -> Result<DynArray> {
-    let result = elementwise::into_dtype(result, dtype)?;
-    if keep { Ok(result) } else { result.squeeze(axes) }
 }

@@ -5,7 +5,7 @@ use ndium_core::primitive::Over;
 use ndium_core::{DType, Error, Op, Order, Result, Scalar};
 use ndium_runtime::devices::CPU;
 
-use crate::reduce::{self, Statistic};
+use super::total;
 use crate::{DynArray, DynRef, Formula, create, expect, order, take_along_axis, transfer};
 
 /// Where the quantile `q` lies among `n` sorted values, counting from 0. They are NumPy's methods.
@@ -141,8 +141,7 @@ impl Quantiles<'_> {
         let mut ranks = Vec::new();
         let positions = if self.skip_nan && may_be_nan {
             let present = rows.lazy().unary(Op::IsNan)?.unary(Op::Not)?;
-            let counts =
-                reduce::over(Statistic::Sum, present, AxisSet::resolve(self.op, [1], rows.shape())?, true)?;
+            let counts = total(present, AxisSet::resolve(self.op, [1], rows.shape())?)?;
             let levels = transfer::into_device(levels, device)?;
             self.method.position(levels.into(), Formula::from(counts).cast(DType::F64)?)?.evaluate()?
         } else {

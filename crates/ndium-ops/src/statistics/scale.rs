@@ -29,9 +29,7 @@ impl<'a> Measured<'a> {
         let norms = Formula::from(untrapped(|| lengths(x.clone(), p, axes))?);
         let [one, shrink] = [1.0, SHRINK].map(|value| Scalar::from_f64(norms.dtype(), value));
         let overflows = norms.clone().unary(Op::IsInfinite)?;
-        if x.device().is_synchronous()
-            && !reduce::whole_formula(Statistic::Any, overflows.clone())?.get::<bool>()
-        {
+        if x.device().is_synchronous() && !reduce::any(overflows.clone())? {
             return Ok(Measured { elements: x, norms, factors: one.into() });
         }
         let factors = Formula::from(overflows.select(shrink, one)?.evaluate()?);

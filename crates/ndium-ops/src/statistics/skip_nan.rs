@@ -3,10 +3,10 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
 
-use super::{finished, total};
+use super::total;
 use crate::headroom;
 use crate::moments;
-use crate::reduce::{self, Statistic};
+use crate::reduce::{self, Statistic, finished};
 use crate::scaling::by_real;
 use crate::{DynArray, DynRef, Formula, elementwise};
 
@@ -96,7 +96,7 @@ impl<'a> Present<'a> {
                     if statistic == Statistic::ArgMin { Statistic::Min } else { Statistic::Max },
                     x.clone(),
                 )?;
-                if reduce::whole_formula(Statistic::Any, extreme.lazy().unary(Op::IsNan)?)?.get() {
+                if reduce::any(extreme.lazy().unary(Op::IsNan)?)? {
                     return Err(Error::argument(name(statistic), "there is nothing but NaN to choose from"));
                 }
                 reduce::over(Statistic::ArgMax, x.binary(Op::Equal, extreme)?, self.axes, true)
