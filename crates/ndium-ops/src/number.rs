@@ -123,3 +123,8 @@ impl FloatLimits {
         Some(FloatLimits { epsilon, max, smallest_normal })
     }
 }
+
+/// The distance from 1 to the next value of `dtype` itself, or of `f64` if it is not a floating-point type.
+pub(crate) fn spacing(dtype: DType) -> f64 {
+    FloatLimits::of(dtype).map_or(f64::EPSILON, |limits| limits.epsilon)
+}

@@ -3,13 +3,9 @@
 use ndium_core::layout::{AxisSet, Index};
 use ndium_core::{DType, Error, Kind, Op, Result};
 
-use crate::number::FloatLimits;
+use crate::number::spacing;
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, Formula, manipulate};
-
-fn epsilon(dtype: DType) -> f64 {
-    FloatLimits::of(dtype).map_or(f64::EPSILON, |limits| limits.epsilon)
-}
 
 /// Checks that the real vector `p` adds up to 1. Any other shape or type is left for the draw to refuse.
 pub fn expect_total_of_one(op: &'static str, p: &DynRef) -> Result<()> {
@@ -17,7 +13,7 @@ pub fn expect_total_of_one(op: &'static str, p: &DynRef) -> Result<()> {
         return Ok(());
     }
     let total: f64 = reduce::whole_formula(Statistic::Sum, p.lazy().cast(DType::F64)?)?.get();
-    if (total - 1.0).abs() > epsilon(p.dtype()).sqrt() {
+    if (total - 1.0).abs() > spacing(p.dtype()).sqrt() {
         return Err(Error::argument(op, format!("p must add up to 1, not {total:?}; divide it by its sum")));
     }
     Ok(())
@@ -37,7 +33,7 @@ pub fn with_remainder_last(op: &'static str, pvals: &DynRef) -> Result<DynArray>
     let last = AxisSet::resolve(op, [-1], pvals.shape())?;
     let taken = Formula::from(reduce::over(Statistic::Sum, others.lazy().cast(DType::F64)?, last, true)?);
     let rest = taken.unary(Op::Negative)?.with_constant(Op::Add, 1.0)?;
-    let rounding = (4.0 * epsilon(pvals.dtype())).max(1e-12);
+    let rounding = (4.0 * spacing(pvals.dtype())).max(1e-12);
     if !reduce::all(rest.clone().with_constant(Op::GreaterEqual, -rounding)?)? {
         return Err(Error::argument(op, "the sum of pvals[:-1] must be at most 1"));
     }

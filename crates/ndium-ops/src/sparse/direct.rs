@@ -9,6 +9,7 @@ use ndium_sparse::{Fault, Matrix, Method, Solve};
 
 use super::entries::Entries;
 use super::{SparseMatrix, compressed};
+use crate::number::spacing;
 use crate::reduce::{all, is_finite};
 use crate::{Arg, DynArray, DynRef, Formula, create, devices, elementwise, transfer};
 
@@ -196,17 +197,6 @@ impl SparseMatrix {
             Err(if is_clean { overflow } else { breakdown(op, Breakdown::NotFinite) })
         })
     }
-}
-
-/// The distance from 1 to the next number.
-fn spacing(dtype: DType) -> f64 {
-    let digits = match dtype.real() {
-        DType::F64 => 52,
-        DType::F32 => 23,
-        DType::F16 => 10,
-        _ => 7,
-    };
-    0.5f64.powi(digits)
 }
 
 impl Factors {

@@ -5,6 +5,7 @@ use ndium_core::{Complex, DType, Result, Scalar};
 
 use super::{System, divided};
 use crate::blas::{self, Input};
+use crate::number::spacing;
 use crate::{Arg, DynArray, DynRef, create, elementwise, transfer};
 
 type Number = Complex<f64>;
@@ -75,7 +76,7 @@ fn orthogonalise(op: &'static str, basis: &DynRef, w: &mut DynArray) -> Result<V
 pub fn cycle(system: &System<'_>, r: &DynRef, goal: f64, budget: usize) -> Result<(DynArray, usize)> {
     let (op, dtype, len) = (system.op, r.dtype(), r.layout().len());
     let budget = budget.min(len);
-    let epsilon = if dtype.real() == DType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
+    let epsilon = spacing(dtype);
     let mut basis = create::zeros(op, r.device(), &[budget, len], dtype)?;
     let mut projection = Projection { columns: vec![], rotations: vec![], right_side: vec![Number::ONE] };
     let mut next = elementwise::copy(r)?;
