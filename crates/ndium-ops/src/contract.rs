@@ -4,7 +4,7 @@ use ndium_core::layout::{AxisSet, INFER, Index, PerAxis, resolve_axis};
 use ndium_core::{Error, Op, Result};
 
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynArray, DynRef, DynView, Formula, blas, elementwise, expect, manipulate};
+use crate::{DynArray, DynRef, DynView, Formula, blas, elementwise, expect, manipulate};
 
 /// The sum of products over pairs of axes, one of `a` and one of `b`. The result has the other axes of
 /// `a`, and then those of `b`.
@@ -80,5 +80,5 @@ pub fn outer(a: &DynRef, b: &DynRef) -> Result<DynArray> {
         return Err(Error::shape(OP, "the operands must be vectors", &[a.shape(), b.shape()]));
     }
     let column = a.view().reshape(&[INFER, 1])?;
-    elementwise::binary(Op::Multiply, &column, &Arg::Array(b), false).map_err(|error| error.during(OP))
+    elementwise::of_arrays(Op::Multiply, &column, b).map_err(|error| error.during(OP))
 }

@@ -150,7 +150,7 @@ pub fn diff(x: &DynRef, order: usize, axis: i128) -> Result<DynArray> {
     let step = |x: &DynRef, len: usize| {
         let [later, earlier] =
             [1, 0].map(|start| x.view().slice_axis(OP, axis, Index::between(start, start + len)));
-        elementwise::binary(op, &*later?, &Arg::Array(&*earlier?), false)
+        elementwise::of_arrays(op, &*later?, &*earlier?)
     };
     (extent - order..extent - 1).rev().try_fold(step(x, extent - 1)?, |x, len| step(&x, len))
 }

@@ -59,6 +59,11 @@ pub fn binary(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Result<Dyn
     binary_inlined(op, x, other, reversed)
 }
 
+/// `op(a, b)` with broadcasting.
+pub fn of_arrays(op: Op, a: &DynRef, b: &DynRef) -> Result<DynArray> {
+    binary(op, a, &Arg::Array(b), false)
+}
+
 /// [`binary`] for a front to inline, so that a small result is built in its final place and never moved.
 #[inline(always)]
 pub fn binary_inlined(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {

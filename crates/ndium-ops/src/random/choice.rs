@@ -176,7 +176,7 @@ impl Generator {
                 even.clone().slice_axis(op, -1, Index::Range { start, end: Bound::Unbounded, step: 2 })
             });
             let left = left?;
-            sums = elementwise::binary(Op::Add, &left, &Arg::Array(&*right?), false)?.into_view();
+            sums = elementwise::of_arrays(Op::Add, &left, &*right?)?.into_view();
             let whole = Formula::from(sums.clone()).with_constant(Op::Maximum, f64::from_bits(1))?;
             levels.push((Formula::from(left).binary(Op::Divide, whole)?.evaluate()?, width));
         }

@@ -114,12 +114,8 @@ impl SparseMatrix {
                 let sorted = both()?.sorted(a.extents)?;
                 let pairs = mask::positions(&*sorted.compare_neighbours(Op::Equal)?.evaluate()?)?;
                 let (firsts, [_, seconds]) = (sorted.take(&pairs)?, neighbours(&sorted.values)?);
-                let values = elementwise::binary(
-                    Op::Multiply,
-                    &firsts.values,
-                    &Arg::Array(&*take(&seconds, &pairs, 0)?),
-                    false,
-                )?;
+                let values =
+                    elementwise::of_arrays(Op::Multiply, &firsts.values, &*take(&seconds, &pairs, 0)?)?;
                 Entries::from_sorted(a.extents, Triplets { values: values.into_view(), ..firsts })?
             }
         };
@@ -162,12 +158,7 @@ impl SparseMatrix {
             .iter()
             .map(|list| list.as_deref().map_or(Subscript::Basic(Index::At(0)), Subscript::Array))
             .collect();
-        self.with_values(elementwise::binary(
-            op,
-            &self.values(),
-            &Arg::Array(&*subscripts::get(dense, &key)?),
-            false,
-        )?)
+        self.with_values(elementwise::of_arrays(op, &self.values(), &*subscripts::get(dense, &key)?)?)
     }
 
     /// The Kronecker product: a copy of `other` for each element of this matrix, scaled by it.

@@ -62,7 +62,7 @@ pub(super) fn segment_sums(starts: &List, values: &List) -> Result<DynArray> {
     if dtype == dtype.real() {
         elementwise::into_dtype(sums, dtype)
     } else {
-        elementwise::binary(Op::Compose, &sums, &Arg::Array(&*part(Op::ImagPart)?), false)
+        elementwise::of_arrays(Op::Compose, &sums, &*part(Op::ImagPart)?)
     }
 }
 

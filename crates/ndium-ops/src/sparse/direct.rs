@@ -11,7 +11,7 @@ use super::entries::Entries;
 use super::{SparseMatrix, compressed};
 use crate::number::spacing;
 use crate::reduce::{all, is_finite};
-use crate::{Arg, DynArray, DynRef, Formula, create, devices, elementwise, transfer};
+use crate::{DynArray, DynRef, Formula, create, devices, elementwise, transfer};
 
 /// Which factors to find.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -229,12 +229,7 @@ impl Factors {
             Solver::Real(solver) if is_complex => {
                 let part =
                     |part| solve_columns(op, &**solver, adjoint, &*elementwise::unary(part, b)?, &shape);
-                elementwise::binary(
-                    Op::Compose,
-                    &*part(Op::RealPart)?,
-                    &Arg::Array(&*part(Op::ImagPart)?),
-                    false,
-                )?
+                elementwise::of_arrays(Op::Compose, &*part(Op::RealPart)?, &*part(Op::ImagPart)?)?
             }
             Solver::Real(solver) => solve_columns(op, &**solver, adjoint, b, &shape)?,
         };
