@@ -39,6 +39,11 @@ pub fn size_of(x: &DynRef) -> usize {
     size_on(x.device(), x.layout().len())
 }
 
+/// The size of work on each pair of elements.
+pub fn size_of_pairs(a: &DynRef, b: &DynRef) -> usize {
+    size_of(a).saturating_mul(b.layout().len())
+}
+
 /// Runs `work`. If its `size` is large, it runs without the GIL, and stops when a signal handler raises an exception,
 /// as that of Ctrl-C does.
 ///

@@ -92,9 +92,7 @@ fn direct<'py>(
     reversed: bool,
 ) -> Result<Object<'py>> {
     let size = match other {
-        Arg::Array(other) if other.shape() != x.shape() => {
-            gil::size_of(x).saturating_mul(other.layout().len())
-        }
+        Arg::Array(other) if other.shape() != x.shape() => gil::size_of_pairs(x, other),
         _ => gil::size_of(x),
     };
     let work = || elementwise::binary(op, x, &other, reversed).map_err(|error| error.during(function.name));

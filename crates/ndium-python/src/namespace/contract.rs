@@ -42,36 +42,31 @@ pub fn matmul_in_place(x: &Array, other: &Bound<'_, PyAny>) -> Result<()> {
     overwrite(py, gil::size_of(x), || elementwise::assign_cast(target, Arg::Array(&product)))
 }
 
-/// The size of work on each pair of elements.
-fn all_pairs(a: &DynRef, b: &DynRef) -> usize {
-    gil::size_of(a).saturating_mul(b.layout().len())
-}
-
 #[pyfunction]
 pub fn tensordot(py: Python<'_>, a: Array, b: Array, own: Integers, theirs: Integers) -> Result<Array> {
     if own.0.len() != theirs.0.len() {
         return value_error(format!("tensordot: axes {:?} cannot be paired with {:?}", own.0, theirs.0));
     }
     let ((a, b), pairs) = (promoted(py, a, b)?, own.0.into_iter().zip(theirs.0).collect::<PerAxis<_>>());
-    produce(py, all_pairs(&a, &b), || contract::tensordot(&a, &b, &pairs))
+    produce(py, gil::size_of_pairs(&a, &b), || contract::tensordot(&a, &b, &pairs))
 }
 
 #[pyfunction]
 pub fn vecdot(py: Python<'_>, a: Array, b: Array, axis: Integer) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
-    produce(py, all_pairs(&a, &b), || contract::vecdot(&a, &b, axis.0))
+    produce(py, gil::size_of_pairs(&a, &b), || contract::vecdot(&a, &b, axis.0))
 }
 
 #[pyfunction]
 pub fn cross(py: Python<'_>, a: Array, b: Array, axis: Integer) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
-    produce(py, all_pairs(&a, &b), || contract::cross(&a, &b, axis.0))
+    produce(py, gil::size_of_pairs(&a, &b), || contract::cross(&a, &b, axis.0))
 }
 
 #[pyfunction]
 pub fn outer(py: Python<'_>, a: Array, b: Array) -> Result<Array> {
     let (a, b) = promoted(py, a, b)?;
-    produce(py, all_pairs(&a, &b), || contract::outer(&a, &b))
+    produce(py, gil::size_of_pairs(&a, &b), || contract::outer(&a, &b))
 }
 
 #[pyfunction]

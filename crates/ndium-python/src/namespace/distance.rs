@@ -41,13 +41,13 @@ pub fn distance(
 ) -> Result<Array> {
     let ((a, b), metric) = (promoted(py, a, b)?, metric(name, p)?);
     let axes = arguments::axes("distance", &axes, &broadcast_shapes("distance", &[a.shape(), b.shape()])?)?;
-    produce(py, gil::size_of(&a).saturating_mul(b.layout().len()), || ops::along(metric, &a, &b, axes, keep))
+    produce(py, gil::size_of_pairs(&a, &b), || ops::along(metric, &a, &b, axes, keep))
 }
 
 #[pyfunction]
 pub fn cdist(py: Python<'_>, a: Array, b: Array, name: &str, p: Option<f64>) -> Result<Array> {
     let ((a, b), metric) = (promoted(py, a, b)?, metric(name, p)?);
-    produce(py, gil::size_of(&a).saturating_mul(b.layout().len()), || ops::all_pairs(metric, &a, &b))
+    produce(py, gil::size_of_pairs(&a, &b), || ops::all_pairs(metric, &a, &b))
 }
 
 #[pyfunction]

@@ -1,14 +1,14 @@
 //! Views, and arrays that join, repeat or choose the elements of others.
 
 use ndium_core::layout::{self, AxisSet, PerAxis};
-use ndium_core::{DType, Order, Reduction};
+use ndium_core::{Order, Reduction};
 use ndium_ops::pad::Pad;
 use ndium_ops::{create, flat_index, manipulate, subscripts};
 use ndium_runtime::{DynRef, DynView, elementwise, transfer};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use super::produce;
+use super::{produce, whole_numbers};
 use crate::arguments::{self, Integer, Integers};
 use crate::array::{Array, AsArray};
 use crate::dtype::Type;
@@ -135,22 +135,15 @@ pub fn diff(py: Python<'_>, x: Array, order: Integer, axis: Integer) -> Result<A
     produce(py, gil::size_of(&x).saturating_mul(order.max(1)), || manipulate::diff(&x, order, axis.0))
 }
 
-/// An empty list of indices has no type of its own.
-fn whole_numbers(py: Python<'_>, indices: Array) -> Result<Array> {
-    if indices.layout().is_empty() { indices.converted(py, DType::I64) } else { Ok(indices) }
-}
-
 #[pyfunction]
 pub fn take(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array> {
     let indices = whole_numbers(py, indices)?;
-    produce(py, gil::size_of(&x).saturating_mul(indices.layout().len()), || {
-        ndium_ops::take(&x, &indices, axis.0)
-    })
+    produce(py, gil::size_of_pairs(&x, &indices), || ndium_ops::take(&x, &indices, axis.0))
 }
 
 #[pyfunction]
 pub fn take_along_axis(py: Python<'_>, x: Array, indices: Array, axis: Integer) -> Result<Array> {
-    let size = gil::size_of(&x).saturating_mul(indices.layout().len());
+    let size = gil::size_of_pairs(&x, &indices);
     produce(py, size, || ndium_ops::take_along_axis(&x, &indices, axis.0))
 }
 
@@ -159,7 +152,7 @@ pub fn put_along_axis(py: Python<'_>, x: Array, indices: Array, values: Array, a
     // SAFETY: the inputs are the indices and the values, which are set apart from `x` here.
     let (target, indices, values) =
         (unsafe { x.target("put_along_axis") }?, indices.apart(py, &x)?, values.apart(py, &x)?);
-    let size = gil::size_of(&x).saturating_mul(indices.layout().len());
+    let size = gil::size_of_pairs(&x, &indices);
     gil::overwrite(py, size, || ndium_ops::put_along_axis(target, &indices, &values, axis.0))
 }
 
@@ -219,9 +212,7 @@ pub fn one_hot(py: Python<'_>, labels: Array, classes: Option<Integer>, dtype: T
 
 #[pyfunction]
 pub fn gather_nd(py: Python<'_>, x: Array, indices: Array) -> Result<Array> {
-    produce(py, gil::size_of(&x).saturating_mul(indices.layout().len()), || {
-        subscripts::gather_nd(&x, &indices)
-    })
+    produce(py, gil::size_of_pairs(&x, &indices), || subscripts::gather_nd(&x, &indices))
 }
 
 #[pyfunction]

@@ -30,7 +30,7 @@ pub mod statistics;
 pub mod storage;
 pub mod tables;
 
-use ndium_core::promotion;
+use ndium_core::{DType, promotion};
 use ndium_runtime::DynArray;
 use pyo3::prelude::*;
 
@@ -59,4 +59,9 @@ fn promoted(py: Python<'_>, a: Array, b: Array) -> Result<(Array, Array)> {
 fn floating(py: Python<'_>, x: Array) -> Result<Array> {
     let dtype = x.dtype().mean();
     x.converted(py, dtype)
+}
+
+/// An empty list of indices has no type of its own.
+fn whole_numbers(py: Python<'_>, indices: Array) -> Result<Array> {
+    if indices.layout().is_empty() { indices.converted(py, DType::I64) } else { Ok(indices) }
 }

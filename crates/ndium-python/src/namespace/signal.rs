@@ -34,7 +34,7 @@ pub fn convolve(
         _ => return value_error(format!("the method is auto, direct or fft, not {method:?}")),
     };
     let ((a, b), work) = (promoted(py, a, b)?, if correlate { signal::correlate } else { signal::convolve });
-    produce(py, gil::size_of(&a).saturating_mul(b.layout().len()), || work(&a, &b, mode, method))
+    produce(py, gil::size_of_pairs(&a, &b), || work(&a, &b, mode, method))
 }
 
 #[pyfunction]

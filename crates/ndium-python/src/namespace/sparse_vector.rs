@@ -1,13 +1,12 @@
 //! Sparse vectors, and level 1 of the sparse BLAS.
 
-use ndium_core::DType;
 use ndium_ops::blas;
 use ndium_ops::sparse::SparseVector;
 use ndium_runtime::elementwise;
 use pyo3::prelude::*;
 
 use super::blas::{Output, coefficient};
-use super::{floating, produce};
+use super::{floating, produce, whole_numbers};
 use crate::arguments::Integer;
 use crate::array::Array;
 use crate::device::PyDevice;
@@ -52,7 +51,7 @@ impl SparseVec {
     #[new]
     fn new(py: Python<'_>, size: Integer, indices: Array, values: Array) -> Result<SparseVec> {
         let (size, values) = (size.size("SparseVec")?, floating(py, values)?);
-        let indices = if indices.layout().is_empty() { indices.converted(py, DType::I64)? } else { indices };
+        let indices = whole_numbers(py, indices)?;
         compute(py, gil::size_of(&values), || SparseVector::new(size, &indices, elementwise::copy(&values)?))
             .map(SparseVec)
     }
