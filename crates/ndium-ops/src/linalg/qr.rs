@@ -11,10 +11,13 @@ use super::solve::solve_triangular;
 use super::stack::{Stack, joined, made, split};
 use super::system::System;
 use crate::elementwise::into_dtype;
+use crate::fold::greatest;
+use crate::manipulate::concat;
 use crate::norms::lengths;
 use crate::once::{OnceBox, cached};
 use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, create, elementwise};
+use crate::scaling::epsilon;
+use crate::{DynArray, DynRef, DynView, Formula, create, elementwise};
 
 pub(super) const UPPER: Triangular = Triangular { triangle: Triangle::Upper, unit: false };
 
@@ -36,6 +39,10 @@ struct Dependence {
     is_independent: DynArray,
     /// `Q R`.
     product: DynArray,
+    /// The lengths of its columns.
+    columns: DynArray,
+    /// The factors of `R` stacked on a diagonal of one rounding of each length, which give Tikhonov's solutions.
+    damped: Box<Qr>,
 }
 
 impl Qr {
@@ -118,19 +125,12 @@ impl Qr {
         let system = System::new(&factors, b)?;
         let (r, b) = (factors.thin(-2)?, system.sides()?);
         let dependence = cached(&self.dependence, || self.find_dependence(&Stack::new(OP, &r)?))?;
-        let projected = self.reflect(&Stack::new(OP, &self.factors)?, Form::Adjoint, &b)?;
-        let x = solve_triangular(
-            OP,
-            &r,
-            UPPER,
-            Form::Plain,
-            &*projected.slice_axis(OP, -2, Index::between(0, n))?,
-        )?;
-        if let Some(Dependence { is_independent, product }) = dependence {
+        let projected = self.project(OP, &b)?;
+        let mut x = solve_triangular(OP, &r, UPPER, Form::Plain, &projected)?;
+        if let Some(dependence @ Dependence { is_independent, product, .. }) = dependence {
+            x = dependence.moderate(OP, x, &projected)?;
             let x = elementwise::cast(&*elementwise::cast(&x, self.given)?, x.dtype())?;
-            // Reflections spread the errors of a column over all its rows.
-            let columns = lengths(product.lazy(), 2.0, axes_of(product, &[-2])?)?;
-            let terms = matmul(&columns, &*elementwise::unary(Op::Abs, &x)?)?;
+            let terms = dependence.terms(&x)?;
             let met =
                 Residual { terms, ..Residual::new(&[product], &x, &b)? }.meets(&b, &*row_sizes(product)?)?;
             system.expect_sound(met.binary(Op::Or, is_independent.view())?)?;
@@ -141,13 +141,46 @@ impl Qr {
         })
     }
 
+    /// `Q^H b`, with no more columns of `Q` than `A` has.
+    fn project(&self, op: &'static str, b: &DynRef) -> Result<DynView<'static>> {
+        let factors = Stack::new(op, &self.factors)?;
+        let rows = Index::between(0, factors.size()[1]);
+        self.reflect(&factors, Form::Adjoint, b)?.into_view().slice_axis(op, -2, rows)
+    }
+
     fn find_dependence(&self, r: &Stack<'_>) -> Result<Option<Dependence>> {
         let Some(is_independent) = dependent(r, roundings(&self.factors.view().transposed()))? else {
             return Ok(None);
         };
         let upper = triangle(&self.factors, Triangle::Upper)?.evaluate()?;
         let product = self.reflect(&Stack::new(r.op, &self.factors)?, Form::Plain, &upper)?;
-        Ok(Some(Dependence { is_independent, product }))
+        let columns = lengths(product.lazy(), 2.0, axes_of(&product, &[-2])?)?;
+        let ridge = columns.lazy().with_constant(Op::Multiply, epsilon(r.dtype()))?.cast(r.dtype())?;
+        let ridge = ridge.binary(Op::Multiply, identity(r, r.size()[1])?)?.evaluate()?;
+        let upper = Stack::new(r.op, &upper)?;
+        let stacked = concat(r.op, &[upper.thin(-2)?, ridge.view()], -2, r.dtype())?;
+        let damped = Box::new(Qr::new(r.op, &stacked, false)?);
+        Ok(Some(Dependence { is_independent, product, columns, damped }))
+    }
+}
+
+impl Dependence {
+    /// The size of the terms that cancel in `A x`. Reflections spread the errors of a column over all its rows.
+    fn terms(&self, x: &DynRef) -> Result<DynArray> {
+        matmul(&self.columns, &*elementwise::unary(Op::Abs, x)?)
+    }
+
+    /// The solutions `x` of `R x = c`, with a damped one for each that is so large that `A x` loses half its digits.
+    ///
+    /// How nearly singular `R` comes out is a matter of rounding, and so are the size of `x` and its residual.
+    /// The damping is within the factorisation's own error, and bounds both.
+    fn moderate(&self, op: &'static str, x: DynArray, c: &DynRef) -> Result<DynArray> {
+        let zeros = create::zeros(op, c.device(), c.shape(), c.dtype())?;
+        let sides = self.damped.project(op, &*concat(op, &[c.view(), zeros.view()], -2, c.dtype())?)?;
+        let damped = solve_triangular(op, &*self.damped.stack(op).thin(-2)?, UPPER, Form::Plain, &sides)?;
+        let lost = Formula::from(self.terms(&x)?).with_constant(Op::Multiply, epsilon(x.dtype()).sqrt())?;
+        let sizes = greatest(c.lazy().unary(Op::Abs)?, axes_of(c, &[-2])?)?;
+        lost.binary(Op::Greater, sizes)?.select(damped, x)?.evaluate()
     }
 }
 

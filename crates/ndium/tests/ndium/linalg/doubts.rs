@@ -106,6 +106,19 @@ fn a_kernel_matrix_solves_for_a_smooth_right_side_and_not_for_noise() {
 }
 
 #[test]
+fn the_residual_of_a_qr_solution_is_not_left_to_chance() {
+    for n in 30..110 {
+        let (a, smooth) = interpolation(n);
+        for qr in [linalg::qr(&a).unwrap(), linalg::qr_pivoted(&a).unwrap()] {
+            assert!(a.matmul(&qr.solve(&smooth).unwrap()).all_close(&smooth, 0.0, 1e-7), "{n}");
+        }
+    }
+    // A moderate solution is not damped, however singular the matrix.
+    let (a, x) = (doubling::<f64>(70, 1.0), Array::ones(70));
+    assert_eq!(linalg::qr(&a).unwrap().solve(&a.matmul(&x)).unwrap(), x);
+}
+
+#[test]
 fn each_matrix_of_a_batch_gets_its_own_verdict() {
     let ((kernel, smooth), rng) = (interpolation(40), &mut Rng::with_seed(2));
     // Its first equation has terms of 1e30 that cancel, so its residual dwarfs the right side, and yet it is solved.
