@@ -4,8 +4,7 @@ use ndium_core::layout::Index;
 use ndium_core::{DType, Error, Op, Result, Scalar};
 
 use crate::number::range_of;
-use crate::reduce;
-use crate::{DynRef, Formula, composite, transfer};
+use crate::{DynRef, Formula, composite, reduce, transfer};
 
 /// Whether the shapes are the same and `test` holds for every pair of elements.
 fn everywhere(

@@ -10,18 +10,18 @@ pub mod on_gpus;
 mod reference;
 mod spectra;
 
+use ndium_core::primitive::Triangle;
+use ndium_core::{DType, Result};
+use ndium_runtime::DynArray;
+
+use crate::trial::{Form, Trial, Values};
 use cases::{solver_cases, solver_extremes, solver_scaling};
 use composed::solver_compositions;
 use doubts::{solver_doubts, solver_functions};
 use factors::{solver_cholesky, solver_lu, solver_qr, solver_systems, solver_triangular};
 use failures::{solver_failures, solver_rounded_pivots, solver_singularity};
-use ndium_core::primitive::Triangle;
-use ndium_core::{DType, Result};
-use ndium_runtime::DynArray;
 use reference::{Matrix, Stack};
 use spectra::{solver_eig, solver_eigh, solver_svd};
-
-use crate::trial::{Form, Trial, Values};
 
 super::checks!(
     Nothing: solver_systems, solver_triangular, solver_lu, solver_cholesky, solver_qr, solver_eigh, solver_svd,

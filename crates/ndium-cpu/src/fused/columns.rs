@@ -4,14 +4,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ndium_core::Address;
+use ndium_host::tuning::fused::FEWEST_ROWS;
 use ndium_host::vector::{Registers, Simd, Vector};
 use ndium_host::{multiversion, shortage, threads};
 use ndium_math::Real;
 
 use super::rows::{Rows, for_each_register};
 use super::variance::Moments;
-use ndium_core::Address;
-use ndium_host::tuning::fused::FEWEST_ROWS;
 
 /// The most rows and columns in a block.
 const HEIGHT: usize = 128;

@@ -8,12 +8,12 @@ use std::ops::Range;
 use ndium_core::{Operand, Order};
 use ndium_host::streaming::LINE;
 use ndium_host::threads;
+use smallvec::SmallVec;
 
 use crate::engine::scratch::with_scratch;
 use crate::engine::{self, TILE_BYTES, streaming};
 use crate::kernels;
 use crate::kernels::strided::{self, Side};
-use smallvec::SmallVec;
 
 /// The most bytes in a row of the result. A band has a multiple of [`LINE`] rows, so that it is whole lines.
 const LONGEST_ROW: usize = TILE_BYTES / LINE;

@@ -5,13 +5,12 @@
 
 use std::ops::Range;
 
+use ndium_core::primitive::{Distance, Map};
+use ndium_core::{Address, DType, Operand, Primitive, Result};
 use ndium_host::tuning::fused::{DISTANCE_BLOCK, DISTANCE_DEPTH, DISTANCE_GRAIN, PACKING_GRAIN};
 use ndium_host::vector::{Registers, Simd, Vector, prefetch};
 use ndium_host::{multiversion, threads};
 use ndium_math::Real;
-
-use ndium_core::primitive::{Distance, Map};
-use ndium_core::{Address, DType, Operand, Primitive, Result};
 
 use crate::kernels::strided::{self, Side};
 use crate::staging::{self, Staged};

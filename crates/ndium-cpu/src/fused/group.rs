@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use ndium_host::{interrupt, threads};
-
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Map, Over};
 use ndium_core::{Address, DType, Layout, Operand, Primitive, Reduction, Result, Scalar};
 use ndium_host::tuning::fused::{GROUPS_GRAIN, MOST_GROUP_PARTS};
+use ndium_host::{interrupt, threads};
 
 use crate::staging::{self, Staged};
 

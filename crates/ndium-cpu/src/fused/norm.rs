@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use ndium_core::{Address, DType};
 use ndium_host::multiversion;
 use ndium_host::vector::{Registers, Simd, Vector};
 use ndium_math::Real;
 
 use super::rows::{Rows, for_each_register, power_sums};
 use super::variance::{Moments, of_block};
-use ndium_core::{Address, DType};
 
 /// `d / sqrt(mean(d^2) + epsilon) * weight + bias`, where `d` is a row or its deviation from its mean.
 #[derive(Clone, Copy, Debug)]

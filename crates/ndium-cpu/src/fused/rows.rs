@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
+use ndium_core::{Address, DType, Operand};
 use ndium_host::threads;
 use ndium_host::tuning::fused::ROWS_GRAIN;
 use ndium_host::vector::{Vector, prefetch};
 use ndium_math::Real;
-
-use ndium_core::{Address, DType, Operand};
 
 /// Rows that follow each other with no gaps, and room for their results. There is at least one element.
 #[derive(Clone, Copy, Debug)]

@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
+use ndium_core::{Address, DType, Kind, Operand, Result};
 use ndium_host::tuning::fused::{SHORTEST_TAPS_ROW, TAPS_DEPTH, TAPS_GRAIN, TAPS_PIECE};
 use ndium_host::vector::{Registers, Simd, Vector};
-use ndium_host::{multiversion, threads};
+use ndium_host::{multiversion, shortage, threads};
 use ndium_math::Real;
-
-use ndium_core::{Address, DType, Kind, Operand, Result};
-use ndium_host::shortage;
 
 use crate::memory::lacking;
 use crate::staging::Staged;

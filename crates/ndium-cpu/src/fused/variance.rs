@@ -14,8 +14,7 @@ use ndium_host::tuning::fused::{
 };
 use ndium_host::vector::{Registers, Simd};
 use ndium_host::{multiversion, threads};
-use ndium_math::Kernel;
-use ndium_math::Real;
+use ndium_math::{Kernel, Real};
 
 use super::columns::of_columns;
 use super::rows::{Rows, power_sums};

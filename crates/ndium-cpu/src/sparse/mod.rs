@@ -8,8 +8,7 @@ use std::ops::Range;
 use std::slice;
 
 use ndium_core::primitive::{Compressed, Doubt, Merge, Pattern, Sparse, SparseProduct};
-use ndium_core::{Address, Native};
-use ndium_core::{Call, DType, Report, Result};
+use ndium_core::{Address, Call, DType, Native, Report, Result};
 use ndium_host::scalar::Scalar;
 use ndium_host::threads;
 

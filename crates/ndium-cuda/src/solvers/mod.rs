@@ -18,12 +18,12 @@ mod staging;
 mod triangular;
 
 pub(crate) use cusolver::Handle;
-use job::Job;
 use ndium_core::primitive::{Breakdown, Doubt, Outcome, Solver};
 use ndium_core::{Address, Call, Matrices, Report, Result};
-use spectral::Method;
 
 use crate::Gpu;
+use job::Job;
+use spectral::Method;
 
 pub unsafe fn run(gpu: &Gpu, solver: Solver, batch: &[usize], call: &Call<'_>) -> Result<Report> {
     let input = |i: usize| Solver::input(call.inputs[i], batch);

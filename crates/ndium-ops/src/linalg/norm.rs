@@ -1,13 +1,13 @@
 //! The norms of matrices.
 
-use crate::elementwise::into_dtype;
-use crate::norms::{Norm, lengths, vector_norm};
 use ndium_core::layout::Index;
 use ndium_core::{Error, Result};
 
 use super::parts::{axes_of, normalised};
 use super::stack::Stack;
 use super::svd::singular_values;
+use crate::elementwise::into_dtype;
+use crate::norms::{Norm, lengths, vector_norm};
 use crate::scaling::shifted;
 use crate::{DynArray, DynRef};
 

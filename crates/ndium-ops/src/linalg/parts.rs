@@ -1,13 +1,13 @@
 //! Triangles, adjoints and rearranged rows, from array operations alone.
 
-use crate::fold::greatest;
-use crate::scaling::{exponents, reduced};
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::Triangle;
 use ndium_core::{DType, Device, Kind, Op, Order, Result, Scalar};
 
 use super::stack::{joined, split};
 pub(super) use crate::blas::product as matmul;
+use crate::fold::greatest;
+use crate::scaling::{exponents, reduced};
 use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, transfer};
 
 /// An array of `shape` that holds the number of each element, in C order.

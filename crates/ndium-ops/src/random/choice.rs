@@ -13,8 +13,10 @@ use super::distributions::{POSITIVE, SIZE, exponential, trials};
 use super::parameter::{Parameter, expect_to_suit};
 use super::{Generator, Limit, Request};
 use crate::reduce::{self, Statistic};
-use crate::{Arg, DynArray, DynRef, DynView, Formula, Target};
-use crate::{create, elementwise, manipulate, order, scan, take, take_along_axis, transfer};
+use crate::{
+    Arg, DynArray, DynRef, DynView, Formula, Target, create, elementwise, manipulate, order, scan, take,
+    take_along_axis, transfer,
+};
 
 impl Generator {
     /// The numbers below `len` in random order, as `i64`.

@@ -5,8 +5,7 @@ use ndium_core::{DType, Error, Op, Result, Scalar, bf16, f16};
 
 use super::parameter::{Domain, Parameter};
 use super::{Generator, Request};
-use crate::reduce;
-use crate::{Arg, DynArray, Formula, elementwise, expect};
+use crate::{Arg, DynArray, Formula, elementwise, expect, reduce};
 
 /// A family of distributions. Each names its parameters, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

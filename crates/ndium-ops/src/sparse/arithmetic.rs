@@ -6,10 +6,9 @@ use ndium_core::layout::{AxisSet, Index, PerAxis, resolve_axis};
 use ndium_core::primitive::Merge;
 use ndium_core::{Complex, DType, Error, Op, Result, Scalar};
 
-use super::SparseMatrix;
 use super::build::expect_shape;
-use super::compressed;
 use super::entries::{Entries, List, Triplets, listed, neighbours, number, run_starts};
+use super::{SparseMatrix, compressed};
 use crate::norms::{Norm, vector_norm};
 use crate::reduce::{self, Statistic};
 use crate::subscripts::{self, Subscript};

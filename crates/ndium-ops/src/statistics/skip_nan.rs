@@ -4,11 +4,9 @@ use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
 
 use super::total;
-use crate::headroom;
-use crate::moments;
 use crate::reduce::{self, Statistic, finished};
 use crate::scaling::by_real;
-use crate::{DynArray, DynRef, Formula, elementwise};
+use crate::{DynArray, DynRef, Formula, elementwise, headroom, moments};
 
 /// The name of the statistic that leaves NaN out.
 pub fn name(statistic: Statistic) -> &'static str {

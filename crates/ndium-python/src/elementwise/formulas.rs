@@ -6,10 +6,9 @@ use pyo3::prelude::*;
 use super::Object;
 use crate::arguments::Integer;
 use crate::errors::{Result, value_error};
-use crate::gil;
 use crate::literal::Literal;
 use crate::operand::{Operand, common};
-use crate::tracer;
+use crate::{gil, tracer};
 
 /// The function `name` of one operand, or of two.
 #[pyfunction]

@@ -48,7 +48,6 @@ pub use triangular::*;
 use ndium_core::Scalar;
 use ndium_core::primitive::Routine;
 use ndium_ops::blas::{Input, structured};
-
 use ndium_runtime::Target;
 
 use crate::{Field, OrPanic};

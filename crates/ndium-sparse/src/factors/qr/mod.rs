@@ -9,13 +9,13 @@
 mod front;
 
 use faer::sparse::linalg::qr::supernodal;
-use front::{Front, Leftover};
 use ndium_host::shortage::{collected, filled, reserve};
 
 use super::Factors;
 use super::columns::{Analysis, Order, analyse};
 use crate::Result;
 use crate::matrix::{Matrix, Value};
+use front::{Front, Leftover};
 
 pub struct Qr<T> {
     rows: usize,
