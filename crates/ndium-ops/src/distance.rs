@@ -7,8 +7,8 @@ use ndium_runtime::offer;
 
 use crate::diagnostics::untrapped;
 use crate::norms::lengths;
-use crate::reduce::{self, Statistic, finished};
-use crate::statistics::{centred, directions, floating, real, total};
+use crate::reduce::{self, Statistic, finished, total};
+use crate::statistics::{centred, directions, floating, real};
 use crate::subscripts::{self, Subscript};
 use crate::{Arg, DynArray, DynRef, Formula, blas, create, elementwise, mask, take};
 

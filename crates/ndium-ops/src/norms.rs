@@ -6,9 +6,8 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 use crate::diagnostics::untrapped;
 use crate::elementwise::into_dtype;
 use crate::fold::greatest;
-use crate::reduce::{self, Statistic};
+use crate::reduce::{self, Statistic, total};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced};
-use crate::statistics::total;
 use crate::{DynArray, DynRef, Formula, expect};
 
 /// A measure of the size of a matrix. The three named `Minus` are not true norms.

@@ -56,6 +56,11 @@ fn composed(statistic: Statistic, x: Formula<'_>, axes: AxisSet, keep: bool) -> 
     finished(result, dtype, axes, keep)
 }
 
+/// The sum over `axes`, which are left with extent 1.
+pub(crate) fn total(terms: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
+    over(Statistic::Sum, terms, axes, true)
+}
+
 /// A result that has its reduced `axes`, in its final type, and unless it is to `keep` them, without.
 pub(crate) fn finished(result: DynArray, dtype: DType, axes: AxisSet, keep: bool) -> Result<DynArray> {
     let result = elementwise::into_dtype(result, dtype)?;

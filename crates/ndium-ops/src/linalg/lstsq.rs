@@ -24,9 +24,8 @@ use super::system::System;
 use crate::diagnostics::untrapped;
 use crate::fold::greatest;
 use crate::norms::lengths;
-use crate::reduce::{self, Statistic};
+use crate::reduce::{self, Statistic, total};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced, shifted};
-use crate::statistics::total;
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 const OP: &str = "lstsq";

@@ -9,9 +9,8 @@ use ndium_core::{Op, Result};
 
 use super::parts::{axes_of, masked, matmul};
 use crate::fold::greatest;
-use crate::reduce::{self, Statistic};
+use crate::reduce::{self, Statistic, total};
 use crate::scaling::{epsilon, log2, shifted};
-use crate::statistics::total;
 use crate::{DynArray, DynRef, Formula, elementwise};
 
 /// Each sweep evens out the scales over more links of the matrix's graph. What is left after this many varies so

@@ -12,9 +12,8 @@ use super::parts::{axes_of, compare_indices, irregular, masked, matmul};
 use super::stack::Stack;
 use crate::fold::greatest;
 use crate::norms::lengths;
-use crate::reduce::{self, Statistic};
+use crate::reduce::{self, Statistic, total};
 use crate::scaling::{by_real, epsilon, exponent_limit, log2, shifted};
-use crate::statistics::total;
 use crate::{DynArray, DynRef, DynView, Formula, elementwise};
 
 /// If squaring may have left fewer correct bits than this, the errors are estimated with care.

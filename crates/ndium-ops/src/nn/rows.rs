@@ -5,8 +5,8 @@ use ndium_core::primitive::Fused;
 use ndium_core::{Error, Op, Primitive, Result};
 use ndium_runtime::offer;
 
-use crate::reduce::{self, Statistic};
-use crate::statistics::{deviations, floating, log_of_sum, root_mean_square, total};
+use crate::reduce::{self, Statistic, total};
+use crate::statistics::{deviations, floating, log_of_sum, root_mean_square};
 use crate::transfer::contiguous;
 use crate::{DynArray, DynRef, DynView, Formula, elementwise, expect};
 

@@ -3,10 +3,10 @@
 use ndium_core::layout::{AxisSet, broadcasts_to, resolve_axis};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
-use super::{centred, directions, floating, real, total};
+use super::{centred, directions, floating, real};
 use crate::blas::{self, Input};
 use crate::diagnostics::undefined;
-use crate::reduce::{self, Statistic, finished};
+use crate::reduce::{self, Statistic, finished, total};
 use crate::scaling::by_real;
 use crate::{DynArray, DynRef, DynView, Formula, create, elementwise};
 

@@ -4,8 +4,9 @@ use ndium_core::layout::{AxisSet, Index};
 use ndium_core::promotion::promote;
 use ndium_core::{DType, Op, Result};
 
-use super::{histogram, real, total};
+use super::{histogram, real};
 use crate::mixed::converted;
+use crate::reduce::total;
 use crate::{DynArray, DynRef, Formula, elementwise, reduce};
 
 /// The edges as `f64`, unless they are integers so large that this could round them.

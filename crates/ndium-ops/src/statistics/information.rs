@@ -3,8 +3,8 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::{Error, Op, Result, Scalar};
 
-use super::{real, total};
-use crate::reduce::{self, Statistic, finished};
+use super::real;
+use crate::reduce::{self, Statistic, finished, total};
 use crate::{DynArray, DynRef, Formula};
 
 /// `log(sum(exp(x)))` over `axes`, which neither overflows nor loses the terms that are far below the greatest.

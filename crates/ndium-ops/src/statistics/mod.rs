@@ -20,15 +20,8 @@ pub use scale::{clip_by_norm, normalize, standardize};
 pub use variables::join_variables;
 
 use ndium_core::Result;
-use ndium_core::layout::AxisSet;
 
-use crate::reduce::{self, Statistic};
-use crate::{DynArray, DynRef, Formula, expect};
-
-/// The sum over `axes`, which are left with extent 1.
-pub(crate) fn total(terms: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
-    reduce::over(Statistic::Sum, terms, axes, true)
-}
+use crate::{DynRef, Formula, expect};
 
 /// `x` in the type that its mean is computed in.
 pub(crate) fn floating(x: &DynRef) -> Result<Formula<'_>> {

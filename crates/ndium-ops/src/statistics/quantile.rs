@@ -5,7 +5,7 @@ use ndium_core::primitive::Over;
 use ndium_core::{DType, Error, Op, Order, Result, Scalar};
 use ndium_runtime::devices::CPU;
 
-use super::total;
+use crate::reduce::total;
 use crate::{DynArray, DynRef, Formula, create, expect, order, take_along_axis, transfer};
 
 /// Where the quantile `q` lies among `n` sorted values, counting from 0. They are NumPy's methods.

@@ -3,8 +3,7 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, bf16, f16};
 
-use super::total;
-use crate::reduce::{self, Statistic, finished};
+use crate::reduce::{self, Statistic, finished, total};
 use crate::scaling::by_real;
 use crate::{DynArray, DynRef, Formula, elementwise, headroom, moments};
 
