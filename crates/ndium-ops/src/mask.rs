@@ -27,7 +27,7 @@ pub fn nonzero(x: &DynRef) -> Result<Vec<DynArray>> {
 
 /// The place of the first element over `axes` that is not zero, or of the `last`, or -1 if there is none.
 ///
-/// Places are counted in C order over those axes.
+/// Indices are counted in C order over those axes.
 pub fn find(x: &DynRef, last: bool, axes: AxisSet, keep: bool) -> Result<DynArray> {
     let (len, x) = (axes.len_in(x.shape()), if last { x.view().flip(axes)? } else { x.view() });
     let truths = x.lazy().cast(DType::Bool)?;

@@ -72,10 +72,10 @@ impl<T> Addresses<T> {
     #[inline]
     fn fold<B>(mut self, mut state: B, mut step: impl FnMut(B, *mut T) -> B) -> B {
         loop {
-            let (row, places) = (self.next, 0..self.in_row as isize);
+            let (row, indices) = (self.next, 0..self.in_row as isize);
             state = match self.rows.stride {
-                1 => places.fold(state, |state, i| step(state, row.wrapping_offset(i))),
-                stride => places.fold(state, |state, i| step(state, row.wrapping_offset(i * stride))),
+                1 => indices.fold(state, |state, i| step(state, row.wrapping_offset(i))),
+                stride => indices.fold(state, |state, i| step(state, row.wrapping_offset(i * stride))),
             };
             if self.start_next_row().is_none() {
                 return state;

@@ -85,21 +85,21 @@ unsafe fn sum_taps(taps: &Taps<'_>) {
 }
 
 multiversion! {
-    fn kernel[T][T: Real] = piece(taps: &Taps<'_>, row: usize, places: Range<usize>);
+    fn kernel[T][T: Real] = piece(taps: &Taps<'_>, row: usize, positions: Range<usize>);
 }
 
 #[inline(always)]
-unsafe fn piece<I: Registers, T: Real>(taps: &Taps<'_>, row: usize, places: Range<usize>) {
+unsafe fn piece<I: Registers, T: Real>(taps: &Taps<'_>, row: usize, positions: Range<usize>) {
     let (from, to) = (taps.signal.at::<T>(taps.starts[row]), taps.to.at::<T>(row * taps.len));
-    let (lanes, mut at) = (Simd::<T, I>::LANES, places.start);
+    let (lanes, mut at) = (Simd::<T, I>::LANES, positions.start);
     // SAFETY: the caller's conditions. No tile passes the end of the piece.
     unsafe {
-        while at + WIDE * lanes <= places.end {
+        while at + WIDE * lanes <= positions.end {
             tile::<Simd<T, I>, WIDE>(taps, from.add(at), to.add(at), lanes);
             at += WIDE * lanes;
         }
-        while at < places.end {
-            tile::<Simd<T, I>, 1>(taps, from.add(at), to.add(at), lanes.min(places.end - at));
+        while at < positions.end {
+            tile::<Simd<T, I>, 1>(taps, from.add(at), to.add(at), lanes.min(positions.end - at));
             at += lanes;
         }
     }

@@ -41,7 +41,7 @@ pub enum Finding {
 pub enum Share {
     /// A thread for each of this many items in each matrix.
     Threads(usize),
-    /// A team for each of `items` in each matrix, whose loops have up to `width` turns to share.
+    /// A team for each of `items` in each matrix, whose loops have up to `width` iterations to share.
     Teams { items: usize, width: usize },
 }
 

@@ -83,12 +83,6 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
     fn any(self) -> bool {
         self.bits() != 0
     }
-
-    /// Whether every lane is true.
-    #[inline(always)]
-    fn all(self) -> bool {
-        !(!self).any()
-    }
 }
 
 /// A SIMD register.

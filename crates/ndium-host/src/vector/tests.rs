@@ -31,7 +31,7 @@ unsafe fn check<V: Vector<Lane: From<i16> + Into<f64>>>() {
     same(x.alternate(y), &|i| if i % 2 == 0 { i + 1 } else { 1 - 2 * i });
     assert_eq!((x.sum().into(), x.largest().into()), ((n * (n + 1) / 2) as f64, n as f64));
     assert_eq!((x.le(y).bits(), (x.lt(y) | x.gt(y)).bits()), (1, (1 << n) - 2));
-    assert!(x.ge(y).all() && !(x.is_nan() & x.eq(x)).any() && (-x).sqrt().is_nan().all());
+    assert!(!(!x.ge(y)).any() && !(x.is_nan() & x.eq(x)).any() && !(!(-x).sqrt().is_nan()).any());
 
     let mut rows: [V; MOST_LANES] = std::array::from_fn(|r| make(&|i| 100 * r as i16 + i));
     V::transpose(&mut rows);

@@ -154,7 +154,7 @@ fn table(
     let spaced = notation.spaced && (dialect.delimiter == b';' || !head.names.is_empty());
     loop {
         let chosen =
-            options.columns.as_ref().map(|columns| names::places(columns, &head.names, width, head.cells));
+            options.columns.as_ref().map(|columns| names::indices(columns, &head.names, width, head.cells));
         let chosen = chosen.transpose()?;
         let mut wanted =
             vec![chosen.is_none(); chosen.iter().flatten().fold(width, |width, place| width.max(place + 1))];
@@ -165,8 +165,8 @@ fn table(
         match with_type!(dtype, T => rows::read::<T>(lines.text, &plan)) {
             Err(Fault { trouble: Trouble::Wider, .. }) if width < head.cells => width = head.cells,
             outcome => {
-                let places = plan.chosen.unwrap_or_else(|| (0..width).collect());
-                let names: Vec<_> = places.iter().filter_map(|&i| head.names.get(i).cloned()).collect();
+                let indices = plan.chosen.unwrap_or_else(|| (0..width).collect());
+                let names: Vec<_> = indices.iter().filter_map(|&i| head.names.get(i).cloned()).collect();
                 return Ok(Table { values: outcome?, names: names::expect_decoded(&names).map(|()| names) });
             }
         }

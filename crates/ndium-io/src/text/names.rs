@@ -50,8 +50,13 @@ pub(super) fn expect_decoded(names: &[String]) -> Result<()> {
     Err(Error::argument(super::OP, format!("the name {} did not decode; set `encoding`", quoted(name))))
 }
 
-/// The places of `columns` in rows of `cells` cells. Negative ones count back from `width`.
-pub(super) fn places(columns: &[Column], names: &[String], width: usize, cells: usize) -> Result<Vec<usize>> {
+/// The indices of `columns` in rows of `cells` cells. Negative ones count back from `width`.
+pub(super) fn indices(
+    columns: &[Column],
+    names: &[String],
+    width: usize,
+    cells: usize,
+) -> Result<Vec<usize>> {
     columns.iter().map(|column| place(column, names, width, cells)).collect()
 }
 

@@ -24,7 +24,7 @@ pub(super) struct Plan<'a> {
     pub head: &'a Head,
     /// For each cell that a row must have, whether it is read. Any further ones must be empty.
     pub wanted: Vec<bool>,
-    /// The places of the result's columns, unless they are all, in order.
+    /// The indices of the result's columns, unless they are all, in order.
     pub chosen: Option<Vec<usize>>,
 }
 

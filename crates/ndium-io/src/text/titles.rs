@@ -60,7 +60,7 @@ pub(super) fn split(
     let is_shaped = |i: usize| shape.fits(&rows[i]) || shape.omits_first(&rows[i..]);
     // A caller who chooses by name has said which line the header is.
     let by_name = columns.iter().any(|column| matches!(column, Column::Named(_)));
-    let choice = |names: &[String]| names::places(columns, names, shape.filled, shape.cells).ok();
+    let choice = |names: &[String]| names::indices(columns, names, shape.filled, shape.cells).ok();
     let named = (0..rows.len()).filter(|&i| by_name && is_shaped(i)).find_map(|i| {
         let pairs = rows[i].cells.iter().zip(&rows[i].sorts);
         let words = pairs.map(|(cell, &sort)| if sort == Sort::Number { &b"\0"[..] } else { cell });

@@ -205,11 +205,6 @@ impl Factors {
         self.shape
     }
 
-    /// The type of the matrix.
-    pub fn dtype(&self) -> DType {
-        self.dtype
-    }
-
     /// Solves `a x = b`, or `a^H x = b`: by least squares if that is tall, and for the shortest `x` if it is wide.
     ///
     /// `x` has the type of `b`, which may be of any precision, and must be complex if the matrix is.

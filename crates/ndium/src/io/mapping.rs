@@ -45,7 +45,7 @@ pub unsafe fn map<T: Element>(path: impl AsRef<Path>) -> Result<View<'static, T>
 pub unsafe fn map_archive(path: impl AsRef<Path>) -> Result<MappedArchive> {
     // SAFETY: the caller's condition.
     let mapping = unsafe { Mapping::open(path.as_ref(), None) }?;
-    Ok(MappedArchive { places: mapping.names().map(str::to_owned).zip(0..).collect(), mapping })
+    Ok(MappedArchive { indices: mapping.names().map(str::to_owned).zip(0..).collect(), mapping })
 }
 
 /// A mapped file of named arrays. Its views keep the mapping alive by themselves.
@@ -66,7 +66,7 @@ pub unsafe fn map_archive(path: impl AsRef<Path>) -> Result<MappedArchive> {
 /// ```
 pub struct MappedArchive {
     mapping: Mapping,
-    places: HashMap<String, usize>,
+    indices: HashMap<String, usize>,
 }
 
 impl MappedArchive {
@@ -88,7 +88,7 @@ impl MappedArchive {
     /// Whether a view of this array is of the file itself. It is of a copy if the elements are unaligned,
     /// in the other byte order, or `bool`s other than 0 and 1, which takes a pass over them to rule out.
     pub fn is_in_place(&self, name: &str) -> bool {
-        self.places.get(name).is_some_and(|&place| self.mapping.is_in_place(place))
+        self.indices.get(name).is_some_and(|&place| self.mapping.is_in_place(place))
     }
 
     /// A view of the array of this name, if its elements are `T`.
@@ -97,7 +97,7 @@ impl MappedArchive {
     }
 
     fn place(&self, name: &str) -> Result<usize> {
-        self.places
+        self.indices
             .get(name)
             .copied()
             .ok_or_else(|| Error::argument("map", no_such("array", name, self.names())))
