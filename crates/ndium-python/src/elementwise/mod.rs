@@ -81,21 +81,27 @@ pub fn part<'py>(object: &Object<'py>, imaginary: bool) -> Result<Object<'py>> {
     AsArray(part).into_object(py)
 }
 
-/// Runs one op on operands that need no conversion.
+/// Runs one op on one or two operands that need no conversion.
 #[inline]
 fn direct<'py>(
     py: Python<'py>,
     function: Function,
     op: Op,
     x: &DynRef,
-    other: Arg<'_>,
+    other: Option<Arg<'_>>,
     reversed: bool,
 ) -> Result<Object<'py>> {
     let size = match other {
-        Arg::Array(other) if other.shape() != x.shape() => gil::size_of_pairs(x, other),
+        Some(Arg::Array(other)) if other.shape() != x.shape() => gil::size_of_pairs(x, other),
         _ => gil::size_of(x),
     };
-    let work = || elementwise::binary(op, x, &other, reversed).map_err(|error| error.during(function.name));
+    let work = || {
+        let result = match &other {
+            Some(other) => elementwise::binary(op, x, other, reversed),
+            None => elementwise::unary(op, x),
+        };
+        result.map_err(|error| error.during(function.name))
+    };
     Ok(Array::from(compute(py, size.saturating_mul(op.cost()), work)?).into_pyobject(py)?)
 }
 
@@ -104,7 +110,7 @@ pub fn apply_unary<'py>(function: Function, x: &Object<'py>) -> Result<Object<'p
     let (op, dtype) = function.resolve(common([&x]));
     let is_plain = function.rule != TypeRule::AllIdentity && op.result(dtype).is_some();
     match as_it_is(&x, dtype).filter(|_| is_plain) {
-        Some(Arg::Array(array)) => return direct(py, function, op, array, Arg::Array(array), false),
+        Some(Arg::Array(array)) => return direct(py, function, op, array, None, false),
         Some(Arg::Scalar(value)) => {
             if let Ok(result) = elementwise::of_values(op, &[value; 2]) {
                 return Ok(scalar::new(py, result)?);
@@ -140,11 +146,11 @@ pub fn apply_binary<'py>(
 ) -> Result<Object<'py>> {
     let (op, dtype) = function.resolve(common([a, b]));
     match (as_it_is(a, dtype), as_it_is(b, dtype)) {
-        (Some(same @ Arg::Array(x)), _) if is_square(op, b) => {
-            return direct(py, function, Op::Square, x, same, false);
+        (Some(Arg::Array(x)), _) if is_square(op, b) => {
+            return direct(py, function, Op::Square, x, None, false);
         }
-        (Some(Arg::Array(x)), Some(other)) => return direct(py, function, op, x, other, false),
-        (Some(other), Some(Arg::Array(x))) => return direct(py, function, op, x, other, true),
+        (Some(Arg::Array(x)), other @ Some(_)) => return direct(py, function, op, x, other, false),
+        (other @ Some(_), Some(Arg::Array(x))) => return direct(py, function, op, x, other, true),
         (Some(Arg::Scalar(first)), Some(Arg::Scalar(second)))
             if function.rule != TypeRule::Exact
                 || !a.dtype().zip(b.dtype()).is_some_and(|(a, b)| rounds_integers(a, b)) =>
