@@ -3,7 +3,7 @@
 // With MERGING set, the elements are the totals of another scan's chunks. With PLAIN set, a line is one chunk, and
 // so needs no wider range than its elements have.
 
-using Partial = Total<T, !PLAIN && (is_real<T> || is_complex<T>)>;
+using Partial = Total<T, REDUCTION, !PLAIN && (is_real<T> || is_complex<T>)>;
 
 #if MERGING
 using Element = Partial;
