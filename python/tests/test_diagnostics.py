@@ -123,6 +123,17 @@ def test_a_trap_ignores_what_an_operation_recovers_from():
         assert_close(xp.linalg.vector_norm(vast), 5e200)
         assert_close(xp.nn.layer_norm(vast), [-1.0, 1])
         assert_same(xp.linalg.vector_norm(zeros, ord=3), 0.0)
+        assert_close(xp.std(vast), 5e199)
+        assert_close(xp.mean(ours([[1e308, 1.0], [1e308, 3.0]]), axis=0), [1e308, 2.0])
+
+
+@pytest.mark.parametrize(
+    ("statistic", "values"), [(xp.var, [3e200, 4e200]), (xp.var, [1.0, np.inf]), (xp.mean, [-np.inf, np.inf])]
+)
+def test_a_trap_stops_at_what_a_moment_cannot_recover_from(statistic, values):
+    x = ours(values)
+    with trap(), pytest.raises(FloatingPointError):
+        statistic(x)
 
 
 @host_only

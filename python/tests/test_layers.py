@@ -169,7 +169,7 @@ def test_same_padding_and_the_default_stride():
         (lambda x: xp.nn.conv(x, x, padding="full"), "not 'full'"),
         (lambda x: xp.nn.max_pool(x, 2, padding=2), "nothing but the padding"),
         (lambda x: xp.nn.max_pool(x[0, 0], 2), r"\[batch, channels"),
-        (lambda x: xp.nn.col2im(x[0], (9, 9), 2), "4 elements and 64 places"),
+        (lambda x: xp.nn.col2im(x[0], (9, 9), 2), "4 elements and 64 positions"),
         (lambda x: xp.nn.layer_norm(x, [1.0]), "weight must be a vector as long as axis 3"),
         (lambda x: xp.nn.layer_norm(x, eps=-1), "epsilon"),
     ],

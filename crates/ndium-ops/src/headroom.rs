@@ -6,7 +6,7 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Op, Result, Scalar};
 
-use crate::diagnostics::untrapped;
+use crate::diagnostics::{is_trapping, untrapped};
 use crate::fold::{self, Statistic, greatest};
 use crate::scaling::{by_real, epsilon, exponent_limit, exponents, reduced, shifted};
 use crate::{DynArray, DynRef, Formula};
@@ -55,7 +55,7 @@ pub(crate) fn mean(
         let [plain, small] = fold::sums("mean", [x.clone(), shrunk(x)?], axes)?.map(divide);
         return mended(plain?.into(), small?.into());
     }
-    let plain = mean(x.clone())?;
+    let plain = untrapped(|| mean(x.clone()))?;
     if are_finite(&plain)? { Ok(plain) } else { mended(plain.into(), mean(shrunk(x)?)?.into()) }
 }
 
@@ -70,7 +70,7 @@ pub(crate) fn dispersion<'a>(
         return measure(x);
     }
     let (dtype, limit) = (x.dtype().working(), exponent_limit(x.dtype()));
-    let plain = x.device().is_synchronous().then(|| measure(x.clone())).transpose()?;
+    let plain = x.device().is_synchronous().then(|| untrapped(|| measure(x.clone()))).transpose()?;
     // Below this, the squares under a root have lost digits.
     let least = ((-limit).exp2() / epsilon(dtype)).sqrt();
     let is_ordinary = |plain: &DynRef| {
@@ -94,8 +94,8 @@ pub(crate) fn dispersion<'a>(
                 .evaluate()?,
         )
     })?;
-    // Constants and NaN are doubted too, but scaling moderate values would change nothing.
-    if let Some(plain) = plain
+    // Constants and NaN are doubted too, but scaling moderate values would change nothing. A trap has yet to see them.
+    if let Some(plain) = plain.filter(|_| !is_trapping())
         && fold::all(twos.lazy().unary(Op::Abs)?.with_constant(Op::Less, limit / 4.0)?)?
     {
         return Ok(plain);

@@ -114,6 +114,11 @@ pub fn undefined(op: &str, x: &Formula<'_>, axes: AxisSet) -> Result<f64> {
     }
 }
 
+/// Whether this thread has set a trap.
+pub fn is_trapping() -> bool {
+    is_on() && current_trap().is_some()
+}
+
 fn current_trap() -> Option<Trap> {
     WATCHING.with_borrow(|watching| watching.traps.last().map(|set| set.1))
 }
