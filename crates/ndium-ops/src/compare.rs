@@ -43,9 +43,9 @@ pub fn all_close(a: &DynRef, b: &DynRef, relative: f64, absolute: f64) -> Result
         let (a, b) = (a.cast(dtype)?, b.cast(dtype)?);
         let [relative, absolute] =
             [relative, absolute].map(|value| Scalar::from_f64(dtype.real(), value).into());
-        // A distance that overflows is within no tolerance, even one that overflows too.
-        let is_measured = a.clone().binary(Op::Subtract, b.clone())?.unary(Op::Abs)?.unary(Op::IsFinite)?;
-        let is_measured = is_measured.binary(Op::Or, a.clone().binary(Op::Equal, b.clone())?)?;
+        // Even an infinite tolerance does not reach an infinity.
+        let is_measured =
+            a.clone().unary(Op::IsFinite)?.binary(Op::Or, a.clone().binary(Op::Equal, b.clone())?)?;
         composite::is_close([a, b], relative, absolute, false)?.binary(Op::And, is_measured)
     })
 }

@@ -3,16 +3,22 @@
 use std::f64::consts::PI;
 
 use ndium_core::promotion::{promote, smallest_float};
-use ndium_core::{Function, Op, Result, Scalar};
+use ndium_core::{Function, Kind, Op, Result, Scalar};
 
 use crate::Formula;
 use crate::mixed::{self, converted};
+use crate::scaling::by_real;
 
 /// `sin(pi x) / (pi x)`, and 1 at zero.
 pub fn sinc(x: Formula<'_>) -> Result<Formula<'_>> {
     let dtype = x.dtype().mean();
-    let angle = converted(x, dtype.working())?.with_constant(Op::Multiply, PI)?;
-    let ratio = angle.clone().unary(Op::Sin)?.binary(Op::Divide, angle.clone())?;
+    let x = converted(x, dtype.working())?;
+    let angle = x.clone().with_constant(Op::Multiply, PI)?;
+    let mut ratio = angle.clone().unary(Op::Sin)?.binary(Op::Divide, angle.clone())?;
+    if dtype.kind() == Kind::Float {
+        // A finite `x` whose angle overflows is a whole number, so this gives 0. An infinite one gives NaN.
+        ratio = angle.clone().unary(Op::IsInfinite)?.select(x.clone().binary(Op::Subtract, x)?, ratio)?;
+    }
     converted(angle.with_constant(Op::Equal, 0.0)?.select(Scalar::one(dtype.working()), ratio)?, dtype)
 }
 
@@ -82,8 +88,15 @@ pub fn is_close<'a>(
     let apply = |op, a, b| mixed::binary(Function { name: "isclose", ..Function::of(op) }, a, b);
     let dtype = promote(a.dtype(), b.dtype()).mean();
     let (a, b) = (converted(a, dtype)?, converted(b, dtype)?);
-    let distance = apply(Op::Subtract, a.clone(), b.clone())?.unary(Op::Abs)?;
-    let allowed = apply(Op::Add, apply(Op::Multiply, b.clone().unary(Op::Abs)?, relative)?, absolute)?;
+    // Large values are quartered, so that neither side overflows.
+    let [quarter, one] = [0.25, 1.0].map(|factor| Scalar::from_f64(dtype.real(), factor));
+    let scale = b.clone().unary(Op::Abs)?.with_constant(Op::Greater, 1024.0)?.select(quarter, one)?;
+    let scaled = |x: &Formula<'a>| {
+        by_real(x.clone(), Op::Multiply, scale.clone()).map_err(|error| error.during("isclose"))
+    };
+    let distance = apply(Op::Subtract, scaled(&a)?, scaled(&b)?)?.unary(Op::Abs)?;
+    let allowed = apply(Op::Multiply, scaled(&b)?.unary(Op::Abs)?, relative)?;
+    let allowed = apply(Op::Add, allowed, apply(Op::Multiply, absolute, scale)?)?;
     let near = apply(Op::LessEqual, distance, allowed)?.binary(Op::And, b.clone().unary(Op::IsFinite)?)?;
     let close = near.binary(Op::Or, a.clone().binary(Op::Equal, b.clone())?)?;
     if !equal_nan {

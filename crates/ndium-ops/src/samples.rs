@@ -6,13 +6,15 @@ use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use crate::compare::is_monotonic;
 use crate::mixed::converted;
-use crate::{DynArray, DynRef, Formula, create, search, take};
+use crate::scaling::{by_real, exponent_limit};
+use crate::{DynArray, DynRef, Formula, create, reduce, search, take};
 
 const INTERP: &str = "interp";
 
 /// Checks that no knot is greater than the next. [`interpolate`] trusts that, as NumPy does.
 pub fn expect_ascending(knots: &DynRef) -> Result<()> {
-    if knots.layout().rank() == 1 && !is_monotonic(knots, Op::LessEqual)? {
+    let has_no_nan = || reduce::all(knots.lazy().binary(Op::Equal, knots.view())?);
+    if knots.layout().rank() == 1 && !(is_monotonic(knots, Op::LessEqual)? && has_no_nan()?) {
         return Err(Error::argument(INTERP, "the knots must ascend, and none may be NaN"));
     }
     Ok(())
@@ -67,18 +69,36 @@ pub fn interpolate(
     result.evaluate()
 }
 
+/// `a - b`, or where `is_halved` half of it, which cannot overflow.
+fn difference<'a>(a: &Formula<'a>, b: &Formula<'a>, is_halved: &Formula<'a>) -> Result<Formula<'a>> {
+    let [half, one] = [0.5, 1.0].map(|factor| Scalar::from_f64(a.dtype().real(), factor));
+    let scaled = |x: &Formula<'a>| by_real(x.clone(), Op::Multiply, is_halved.clone().select(half, one)?);
+    scaled(a)?.binary(Op::Subtract, scaled(b)?)
+}
+
 /// The line through two points, at `x`. It is exact at the first point.
 fn line<'a>(x: Formula<'a>, [x0, x1]: [Formula<'a>; 2], [y0, y1]: [Formula<'a>; 2]) -> Result<Formula<'a>> {
     let less = |a: &Formula<'a>, b: &Formula<'a>| a.clone().binary(Op::Subtract, b.clone());
     let slope = less(&y1, &y0)?.binary(Op::Divide, less(&x1, &x0)?)?;
-    let from =
-        |xi, yi: &Formula<'a>| slope.clone().binary(Op::Multiply, less(&x, xi)?)?.binary(Op::Add, yi.clone());
-    let (forward, backward) = (from(&x0, &y0)?, from(&x1, &y1)?);
-    // An infinity at one end gives NaN from that side, but may not from the other. Between equal infinities, both do.
+    let forward = slope.clone().binary(Op::Multiply, less(&x, &x0)?)?.binary(Op::Add, y0.clone())?;
+    let has_digits = slope.unary(Op::Abs)?.with_constant(Op::GreaterEqual, f64::MIN_POSITIVE)?;
+    let is_sound = forward.clone().unary(Op::IsFinite)?.binary(Op::And, has_digits)?;
+
+    // Where the slope is out of range, each end is weighted by its nearness. One that is infinitely far has no weight.
+    let is_vast = less(&x1, &x0)?.unary(Op::IsInfinite)?;
+    let run = difference(&x1, &x0, &is_vast)?;
+    let weighted = |y: &Formula<'a>, far: &Formula<'a>, to_far: Formula<'a>| {
+        let share = to_far.binary(Op::Divide, run.clone())?.binary(Op::Multiply, y.clone())?;
+        far.clone().unary(Op::IsInfinite)?.select(y.clone(), share)
+    };
+    let (first, second) = (difference(&x1, &x, &is_vast)?, difference(&x, &x0, &is_vast)?);
+    let blend = weighted(&y0, &x1, first)?.binary(Op::Add, weighted(&y1, &x0, second)?)?;
+    let is_undefined = x0.clone().binary(Op::Add, x1)?.binary(Op::Add, x.clone())?.unary(Op::IsNan)?;
+    let blend = is_undefined.select(Scalar::new(f64::NAN), blend)?;
+
     let is_level =
         y0.clone().binary(Op::Equal, y1)?.binary(Op::And, x.clone().unary(Op::IsNan)?.unary(Op::Not)?)?;
-    let y = forward.clone().unary(Op::IsNan)?.select(is_level.select(y0.clone(), backward)?, forward)?;
-    x.binary(Op::Equal, x0)?.select(y0, y)
+    x.binary(Op::Equal, x0)?.binary(Op::Or, is_level)?.select(y0, is_sound.select(forward, blend)?)
 }
 
 /// The slopes along `axis` of samples that are `spacing` apart, in the type of a mean.
@@ -90,13 +110,22 @@ pub fn gradient(x: &DynRef, axis: i128, spacing: f64) -> Result<DynArray> {
     if len < 2 {
         return Err(Error::shape(OP, format!("axis {axis} needs at least 2 elements"), &[x.shape()]));
     }
+    // A spacing that single precision cannot hold is not rounded to zero or infinity.
+    let fits = spacing.abs().log2().abs() < exponent_limit(dtype);
+    let working = if fits { dtype.working() } else { common([dtype, DType::F64], []) };
     let mut slopes = create::zeros(OP, x.device(), x.shape(), dtype)?;
     // Each stretch of the result has its start, its length, and how far its differences reach back and ahead.
     for (start, count, back, ahead) in [(0, 1, 0, 1), (1, len - 2, 1, 1), (len - 1, 1, 1, 0)] {
         let from = |start| Index::between(start, start + count);
-        let samples = |start| converted(x.view().slice_axis(OP, axis, from(start))?.into(), dtype.working());
-        let rise = samples(start + ahead)?.binary(Op::Subtract, samples(start - back)?)?;
-        let slope = converted(rise.with_constant(Op::Divide, (back + ahead) as f64 * spacing)?, dtype)?;
+        let samples = |start| converted(x.view().slice_axis(OP, axis, from(start))?.into(), working);
+        let (later, earlier, steps) =
+            (samples(start + ahead)?, samples(start - back)?, (back + ahead) as f64);
+        let overflows = later.clone().binary(Op::Subtract, earlier.clone())?.unary(Op::IsInfinite)?;
+        let is_halved = overflows.binary(Op::Or, Scalar::new((steps * spacing).is_infinite()))?;
+        let [half, whole] =
+            [steps / 2.0, steps].map(|steps| Scalar::from_f64(working.real(), steps * spacing));
+        let rise = difference(&later, &earlier, &is_halved)?;
+        let slope = converted(by_real(rise, Op::Divide, is_halved.select(half, whole)?)?, dtype)?;
         slope.store(OP, slopes.view_mut().slice_axis(OP, axis, from(start))?.target())?;
     }
     Ok(slopes)

@@ -26,6 +26,7 @@ fn assert_values(got: Array<f64>, expected: &[f64]) {
 fn formulas() {
     let sinc = array![0.0, 0.5, -1.5, 1e-300].sinc();
     assert!(sinc.all_close(&array![1.0, FRAC_2_PI, -FRAC_2_PI / 3.0, 1.0], 1e-15, 0.0));
+    assert_values(array![f64::MAX, -1e308, INF].sinc(), &[0.0, 0.0, NAN]);
     // sinc(i) is sinh(pi) / pi.
     let sinc = array![Complex::new(0.0, 1.0)].sinc();
     assert!(sinc.all_close(&array![Complex::new(PI.sinh() / PI, 0.0)], 1e-14, 0.0));
@@ -45,6 +46,12 @@ fn closeness() {
     let (a, b) = (array![1.0, 1.0, INF, 1e308, NAN], array![1.05, 1.2, INF, INF, NAN]);
     assert_eq!(a.is_close(&b, 0.1, 0.0), array![true, false, true, false, false]);
     assert!(!array![1e308].all_close(&array![-1e308], 1.9, 0.0));
+    assert!(array![1e308].all_close(&array![-1e308], 2.1, 0.0));
+    assert!(!array![INF].all_close(&array![1.0], 0.0, INF));
+    assert_eq!(array![f64::MAX, 0.0].is_close(-f64::MAX, 1.5, 0.0), array![false, true]);
+    assert_eq!(array![5e-324].is_close(0.0, 0.0, 0.0), array![false]);
+    let vast = Complex::new(f32::MAX, f32::MAX);
+    assert_eq!(array![vast * 0.9, vast * 0.999].is_close(vast, 0.01, 0.0), array![false, true]);
 }
 
 #[test]
@@ -59,8 +66,40 @@ fn interpolation() {
 
     assert_refused("must ascend", || x.interp(&array![1.0, 0.0], &array![1.0, 2.0]));
     assert_refused("must ascend", || x.interp(&array![0.0, NAN], &array![1.0, 2.0]));
+    assert_refused("may be NaN", || x.interp(&array![NAN], &array![1.0]));
     assert_refused("one length", || x.interp(&knots, &array![1.0]));
     assert_refused("not empty", || x.interp(&Array::zeros(0), &Array::<f64>::zeros(0)));
+}
+
+#[test]
+fn interpolation_is_right_where_the_slope_is_out_of_range() {
+    let (max, least) = (f64::MAX, 5e-324);
+    for (x, knots, values, expected) in [
+        (0.5, [0.0, 1.0], [-max, max], 0.0),
+        (0.0, [-max, max], [2.0, 4.0], 3.0),
+        (0.0, [-max, max], [-max, max], 0.0),
+        (least, [0.0, 4.0 * least], [0.0, 8.0], 2.0),
+        (5e299, [0.0, 1e300], [0.0, 2e-300], 1e-300),
+        (1.0, [0.0, INF], [2.0, 4.0], 2.0),
+        (-1.0, [-INF, 0.0], [2.0, 4.0], 4.0),
+        (0.0, [-INF, INF], [2.0, 4.0], NAN),
+        (NAN, [0.0, INF], [2.0, 4.0], NAN),
+        (0.5, [0.0, 1.0], [2.0, -INF], -INF),
+    ] {
+        assert_values(
+            array![x].interp(&Array::from(knots.to_vec()), &Array::from(values.to_vec())),
+            &[expected],
+        );
+    }
+}
+
+#[test]
+fn gradients_overflow_only_if_their_values_do() {
+    let vast = 2f64.powi(1023);
+    assert_values(array![-vast, vast, vast].gradient(0, 4.0), &[vast / 2.0, vast / 4.0, 0.0]);
+    assert_values(array![0.0, vast, 1.5 * vast].gradient(0, vast), &[1.0, 0.75, 0.5]);
+    assert_values(array![0.0, 5e-324, 1.5e-323].gradient(0, 5e-324), &[1.0, 1.5, 2.0]);
+    assert_eq!(array![0.0, 2f32.powi(100)].gradient(0, 2f64.powi(200)), Array::full(2, 2f32.powi(-100)));
 }
 
 #[test]
@@ -78,8 +117,8 @@ fn flat_indices() {
     let indices = flat.unravel_index(shape);
     assert_eq!(indices, [array![[0, 0], [1, 1]], array![[0, 1], [0, 2]], array![[0, 3], [1, 3]]]);
     assert_eq!(ravel_multi_index(&indices, shape), flat.cast::<i64>());
-    assert_refused("out of range", || array![24].unravel_index(shape));
-    assert_refused("out of range", || ravel_multi_index(&[array![0], array![-1]], [2, 2]));
+    assert_refused("index 24 is out of range 0..24", || array![3, 24].unravel_index(shape));
+    assert_refused("index -1 is out of range 0..2", || ravel_multi_index(&[array![0], array![-1]], [2, 2]));
     assert_refused("for each", || ravel_multi_index(&[array![0]], [2, 2]));
     assert_refused("more elements", || array![0].unravel_index([usize::MAX; 3]));
 }
