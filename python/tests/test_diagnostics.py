@@ -117,6 +117,26 @@ def test_what_a_trap_lets_through():
         missing + 1
 
 
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        lambda x: x + 70000.0,
+        lambda x: xp.where(x > 0, -1e9, x),
+        lambda x: xp.full_like(x, 10**6),
+        lambda x: xp.asarray([1e300j], dtype=xp.complex64),
+        lambda x: x.__setitem__(0, 1e5),
+    ],
+)
+def test_a_trap_stops_at_a_number_that_overflows_its_type(overflow):
+    x = xp.ones(2, dtype=xp.float16)
+    with trap(), pytest.raises(FloatingPointError, match="cast produced infinity"):
+        overflow(x)
+    with trap():
+        assert xp.all(xp.isinf(x - np.inf))
+    with trap(infinity=False):
+        overflow(x)
+
+
 def test_a_trap_ignores_what_an_operation_recovers_from():
     vast, zeros = ours([3e200, 4e200]), ours([0.0, 0])
     with trap():

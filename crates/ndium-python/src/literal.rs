@@ -2,6 +2,7 @@
 
 use ndium_core::{Complex, DType, Kind, Scalar, with_type};
 use ndium_ops::Real;
+use ndium_runtime::diagnostics;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
@@ -106,7 +107,7 @@ impl Literal {
             (Literal::Complex(_), Kind::Signed | Kind::Unsigned | Kind::Float) => {
                 return type_error(format!("a complex number cannot be converted to {}", name_of(dtype)));
             }
-            (_, Kind::Float | Kind::Complex) => return Ok(Scalar::from_complex(dtype, self.to_complex())),
+            (_, Kind::Float | Kind::Complex) => return Ok(diagnostics::rounded(self.to_complex(), dtype)?),
             (Literal::Int(value), _) => value,
             (Literal::Huge(_), _) => i128::MAX,
             (Literal::Float(value), _) if value.is_nan() => {

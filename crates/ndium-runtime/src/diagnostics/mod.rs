@@ -13,8 +13,9 @@ use std::marker::PhantomData;
 use std::time::Instant;
 
 use ndium_core::layout::AxisSet;
-use ndium_core::{Device, Error, Result, Scalar};
+use ndium_core::{Complex, DType, Device, Error, Result, Scalar};
 
+use crate::devices::CPU;
 use crate::{DynRef, Formula};
 
 /// What this thread is watching for, outermost first.
@@ -111,6 +112,18 @@ pub fn undefined(op: &str, x: &Formula<'_>, axes: AxisSet) -> Result<f64> {
             Err(Error::trapped(op.into(), "NaN", len, x.dtype().mean(), x.device()))
         }
         _ => Ok(f64::NAN),
+    }
+}
+
+/// A caller's number, rounded to a floating-point `dtype`. No call would be blamed if that overflows, so a trap stops here.
+#[inline]
+pub fn rounded(number: Complex<f64>, dtype: DType) -> Result<Scalar> {
+    let value = Scalar::from_complex(dtype, number);
+    match is_on().then(current_trap).flatten() {
+        Some(trap) if trap.stops_at_infinity() && value.to_complex().is_infinite() && number.is_finite() => {
+            Err(Error::trapped("cast".into(), "infinity", 1, dtype, CPU))
+        }
+        _ => Ok(value),
     }
 }
 

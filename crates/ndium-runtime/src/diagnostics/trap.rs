@@ -43,6 +43,10 @@ impl Trap {
         self.kinds.nan
     }
 
+    pub(super) fn stops_at_infinity(self) -> bool {
+        self.kinds.infinity
+    }
+
     /// The kinds that would be a call's own doing. A call in place overwrites its input, so this comes first.
     pub(super) fn wanted(self, inputs: &[&DynRef], scalars: &[Scalar]) -> Result<Kinds> {
         if self.inherited {
