@@ -213,6 +213,13 @@ def test_rescaling(x, data):
     assert_close(xp.standardize(x.ndium, axis), expected, 16, 1)
 
 
+@pytest.mark.parametrize("shape", [(0,), (0, 3), (3, 0)])
+def test_rescaling_of_nothing_stays_on_its_device(shape):
+    x = ours(np.ones(shape))
+    assert_same(xp.standardize(x, 0), np.ones(shape))
+    assert_same(xp.nn.batch_norm(x, axis=0), np.ones(shape))
+
+
 def test_rescaling_keeps_its_range_and_leaves_constants_at_zero():
     assert_close(xp.normalize(ours([[3e200, 4e200], [3e-200, 4e-200]])), [[0.6, 0.8]] * 2)
     assert_close(xp.clip_by_norm(ours([3e200, 4e200]), 5e-200), [3e-200, 4e-200])

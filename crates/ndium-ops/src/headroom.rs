@@ -51,7 +51,8 @@ pub(crate) fn mean(
     if !fills_range(x.dtype()) {
         return mean(x);
     }
-    if !x.device().is_synchronous() {
+    // A trap waits in any case, and must not see the plain sum overflow.
+    if !x.device().is_synchronous() && !is_trapping() {
         let [plain, small] = fold::sums("mean", [x.clone(), shrunk(x)?], axes)?.map(divide);
         return mended(plain?.into(), small?.into());
     }

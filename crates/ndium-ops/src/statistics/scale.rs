@@ -1,14 +1,14 @@
 //! Rescaling by a statistic.
 
 use ndium_core::layout::AxisSet;
-use ndium_core::{Error, Op, Result, Scalar};
+use ndium_core::{Error, Op, Order, Result, Scalar};
 
 use super::floating;
 use crate::diagnostics::untrapped;
 use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
 use crate::scaling::by_real;
-use crate::{DynArray, DynRef, Formula, moments};
+use crate::{DynArray, DynRef, Formula, create, moments};
 
 /// `x` less its mean over `axes`. A second mean takes off the rounding error of the first.
 pub(crate) fn centred(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'_>> {
@@ -61,7 +61,7 @@ pub(crate) fn deviations<'a>(
     moments::expect_correction(op, correction)?;
     // With no elements, nothing will be divided by it.
     let deviation = match x.shape().contains(&0) {
-        true => Scalar::one(x.dtype().real()).into(),
+        true => create::full(op, x.device(), &[], Order::C, Scalar::one(x.dtype().real()))?.into(),
         false => moments::variance(op, x.clone(), axes, correction, true)?.into(),
     };
     Ok([centred(x, axes)?, deviation])
