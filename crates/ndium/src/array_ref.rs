@@ -195,12 +195,13 @@ impl<T: Element> ArrayRef<T> {
     /// If the inner dimensions differ, or the other axes do not broadcast.
     #[doc(alias = "dot")]
     #[track_caller]
+    #[inline(never)]
     pub fn matmul(&self, other: &ArrayRef<T>) -> Array<T> {
-        self.try_matmul(other).or_panic()
+        Array::wrap(blas::matmul(T::DTYPE, &self.raw, &other.raw).or_panic())
     }
 
     /// [`matmul`](Self::matmul), with an error in place of a panic.
-    #[inline(always)]
+    #[inline(never)]
     pub fn try_matmul(&self, other: &ArrayRef<T>) -> Result<Array<T>> {
         blas::matmul(T::DTYPE, &self.raw, &other.raw).map(Array::wrap)
     }

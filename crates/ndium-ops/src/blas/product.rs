@@ -1,7 +1,7 @@
 //! Levels 2 and 3.
 
 use ndium_core::primitive::{Blas, Routine, Trans};
-use ndium_core::{DType, Error, Primitive, Result, Scalar};
+use ndium_core::{DType, Error, Result, Scalar};
 use ndium_runtime::{evaluate, store};
 
 use super::{Input, expect_field};
@@ -14,11 +14,7 @@ use crate::{Arg, DynArray, DynRef, Target, elementwise};
 #[inline(always)]
 pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     a.operand().expect_type("matmul", dtype)?;
-    if dtype == DType::Bool {
-        boolean_product(a, b)
-    } else {
-        evaluate("matmul", Primitive::Blas(Blas::Matmul), &[a, b])
-    }
+    if dtype == DType::Bool { boolean_product(a, b) } else { evaluate("matmul", Blas::Matmul, &[a, b]) }
 }
 
 /// [`matmul`] out of line, for callers that do not know the type as a constant.
@@ -41,15 +37,14 @@ pub fn gemm(alpha: Scalar, a: Input<'_>, b: Input<'_>, beta: Scalar, c: Target<'
     if a.array.layout().rank() < 2 || b.array.layout().rank() < 2 {
         return Err(misfit(OP, "[.., m, k], [.., k, n] and [.., m, n]", [a.array, b.array, &c]));
     }
-    store(OP, Primitive::Blas(Blas::Gemm([alpha, beta], [a.trans(), b.trans()])), &[a.array, b.array], c)
-        .map(drop)
+    store(OP, Blas::Gemm([alpha, beta], [a.trans(), b.trans()]), &[a.array, b.array], c).map(drop)
 }
 
 /// `y = alpha a x + beta y`.
 #[inline(always)]
 pub fn gemv(alpha: Scalar, a: Input<'_>, x: &DynRef, beta: Scalar, y: Target<'_>) -> Result<()> {
     expect_field("gemv", alpha.dtype(), a.array)?;
-    store("gemv", Primitive::Blas(Blas::Gemv([alpha, beta], a.trans())), &[a.array, x], y).map(drop)
+    store("gemv", Blas::Gemv([alpha, beta], a.trans()), &[a.array, x], y).map(drop)
 }
 
 /// `a += alpha x y^T`, with `y` conjugated if asked.
@@ -66,7 +61,7 @@ pub fn ger(
         return Err(misfit(op, "[m], [n] and [m, n]", [x, y, &a]));
     }
     let trans = [Trans::default(), Trans { transposed: true, conjugated }];
-    store(op, Primitive::Blas(Blas::Gemm([alpha, Scalar::one(alpha.dtype())], trans)), &[x, y], a).map(drop)
+    store(op, Blas::Gemm([alpha, Scalar::one(alpha.dtype())], trans), &[x, y], a).map(drop)
 }
 
 #[cold]
@@ -89,7 +84,7 @@ pub fn structured(
         return Err(Error::argument(op, "both factors must be conjugated, or neither"));
     }
     if dtype == dtype.working() {
-        let primitive = Primitive::Blas(Blas::Structured(routine, scalars, [a.trans(), second.trans()]));
+        let primitive = Blas::Structured(routine, scalars, [a.trans(), second.trans()]);
         return store(op, primitive, &[a.array, second.array][..1 + usize::from(b.is_some())], c).map(drop);
     }
     // Half precision is computed on `f32` copies. What the routine leaves alone comes back as it was.

@@ -2,7 +2,7 @@
 
 use ndium_core::layout::INFER;
 use ndium_core::primitive::Blas;
-use ndium_core::{Complex, DType, Error, Op, Order, Primitive, Result, Scalar};
+use ndium_core::{Complex, DType, Error, Op, Order, Result, Scalar};
 use ndium_runtime::{dispatch, measure, store};
 
 use super::expect_field;
@@ -47,7 +47,7 @@ pub fn axpy(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Result<()> {
         sum.map_err(|error| error.during(OP))?.store(OP, y)
     }
     if are_vectors(alpha.dtype(), x, &y) {
-        store(OP, Primitive::Blas(Blas::Axpy(alpha)), &[x], y).map(drop)
+        store(OP, Blas::Axpy(alpha), &[x], y).map(drop)
     } else {
         composed(alpha, x, y)
     }
@@ -70,7 +70,7 @@ pub fn scal(dtype: DType, alpha: Scalar, x: Target<'_>) -> Result<()> {
         return Err(Error::wrong_type(OP, dtype, alpha.dtype()));
     }
     if are_vectors(dtype, &x, &x) {
-        store(OP, Primitive::Blas(Blas::Scal(alpha)), &[], x).map(drop)
+        store(OP, Blas::Scal(alpha), &[], x).map(drop)
     } else {
         composed(alpha, x)
     }
@@ -80,7 +80,7 @@ pub fn scal(dtype: DType, alpha: Scalar, x: Target<'_>) -> Result<()> {
 #[inline(always)]
 pub fn copy(dtype: DType, x: &DynRef, y: Target<'_>) -> Result<()> {
     if are_vectors(dtype, x, &y) {
-        return store("copy", Primitive::Blas(Blas::Copy), &[x], y).map(drop);
+        return store("copy", Blas::Copy, &[x], y).map(drop);
     }
     expect_pair("copy", dtype, x, &y)?;
     elementwise::assign(y, Arg::Array(x))
@@ -108,13 +108,13 @@ fn change_pair(op: &'static str, routine: Blas, dtype: DType, pair: [Target<'_>;
         }
         let (mut first, mut second) =
             (elementwise::to_order(&x, Order::C)?, elementwise::to_order(&y, Order::C)?);
-        dispatch(op, Primitive::Blas(routine), &[], [first.target(), second.target()])?;
+        dispatch(op, routine, &[], [first.target(), second.target()])?;
         elementwise::assign(x, Arg::Array(&first)).and_then(|()| elementwise::assign(y, Arg::Array(&second)))
     }
     if !are_vectors(dtype, &pair[0], &pair[1]) {
         return through_copies(op, routine, dtype, pair);
     }
-    dispatch(op, Primitive::Blas(routine), &[], pair).map(drop)
+    dispatch(op, routine, &[], pair).map(drop)
 }
 
 /// The sum of `x y`, with `x` conjugated if asked.
@@ -127,7 +127,7 @@ pub fn dot(op: &'static str, dtype: DType, x: &DynRef, conjugate: bool, y: &DynR
         fold::whole(Statistic::Sum, first.binary(Op::Multiply, y)?).map_err(|error| error.during(op))
     }
     let sum = match are_vectors(dtype, x, y) {
-        true => measure(op, Primitive::Blas(Blas::Dot(conjugate)), &[x, y])?,
+        true => measure(op, Blas::Dot(conjugate), &[x, y])?,
         false => composed(op, dtype, x, conjugate, y)?,
     };
     Ok(narrowed(sum, dtype))
@@ -145,14 +145,12 @@ pub fn wide_dot(op: &'static str, x: &DynRef, y: &DynRef) -> Result<f64> {
 fn measured(op: &'static str, routine: Blas, dtype: DType, x: &DynRef) -> Result<Option<Scalar>> {
     #[cold]
     fn flattened(op: &'static str, routine: Blas, x: &DynRef) -> Result<Option<Scalar>> {
-        (!x.layout().is_empty())
-            .then(|| measure(op, Primitive::Blas(routine), &[&*x.view().reshape(&[INFER])?]))
-            .transpose()
+        (!x.layout().is_empty()).then(|| measure(op, routine, &[&*x.view().reshape(&[INFER])?])).transpose()
     }
     expect_field(op, dtype, x)?;
     let is_in_order = x.layout().rank() == 1 || x.layout().is_contiguous(Order::C);
     Ok(if is_in_order && are_vectors(dtype, x, x) {
-        Some(measure(op, Primitive::Blas(routine), &[x])?)
+        Some(measure(op, routine, &[x])?)
     } else {
         flattened(op, routine, x)?
     })

@@ -61,9 +61,12 @@ pub(super) fn value(request: Request<'_>) -> Option<Scalar> {
     }
 }
 
-/// Runs a routine of the BLAS, and gives the array or the value that it makes, if any.
+/// The array or the value that a routine of the BLAS makes, if any.
+pub(super) type Made = (Option<DynArray>, Option<Scalar>);
+
+/// Runs a routine of the BLAS.
 #[inline(always)]
-pub(super) fn blas(request: Request<'_>) -> Result<Option<(Option<DynArray>, Option<Scalar>)>> {
+pub(super) fn blas(request: Request<'_>) -> Result<Option<Made>> {
     let Request { op, ref primitive, inputs, targets, .. } = request;
     let Primitive::Blas(routine) = *primitive else { return Ok(None) };
     let mut new = None;

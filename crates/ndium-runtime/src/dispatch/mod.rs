@@ -9,6 +9,7 @@ mod observed;
 mod outputs;
 mod plans;
 
+use ndium_core::primitive::Blas;
 use ndium_core::{
     Call, Device, Error, HostRoutine, Layout, MAX_OUTPUTS, Operand, Order, Primitive, Report, Result, Scalar,
 };
@@ -30,29 +31,61 @@ pub struct Request<'a> {
     on_host: Option<HostRoutine>,
 }
 
+/// A [`Primitive`], or a routine of the [`Blas`] as one.
+///
+/// The fast path of the BLAS is large, so the type says whether it can apply. Left to the optimiser, it would be inlined at
+/// every use of `dispatch` before it was dropped, if it ever was. That slows every build, and links unused kernels.
+pub trait Work<'a>: Copy {
+    /// Whether it is known to be of the BLAS.
+    const IS_BLAS: bool;
+
+    /// The primitive.
+    fn primitive(self) -> Primitive<'a>;
+}
+
+impl<'a> Work<'a> for Primitive<'a> {
+    const IS_BLAS: bool = false;
+
+    #[inline(always)]
+    fn primitive(self) -> Primitive<'a> {
+        self
+    }
+}
+
+impl Work<'static> for Blas {
+    const IS_BLAS: bool = true;
+
+    #[inline(always)]
+    fn primitive(self) -> Primitive<'static> {
+        Primitive::Blas(self)
+    }
+}
+
 /// What the functions under [`dispatch`] return. It fits a register, whereas moving a report or an error up through each
 /// of them would take a third of a small call.
 type Outcome = Result<(), Box<Error>>;
 
-/// Runs `primitive` on the device of its operands. `op` is the operation that the user called.
+/// Runs `work` on the device of its operands. `op` is the operation that the user called.
 ///
 /// It is inlined, so that at each use the compiler keeps only the direct path of that primitive, and one call.
 ///
 /// # Panics
 /// If the primitive makes more arrays than `outputs` has room for.
 #[inline(always)]
-pub fn dispatch<O: Outputs>(
+pub fn dispatch<'a, W: Work<'a>, O: Outputs>(
     op: &'static str,
-    primitive: Primitive<'_>,
+    work: W,
     inputs: &[&DynRef],
     outputs: O,
 ) -> Result<O::Made> {
+    let primitive = work.primitive();
     let (inputs, targets, on_host) =
         (DynRef::operands(inputs), outputs.targets(), ndium_cpu::routine(&primitive));
     let request = Request { op, primitive, inputs, targets, wants_value: O::IS_VALUE, on_host };
     if !diagnostics::is_on()
         && direct::suits(request)
-        && let Some(made) = O::direct(request)?
+        && let Some(made) =
+            if W::IS_BLAS { direct::blas(request)?.map(O::of_blas) } else { O::direct(request) }
     {
         return Ok(made);
     }
@@ -160,31 +193,31 @@ fn with_call(
     if has_work { run(&Call { op, primitive, inputs, outputs, on_host }) } else { Ok(()) }
 }
 
-/// The one array that `primitive` makes.
+/// The one array that `work` makes.
 #[inline(always)]
-pub fn evaluate(op: &'static str, primitive: Primitive<'_>, inputs: &[&DynRef]) -> Result<DynArray> {
-    Ok(offer(op, primitive, inputs)?.expect("the primitive makes an array"))
+pub fn evaluate<'a>(op: &'static str, work: impl Work<'a>, inputs: &[&DynRef]) -> Result<DynArray> {
+    Ok(offer(op, work, inputs)?.expect("the primitive makes an array"))
 }
 
 /// [`evaluate`] for a fused primitive, or `None` if the back end leaves it to its decomposition.
 #[inline(always)]
-pub fn offer(op: &'static str, primitive: Primitive<'_>, inputs: &[&DynRef]) -> Result<Option<DynArray>> {
-    dispatch(op, primitive, inputs, New)
+pub fn offer<'a>(op: &'static str, work: impl Work<'a>, inputs: &[&DynRef]) -> Result<Option<DynArray>> {
+    dispatch(op, work, inputs, New)
 }
 
-/// Runs `primitive` into one target.
+/// Runs `work` into one target.
 #[inline(always)]
-pub fn store(
+pub fn store<'a>(
     op: &'static str,
-    primitive: Primitive<'_>,
+    work: impl Work<'a>,
     inputs: &[&DynRef],
     target: Target<'_>,
 ) -> Result<Report> {
-    dispatch(op, primitive, inputs, [target])
+    dispatch(op, work, inputs, [target])
 }
 
-/// The one value that `primitive` gives.
+/// The one value that `work` gives.
 #[inline(always)]
-pub fn measure(op: &'static str, primitive: Primitive<'_>, inputs: &[&DynRef]) -> Result<Scalar> {
-    dispatch(op, primitive, inputs, Value)
+pub fn measure<'a>(op: &'static str, work: impl Work<'a>, inputs: &[&DynRef]) -> Result<Scalar> {
+    dispatch(op, work, inputs, Value)
 }

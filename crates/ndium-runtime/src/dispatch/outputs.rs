@@ -20,7 +20,14 @@ pub trait Outputs: Sized {
         &[]
     }
 
-    fn direct(request: Request<'_>) -> Result<Option<Self::Made>>;
+    /// The fast path of a map or a reduction, if it applies.
+    #[inline(always)]
+    fn direct(_: Request<'_>) -> Option<Self::Made> {
+        None
+    }
+
+    /// What the call gives, out of what the fast path of the BLAS has made.
+    fn of_blas(made: direct::Made) -> Self::Made;
 
     fn general(request: &Request<'_>) -> Result<Self::Made>;
 }
@@ -32,11 +39,13 @@ impl Outputs for New {
     type Made = Option<DynArray>;
 
     #[inline(always)]
-    fn direct(request: Request<'_>) -> Result<Option<Self::Made>> {
-        if let Some(array) = direct::map(request) {
-            return Ok(Some(Some(array)));
-        }
-        Ok(direct::blas(request)?.map(|(array, _)| array))
+    fn direct(request: Request<'_>) -> Option<Self::Made> {
+        direct::map(request).map(Some)
+    }
+
+    #[inline(always)]
+    fn of_blas((array, _): direct::Made) -> Self::Made {
+        array
     }
 
     #[inline(always)]
@@ -54,8 +63,8 @@ impl<const N: usize> Outputs for Several<N> {
     type Made = ([Option<DynArray>; N], Report);
 
     #[inline(always)]
-    fn direct(_: Request<'_>) -> Result<Option<Self::Made>> {
-        Ok(None)
+    fn of_blas((mut array, value): direct::Made) -> Self::Made {
+        (std::array::from_fn(|_| array.take()), value.map_or(Report::Done, Report::Value))
     }
 
     #[inline(always)]
@@ -75,8 +84,13 @@ impl<const N: usize> Outputs for [Target<'_>; N] {
     }
 
     #[inline(always)]
-    fn direct(request: Request<'_>) -> Result<Option<Report>> {
-        Ok((direct::map_into(request).is_some() || direct::blas(request)?.is_some()).then_some(Report::Done))
+    fn direct(request: Request<'_>) -> Option<Report> {
+        direct::map_into(request).map(|()| Report::Done)
+    }
+
+    #[inline(always)]
+    fn of_blas(_: direct::Made) -> Report {
+        Report::Done
     }
 
     #[inline(always)]
@@ -96,11 +110,13 @@ impl Outputs for Value {
     const IS_VALUE: bool = true;
 
     #[inline(always)]
-    fn direct(request: Request<'_>) -> Result<Option<Scalar>> {
-        if let Some(value) = direct::value(request) {
-            return Ok(Some(value));
-        }
-        Ok(direct::blas(request)?.and_then(|(_, value)| value))
+    fn direct(request: Request<'_>) -> Option<Scalar> {
+        direct::value(request)
+    }
+
+    #[inline(always)]
+    fn of_blas((_, value): direct::Made) -> Scalar {
+        value.expect("the routine gives a value")
     }
 
     #[inline(never)]

@@ -16,28 +16,28 @@ use crate::{ArrayRef, Element, Field, Float, Number, OrPanic};
 /// blas::axpy(10.0, &array![3.0, 4.0], &mut y);
 /// assert_eq!(y, array![31.0, 42.0]);
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn axpy<T: Number>(alpha: T, x: &ArrayRef<T>, mut y: impl Output<T>) {
     blas::axpy(Scalar::new(alpha), &x.raw, y.target()).or_panic()
 }
 
 /// `x *= alpha`. It is a true product, so `alpha = 0` leaves a NaN as it is.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn scal<T: Field>(alpha: T, mut x: impl Output<T>) {
     blas::scal(T::DTYPE, Scalar::new(alpha), x.target()).or_panic()
 }
 
 /// `x *= alpha` for a real `alpha`: `csscal` and `zdscal`.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn scal_real<T: Field>(alpha: T::Real, mut x: impl Output<T>) {
     blas::scal(T::DTYPE, Scalar::new(alpha), x.target()).or_panic()
 }
 
 /// `y = x`. Unlike `assign`, it does not broadcast.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn copy<T: Element>(x: &ArrayRef<T>, mut y: impl Output<T>) {
     blas::copy(T::DTYPE, &x.raw, y.target()).or_panic()
@@ -53,7 +53,7 @@ pub fn copy<T: Element>(x: &ArrayRef<T>, mut y: impl Output<T>) {
 /// blas::swap(top, bottom);
 /// assert_eq!(a, array![[3.0, 4.0], [1.0, 2.0]]);
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn swap<T: Field>(mut x: impl Output<T>, mut y: impl Output<T>) {
     blas::swap(T::DTYPE, x.target(), y.target()).or_panic()
@@ -68,14 +68,14 @@ pub fn swap<T: Field>(mut x: impl Output<T>, mut y: impl Output<T>) {
 /// assert_eq!(blas::dot(&x, &y), Complex::new(-5.0, 10.0));
 /// assert_eq!(blas::dotc(&x, &y), Complex::new(11.0, -2.0));
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn dot<T: Field>(x: &ArrayRef<T>, y: &ArrayRef<T>) -> T {
     blas::dot("dot", T::DTYPE, &x.raw, false, &y.raw).or_panic().get()
 }
 
 /// The sum of `conj(x) y`.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn dotc<T: Field>(x: &ArrayRef<T>, y: &ArrayRef<T>) -> T {
     blas::dot("dotc", T::DTYPE, &x.raw, true, &y.raw).or_panic().get()
@@ -94,7 +94,7 @@ pub fn sdsdot(start: f32, x: &ArrayRef<f32>, y: &ArrayRef<f32>) -> f32 {
 }
 
 /// The sum of `|re| + |im|`.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn asum<T: Field>(x: &ArrayRef<T>) -> T::Real {
     blas::asum(T::DTYPE, &x.raw).or_panic().get()
@@ -105,7 +105,7 @@ pub fn asum<T: Field>(x: &ArrayRef<T>) -> T::Real {
 /// ```
 /// assert!((ndium::blas::nrm2(&ndium::array![3e200, 4e200f64]) / 5e200 - 1.0).abs() < 1e-15);
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn nrm2<T: Field>(x: &ArrayRef<T>) -> T::Real {
     blas::nrm2(T::DTYPE, &x.raw).or_panic().get()
@@ -119,14 +119,14 @@ pub fn nrm2<T: Field>(x: &ArrayRef<T>) -> T::Real {
 /// let x = array![2.0, -7.0, 7.0, 1.0];
 /// assert_eq!((blas::iamax(&x), blas::iamin(&x)), (Some(1), Some(3)));
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn iamax<T: Field>(x: &ArrayRef<T>) -> Option<usize> {
     blas::extreme(T::DTYPE, &x.raw, true).or_panic()
 }
 
 /// [`iamax`] for the smallest. A NaN still comes first.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn iamin<T: Field>(x: &ArrayRef<T>) -> Option<usize> {
     blas::extreme(T::DTYPE, &x.raw, false).or_panic()
@@ -142,7 +142,7 @@ pub fn iamin<T: Field>(x: &ArrayRef<T>) -> Option<usize> {
 /// blas::rot(&mut x, &mut y, c, s);
 /// assert!(x.all_close(&array![r, 0.6], 0.0, 1e-15) && y.all_close(&array![0.0, -0.8], 0.0, 1e-15));
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn rot<T: Field>(mut x: impl Output<T>, mut y: impl Output<T>, c: T::Real, s: T::Real) {
     let h = [[wide(c), wide(s)], [-wide(s), wide(c)]];
@@ -150,7 +150,7 @@ pub fn rot<T: Field>(mut x: impl Output<T>, mut y: impl Output<T>, c: T::Real, s
 }
 
 /// Replaces each pair `(x, y)` with the matrix `h`, given by rows, times it.
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn rotm<T: Field>(mut x: impl Output<T>, mut y: impl Output<T>, h: [[T::Real; 2]; 2]) {
     blas::rot("rotm", T::DTYPE, x.target(), y.target(), h.map(|row| row.map(wide))).or_panic()

@@ -32,6 +32,9 @@
 //!
 //! A *packed* triangle is a vector of its `n (n + 1) / 2` elements, column after column.
 
+// A routine holds the whole fast path of the BLAS until the optimiser has cut it down to its own part. So it is never
+// inlined: that would save a nanosecond, and add up to a second to a user's build for each place that calls it.
+
 mod general;
 mod level1;
 mod operands;

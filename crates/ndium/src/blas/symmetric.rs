@@ -134,7 +134,7 @@ matrix_products! {
 /// blas::syrk(Triangle::Lower, 1.0, x.t(), 0.0, &mut gram);
 /// assert_eq!(gram, array![[10.0, 0.0], [14.0, 21.0]]);
 /// ```
-#[inline]
+#[inline(never)]
 #[track_caller]
 pub fn syrk<T: Field>(triangle: Triangle, alpha: T, a: impl Factor<T>, beta: T, mut c: impl Output<T>) {
     run("syrk", Routine::Syrk { hermitian: false, triangle }, [alpha, beta], a.input(), None, c.target())

@@ -44,7 +44,7 @@ on_vectors! {
 macro_rules! on_matrices {
     ($($(#[$doc:meta])+ $name:ident: $solve:literal;)+) => {$(
         $(#[$doc])+
-        #[inline]
+        #[inline(never)]
         #[track_caller]
         pub fn $name<T: Field>(
             side: Side,
