@@ -8,6 +8,7 @@ usage: tools/check-install.sh [--folder FOLDER] [CHECK...]
 
   git       A crate that depends on the git URL runs the tour. It starts with nothing built, and prints
             the time of that release build, the time of a rebuild after an edit, and the binary's size.
+  minimal   The same for a crate that adds two arrays with no features. It must stay within 40 crates and 5 MB stripped.
   package   `cargo package` packs and verifies the published crates.
   packaged  A crate that depends on the packed crates runs the tour.
   clone     The README's first commands work in a fresh clone.
@@ -19,7 +20,7 @@ END
   exit 2
 }
 
-all=(git package packaged clone wheel pip-git)
+all=(git minimal package packaged clone wheel pip-git)
 folder=
 if [ "${1:-}" = --folder ]; then
   [ $# -ge 2 ] || usage
@@ -66,9 +67,8 @@ new_tour() {
 
 build_tour() { (cd tour && cargo build --quiet --release); }
 
-check_git() {
+time_builds() {
   local program=$CARGO_TARGET_DIR/release/tour TIMEFORMAT
-  new_tour <<<"ndium = { git = \"$url\" }"
   rm -rf "$CARGO_TARGET_DIR"
   TIMEFORMAT="clean release build: %1R s"
   time build_tour
@@ -79,6 +79,28 @@ check_git() {
   "$program" | grep -Fx 'edited tour ok'
   strip -o stripped "$program"
   echo "binary: $(wc -c <"$program") bytes, or $(wc -c <stripped) stripped"
+}
+
+check_git() {
+  new_tour <<<"ndium = { git = \"$url\" }"
+  time_builds
+}
+
+check_minimal() {
+  local crates
+  new_tour <<<"ndium = { git = \"$url\", default-features = false }"
+  cat >tour/src/main.rs <<'END'
+fn main() {
+    let a = ndium::array![1.0, 2.0];
+    println!("{}", &a + &a);
+    println!("tour ok");
+}
+END
+  time_builds
+  crates=$(cd tour && cargo tree --edges normal,build --prefix none --no-dedupe | sort -u | grep -vc '^tour ')
+  echo "crates: $crates"
+  [ "$crates" -le 40 ]
+  [ "$(wc -c <stripped)" -lt 5000000 ]
 }
 
 # Cargo verifies against a registry in the target folder, and would trust what it had unpacked from an old one.
