@@ -2,7 +2,7 @@
 
 use ndium_core::layout::INFER;
 use ndium_core::primitive::Blas;
-use ndium_core::{Complex, DType, Error, Op, Order, Result, Scalar};
+use ndium_core::{Complex, DType, Error, Op, Order, Primitive, Result, Scalar};
 use ndium_runtime::{dispatch, measure, store};
 
 use super::expect_field;
@@ -101,7 +101,12 @@ pub fn rot<'a>(op: &'static str, dtype: DType, x: Target<'a>, y: Target<'a>, h: 
 #[inline(always)]
 fn change_pair(op: &'static str, routine: Blas, dtype: DType, pair: [Target<'_>; 2]) -> Result<()> {
     #[cold]
-    fn through_copies(op: &'static str, routine: Blas, dtype: DType, [x, y]: [Target<'_>; 2]) -> Result<()> {
+    fn through_copies(
+        op: &'static str,
+        routine: Primitive<'_>,
+        dtype: DType,
+        [x, y]: [Target<'_>; 2],
+    ) -> Result<()> {
         expect_field(op, dtype, &x).and_then(|()| expect_pair(op, dtype, &x, &y))?;
         if x.layout().is_empty() {
             return Ok(());
@@ -112,7 +117,7 @@ fn change_pair(op: &'static str, routine: Blas, dtype: DType, pair: [Target<'_>;
         elementwise::assign(x, Arg::Array(&first)).and_then(|()| elementwise::assign(y, Arg::Array(&second)))
     }
     if !are_vectors(dtype, &pair[0], &pair[1]) {
-        return through_copies(op, routine, dtype, pair);
+        return through_copies(op, Primitive::Blas(routine), dtype, pair);
     }
     dispatch(op, routine, &[], pair).map(drop)
 }
@@ -144,7 +149,7 @@ pub fn wide_dot(op: &'static str, x: &DynRef, y: &DynRef) -> Result<f64> {
 #[inline(always)]
 fn measured(op: &'static str, routine: Blas, dtype: DType, x: &DynRef) -> Result<Option<Scalar>> {
     #[cold]
-    fn flattened(op: &'static str, routine: Blas, x: &DynRef) -> Result<Option<Scalar>> {
+    fn flattened(op: &'static str, routine: Primitive<'_>, x: &DynRef) -> Result<Option<Scalar>> {
         (!x.layout().is_empty()).then(|| measure(op, routine, &[&*x.view().reshape(&[INFER])?])).transpose()
     }
     expect_field(op, dtype, x)?;
@@ -152,7 +157,7 @@ fn measured(op: &'static str, routine: Blas, dtype: DType, x: &DynRef) -> Result
     Ok(if is_in_order && are_vectors(dtype, x, x) {
         Some(measure(op, routine, &[x])?)
     } else {
-        flattened(op, routine, x)?
+        flattened(op, Primitive::Blas(routine), x)?
     })
 }
 

@@ -2,7 +2,7 @@
 
 use ndium_core::{Operand, Report, Result, Scalar};
 
-use super::{Request, direct, general};
+use super::{Outcome, Request, direct, general};
 use crate::{DynArray, Target, transfer};
 
 /// Where the results go: [`New`], [`Several`], some [`Target`]s, or a [`Value`].
@@ -119,14 +119,21 @@ impl Outputs for Value {
         value.expect("the routine gives a value")
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn general(request: &Request<'_>) -> Result<Scalar> {
-        let (mut arrays, mut report) = ([None], Report::Done);
-        general(request, &mut arrays, &mut report).map_err(|error| *error)?;
-        match (&arrays, &report) {
-            (_, Report::Value(value)) => Ok(*value),
-            ([Some(array)], _) => transfer::item(array),
-            _ => unreachable!("the primitive gives a value"),
+        // If this returned the value, the fast path's would go through the same memory, and not stay in a register.
+        #[inline(never)]
+        fn find(request: &Request<'_>, value: &mut Scalar) -> Outcome {
+            let (mut arrays, mut report) = ([None], Report::Done);
+            general(request, &mut arrays, &mut report)?;
+            *value = match (&arrays, &report) {
+                (_, Report::Value(value)) => *value,
+                ([Some(array)], _) => transfer::item(array)?,
+                _ => unreachable!("the primitive gives a value"),
+            };
+            Ok(())
         }
+        let mut value = Scalar::new(false);
+        find(request, &mut value).map(|()| value).map_err(|error| *error)
     }
 }
