@@ -17,7 +17,7 @@ fn fills_range(dtype: DType) -> bool {
 }
 
 /// Whether the total of `results` is finite, as it is only if they all are.
-fn are_finite(results: &DynRef) -> Result<bool> {
+pub(crate) fn are_finite(results: &DynRef) -> Result<bool> {
     Ok(untrapped(|| fold::whole(Statistic::Sum, results.lazy()))?.to_complex().is_finite())
 }
 

@@ -5,10 +5,13 @@ use ndium_core::promotion::common;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use crate::compare::is_monotonic;
+use crate::diagnostics::untrapped;
+use crate::headroom::are_finite;
 use crate::mixed::converted;
 use crate::scaling::{by_real, exponent_limit};
 use crate::{DynArray, DynRef, Formula, create, reduce, search, take};
 
+const GRADIENT: &str = "gradient";
 const INTERP: &str = "interp";
 
 /// Checks that no knot is greater than the next. [`interpolate`] trusts that, as NumPy does.
@@ -105,28 +108,42 @@ fn line<'a>(x: Formula<'a>, [x0, x1]: [Formula<'a>; 2], [y0, y1]: [Formula<'a>; 
 ///
 /// They are central differences, and at the two ends one-sided ones.
 pub fn gradient(x: &DynRef, axis: i128, spacing: f64) -> Result<DynArray> {
-    const OP: &str = "gradient";
-    let (len, dtype) = (x.shape()[resolve_axis(OP, axis, x.shape())?], x.dtype().mean());
-    if len < 2 {
-        return Err(Error::shape(OP, format!("axis {axis} needs at least 2 elements"), &[x.shape()]));
+    if x.shape()[resolve_axis(GRADIENT, axis, x.shape())?] < 2 {
+        return Err(Error::shape(GRADIENT, format!("axis {axis} needs at least 2 elements"), &[x.shape()]));
     }
+    // As for a mean, a device that need not be waited for tries the plain formula first.
+    if x.device().is_synchronous() && (2.0 * spacing).is_finite() {
+        let plain = untrapped(|| slopes(x, axis, spacing, false))?;
+        if are_finite(&plain)? {
+            return Ok(plain);
+        }
+    }
+    slopes(x, axis, spacing, true)
+}
+
+/// [`gradient`]. If `is_guarded`, the rise and the run are both halved where either would overflow.
+fn slopes(x: &DynRef, axis: i128, spacing: f64, is_guarded: bool) -> Result<DynArray> {
+    let (len, dtype) = (x.shape()[resolve_axis(GRADIENT, axis, x.shape())?], x.dtype().mean());
     // A spacing that single precision cannot hold is not rounded to zero or infinity.
     let fits = spacing.abs().log2().abs() < exponent_limit(dtype);
     let working = if fits { dtype.working() } else { common([dtype, DType::F64], []) };
-    let mut slopes = create::zeros(OP, x.device(), x.shape(), dtype)?;
+    let mut slopes = create::zeros(GRADIENT, x.device(), x.shape(), dtype)?;
     // Each stretch of the result has its start, its length, and how far its differences reach back and ahead.
     for (start, count, back, ahead) in [(0, 1, 0, 1), (1, len - 2, 1, 1), (len - 1, 1, 1, 0)] {
         let from = |start| Index::between(start, start + count);
-        let samples = |start| converted(x.view().slice_axis(OP, axis, from(start))?.into(), working);
+        let samples = |start| converted(x.view().slice_axis(GRADIENT, axis, from(start))?.into(), working);
         let (later, earlier, steps) =
             (samples(start + ahead)?, samples(start - back)?, (back + ahead) as f64);
-        let overflows = later.clone().binary(Op::Subtract, earlier.clone())?.unary(Op::IsInfinite)?;
-        let is_halved = overflows.binary(Op::Or, Scalar::new((steps * spacing).is_infinite()))?;
         let [half, whole] =
             [steps / 2.0, steps].map(|steps| Scalar::from_f64(working.real(), steps * spacing));
-        let rise = difference(&later, &earlier, &is_halved)?;
-        let slope = converted(by_real(rise, Op::Divide, is_halved.select(half, whole)?)?, dtype)?;
-        slope.store(OP, slopes.view_mut().slice_axis(OP, axis, from(start))?.target())?;
+        let (mut rise, mut run) = (later.clone().binary(Op::Subtract, earlier.clone())?, whole.into());
+        if is_guarded {
+            let is_halved =
+                rise.unary(Op::IsInfinite)?.binary(Op::Or, Scalar::new((steps * spacing).is_infinite()))?;
+            (rise, run) = (difference(&later, &earlier, &is_halved)?, is_halved.select(half, whole)?);
+        }
+        let slope = converted(by_real(rise, Op::Divide, run)?, dtype)?;
+        slope.store(GRADIENT, slopes.view_mut().slice_axis(GRADIENT, axis, from(start))?.target())?;
     }
     Ok(slopes)
 }
