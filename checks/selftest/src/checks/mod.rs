@@ -13,6 +13,8 @@ mod solvers;
 mod sparse;
 mod training;
 #[allow(unsafe_code)]
+mod transfers;
+#[allow(unsafe_code)]
 mod wide;
 
 use ndium_core::Result;
@@ -59,6 +61,7 @@ pub fn all() -> impl Iterator<Item = Check> {
         solvers::on_gpus::CHECKS,
         sparse::CHECKS,
         training::CHECKS,
+        transfers::CHECKS,
         wide::CHECKS,
     ]
     .concat()

@@ -12,7 +12,7 @@ use crate::compare::same;
 use crate::trial::{Form, Trial, Values};
 
 super::checks!(
-    Gpu: large_transfers, copies_between_gpus, many_threads, running_out_of_memory, the_pool_has_a_cap,
+    Gpu: copies_between_gpus, many_threads, running_out_of_memory, the_pool_has_a_cap,
     the_pool_keeps_memory, execution_modes, pinned_placement, scalar_forms_in_place, one_addition,
     settings_from_the_environment, the_cache_on_disk,
 );
@@ -44,19 +44,6 @@ pub fn with_tight_settings(trial: &mut Trial, work: impl Fn(&mut Trial) -> Resul
     [Placement::Device, Placement::Pinned].into_iter().try_for_each(|placement| {
         with_settings(trial, |settings| tight(settings).placement(placement), &work)
     })
-}
-
-/// They take several turns of the staging slots.
-fn large_transfers(trial: &mut Trial) -> Result<()> {
-    let len = 2_300_003;
-    let x = ndium_ops::ranges::progression(devices::CPU, DType::U32, 0, 1, len)?;
-    let copies = [
-        transfer::to_device(&x, trial.device)?,
-        transfer::to_device(&*x.view().flip(ndium_core::layout::AxisSet::ALL)?, trial.device)?,
-    ];
-    assert!(transfer::to_vec::<u32>(&copies[0])?.into_iter().eq(0..len as u32));
-    assert!(transfer::to_vec::<u32>(&copies[1])?.into_iter().eq((0..len as u32).rev()));
-    Ok(())
 }
 
 /// The source is still being computed when the copy is asked for, and is overwritten right after.

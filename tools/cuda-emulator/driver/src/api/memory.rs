@@ -250,3 +250,23 @@ unsafe extern "C" fn cuPointerGetAttribute(value: *mut c_void, attribute: u32, a
         }
     })
 }
+
+/// Unlike the call for one attribute, it succeeds for memory that the driver does not know, whose type is then 0.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuPointerGetAttributes(
+    count: u32,
+    attributes: *const u32,
+    values: *const *mut c_void,
+    address: u64,
+) -> Status {
+    let is_known = space().containing(address).is_some();
+    // SAFETY: the caller passes that many attributes, each with a place for its type.
+    let answer = |k| unsafe {
+        match (*attributes.add(k), *values.add(k)) {
+            (attribute, value) if is_known => cuPointerGetAttribute(value, attribute, address),
+            (2, value) => call(|_| give(value, 0u32)),
+            _ => 0,
+        }
+    };
+    (0..count as usize).map(answer).find(|&status| status != 0).unwrap_or(0)
+}
