@@ -1,8 +1,10 @@
 //! A GPU as a [`Backend`].
 
 use ndium_core::plan::Plan;
-use ndium_core::primitive::{Scan, Sparse, SparseProduct};
-use ndium_core::{Address, Backend, Buffer, Call, Device, Error, Kernel, Primitive, Program, Report, Result};
+use ndium_core::primitive::{Fused, Scan, Sparse, SparseProduct};
+use ndium_core::{
+    Address, Backend, Buffer, Call, Device, Error, Kernel, Operand, Primitive, Program, Report, Result,
+};
 
 use crate::{Gpu, blas, fourier, primitives, solvers};
 
@@ -51,6 +53,10 @@ unsafe impl Backend for Gpu {
         Box::new(Prepared { gpu: self, program, plan })
     }
 
+    fn accepts(&self, fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
+        matches!((fused, inputs), (Fused::Fourier(grid), [x]) if fourier::accepts(grid, x))
+    }
+
     unsafe fn run(&self, call: &Call<'_>) -> Result<Report> {
         let Call { inputs, outputs, .. } = *call;
         // SAFETY: the call is valid, which is the condition of each of these.
@@ -72,6 +78,9 @@ unsafe impl Backend for Gpu {
                 ),
                 Primitive::Fourier(transform) => {
                     fourier::run(self, &transform, inputs.first().unwrap_or(&outputs[0]), outputs[0])
+                }
+                Primitive::Fused(Fused::Fourier(grid)) => {
+                    fourier::run_on_grids(self, &grid, inputs[0], outputs[0])
                 }
                 Primitive::Sparse(Sparse::Product(scalars, conjugated), pattern) => {
                     primitives::sparse_product(self, &SparseProduct::new(scalars, conjugated, pattern, call))

@@ -1,9 +1,9 @@
 //! Discrete Fourier transforms over any axes, and what goes with them.
 
 use ndium_core::layout::{AxisSet, Index, PerAxis, resolve_axis};
-use ndium_core::primitive::{Direction, Transform};
+use ndium_core::primitive::{Direction, Fused, GridTransform, Transform};
 use ndium_core::{DType, Device, Error, Layout, Op, Order, Primitive, Result};
-use ndium_runtime::{evaluate, store};
+use ndium_runtime::{evaluate, offer, store};
 
 use crate::{DynArray, DynRef, Formula, create, elementwise, expect};
 
@@ -117,7 +117,17 @@ pub fn transform(
             padded
         });
     }
-    for Pass { axis, transform } in passes {
+    let mut remaining = &passes[..];
+    while let [Pass { axis, transform }, ref rest @ ..] = *remaining {
+        if let Some((count, grid)) = joined(remaining)
+            && let Some(output) =
+                offer(op, Primitive::Fused(Fused::Fourier(grid)), &[own.as_deref().unwrap_or(&cut)])?
+        {
+            (shape, remaining) = (output.shape().into(), &remaining[count..]);
+            own = Some(output);
+            continue;
+        }
+        remaining = rest;
         let lines = [shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product()];
         shape[axis] = transform.direction.extents(transform.len)[1];
         match &mut own {
@@ -134,6 +144,27 @@ pub fn transform(
     }
     let result = own.expect("without a pass, the input was copied");
     if kind == Kind::Ihfft { elementwise::unary_reusing(Op::Conj, result) } else { Ok(result) }
+}
+
+/// As many of the first `passes` as make one transform over adjacent axes, and that transform.
+fn joined(passes: &[Pass]) -> Option<(usize, GridTransform)> {
+    (2..=passes.len().min(GridTransform::MOST_AXES)).rev().find_map(|count| {
+        let passes = &passes[..count];
+        let (first, last) =
+            (passes.iter().map(|pass| pass.axis).min()?, passes.iter().max_by_key(|pass| pass.axis)?);
+        let suits = |&Pass { axis, transform }: &Pass| {
+            transform.len > 1
+                && (axis == last.axis
+                    || matches!(transform.direction, Direction::Forward | Direction::Inverse))
+        };
+        (last.axis - first + 1 == count && passes.iter().all(suits)).then(|| {
+            let scale = passes.iter().map(|pass| pass.transform.scale).product();
+            (
+                count,
+                GridTransform { along_last: Transform { scale, ..last.transform }, axes: [first, last.axis] },
+            )
+        })
+    })
 }
 
 /// Checks the axes and lengths, and gives the passes in the order in which they run.

@@ -8,9 +8,15 @@ use crate::compare::{close, same};
 use crate::trial::{Form, Trial, Values};
 
 super::checks!(
-    Nothing: fourier_transforms, fourier_transforms_of_large_slabs, fourier_plans_come_and_go,
+    Nothing: fourier_transforms, fourier_transforms_of_slabs, fourier_plans_come_and_go,
     fourier_ignores_what_symmetry_makes_zero,
 );
+
+pub mod on_gpus {
+    use super::fourier_launches;
+
+    crate::checks::checks!(Gpu: fourier_launches);
+}
 
 const KINDS: [Kind; 6] = [Kind::Fft, Kind::Ifft, Kind::Rfft, Kind::Irfft, Kind::Hfft, Kind::Ihfft];
 
@@ -54,17 +60,44 @@ fn fourier_transforms(trial: &mut Trial) -> Result<()> {
             }
             run(&[5, 8], &[(0, None), (1, None)])?;
             run(&[3, 4, 6], &[(1, None), (2, Some(5)), (0, None)])?;
+            // Adjacent axes are one grid, with a batch before it, after it, or both.
+            run(&[3, 4, 6], &[(0, None), (1, None), (2, None)])?;
+            for first in 0..3 {
+                run(&[4, 3, 5, 2], &[(first, None), (first + 1, Some(3))])?;
+            }
+            run(&[2, 3, 2, 4], &[(0, None), (1, None), (2, None), (3, None)])?;
         }
     }
     Ok(())
 }
 
-/// Each position of the first axis has enough elements to be a call of its own. The real ones are odd in number, so
-/// the second slab is not aligned as a complex number.
-fn fourier_transforms_of_large_slabs(trial: &mut Trial) -> Result<()> {
-    one(trial, (Kind::Ifft, DType::F32), &[2, 4, 16_384], &[(1, None)], Form::C)?;
-    one(trial, (Kind::Rfft, DType::F32), &[2, 5, 13_109], &[(1, None)], Form::C)?;
-    one(trial, (Kind::Irfft, DType::F32), &[2, 3, 13_109], &[(1, Some(5))], Form::C)
+/// So few positions of the first axis are a call each. The real ones have an odd number of elements, so the second slab
+/// is not aligned as a complex number.
+fn fourier_transforms_of_slabs(trial: &mut Trial) -> Result<()> {
+    one(trial, (Kind::Ifft, DType::F32), &[2, 4, 64], &[(1, None)], Form::C)?;
+    one(trial, (Kind::Rfft, DType::F32), &[2, 5, 39], &[(1, None)], Form::C)?;
+    one(trial, (Kind::Irfft, DType::F32), &[2, 3, 39], &[(1, Some(5))], Form::C)
+}
+
+/// Three axes are one call of cuFFT. An inverse also scales, and one to real numbers copies and symmetrises instead.
+fn fourier_launches(trial: &mut Trial) -> Result<()> {
+    let budgets: [(_, &[_], _); 7] = [
+        (Kind::Fft, &[0, 1, 2], 1),
+        (Kind::Rfft, &[0, 1, 2], 1),
+        (Kind::Ifft, &[0, 1, 2], 2),
+        (Kind::Irfft, &[0, 1, 2], 3),
+        (Kind::Fft, &[1, 2], 1),
+        (Kind::Fft, &[0], 1),
+        (Kind::Ifft, &[1], 3),
+    ];
+    for (kind, axes, budget) in budgets {
+        let dtype = if kind == Kind::Rfft { DType::F32 } else { DType::ComplexF32 };
+        let x = trial.twin(dtype, &[8, 6, 10], Form::C, Values::Unit)?.device;
+        let before = trial.gpu().statistics()?.launches;
+        fft::transform(kind, &x, axes, None, Norm::Backward)?;
+        assert_eq!(trial.gpu().statistics()?.launches - before, budget, "{kind:?} over {axes:?}");
+    }
+    Ok(())
 }
 
 /// More plans than are kept are used twice over, before any result is waited for.

@@ -53,6 +53,7 @@ pub fn all() -> impl Iterator<Item = Check> {
         programs::CHECKS,
         elementwise::CHECKS,
         fourier::CHECKS,
+        fourier::on_gpus::CHECKS,
         indexing::CHECKS,
         order::CHECKS,
         reductions::CHECKS,

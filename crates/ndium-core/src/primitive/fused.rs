@@ -2,7 +2,7 @@
 //!
 //! Each has one decomposition, in `ndium-ops`, which defines its result. So no back end has to have any of them.
 
-use super::{Inference, Over, Pattern};
+use super::{GridTransform, Inference, Over, Pattern};
 use crate::layout::{AxisSet, PerAxis, broadcast_shapes};
 use crate::{DType, Kind, Layout, Operand, Order, Program, Reduction, Result, Scalar};
 
@@ -47,6 +47,8 @@ pub enum Fused<'a> {
     Groups { reduction: Reduction, groups: usize, empty: Scalar },
     /// The inputs, which may be empty, one after another along this axis.
     Concat(usize),
+    /// A Fourier transform over several axes.
+    Fourier(GridTransform),
     /// Two sparse matrices merged, or without that multiplied. The inputs are their values, and the results are the
     /// starts as `i64`, the columns and the values.
     Sparse(Option<Merge>, [Pattern<'a>; 2]),
@@ -128,6 +130,7 @@ impl Fused<'_> {
                     inference.inputs.iter().fold(0, |len, part| len.saturating_add(part.shape()[axis]));
                 (true, x.dtype, whole)
             }
+            (Fused::Fourier(transform), []) => return transform.infer(x, inference),
             (Fused::Sparse(merge, [a, b]), [y]) => {
                 let fit = if merge.is_some() { a.shape() == b.shape() } else { a.shape()[1] == b.shape()[0] };
                 let are_indexed_alike = a.operands()[0].dtype == b.operands()[0].dtype;

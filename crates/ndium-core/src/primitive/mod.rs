@@ -20,7 +20,7 @@ mod structured;
 pub use crate::Matrices;
 pub use blas::{Blas, Factor, Trans};
 pub use elementwise::{Map, Over, Planned, Signature};
-pub use fourier::{Direction, Transform};
+pub use fourier::{Direction, GridTransform, Transform};
 pub use fused::{Distance, Fused, Merge};
 pub use indexing::{Indexing, Rule};
 pub use ordering::{Answer, Blocks, Scan, Sort};

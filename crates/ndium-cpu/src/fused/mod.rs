@@ -93,6 +93,7 @@ pub unsafe fn run(fused: Fused<'_>, call: &Call<'_>) -> Result<Report> {
             }
             #[cfg(not(feature = "sparse"))]
             Fused::Sparse(..) => false,
+            Fused::Fourier(_) => false,
         }
     };
     Ok(if is_done { Report::Done } else { Report::Declined })

@@ -3,9 +3,10 @@
 use std::sync::Mutex;
 
 use cudarc::cufft::sys::{self, cufftHandle, cufftResult as Status, cufftType as Type};
-use ndium_core::primitive::{Direction, Transform};
+use ndium_core::primitive::Direction;
 use ndium_core::{Address, DType, Error, Result};
 
+use super::{Grid, Lens};
 use crate::Gpu;
 use crate::runtime::libraries::Library;
 use crate::runtime::lock;
@@ -26,7 +27,7 @@ struct Plan {
     work_bytes: usize,
 }
 
-/// The distances, in elements, within a line and between lines.
+/// The distances, in elements, within a grid and between grids.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Spacing {
     pub stride: i64,
@@ -37,24 +38,22 @@ pub struct Spacing {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Batch {
     kind: Type,
-    len: usize,
-    lines: usize,
-    /// For the input and for the output.
+    lens: Lens,
+    count: usize,
+    /// For the input and for the output, the extent of the last axis and the spacing.
     sides: [(usize, Spacing); 2],
 }
 
 impl Batch {
-    pub fn new(transform: &Transform, precision: DType, lines: usize, sides: [Spacing; 2]) -> Batch {
-        let [single, double] = match transform.direction {
+    pub fn new(grid: &Grid, precision: DType, count: usize, sides: [Spacing; 2]) -> Batch {
+        let [single, double] = match grid.direction {
             Direction::Forward | Direction::Inverse => [Type::CUFFT_C2C, Type::CUFFT_Z2Z],
             Direction::FromReal => [Type::CUFFT_R2C, Type::CUFFT_D2Z],
             Direction::ToReal => [Type::CUFFT_C2R, Type::CUFFT_Z2D],
         };
-        let (kind, extents) = (
-            if precision == DType::F32 { single } else { double },
-            transform.direction.extents(transform.len),
-        );
-        Batch { kind, len: transform.len, lines, sides: [0, 1].map(|side| (extents[side], sides[side])) }
+        let (kind, extents) =
+            (if precision == DType::F32 { single } else { double }, grid.direction.extents(grid.lens[2]));
+        Batch { kind, lens: grid.lens, count, sides: [0, 1].map(|side| (extents[side], sides[side])) }
     }
 }
 
@@ -72,7 +71,7 @@ macro_rules! cufft {
 
 impl Gpu {
     /// # Safety
-    /// The lines of `batch` lie in live memory at both addresses, which are aligned as complex numbers. They are
+    /// The grids of `batch` lie in live memory at both addresses, which are aligned as complex numbers. They are
     /// disjoint, or from complex to complex the same.
     pub(super) unsafe fn execute(
         &self,
@@ -106,7 +105,7 @@ impl Gpu {
             }?;
         }
         drop(plans);
-        self.queued(format_args!("{:?}, {} lines of {}", batch.kind, batch.lines, batch.len))
+        self.queued(format_args!("{:?}, {} of {:?}", batch.kind, batch.count, batch.lens))
     }
 
     /// A new plan, for which room is made among `plans`.
@@ -131,19 +130,26 @@ impl Gpu {
     }
 
     fn plan(&self, batch: Batch) -> Result<Plan> {
-        let (mut handle, mut work_bytes, mut len) = (0, 0, batch.len as i64);
-        // Without these extents, cuFFT would ignore the spacing.
+        let (mut handle, mut work_bytes, mut lens) = (0, 0, batch.lens.map(|len| len as i64));
+        let unused = lens[..2].iter().take_while(|&&len| len == 1).count();
         let [(mut before, from), (mut after, to)] =
-            batch.sides.map(|(extent, spacing)| (extent as i64, spacing));
-        // SAFETY: the library is loaded and the context bound. The rank is 1, so each array has one element.
+            batch.sides.map(|(extent, spacing)| ([lens[0], lens[1], extent as i64], spacing));
+        // Without the extents, cuFFT takes both sides to have no gaps.
+        let is_dense = [(before, from), (after, to)]
+            .iter()
+            .all(|(extents, spacing)| *spacing == Spacing { stride: 1, distance: extents.iter().product() });
+        let [before, after] = [&mut before, &mut after]
+            .map(|extents| if is_dense { std::ptr::null_mut() } else { extents[unused..].as_mut_ptr() });
+        let lens = &mut lens[unused..];
+        // SAFETY: the library is loaded and the context bound. Each array has an element for each axis.
         unsafe {
             cufft!(self, cufftCreate(&raw mut handle))?;
             let mut set_up = || {
                 cufft!(self, cufftSetAutoAllocation(handle, 0))?;
                 #[rustfmt::skip]
                 cufft!(self, cufftMakePlanMany64(
-                    handle, 1, &raw mut len, &raw mut before, from.stride, from.distance,
-                    &raw mut after, to.stride, to.distance, batch.kind, batch.lines as i64, &raw mut work_bytes,
+                    handle, lens.len() as i32, lens.as_mut_ptr(), before, from.stride, from.distance,
+                    after, to.stride, to.distance, batch.kind, batch.count as i64, &raw mut work_bytes,
                 ))?;
                 cufft!(self, cufftSetStream(handle, self.stream.cast()))
             };

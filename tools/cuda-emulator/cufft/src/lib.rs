@@ -1,4 +1,4 @@
-//! A stand-in for `libcufft.so`: batches of one-dimensional transforms, in a work area that the caller provides.
+//! A stand-in for `libcufft.so`: batches of transforms over one to three axes, in a work area that the caller provides.
 //!
 //! Each export has the signature and the safety contract that `cufft.h` gives it. It checks its arguments at once,
 //! and says on standard error what is wrong with them. The work runs later, on the plan's stream.
@@ -22,7 +22,6 @@ enum Error {
     SetupFailed = 7,
     InvalidSize = 8,
     NoWorkspace = 13,
-    NotSupported = 16,
 }
 
 type Result<T = ()> = std::result::Result<T, Error>;
@@ -114,26 +113,36 @@ fn types(kind: u32) -> Result<[Type; 2]> {
 
 #[unsafe(no_mangle)]
 #[rustfmt::skip]
-extern "C" fn cufftMakePlanMany64(
-    handle: i32, rank: i32, n: Option<&i64>, inembed: Option<&i64>, istride: i64, idist: i64,
-    onembed: Option<&i64>, ostride: i64, odist: i64, kind: u32, lines: i64, work_bytes: Option<&mut usize>,
+unsafe extern "C" fn cufftMakePlanMany64(
+    handle: i32, rank: i32, n: *const i64, inembed: *const i64, istride: i64, idist: i64,
+    onembed: *const i64, ostride: i64, odist: i64, kind: u32, count: i64, work_bytes: Option<&mut usize>,
 ) -> u32 {
     with_plan(handle, |plan| {
-        let (&len, [from, to]) = (n.ok_or(Error::InvalidValue)?, types(kind)?);
         Error::InvalidPlan.unless(plan.batch.is_none(), "the plan has been made already")?;
-        Error::NotSupported.unless(rank == 1, "the stand-in has only one-dimensional transforms")?;
-        Error::InvalidSize.unless(len > 0 && lines > 0, "a size is not positive")?;
-        let side = |of: Type, other: Type, embed: Option<&i64>, stride: i64, distance: i64| {
-            let extent = if other == other.real() { len / 2 + 1 } else { len };
-            // Without the extents, the spacing is ignored.
-            let (stride, distance) = if inembed.and(onembed).is_some() { (stride, distance) } else { (1, extent) };
-            let fits = embed.is_none_or(|&embed| embed >= extent);
-            Error::InvalidValue.unless(fits, "a line is longer than its storage")?;
+        Error::InvalidSize.unless((1..=3).contains(&rank), "the rank is not 1, 2 or 3")?;
+        // SAFETY: an array that is given has an element for each axis.
+        let [lens, inembed, onembed] = [n, inembed, onembed]
+            .map(|array| (!array.is_null()).then(|| unsafe { std::slice::from_raw_parts(array, rank as usize) }));
+        let (lens, [from, to]) = (lens.ok_or(Error::InvalidValue)?, types(kind)?);
+        Error::InvalidSize.unless(lens.iter().all(|&len| len > 0) && count > 0, "a size is not positive")?;
+        let sizes = |values: &[i64]| Vec::from_iter(values.iter().map(|&value| value as usize));
+        let side = |of: Type, other: Type, embed: Option<&[i64]>, stride: i64, distance: i64| {
+            let mut extents = lens.to_vec();
+            if other == other.real() {
+                extents[lens.len() - 1] = lens[lens.len() - 1] / 2 + 1;
+            }
+            // Without the extents of the storage, the spacing is ignored.
+            let (embed, stride, distance) = match embed.filter(|_| inembed.and(onembed).is_some()) {
+                Some(embed) => (embed, stride, distance),
+                None => (&extents[..], 1, extents.iter().product()),
+            };
+            let fits = embed.iter().zip(&extents).all(|(embed, extent)| embed >= extent);
+            Error::InvalidValue.unless(fits, "an axis is longer than its storage")?;
             Error::InvalidValue.unless(stride > 0 && distance > 0, "a stride or a distance is not positive")?;
-            Ok(Side { of, extent: extent as usize, stride: stride as usize, distance: distance as usize })
+            Ok(Side::new(of, &sizes(&extents), &sizes(embed), stride as usize, distance as usize))
         };
         let (input, output) = (side(from, to, inembed, istride, idist)?, side(to, from, onembed, ostride, odist)?);
-        let batch = Batch { len: len as usize, lines: lines as usize, input, output };
+        let batch = Batch { lens: sizes(lens), count: count as usize, input, output };
         *work_bytes.ok_or(Error::InvalidValue)? = batch.work_bytes();
         plan.batch = Some(Arc::new(batch));
         Ok(())
