@@ -1,6 +1,9 @@
 // Sharing out work, and finding an element in each operand.
 
 #define KERNEL extern "C" __global__ void __launch_bounds__(MOST_THREADS)
+// A kernel that is compiled for blocks of exactly THREADS, with few enough registers that RESIDENT threads fit a
+// multiprocessor.
+#define SIZED_KERNEL(RESIDENT) extern "C" __global__ void __launch_bounds__(THREADS, THREADS < 64 ? 1 : (RESIDENT + THREADS - 1) / THREADS)
 
 // The grid may be smaller than the work, so each thread, or each block, runs several iterations.
 #define for_each(i, count) \

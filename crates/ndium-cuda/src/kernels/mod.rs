@@ -10,8 +10,10 @@ use std::fmt::Write;
 use ndium_core::{DType, Kind, Output, Program, Step};
 use smallvec::SmallVec;
 
-/// The most threads in a block. Kernels size their shared memory by it.
+/// The most threads in a block of a `KERNEL`, which sizes its shared memory by it.
 pub const MOST_THREADS: usize = 256;
+/// The threads that run in step.
+pub const WARP: usize = 32;
 
 /// A `__global__` function in one of its forms.
 #[derive(Clone, Copy, Default)]
@@ -51,7 +53,12 @@ impl Kernel<'_> {
         let steps = self.program.map_or(&[][..], Program::steps);
         let mut dtypes = self.types.iter().map(|named| named.1).chain(steps.iter().map(|step| step.dtype()));
         let mut source = format!("constexpr int MOST_THREADS = {MOST_THREADS};\n");
-        source.extend([include_str!("types.cuh"), include_str!("real.cuh"), include_str!("loops.cuh")]);
+        source.extend([
+            include_str!("types.cuh"),
+            include_str!("real.cuh"),
+            include_str!("loops.cuh"),
+            include_str!("warp.cuh"),
+        ]);
         if dtypes.any(|dtype| dtype.kind() == Kind::Complex) {
             source.push_str(include_str!("complex.cuh"));
         }

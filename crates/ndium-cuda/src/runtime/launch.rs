@@ -6,11 +6,20 @@ use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use cudarc::driver::sys;
+use cudarc::driver::sys::CUfunction_attribute::{
+    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+};
 use ndium_core::{Address, Result, Scalar};
 use smallvec::SmallVec;
 
 use super::{Failure, Gpu, compiler, disk_cache, driver, lock, statistics};
 use crate::kernels::{Kernel, Key, MOST_THREADS};
+
+/// What a GPU has room for.
+pub(super) struct Capacity {
+    pub multiprocessors: usize,
+    pub shared_bytes: usize,
+}
 
 /// What has been loaded on a GPU.
 #[derive(Default)]
@@ -34,9 +43,20 @@ unsafe impl Send for Module {}
 pub(crate) struct Arguments {
     words: SmallVec<[u64; 64]>,
     starts: SmallVec<[usize; 16]>,
+    shared_bytes: usize,
 }
 
 impl Arguments {
+    /// Gives each block so many bytes of `dynamic_shared` memory, up to [`Gpu::shared_bytes`] with its static memory.
+    pub fn shared(self, shared_bytes: usize) -> Arguments {
+        Arguments { shared_bytes, ..self }
+    }
+
+    /// A structure whose fields are all sizes.
+    pub fn sizes(self, sizes: impl IntoIterator<Item = usize>) -> Arguments {
+        self.structure(sizes.into_iter().map(|size| size as u64))
+    }
+
     /// A structure whose fields are all words.
     pub fn structure(mut self, words: impl IntoIterator<Item = u64>) -> Arguments {
         self.starts.push(self.words.len());
@@ -63,7 +83,22 @@ impl Arguments {
 impl Gpu {
     /// The threads in a block: a power of two.
     pub(crate) fn block(&self) -> usize {
-        (1 << self.settings().max_block.ilog2()).min(MOST_THREADS)
+        self.block_of(MOST_THREADS)
+    }
+
+    /// The threads in a block of a `SIZED_KERNEL`: the power of two that is `wanted`, if the settings allow.
+    pub(crate) fn block_of(&self, wanted: usize) -> usize {
+        (1 << self.settings().max_block.ilog2()).min(wanted)
+    }
+
+    /// How many blocks run at once is a small multiple of this.
+    pub(crate) fn multiprocessors(&self) -> usize {
+        self.capacity.multiprocessors
+    }
+
+    /// The most shared memory that a block can have.
+    pub(crate) fn shared_bytes(&self) -> usize {
+        self.capacity.shared_bytes
     }
 
     /// Launches a kernel that visits `items` with `for_each`, so that any number of threads can serve.
@@ -81,7 +116,7 @@ impl Gpu {
         unsafe { self.launch_blocks(kernel, items.div_ceil(block), block, arguments) }
     }
 
-    /// Launches a kernel that visits `blocks` with `for_each_block`. `block` comes from [`Gpu::block`].
+    /// Launches a kernel that visits `blocks` with `for_each_block`. `block` comes from [`Gpu::block_of`].
     ///
     /// # Safety
     /// As for [`Gpu::launch`].
@@ -110,7 +145,7 @@ impl Gpu {
                 block as u32,
                 1,
                 1,
-                0,
+                arguments.shared_bytes as u32,
                 self.stream,
                 pointers.as_mut_ptr(),
                 ptr::null_mut()
@@ -133,8 +168,15 @@ impl Gpu {
             None => *module.insert(self.load(&source)?),
         };
         let (name, mut function) = (CString::new(kernel.name).expect("it is an identifier"), ptr::null_mut());
-        // SAFETY: the module is never unloaded.
-        self.drive(|| unsafe { driver!(cuModuleGetFunction(&raw mut function, module, name.as_ptr())) })?;
+        // SAFETY: the module is never unloaded, and each call writes only to the place that it is given.
+        self.drive(|| unsafe {
+            driver!(cuModuleGetFunction(&raw mut function, module, name.as_ptr()))?;
+            // Unless it asks, a function may have only 48 KiB.
+            let mut fixed = 0;
+            driver!(cuFuncGetAttribute(&raw mut fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
+            let rest = self.shared_bytes() as i32 - fixed;
+            driver!(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, rest))
+        })?;
         lock(&self.kernels.functions).insert(key, function);
         Ok(function)
     }

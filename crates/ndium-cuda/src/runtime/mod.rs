@@ -34,6 +34,7 @@ pub struct Gpu {
     ordinal: usize,
     /// The compute capability, such as 90.
     pub(crate) architecture: u32,
+    capacity: launch::Capacity,
     context: sys::CUcontext,
     pub(crate) stream: sys::CUstream,
     /// What [`Device`] points to.
@@ -97,19 +98,34 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// # Safety
+/// The driver has started.
+unsafe fn attribute(device: sys::CUdevice, attribute: Attribute) -> Result<usize, Failure> {
+    let mut value = 0;
+    // SAFETY: the call writes only the value.
+    unsafe { driver!(cuDeviceGetAttribute(&raw mut value, attribute, device))? };
+    Ok(value as usize)
+}
+
 /// While it lives, a GPU's context is current on this thread. Other libraries then get their own back.
+///
+/// A thread that had none keeps the first GPU's, which spares later calls a push and a pop. To CUDA's runtime, and so
+/// to other libraries, a thread with no context is on that GPU already.
 pub(crate) struct Bound {
     pushed: bool,
     on_this_thread: PhantomData<*const ()>,
 }
 
 impl Bound {
-    fn to(context: sys::CUcontext) -> Result<Bound, Failure> {
+    fn to(context: sys::CUcontext, ordinal: usize) -> Result<Bound, Failure> {
         let mut current = ptr::null_mut();
         // SAFETY: the driver is loaded, and the context is retained for ever.
         unsafe {
             driver!(cuCtxGetCurrent(&raw mut current))?;
-            if current != context {
+            if current.is_null() && ordinal == 0 {
+                driver!(cuCtxSetCurrent(context))?;
+                current = context;
+            } else if current != context {
                 driver!(cuCtxPushCurrent_v2(context))?;
             }
         }
@@ -162,18 +178,14 @@ impl Gpu {
 
     /// The driver's handle, and the architecture. This makes no context.
     unsafe fn identify(ordinal: usize) -> Result<(sys::CUdevice, u32), Failure> {
-        use Attribute::{
-            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR as MAJOR,
-            CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR as MINOR,
-        };
-        let (mut handle, mut major, mut minor) = (0, 0, 0);
-        // SAFETY: each call writes only to the place that it is given.
+        let mut handle = 0;
+        // SAFETY: the caller's conditions, and the call writes only the handle.
         unsafe {
             driver!(cuDeviceGet(&raw mut handle, ordinal as i32))?;
-            driver!(cuDeviceGetAttribute(&raw mut major, MAJOR, handle))?;
-            driver!(cuDeviceGetAttribute(&raw mut minor, MINOR, handle))?;
+            let major = attribute(handle, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+            let minor = attribute(handle, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+            Ok((handle, (10 * major + minor) as u32))
         }
-        Ok((handle, (10 * major + minor) as u32))
     }
 
     unsafe fn create(ordinal: usize, handle: sys::CUdevice, architecture: u32) -> Result<Gpu, Failure> {
@@ -184,13 +196,20 @@ impl Gpu {
             driver!(cuDeviceGetName(model.as_mut_ptr(), model.len() as i32 - 1, handle))?;
             // The primary context is the one that PyTorch and CuPy use too.
             driver!(cuDevicePrimaryCtxRetain(&raw mut context, handle))?;
-            let _bound = Bound::to(context)?;
+            let _bound = Bound::to(context, ordinal)?;
             driver!(cuStreamCreate(&raw mut stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
             Ok(Gpu {
                 name: format!("cuda:{ordinal}"),
                 model: CStr::from_ptr(model.as_ptr()).to_string_lossy().into_owned(),
                 ordinal,
                 architecture,
+                capacity: launch::Capacity {
+                    multiprocessors: attribute(handle, Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+                    shared_bytes: attribute(
+                        handle,
+                        Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                    )?,
+                },
                 context,
                 stream,
                 this: OnceLock::new(),
@@ -258,7 +277,7 @@ impl Gpu {
 
     /// Every call of the driver or of a vendor library needs this first.
     pub(crate) fn bind(&self) -> Result<Bound> {
-        Bound::to(self.context).map_err(|failure| self.fault(failure))
+        Bound::to(self.context, self.ordinal).map_err(|failure| self.fault(failure))
     }
 
     pub(crate) fn fault(&self, problem: impl fmt::Display) -> Error {
