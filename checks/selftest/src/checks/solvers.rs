@@ -32,11 +32,22 @@ super::checks!(
 const DTYPES: &[DType] = &[DType::F32, DType::F64, DType::ComplexF32, DType::ComplexF64];
 const TRIANGLES: [Triangle; 2] = [Triangle::Lower, Triangle::Upper];
 
-/// On a GPU these get a thread for each matrix, a block for each, or a call of NVIDIA's for each.
+/// On a GPU these get part of a warp for each matrix, or a block. With blocks of one warp, the last two go by panels
+/// and to NVIDIA's libraries.
 const SQUARE: &[&[usize]] =
     &[&[0, 0], &[0, 3, 3], &[1, 1], &[2, 3, 4, 4], &[8, 8], &[2, 19, 19], &[2, 35, 35]];
-const OBLONG: &[&[usize]] =
-    &[&[3, 0], &[0, 3], &[1, 4], &[3, 7, 3], &[2, 4, 9], &[2, 40, 5], &[50, 22], &[2, 23, 47]];
+const OBLONG: &[&[usize]] = &[
+    &[3, 0],
+    &[0, 3],
+    &[1, 4],
+    &[3, 7, 3],
+    &[2, 4, 9],
+    &[2, 40, 5],
+    &[3, 18, 30],
+    &[3, 45, 10],
+    &[50, 22],
+    &[2, 23, 47],
+];
 
 /// One combination of type, layout, shape and scale.
 #[derive(Clone, Copy, Debug)]

@@ -30,14 +30,27 @@ pub unsafe fn gemm(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Meant, b: Meant, c:
             let [a, b] = [a, b].map(|x| Meant { stack: x.stack.reversed(), ..x });
             gemm(gpu, [alpha, beta], a, b, c.reversed())
         } else if is_by_rows(c) {
-            on_cublas(gpu, [alpha, beta], b.t_if(true), a.t_if(true), c.t())
+            on_cublas(gpu, [alpha, beta], [b.t_if(true), a.t_if(true)], c.t(), gpu.settings().tf32)
         } else {
-            on_cublas(gpu, [alpha, beta], a, b, c)
+            on_cublas(gpu, [alpha, beta], [a, b], c, gpu.settings().tf32)
         }
     }
 }
 
-unsafe fn on_cublas(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Meant, b: Meant, c: Stack) -> Result<()> {
+/// `c -= a b` for a solver, which needs all its digits whatever the setting `tf32` says. No matrix is empty.
+pub unsafe fn subtract_product(gpu: &Gpu, factors: [Meant; 2], c: Stack) -> Result<()> {
+    let scalars = [-1.0, 1.0].map(|value| Scalar::from_f64(c.dtype, value));
+    // SAFETY: the caller's conditions.
+    unsafe { on_cublas(gpu, scalars, factors, c, false) }
+}
+
+unsafe fn on_cublas(
+    gpu: &Gpu,
+    [alpha, beta]: [Scalar; 2],
+    [a, b]: [Meant; 2],
+    c: Stack,
+    tf32: bool,
+) -> Result<()> {
     let [count, m, n, k] = [c.shape[0], c.rows(), c.columns(), a.stack.columns()].map(|size| size as i64);
     let kind = match c.dtype {
         DType::F16 => cudaDataType::CUDA_R_16F,
@@ -49,7 +62,7 @@ unsafe fn on_cublas(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Meant, b: Meant, c
     };
     let compute = match c.dtype.real() {
         DType::F64 => CUBLAS_COMPUTE_64F,
-        DType::F32 if gpu.architecture >= AMPERE && gpu.settings().tf32 => CUBLAS_COMPUTE_32F_FAST_TF32,
+        DType::F32 if gpu.architecture >= AMPERE && tf32 => CUBLAS_COMPUTE_32F_FAST_TF32,
         _ => CUBLAS_COMPUTE_32F,
     };
     let (reads, [alpha, beta]) = (!is_zero(beta), [alpha, beta].map(|value| Coefficient::new(value, false)));
@@ -97,7 +110,7 @@ unsafe fn widened(gpu: &Gpu, scalars: [Scalar; 2], factors: [Stack; 2], c: Stack
     let (a, b, wide) = (widen(factors[0], true)?, widen(factors[1], true)?, widen(c, !is_zero(scalars[1]))?);
     // SAFETY: the copies have the shapes of the operands.
     unsafe {
-        on_cublas(gpu, scalars, a.1.into(), b.1.into(), wide.1)?;
+        on_cublas(gpu, scalars, [a.1.into(), b.1.into()], wide.1, false)?;
         stack::copy(gpu, wide.1, false, c)
     }
 }

@@ -15,7 +15,8 @@ mod triangles;
 use ndium_core::primitive::{Blas, Factor, Routine, for_each_product};
 use ndium_core::{Call, Complex, Reduction, Report, Result, Scalar};
 
-use self::operand::Meant;
+pub(crate) use self::gemm::subtract_product;
+pub(crate) use self::operand::Meant;
 use crate::Gpu;
 use crate::stack::{self, Stack};
 

@@ -7,12 +7,12 @@ inline u32 lane_in_warp() { return threadIdx.x % WARP; }
 // A bit for each lane before this one.
 inline u32 earlier_lanes() { return (1u << lane_in_warp()) - 1; }
 
-// The `x` that lane `from` has, modulo 32. It may be of any plain type.
-template <class T> T shuffle(T x, u32 from) {
+// The `x` that lane `from` has, modulo 32. It may be of any plain type. Only the `lanes` named need take part.
+template <class T> T shuffle(T x, u32 from, u32 lanes = ALL_LANES) {
     u32 words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &x, sizeof x);
 #pragma unroll
-    for (u32& word : words) word = __shfl_sync(ALL_LANES, word, from);
+    for (u32& word : words) word = __shfl_sync(lanes, word, from);
     memcpy(&x, words, sizeof x);
     return x;
 }

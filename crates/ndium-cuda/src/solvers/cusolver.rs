@@ -7,8 +7,10 @@ use std::sync::Mutex;
 use cudarc::cusolver::sys::{self, cudaDataType, cusolverStatus_t as Status};
 use ndium_core::{Buffer, DType, Error, Result};
 
-use super::job::{Finding, Job, Share};
+use super::job::Job;
 use super::staging::STAGING;
+use super::teams::Share;
+use super::verdict::Finding;
 use crate::Gpu;
 use crate::runtime::libraries::Library;
 use crate::runtime::lock;
@@ -160,7 +162,7 @@ impl Job<'_> {
         drop(place);
         // SAFETY: each matrix has its `info`.
         unsafe {
-            self.launch(STAGING, "report_info", Share::Threads(1), |arguments| {
+            self.launch(STAGING, "report_info", Share::threads(1), |arguments| {
                 arguments.address(info.start()).size(if_positive as usize)
             })
         }

@@ -1,48 +1,66 @@
-//! Dense decompositions: on cuSOLVER, and on our own kernels for small matrices and for what it lacks.
+//! Dense decompositions, on our own kernels and on cuSOLVER. [`teams::Route`] says which take a given batch.
 //!
-//! Every solver copies its input into working storage, which is dense, aligned and in Fortran's order, and
-//! copies its results out. The copies scale by powers of two and look for NaN and infinity. What they, the
-//! factorisations and cuSOLVER's `info` find is gathered on the GPU into four words, the verdict. The host reads
-//! it before it calls one of NVIDIA's libraries, and at the end.
+//! A system that fits in shared memory is solved by one kernel. Otherwise a solver copies its input into working
+//! storage, which is dense, aligned and in Fortran's order, and copies its results out. The copies scale by powers of
+//! two and look for NaN and infinity. What they, the factorisations and cuSOLVER's `info` find is gathered on the GPU
+//! into a few words, the verdict. The host reads it before it calls cuSOLVER, and at the end.
 //!
 //! Each `unsafe` function here has these conditions, beyond those of a valid call: its operands
 //! are live, have at least as many matrices as the job, and have shapes that agree as the mathematics needs.
 
+mod cholesky;
 mod cusolver;
+mod factors;
 mod job;
 mod lu;
+mod pivots;
 mod qr;
 mod routines;
 mod spectral;
 mod staging;
+mod teams;
 mod triangular;
+mod verdict;
 
 pub(crate) use cusolver::Handle;
 use ndium_core::primitive::{Breakdown, Doubt, Outcome, Solver};
 use ndium_core::{Address, Call, Matrices, Report, Result};
 
 use crate::Gpu;
+use factors::Pivoting;
 use job::Job;
+use lu::Goal;
 use spectral::Method;
+use verdict::{Flag, Verdict};
 
 pub unsafe fn run(gpu: &Gpu, solver: Solver, batch: &[usize], call: &Call<'_>) -> Result<Report> {
     let input = |i: usize| Solver::input(call.inputs[i], batch);
     let optional = |i: usize| call.outputs.get(i).map(|output| output.address);
     let (a, first, second) = (input(0), call.outputs[0].address, optional(1).unwrap_or(Address::NOWHERE));
     let (op, dtype) = (call.op, call.inputs[0].dtype);
-    let run = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| Job::run(gpu, op, dtype, a, work);
+    let attempt = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| {
+        let verdict = Verdict::new(gpu)?;
+        let mut job = Job { gpu, op, dtype, count: a.count, verdict: &verdict };
+        job.elements(a.shape)?;
+        work(&mut job).map(|()| verdict)
+    };
+    let run = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| attempt(work)?.outcome(op);
     // SAFETY: the call is valid, so it has the operands that its solver takes, in shapes that agree.
     unsafe {
+        let eliminate = |goal| match attempt(&|job| lu::run(job, goal, Pivoting::Partial, a))? {
+            verdict if verdict.has(Flag::Growth)? => run(&|job| lu::run(job, goal, Pivoting::Complete, a)),
+            verdict => verdict.outcome(op),
+        };
         match solver {
-            Solver::Solve => run(&|job| lu::solve(job, a, input(1), first)),
-            Solver::Inverse => run(&|job| lu::invert(job, a, first)),
-            Solver::Det { .. } => run(&|job| lu::determinants(job, a, first, optional(1))),
+            Solver::Solve => eliminate(Goal::Solutions { sides: Some(input(1)), to: first }),
+            Solver::Inverse => eliminate(Goal::Solutions { sides: None, to: first }),
+            Solver::Det { .. } => eliminate(Goal::Determinants { values: first, logarithms: optional(1) }),
+            Solver::Lu => eliminate(Goal::Factors { to: first, pivots: second }),
             Solver::SolveTriangular(part, form) => {
                 run(&|job| triangular::solve(job, a, part, form, input(1), first))
             }
-            Solver::Lu => run(&|job| lu::factor(job, a, first, second)),
             Solver::LuSolve(form) => run(&|job| lu::solve_again(job, a, input(1), form, input(2), first)),
-            Solver::Cholesky(triangle) => run(&|job| triangular::cholesky(job, a, triangle, first)),
+            Solver::Cholesky(triangle) => run(&|job| cholesky::factor(job, a, triangle, first)),
             Solver::Qr { .. } => run(&|job| qr::factor(job, a, first, second, optional(2))),
             Solver::QrForm { width } => run(&|job| qr::form(job, a, input(1), width, first)),
             Solver::QrApply(form) => run(&|job| qr::apply(job, a, input(1), form, input(2), first)),

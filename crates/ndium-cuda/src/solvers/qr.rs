@@ -1,17 +1,180 @@
 //! Householder QR, plain and with column pivoting, and its `Q`.
 
-use ndium_core::primitive::{Form, Matrices};
-use ndium_core::{Address, Buffer, Result};
+use std::ops::Range;
 
-use super::job::{Finding, Job, NULL, Share, Work, kernels};
+use ndium_core::primitive::{Form, Matrices};
+use ndium_core::{Address, Result};
+use ndium_host::partition::chunks;
+
+use super::job::{Job, NULL, Work};
 use super::routines;
 use super::staging::{Fill, Lines, Rule, Source};
+use super::teams::{Room, Route, Share, kernels};
+use super::verdict::Finding;
 
-const QR: &str = kernels!("qr.cu");
+const QR: &str = kernels!("reflections.cuh", "qr.cu");
 
-/// A team for each of some columns of this length.
-fn by_column(items: usize, rows: usize) -> Share {
-    Share::Teams { items, width: rows / 2 }
+/// A matrix with this many rows to a column has its pivots chosen on its triangular factor.
+const TALL: usize = 4;
+
+/// The columns that a team takes at a time, unless cuSOLVER is to have the matrices.
+fn panel_width(job: &Job<'_>, shape: [usize; 2]) -> Option<usize> {
+    match job.route(shape) {
+        Route::Resident => Some(shape[1].max(1)),
+        Route::Panels(width) => Some(width),
+        Route::Library => None,
+    }
+}
+
+/// Matrices that hold reflections as LAPACK packs them, and a column of taus for each.
+pub struct Reflections {
+    pub packed: Work,
+    taus: Work,
+}
+
+impl Reflections {
+    /// Factors `a`. Given a place for the `order` of the columns, it pivots.
+    pub unsafe fn new(job: &mut Job<'_>, a: Work, order: Option<Address>) -> Result<Reflections> {
+        let shape @ [rows, columns] = a.shape();
+        let this = Reflections { packed: a, taus: job.work(job.dtype, [rows.min(columns), 1])? };
+        // SAFETY: the caller's conditions, and each step has its tau.
+        unsafe {
+            match (order, panel_width(job, shape)) {
+                (None, Some(width)) => this.by_panels(job, width)?,
+                (None, None) => routines::geqrf(job, &this.packed, &this.taus)?,
+                (Some(order), _) if rows < TALL * columns || job.route(shape) == Route::Resident => {
+                    this.pivot(job, order)?
+                }
+                (Some(order), _) => return Reflections::pivot_tall(job, this.packed, order),
+            }
+        }
+        Ok(this)
+    }
+
+    /// A copy of a caller's reflections, whose taus are a row.
+    unsafe fn load(job: &Job<'_>, factors: Matrices, taus: Matrices) -> Result<Reflections> {
+        let (packed, taus) = (Matrices { shape: [factors.shape[0], taus.shape[1]], ..factors }, taus.t());
+        // SAFETY: the caller's conditions.
+        unsafe {
+            Ok(Reflections { packed: job.load(Source::of(packed))?, taus: job.load(Source::of(taus))? })
+        }
+    }
+
+    /// Factors these columns from the diagonal down, in shared memory.
+    unsafe fn factor_panel(&self, job: &Job<'_>, columns: Range<usize>, pivoting: [usize; 2]) -> Result<()> {
+        let panel = self.packed.part(columns.start..self.packed.shape()[0], columns.clone());
+        let share = job.resident(
+            1,
+            panel.shape[0] * panel.shape[1],
+            Room::default().and_matrix(job.dtype, panel.shape),
+        );
+        // SAFETY: the caller's conditions.
+        unsafe {
+            job.launch(QR, "factor_qr", share, |arguments| {
+                arguments.stack(panel).stack(self.taus.part(columns, 0..1)).sizes(pivoting)
+            })
+        }
+    }
+
+    /// Applies these `steps`, or their adjoint, to some `columns` of `x`.
+    unsafe fn reflect(
+        &self,
+        job: &Job<'_>,
+        steps: Range<usize>,
+        form: Form,
+        x: &Work,
+        columns: Range<usize>,
+    ) -> Result<()> {
+        let rows = steps.start..self.packed.shape()[0];
+        let (v, x) = (self.packed.part(rows.clone(), steps.clone()), x.part(rows, columns));
+        let (strips, share) = job.strips(v.shape, x.shape);
+        // SAFETY: the caller's conditions.
+        unsafe {
+            job.launch(QR, "reflect_strips", share, |arguments| {
+                let reflections = arguments.tiles(strips).stack(v).stack(self.taus.part(steps, 0..1));
+                reflections.size((form == Form::Adjoint).into()).stack(x)
+            })
+        }
+    }
+
+    /// Two launches for each panel, which serve all the matrices.
+    unsafe fn by_panels(&self, job: &Job<'_>, width: usize) -> Result<()> {
+        let [rows, columns] = self.packed.shape();
+        // SAFETY: the caller's conditions.
+        chunks(0..columns, width).take_while(|panel| panel.start < rows).try_for_each(|panel| unsafe {
+            self.factor_panel(job, panel.clone(), [NULL.0.addr(); 2])?;
+            self.reflect(
+                job,
+                panel.start..panel.end.min(rows),
+                Form::Adjoint,
+                &self.packed,
+                panel.end..columns,
+            )
+        })
+    }
+
+    /// One launch if the matrices are resident, and otherwise two for each step.
+    unsafe fn pivot(&self, job: &Job<'_>, order: Address) -> Result<()> {
+        let (a, shape @ [rows, columns]) = (self.packed.matrices, self.packed.shape());
+        let lengths = job.take(columns * size_of::<f64>())?;
+        let pivoting = [lengths.start(), order].map(|address| address.0.addr());
+        // SAFETY: the caller's conditions, and each column has its length.
+        unsafe {
+            if job.route(shape) == Route::Resident {
+                return self.factor_panel(job, 0..columns, pivoting);
+            }
+            let step = |name, share, k| {
+                job.launch(QR, name, share, |arguments| {
+                    arguments.stack(a).size(k).stack(self.taus.matrices).sizes(pivoting)
+                })
+            };
+            let steps = rows.min(columns);
+            for k in 0..=steps {
+                step("measure_columns", Share::lines(columns - k, rows + 1 - k), k)?;
+                if k < steps {
+                    step("reflect_longest", Share::teams(1, rows.max(columns)), k)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reflections keep the lengths of columns and the angles between them, so `R` has the pivots of its matrix. That
+    /// leaves no step to a single team whose work grows with the rows.
+    unsafe fn pivot_tall(job: &mut Job<'_>, a: Work, order: Address) -> Result<Reflections> {
+        let n = a.shape()[1];
+        // SAFETY: the caller's conditions, and the order is of the columns of `a`.
+        unsafe {
+            let copy = job.load(Source::of(a.matrices))?;
+            let plain = Reflections::new(job, copy, None)?.packed;
+            let r = job.work(job.dtype, [n, n])?;
+            let upper =
+                Source { fills: [Fill::Zero, Fill::Copy, Fill::Copy], ..Source::of(plain.part(0..n, 0..n)) };
+            job.copy(upper, r.matrices, Finding::Harmless)?;
+            Reflections::new(job, r, Some(order))?;
+            job.take_rows(a.matrices.t(), order, plain.matrices.t())?;
+            Reflections::new(job, plain, None)
+        }
+    }
+
+    /// The first `width` columns of `Q`, which are at least as many as the reflections.
+    pub unsafe fn form(&self, job: &mut Job<'_>, width: usize) -> Result<Work> {
+        let ([rows, _], [steps, _]) = (self.packed.shape(), self.taus.shape());
+        let q = job.work(job.dtype, [rows, width])?;
+        // SAFETY: the caller's conditions.
+        unsafe {
+            let Some(panel) = panel_width(job, [rows, steps]) else {
+                job.copy(Source::of(self.packed.part(0..rows, 0..steps)), q.matrices, Finding::Harmless)?;
+                return routines::ungqr(job, &q, &self.taus).map(|()| q);
+            };
+            job.copy(Source::identity(q.shape()), q.matrices, Finding::Harmless)?;
+            // A reflection leaves the earlier columns of the identity as they are.
+            for first in (0..steps).step_by(panel).rev() {
+                self.reflect(job, first..steps.min(first + panel), Form::Plain, &q, first..width)?;
+            }
+        }
+        Ok(q)
+    }
 }
 
 pub unsafe fn factor(
@@ -24,66 +187,13 @@ pub unsafe fn factor(
     // Scaling a column changes no reflection, but it would change the choice of pivots.
     let (lines, rule) =
         if order.is_some() { (Lines::Whole, Rule::Headroom) } else { (Lines::Columns, Rule::Normalise) };
-    // SAFETY: the caller's conditions, and each step has its tau.
-    unsafe {
-        let (a, scales) = job.load_scaled(Source::of(a), lines, rule)?;
-        let taus = job.work(job.dtype, [a.shape()[0].min(a.shape()[1]), 1])?;
-        if order.is_some() || job.is_small(a.shape()) {
-            step_by_step(job, &a, &taus, order)?;
-        } else {
-            routines::geqrf(job, &a, &taus)?;
-        }
-        let fills = [Fill::Unscaled, Fill::Copy, Fill::Copy];
-        job.store(Source { fills, columns: scales.undone(), ..Source::of(a.matrices) }, to)?;
-        job.store(Source::of(taus.matrices), to_taus)
-    }
-}
-
-/// Two launches for each reflection, which serve all the matrices. The pivots stay on the GPU.
-unsafe fn step_by_step(job: &Job<'_>, a: &Work, taus: &Work, order: Option<Address>) -> Result<()> {
-    let [rows, columns] = a.shape();
-    let buffer = order.map(|_| job.take(columns * size_of::<f64>())).transpose()?;
-    let lengths = buffer.as_ref().map_or(NULL, Buffer::start);
-    // SAFETY: the caller's conditions, and with pivoting each column has its length.
-    unsafe {
-        if let Some(order) = order {
-            job.launch(QR, "measure_columns", by_column(columns, rows), |arguments| {
-                arguments.stack(a.matrices).address(lengths).address(order)
-            })?;
-        }
-        for k in 0..rows.min(columns) {
-            job.launch(QR, "make_reflection", by_column(1, rows.max(columns)), |arguments| {
-                arguments
-                    .stack(a.matrices)
-                    .size(k)
-                    .address(taus.at(0))
-                    .address(lengths)
-                    .address(order.unwrap_or(NULL))
-            })?;
-            job.launch(QR, "reflect_later_columns", by_column(columns - k - 1, rows - k), |arguments| {
-                arguments.stack(a.matrices).size(k).address(taus.at(0)).address(lengths)
-            })?;
-        }
-    }
-    Ok(())
-}
-
-/// The first `steps` reflections, and their taus as a column.
-fn first(steps: usize, factors: Matrices, taus: Matrices) -> [Source; 2] {
-    [Matrices { shape: [factors.shape[0], steps], ..factors }, Matrices { shape: [steps, 1], ..taus.t() }]
-        .map(Source::of)
-}
-
-unsafe fn reflect(job: &Job<'_>, packed: &Work, taus: &Work, form: Form, x: &Work) -> Result<()> {
     // SAFETY: the caller's conditions.
     unsafe {
-        job.launch(QR, "reflect_sides", by_column(x.shape()[1], x.shape()[0]), |arguments| {
-            arguments
-                .stack(packed.matrices)
-                .address(taus.at(0))
-                .size((form == Form::Adjoint).into())
-                .stack(x.matrices)
-        })
+        let (a, scales) = job.load_scaled(Source::of(a), lines, rule)?;
+        let Reflections { packed, taus } = Reflections::new(job, a, order)?;
+        let fills = [Fill::Unscaled, Fill::Copy, Fill::Copy];
+        job.store(Source { fills, columns: scales.undone(), ..Source::of(packed.matrices) }, to)?;
+        job.store(Source::of(taus.matrices), to_taus)
     }
 }
 
@@ -94,18 +204,9 @@ pub unsafe fn form(
     width: usize,
     to: Address,
 ) -> Result<()> {
-    // Later reflections leave the first columns of the identity as they are.
-    let ([packed, taus], shape) = (first(taus.shape[1].min(width), factors, taus), [factors.shape[0], width]);
     // SAFETY: the caller's conditions.
     unsafe {
-        let (q, taus) = (job.work(job.dtype, shape)?, job.load(taus)?);
-        if job.is_small(shape) {
-            job.copy(job.dtype, Source::identity(shape), q.matrices, Finding::Harmless)?;
-            reflect(job, &job.load(packed)?, &taus, Form::Plain, &q)?;
-        } else {
-            job.copy(job.dtype, packed, q.matrices, Finding::NotFinite)?;
-            routines::ungqr(job, &q, &taus)?;
-        }
+        let q = Reflections::load(job, factors, taus)?.form(job, width)?;
         job.store(Source::of(q.matrices), to)
     }
 }
@@ -118,15 +219,20 @@ pub unsafe fn apply(
     b: Matrices,
     to: Address,
 ) -> Result<()> {
-    let [packed, taus] = first(taus.shape[1], factors, taus);
+    let steps = taus.shape[1];
     // SAFETY: the caller's conditions.
     unsafe {
-        let (packed, taus) = (job.load(packed)?, job.load(taus)?);
+        let q = Reflections::load(job, factors, taus)?;
         let (x, scales) = job.load_scaled(Source::of(b), Lines::Columns, Rule::Headroom)?;
-        if job.is_small(packed.shape()) {
-            reflect(job, &packed, &taus, form, &x)?;
-        } else {
-            routines::unmqr(job, &packed, &taus, form, &x)?;
+        match panel_width(job, q.packed.shape()) {
+            None => routines::unmqr(job, &q.packed, &q.taus, form, &x)?,
+            Some(width) => {
+                let mut panels = Vec::from_iter(chunks(0..steps, width));
+                if form == Form::Plain {
+                    panels.reverse();
+                }
+                panels.into_iter().try_for_each(|panel| q.reflect(job, panel, form, &x, 0..b.shape[1]))?;
+            }
         }
         job.store(Source { columns: scales.undone(), ..Source::of(x.matrices) }, to)
     }

@@ -1,15 +1,14 @@
 //! cuSOLVER's routines on working storage, under the names of their complex forms.
 //!
-//! Each first screens the job, unless it says otherwise. The extents of working storage fit 32 bits.
+//! Each first screens the job. The extents of working storage fit 32 bits.
 
-use cudarc::cusolver::sys::{
-    self, cublasFillMode_t, cublasOperation_t, cublasSideMode_t, cusolverEigMode_t, cusolverStatus_t,
-};
+use cudarc::cusolver::sys::{self, cublasFillMode_t, cublasOperation_t, cublasSideMode_t, cusolverEigMode_t};
 use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Kind, Result};
 
 use super::cusolver::{Call, Session, data_type, has};
-use super::job::{Finding, Job, Work};
+use super::job::{Job, Work};
+use super::verdict::Finding;
 
 /// The most rows or columns that `gesvdjBatched` takes.
 pub const LARGEST_JACOBI: usize = 32;
@@ -106,22 +105,6 @@ pub unsafe fn getrf(job: &mut Job<'_>, a: &Work, pivots: &Work) -> Result<()> {
                 cusolverDnXgetrf_bufferSize(m, n, t, a, m, t),
                 cusolverDnXgetrf(m, n, t, a, m, pivots, t)
             )
-        })
-    }
-}
-
-/// The job must have been screened since `x` was loaded.
-pub unsafe fn getrs(job: &Job<'_>, lu: &Work, pivots: &Work, form: Form, x: &Work) -> Result<()> {
-    let ([n, sides], t, form) = (wide(x), data_type(x.dtype), operation(x.dtype, form));
-    // SAFETY: the caller's conditions.
-    unsafe {
-        job.cusolver("getrs", 1, Finding::Rejected, |call| {
-            if call.is_query {
-                return cusolverStatus_t::CUSOLVER_STATUS_SUCCESS;
-            }
-            let Session { handle, options, .. } = call.session;
-            let (lu, pivots, x) = (call.of(lu), call.of(pivots), call.of(x));
-            sys::cusolverDnXgetrs(handle, options, form, n, sides, t, lu, n, pivots, t, x, n, call.info)
         })
     }
 }

@@ -3,9 +3,11 @@
 use ndium_core::primitive::{Matrices, Triangle};
 use ndium_core::{Address, Result};
 
-use super::job::{Finding, Job, Share, Work};
+use super::job::{Job, Work};
 use super::routines;
 use super::staging::{Fill, Lines, Rule, STAGING, Scales, Source};
+use super::teams::Share;
+use super::verdict::Finding;
 
 /// Which of cuSOLVER's algorithms is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,13 +22,15 @@ pub enum Method {
 unsafe fn store_values(job: &Job<'_>, values: &Work, scales: &Scales, to: Address) -> Result<()> {
     let from = Source { columns: scales.undone(), ..Source::of(values.matrices) };
     // SAFETY: the caller's conditions.
-    unsafe { job.copy(values.dtype, from, job.output(to, values.shape()), Finding::TooLarge) }
+    unsafe {
+        Job { dtype: values.dtype, ..*job }.copy(from, job.output(to, values.shape()), Finding::TooLarge)
+    }
 }
 
 /// Copies vectors to the caller. They have unit length, so one that is not finite is the iteration's fault.
 unsafe fn store_vectors(job: &Job<'_>, from: Source, to: Address) -> Result<()> {
     // SAFETY: the caller's conditions.
-    unsafe { job.copy(job.dtype, from, job.output(to, from.stored.shape), Finding::NoConvergence) }
+    unsafe { job.copy(from, job.output(to, from.stored.shape), Finding::NoConvergence) }
 }
 
 pub unsafe fn eigh(
@@ -117,7 +121,7 @@ pub unsafe fn eig(job: &mut Job<'_>, a: Matrices, to: Address, to_vectors: Optio
         if job.dtype == values.dtype {
             return store_vectors(job, Source::of(vectors.matrices), to);
         }
-        job.launch(STAGING, "unpack_eigenvectors", Share::Threads(n * n), |arguments| {
+        job.launch(STAGING, "unpack_eigenvectors", Share::threads(n * n), |arguments| {
             arguments.stack(vectors.matrices).address(values.at(0)).address(to)
         })
     }

@@ -1,9 +1,12 @@
 //! Copies into working storage and out of it, which choose a part, scale it and check it.
 
 use ndium_core::primitive::Matrices;
-use ndium_core::{Address, Buffer, DType, Result};
+use ndium_core::{Address, Buffer, Result};
 
-use super::job::{Finding, Job, NULL, Share, Work, kernels};
+use super::job::{Job, UNREAD, Work};
+use super::teams::{Room, Share, Tiles, kernels};
+use super::verdict::Finding;
+use crate::kernels::WARP;
 use crate::runtime::Arguments;
 
 pub const STAGING: &str = kernels!("staging.cu");
@@ -87,8 +90,7 @@ impl Source {
     }
 
     pub fn identity(shape: [usize; 2]) -> Source {
-        let unread = Matrices { address: NULL, count: 0, step: 0, shape, strides: [0; 2] };
-        Source { fills: [Fill::Zero, Fill::One, Fill::Zero], ..Source::of(unread) }
+        Source { fills: [Fill::Zero, Fill::One, Fill::Zero], ..Source::of(Matrices { shape, ..UNREAD }) }
     }
 }
 
@@ -97,7 +99,7 @@ fn words(a: Matrices) -> [u64; 6] {
     [address.0.addr() as u64, step as u64, down as u64, across as u64, rows as u64, columns as u64]
 }
 
-/// The structures of `matrices.cuh`.
+/// The structures of `matrices.cuh` and `scales.cuh`.
 impl Arguments {
     pub(super) fn stack(self, a: Matrices) -> Arguments {
         self.structure(words(a))
@@ -114,47 +116,85 @@ impl Arguments {
 }
 
 impl Job<'_> {
-    /// The scales that `rule` chooses for `from`, on top of those that it has.
-    pub unsafe fn measure(&self, from: Source, lines: Lines, rule: Rule) -> Result<Scales> {
+    /// The tiles of matrices of this shape, and teams that each hold one with a shift for each of its lines.
+    fn tiled(&self, shape: [usize; 2]) -> (Tiles, Share) {
+        let tiles = Tiles::new(shape, [WARP; 2]);
+        let [rows, columns] = tiles.shape;
+        let room = Room::default().and_matrix(self.dtype, tiles.shape).and(rows + columns, size_of::<i32>());
+        (tiles, Share::teams(tiles.count(), rows * columns / 8).with(room))
+    }
+
+    /// Scales that are still to be measured.
+    fn scales(&self, [rows, columns]: [usize; 2], lines: Lines, rule: Rule) -> Result<Scales> {
         /// Four of these bytes make the kernels' `NO_EXPONENT`.
         const NO_EXPONENT: u8 = 0x80;
-        let [rows, columns] = from.stored.shape;
-        let len = match lines {
+        let lines = match lines {
             Lines::Rows => rows,
             Lines::Columns => columns,
             Lines::Whole => 1,
         };
-        let scales = Scales {
-            exponents: self.take_filled(len * size_of::<[i32; 2]>(), NO_EXPONENT)?,
-            lines: len,
-            rule,
-        };
+        Ok(Scales { exponents: self.take_filled(lines * size_of::<[i32; 2]>(), NO_EXPONENT)?, lines, rule })
+    }
+
+    unsafe fn measure_into(&self, from: Source, [of_rows, of_columns]: [Shifts; 2]) -> Result<()> {
+        let (tiles, share) = self.tiled(from.stored.shape);
         // SAFETY: the caller's conditions, and each line has its exponents.
         unsafe {
-            self.launch(STAGING, "measure_exponents", Share::Threads(rows * columns), |arguments| {
-                arguments.source(from).shifts(scales.applied()).size((lines == Lines::Rows).into())
-            })?;
+            self.launch(STAGING, "measure_exponents", share, |arguments| {
+                arguments.tiles(tiles).source(from).shifts(of_rows).shifts(of_columns)
+            })
         }
-        Ok(scales)
+    }
+
+    /// The scales that `rule` chooses for `from`, on top of those that it has.
+    pub unsafe fn measure(&self, from: Source, lines: Lines, rule: Rule) -> Result<Scales> {
+        let (scales, mut to) = (self.scales(from.stored.shape, lines, rule)?, [Shifts::default(); 2]);
+        to[usize::from(lines != Lines::Rows)] = scales.applied();
+        // SAFETY: the caller's conditions.
+        unsafe { self.measure_into(from, to).map(|()| scales) }
+    }
+
+    /// The scales for the rows and for the columns that bring the largest part in each line into `[1, 2)`.
+    ///
+    /// The CPU finds them only when it sees a need. Here, asking would cost a wait.
+    pub unsafe fn equilibrate(&self, a: Matrices) -> Result<[Scales; 2]> {
+        let (plain, n, scales) =
+            (Source::of(a), a.shape[0], |lines| self.scales(a.shape, lines, Rule::Normalise));
+        let (rows, columns) = (scales(Lines::Rows)?, scales(Lines::Columns)?);
+        // SAFETY: the caller's conditions.
+        unsafe {
+            self.measure_into(plain, [rows.applied(), columns.applied()])?;
+            self.launch(STAGING, "choose_direction", Share::teams(1, n), |arguments| {
+                arguments.shifts(rows.applied()).shifts(columns.applied()).size(n)
+            })?;
+            // If the rows go first, the last pass finds the same for them again.
+            let columns =
+                self.measure(Source { rows: rows.applied(), ..plain }, Lines::Columns, Rule::Normalise)?;
+            let rows =
+                self.measure(Source { columns: columns.applied(), ..plain }, Lines::Rows, Rule::Normalise)?;
+            Ok([rows, columns])
+        }
     }
 
     /// Fills `to`, and reports a matrix that gets NaN or infinity.
-    pub unsafe fn copy(
-        &self,
-        dtype: DType,
-        from: Source,
-        to: Matrices,
-        if_not_finite: Finding,
-    ) -> Result<()> {
+    pub unsafe fn copy(&self, from: Source, to: Matrices, if_not_finite: Finding) -> Result<()> {
+        let (tiles, share) = self.tiled(to.shape);
         // SAFETY: the caller's conditions.
         unsafe {
-            self.launch_for(
-                dtype,
-                STAGING,
-                "copy_matrices",
-                Share::Threads(to.shape[0] * to.shape[1]),
-                |arguments| arguments.source(from).stack(to).size(if_not_finite as usize),
-            )
+            self.launch(STAGING, "copy_matrices", share, |arguments| {
+                arguments.tiles(tiles).source(from).stack(to).size(if_not_finite as usize)
+            })
+        }
+    }
+
+    /// Fills each row of `to` with the row of `from` that `order` names. It has an `i64` for each row of each matrix.
+    pub unsafe fn take_rows(&self, from: Matrices, order: Address, to: Matrices) -> Result<()> {
+        let (tiles, share) = self.tiled(to.shape);
+        // SAFETY: the caller's conditions.
+        unsafe {
+            self.launch(STAGING, "take_rows", share.with(Room::default()), |arguments| {
+                arguments.tiles(tiles).stack(from).address(order).stack(to)
+            })
         }
     }
 
@@ -162,7 +202,7 @@ impl Job<'_> {
     pub unsafe fn load(&self, from: Source) -> Result<Work> {
         let work = self.work(self.dtype, from.stored.shape)?;
         // SAFETY: the caller's conditions.
-        unsafe { self.copy(self.dtype, from, work.matrices, Finding::NotFinite)? };
+        unsafe { self.copy(from, work.matrices, Finding::NotFinite)? };
         Ok(work)
     }
 
@@ -178,14 +218,14 @@ impl Job<'_> {
     /// Copies a result to the caller.
     pub unsafe fn store(&self, from: Source, to: Address) -> Result<()> {
         // SAFETY: the caller's conditions.
-        unsafe { self.copy(self.dtype, from, self.output(to, from.stored.shape), Finding::TooLarge) }
+        unsafe { self.copy(from, self.output(to, from.stored.shape), Finding::TooLarge) }
     }
 
     /// Copies a row of indices for each matrix, and adds `change` to them.
     pub unsafe fn renumber(&self, from: Matrices, change: isize, to: Address) -> Result<()> {
         // SAFETY: the caller's conditions.
         unsafe {
-            self.launch(STAGING, "renumber", Share::Threads(from.shape[1]), |arguments| {
+            self.launch(STAGING, "renumber", Share::threads(from.shape[1]), |arguments| {
                 let from = arguments
                     .address(from.address)
                     .size(from.step as usize)

@@ -1,113 +1,133 @@
-//! Triangular systems, and the Cholesky factorisation.
+//! Triangular systems.
 
-use ndium_core::primitive::{Diagonal, Doubt, Factor, Form, Matrices, Routine, Side, Triangle, Triangular};
+use ndium_core::primitive::{Diagonal, Factor, Form, Matrices, Routine, Side, Storage, Triangle, Triangular};
 use ndium_core::{Address, Result, Scalar};
+use ndium_host::partition::chunks;
 
-use super::job::{Finding, Job, Share, Work, kernels};
-use super::routines;
-use super::staging::{Fill, Lines, Rule, Source};
+use super::job::{Job, Work, part};
+use super::staging::{Fill, Source};
+use super::teams::{Route, Share, kernels};
+use crate::stack::Stack;
 
-const TRIANGULAR: &str = kernels!("triangular.cu");
+const TRIANGULAR: &str = kernels!("elimination.cuh", "triangular.cu");
 
 pub unsafe fn refuse_zero_pivots(job: &Job<'_>, a: &Work) -> Result<()> {
     // SAFETY: the caller's conditions.
     unsafe {
-        job.launch(TRIANGULAR, "refuse_zero_pivots", Share::Threads(a.shape()[0]), |arguments| {
+        job.launch(TRIANGULAR, "refuse_zero_pivots", Share::threads(a.shape()[0]), |arguments| {
             arguments.stack(a.matrices)
         })
     }
 }
 
-/// Overwrites the right sides `x` with the solutions, on our own kernel.
-pub unsafe fn substitute(
+/// That part of some matrices, conjugated if asked.
+fn source((a, conjugated): (Matrices, bool), Triangular { triangle, unit }: Triangular) -> Source {
+    let diagonal = if unit { Fill::One } else { Fill::Copy };
+    let fills = match triangle {
+        Triangle::Lower => [Fill::Copy, diagonal, Fill::Zero],
+        Triangle::Upper => [Fill::Zero, diagonal, Fill::Copy],
+    };
+    Source { fills, conjugated, ..Source::of(a) }
+}
+
+/// Solves with triangles that fit in shared memory. It checks them and the results if it `is_whole` solver.
+unsafe fn in_shared_memory(
     job: &Job<'_>,
-    a: Matrices,
-    part: Triangular,
-    conjugated: bool,
-    x: &Work,
+    a: Source,
+    b: Matrices,
+    to: Matrices,
+    is_whole: bool,
 ) -> Result<()> {
-    let [rows, sides] = x.shape();
+    // Without a right side, the triangles are still checked.
+    let (strips, share) = job.strips(a.stored.shape, [b.shape[0], b.shape[1].max(1)]);
     // SAFETY: the caller's conditions.
     unsafe {
-        job.launch(TRIANGULAR, "substitute", Share::Teams { items: sides, width: rows / 2 }, |arguments| {
-            let part =
-                arguments.stack(a).size((part.triangle == Triangle::Lower).into()).size(part.unit.into());
-            part.size(conjugated.into()).stack(x.matrices)
+        job.launch(TRIANGULAR, "substitute_strips", share, |arguments| {
+            arguments.tiles(strips).source(a).stack(b).stack(to).size(is_whole.into())
         })
     }
 }
 
+/// Overwrites the right sides `x` with the solutions. The matrices are in working storage.
+pub unsafe fn substitute(
+    job: &Job<'_>,
+    (a, conjugated): (Matrices, bool),
+    which: Triangular,
+    x: &Work,
+) -> Result<()> {
+    let [n, sides] = x.shape();
+    let height = match job.route(a.shape) {
+        _ if sides == 0 => return Ok(()),
+        Route::Resident => n,
+        Route::Panels(width) if job.holds([2 * width; 2]) => 2 * width,
+        Route::Panels(width) => width,
+        // SAFETY: the caller's conditions.
+        Route::Library => return unsafe { on_cublas(job, (a, conjugated), which, x) },
+    };
+    let is_lower = which.triangle == Triangle::Lower;
+    for done in chunks(0..n, height) {
+        let (own, rest) = if is_lower {
+            (done.clone(), done.end..n)
+        } else {
+            (n - done.end..n - done.start, 0..n - done.end)
+        };
+        let [diagonal, beside] = [&own, &rest].map(|rows| part(job.dtype, a, rows.clone(), own.clone()));
+        let found = x.part(own, 0..sides);
+        // SAFETY: the caller's conditions, and the parts lie within the matrices.
+        unsafe {
+            in_shared_memory(job, source((diagonal, conjugated), which), found, found, false)?;
+            job.subtract_products([(beside, conjugated), (found, false)], x.part(rest, 0..sides))?;
+        }
+    }
+    Ok(())
+}
+
+unsafe fn on_cublas(
+    job: &Job<'_>,
+    (a, conjugated): (Matrices, bool),
+    which: Triangular,
+    x: &Work,
+) -> Result<()> {
+    let (triangle, diagonal) = (which.triangle, if which.unit { Diagonal::Unit } else { Diagonal::Stored });
+    let routine = match x.shape()[1] {
+        1 => Routine::Trmv { solve: true, storage: Storage::Full, triangle, diagonal },
+        _ => Routine::Trmm { solve: true, side: Side::Left, triangle, diagonal },
+    };
+    let scalars = [1.0, 0.0].map(|value| Scalar::from_f64(job.dtype, value));
+    (0..job.count).try_for_each(|matrix| {
+        let [a, x] = [a, x.matrices].map(|all| Matrices {
+            address: all.address.offset(all.step * (matrix * job.dtype.size()) as isize),
+            count: 1,
+            ..all
+        });
+        let a = Factor { stored: a, transposed: false, conjugated };
+        // SAFETY: the caller's conditions.
+        unsafe { crate::blas::structured(job.gpu, routine, scalars, (a, None), Stack::of(job.dtype, x)) }
+    })
+}
+
 pub unsafe fn solve(
-    job: &mut Job<'_>,
+    job: &Job<'_>,
     a: Matrices,
-    part: Triangular,
+    which: Triangular,
     form: Form,
     b: Matrices,
     to: Address,
 ) -> Result<()> {
-    let (conjugated, diagonal) = (form == Form::Adjoint, if part.unit { Fill::One } else { Fill::Copy });
-    let (triangle, fills) = match (part.triangle == Triangle::Lower) != conjugated {
-        true => (Triangle::Lower, [Fill::Copy, diagonal, Fill::Zero]),
-        false => (Triangle::Upper, [Fill::Zero, diagonal, Fill::Copy]),
-    };
+    let conjugated = form == Form::Adjoint;
+    let triangle =
+        if (which.triangle == Triangle::Lower) != conjugated { Triangle::Lower } else { Triangle::Upper };
+    let which = Triangular { triangle, ..which };
+    let a = source((if conjugated { a.t() } else { a }, conjugated), which);
+    job.elements(b.shape)?;
     // SAFETY: the caller's conditions.
     unsafe {
-        let a = job.load(Source { fills, conjugated, ..Source::of(if conjugated { a.t() } else { a }) })?;
-        let x = job.load(Source::of(b))?;
+        if job.route(a.stored.shape) == Route::Resident {
+            return in_shared_memory(job, a, b, job.output(to, b.shape), true);
+        }
+        let (a, x) = (job.load(a)?, job.load(Source::of(b))?);
         refuse_zero_pivots(job, &a)?;
-        if job.is_small(a.shape()) {
-            substitute(job, a.matrices, Triangular { triangle, ..part }, false, &x)?;
-        } else {
-            job.screen()?;
-            let routine =
-                Routine::Trmm { solve: true, side: Side::Left, triangle, diagonal: Diagonal::Stored };
-            let [alpha, beta] = [1.0, 0.0].map(|value| Scalar::from_f64(job.dtype, value));
-            for matrix in 0..job.count {
-                let [a, c] =
-                    [&a, &x].map(|work| Matrices { address: work.at(matrix), count: 1, ..work.matrices });
-                let (a, c) = (
-                    Factor { stored: a, transposed: false, conjugated: false },
-                    crate::stack::Stack::of(job.dtype, c),
-                );
-                crate::blas::structured(job.gpu, routine, [alpha, beta], (a, None), c)?;
-            }
-        }
+        substitute(job, (a.matrices, false), which, &x)?;
         job.store(Source::of(x.matrices), to)
-    }
-}
-
-pub unsafe fn cholesky(job: &mut Job<'_>, a: Matrices, triangle: Triangle, to: Address) -> Result<()> {
-    // An upper triangle is read as that of conj(A) = L L^H, and then U is the plain transpose of L.
-    let as_lower = |a: Matrices| if triangle == Triangle::Lower { a } else { a.t() };
-    let lower = |a| Source { fills: [Fill::Copy, Fill::Real, Fill::Zero], ..Source::of(a) };
-    let n = a.shape[0];
-    // SAFETY: the caller's conditions.
-    unsafe {
-        // The factor is never larger than the root of the diagonal, so only underflow threatens.
-        let root = job.measure(lower(as_lower(a)), Lines::Whole, Rule::Root)?;
-        let a = Source { rows: root.applied(), columns: root.applied(), ..lower(as_lower(a)) };
-        let l = job.load(a)?;
-        if job.is_small(l.shape()) {
-            job.launch(
-                TRIANGULAR,
-                "factor_cholesky",
-                Share::Teams { items: 1, width: 2 * n },
-                |arguments| arguments.stack(l.matrices),
-            )?;
-        } else {
-            routines::potrf(job, &l)?;
-        }
-        job.launch(TRIANGULAR, "refuse_small_roots", Share::Threads(n), |arguments| {
-            arguments.source(a).stack(l.matrices)
-        })?;
-        for doubt in [Doubt::Pivot, Doubt::Scale] {
-            job.doubting(doubt, |job| {
-                job.launch(TRIANGULAR, "survey_roots", Share::Teams { items: 1, width: n }, |arguments| {
-                    arguments.source(a).stack(l.matrices).size((doubt == Doubt::Pivot).into())
-                })
-            })?;
-        }
-        let factor = Source { rows: root.undone(), ..lower(l.matrices) };
-        job.copy(job.dtype, factor, as_lower(job.output(to, [n, n])), Finding::NotDefinite)
     }
 }

@@ -3,7 +3,7 @@
 use crate::handle::{Handle, Options, generic};
 use crate::lapack::{Type, by, out};
 use crate::operand::{HOST_BYTES, Operand, ask, everywhere, generic_workspace, within};
-use crate::{letter, status, triangle};
+use crate::{status, triangle};
 
 #[unsafe(no_mangle)]
 extern "C" fn cusolverDnXgetrf_bufferSize(
@@ -56,52 +56,6 @@ extern "C" fn cusolverDnXgetrf(
             };
             (0..).zip(rows).for_each(|(k, row)| pivots.set(k, 0, &i64::from(row).to_ne_bytes()));
             info
-        })
-    })
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cusolverDnXgetrs(
-    handle: Option<&Handle>,
-    options: Option<&Options>,
-    form: i32,
-    n: i64,
-    sides: i64,
-    t: i32,
-    a: usize,
-    lda: i64,
-    pivots: usize,
-    t_b: i32,
-    b: usize,
-    ldb: i64,
-    info: usize,
-) -> i32 {
-    status(|| {
-        let (t, form) = (Type::of(&[t, t_b])?, letter(form, b"NTC", "trans is N, T or C")?);
-        let (a, b) = (Operand::matrix(t, a, [n, n], lda)?, Operand::matrix(t, b, [n, sides], ldb)?);
-        let (pivots, none) = (Operand::vector(size_of::<i64>(), pivots, a.rows), Operand::vector(1, 0, 0));
-        generic(handle, options)?.submit([a, pivots, b], none, info, 1, move |[a, pivots, b], _| {
-            let row = |k| i64::from_ne_bytes(pivots.get(k, 0).try_into().expect("a pivot has 8 bytes"));
-            if !(0..a.rows).all(|k| (1..=n).contains(&row(k))) {
-                return -1;
-            }
-            let mut rows: Vec<_> = (0..a.rows).map(|k| row(k) as i32).collect();
-            // SAFETY: the operands have these shapes, and each pivot is a row.
-            unsafe {
-                t.call(
-                    "getrs",
-                    &[
-                        by(&form),
-                        by(&a.rows),
-                        by(&b.columns),
-                        a.start(),
-                        by(&a.lead),
-                        out(&mut rows),
-                        b.start(),
-                        by(&b.lead),
-                    ],
-                )
-            }
         })
     })
 }

@@ -16,7 +16,6 @@ type Solver = fn(&DynRef, &DynRef) -> Result<DynArray>;
 const ELIMINATIONS: [Solver; 2] = [linalg::solve, |a, b| Lu::new(a)?.solve("Lu::solve", Action::Plain, b)];
 
 pub fn solver_doubts(trial: &mut Trial) -> Result<()> {
-    // A GPU has its own kernels for the smaller order, and NVIDIA's for the larger.
     for n in [30, 60] {
         let mut put = |a: &Matrix| place(trial, DType::F64, Form::C, a);
         let point = |i: usize| i as f64 / n as f64;

@@ -9,7 +9,10 @@ use super::cases::place;
 use super::failures::SOLVERS;
 use super::reference::{Matrix, stack, vectors};
 use super::spectra::expect_eigenpairs;
-use super::{Case, solver_cholesky, solver_qr, solver_scaling, solver_singularity};
+use super::{
+    Case, solver_cholesky, solver_doubts, solver_failures, solver_lu, solver_qr, solver_rounded_pivots,
+    solver_scaling, solver_singularity, solver_systems, solver_triangular,
+};
 use crate::checks::runtime::with_settings;
 use crate::compare::elements;
 use crate::trial::{Form, Trial};
@@ -44,16 +47,25 @@ fn solver_round_trips(trial: &mut Trial) -> Result<()> {
     Ok(())
 }
 
-/// With blocks of one warp and a grid of two, every team takes turns.
+/// With blocks of one warp, small matrices go by panels or to NVIDIA's libraries, as large ones otherwise do. With a
+/// grid of two, every team takes turns.
 fn solver_settings(trial: &mut Trial) -> Result<()> {
+    let checks = [
+        solver_systems,
+        solver_triangular,
+        solver_lu,
+        solver_cholesky,
+        solver_qr,
+        solver_scaling,
+        solver_failures,
+        solver_singularity,
+        solver_rounded_pivots,
+        solver_doubts,
+    ];
     with_settings(
         trial,
         |settings| settings.max_block(32).max_grid(2).placement(Placement::Pinned),
-        |trial| {
-            [solver_cholesky, solver_qr, solver_scaling, solver_singularity]
-                .into_iter()
-                .try_for_each(|check| check(trial))
-        },
+        |trial| checks.into_iter().try_for_each(|check| check(trial)),
     )
 }
 
@@ -66,7 +78,7 @@ fn solver_limits(trial: &mut Trial) -> Result<()> {
         trial,
         |settings| settings.pool_cap(Some(1 << 18)),
         |_| {
-            assert!(matches!(det(&[64, 40, 40]), Err(Error::OutOfMemory { .. })));
+            assert!(matches!(det(&[64, 140, 140]), Err(Error::OutOfMemory { .. })));
             Ok(())
         },
     )?;

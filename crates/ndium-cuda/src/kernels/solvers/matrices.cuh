@@ -1,20 +1,50 @@
-// What the solvers' kernels share. Their element type is T, and a matrix has fewer than 2^31 elements.
+// Numbers and matrices, as the solvers' kernels see them. The element type is T, and a matrix has fewer than 2^31 elements.
 
 using Real = decltype(real_part(T{}));
 using Wide = typename Choose<is_complex<T>, Complex<f64>, f64>::Type;
+// It holds the sum of the sizes of an element's parts.
+using Size = typename Choose<is_complex<T>, f64, Real>::Type;
 constexpr bool SINGLE = is<Real, f32>;
 constexpr f64 ULP = SINGLE ? 0x1p-23 : 0x1p-52;
 constexpr i32 TOP_EXPONENT = SINGLE ? 127 : 1023;
 
-template <class X> f64 taxicab(X x) { return f64(fabs(real_part(x))) + fabs(imag_part(x)); }
-template <class X> f64 larger_part(X x) { return fmax(fabs(real_part(x)), fabs(imag_part(x))); }
+template <class X> auto taxicab(X x) {
+    if constexpr (is_complex<X>) return f64(fabs(x.re)) + fabs(x.im);
+    else return fabs(x);
+}
+template <class X> auto larger_part(X x) {
+    if constexpr (is_complex<X>) return fmax(fabs(x.re), fabs(x.im));
+    else return fabs(x);
+}
 inline f64 squared(Wide x) { return real_part(x * conjugate(x)); }
 
-// x 2^twos.
+// c - a b.
+template <class X> X minus_product(X c, X a, X b) {
+    if constexpr (is_complex<X>) return {fma(a.im, b.im, fma(-a.re, b.re, c.re)), fma(-a.im, b.re, fma(-a.re, b.im, c.im))};
+    else return fma(-a, b, c);
+}
+
+// A complex division is too long to repeat at each use.
+template <class X> __noinline__ Complex<X> quotient(Complex<X> a, Complex<X> b) { return divide(a, b); }
+template <class X> X quotient(X a, X b) { return a / b; }
+
+// `ilogb` of a size that is not zero.
+inline i32 binade(f32 size) {
+    const bool is_tiny = size < 0x1p-126f;
+    return (__float_as_int(is_tiny ? size * 0x1p32f : size) >> 23) - (is_tiny ? 127 + 32 : 127);
+}
+inline i32 binade(f64 size) {
+    const bool is_tiny = size < 0x1p-1022;
+    return i32(__double_as_longlong(is_tiny ? size * 0x1p64 : size) >> 52) - (is_tiny ? 1023 + 64 : 1023);
+}
+
+__noinline__ f64 shifted_far(f64 x, i32 twos) { return ldexp(x, twos); }
+
+// x 2^twos, rounded once.
 template <class X> X shifted(X x, i32 twos) {
-    if (twos == 0) return x;
     if constexpr (is_complex<X>) return {shifted(x.re, twos), shifted(x.im, twos)};
-    else return ldexp(f64(x), twos);
+    else if constexpr (is<X, f32>) return abs(twos) < 127 ? x * __int_as_float((127 + twos) << 23) : shifted_far(x, twos);
+    else return abs(twos) < 1023 ? x * __longlong_as_double(i64(1023 + twos) << 52) : shifted_far(x, twos);
 }
 
 template <class X> void swap(X& a, X& b) {
@@ -23,136 +53,83 @@ template <class X> void swap(X& a, X& b) {
     b = first;
 }
 
-struct Matrix {
-    T* start;
-    i64 down, across;
-    u32 rows, columns;
-    T& operator()(u32 i, u32 j) const { return start[i * down + j * across]; }
+// The length of the vector of `element(i)` from `from` up to `to`, whatever the range of its squares.
+template <class Element> f64 length(Team team, u32 from, u32 to, Element element) {
+    f64 largest = 0, squares = 0;
+    for_each_member(i, from, to) largest = fmax(largest, f64(larger_part(element(i))));
+    largest = team.most(largest);
+    if (largest == 0 || !isfinite(largest)) return largest;
+    const i32 twos = binade(largest);
+    for_each_member(i, from, to) squares += squared(shifted(cast<Wide>(element(i)), -twos));
+    return shifted(sqrt(team.sum(squares)), twos);
+}
+
+// A matrix in shared memory or in working storage.
+template <class X> struct Dense {
+    X* start;
+    u32 down, across, rows, columns;
+
+    X& operator()(u32 i, u32 j) const { return start[i * down + j * across]; }
     u32 steps() const { return min(rows, columns); }
+    Dense t() const { return {start, across, down, columns, rows}; }
+    Dense part(u32 i, u32 j, u32 height, u32 width) const { return {&(*this)(i, j), down, across, height, width}; }
+    Dense from(u32 i, u32 j) const { return part(i, j, rows - i, columns - j); }
 };
+using Matrix = Dense<T>;
 
-struct Place { u64 matrix; u32 i, j; };
+// An odd distance between its columns puts the elements of a row in different banks.
+template <class X = T> Dense<X> take_matrix(Room& room, u32 rows, u32 columns) {
+    return {room.take<X>((rows | 1) * columns), 1, rows | 1, rows, columns};
+}
 
+// Equally spaced matrices, with any strides.
 struct Matrices {
     T* start;
     i64 step, down, across;
     u64 rows, columns;
-    Matrix operator[](u64 matrix) const { return {start + i64(matrix) * step, down, across, u32(rows), u32(columns)}; }
 
-    // Where an element is, if they are numbered down the columns.
-    Place place(u64 item) const {
-        const u64 matrix = item / (rows * columns);
-        const u32 within = item - matrix * rows * columns;
-        return {matrix, within % u32(rows), within / u32(rows)};
-    }
+    T& at(u64 matrix, u32 i, u32 j) const { return start[i64(matrix) * step + i * down + j * across]; }
+    bool is_by_rows() const { return rows == 1 || (columns > 1 && magnitude(across) < magnitude(down)); }
+    // For working storage alone.
+    Matrix operator[](u64 matrix) const { return {start + matrix * step, u32(down), u32(across), u32(rows), u32(columns)}; }
 };
 
-// `Finding` in Rust, in its order.
-enum Finding : u64 { REJECTED, NOT_FINITE, SINGULAR, NOT_DEFINITE, NO_CONVERGENCE, TOO_LARGE, HARMLESS };
+// Fills `to` with `element(i, j)`, and tells whether all that this member met were finite.
+template <class Element> bool fill(Team team, Matrix to, bool by_rows, Element element) {
+    bool are_finite = true;
+    team.cover(to.rows, to.columns, by_rows, [&](u32 i, u32 j) {
+        const T x = element(i, j);
+        are_finite &= is_finite(x);
+        to(i, j) = x;
+    });
+    return are_finite;
+}
 
-struct Job {
-    u64 count;
-    // The least `8 * matrix + finding` so far.
-    u64* verdict;
-    // Whether a team is one thread, rather than a block.
-    u64 alone;
+// Writes `element(i, j)` to a matrix of the stack, and reports `finding` if one is not finite.
+template <class Element> void write(Job job, Team team, Matrices to, u64 matrix, Finding finding, Element element) {
+    bool are_finite = true;
+    team.cover(to.rows, to.columns, to.is_by_rows(), [&](u32 i, u32 j) {
+        const T x = element(i, j);
+        are_finite &= is_finite(x);
+        to.at(matrix, i, j) = x;
+    });
+    if (!are_finite) job.report(matrix, finding);
+}
 
-    void report(u64 matrix, Finding finding) const {
-        if (finding != HARMLESS && 8 * matrix + finding < *verdict) atomicMin(verdict, 8 * matrix + finding);
-    }
-};
+// The tiles that cut each of some matrices. Those at the far edges may be smaller.
+struct Tiles {
+    u64 height, width, down, across;
 
-// A candidate for a pivot. Ties go to the first place, and NaN never wins.
-struct Best {
-    f64 size;
-    u32 place;
-    Best or_else(Best other) const { return other.size > size || (other.size == size && other.place < place) ? other : *this; }
-};
+    struct Tile {
+        u64 matrix;
+        u32 top, left, rows, columns;
+        Matrices of(Matrices a) const { return {&a.at(0, top, left), a.step, a.down, a.across, rows, columns}; }
+    };
 
-// The threads that share a matrix or a column. All of them must reach each call, and each is a barrier.
-struct Team {
-    u32 rank, size;
-    explicit Team(Job job) : rank(job.alone ? 0 : threadIdx.x), size(job.alone ? 1 : blockDim.x) {}
-
-    void wait() const {
-        if (size > 1) __syncthreads();
-    }
-
-    // Gives every member the combination of their values.
-    template <class V, class Join> V all(V value, Join join) const {
-        if (size == 1) return value;
-        __shared__ V values[MOST_THREADS];
-        values[rank] = value;
-        for (u32 half = size / 2; half > 0; half /= 2) {
-            __syncthreads();
-            if (rank < half) values[rank] = join(values[rank], values[rank + half]);
-        }
-        __syncthreads();
-        value = values[0];
-        __syncthreads();
-        return value;
-    }
-
-    template <class V> V sum(V value) const { return all(value, [](V a, V b) { return a + b; }); }
-    f64 most(f64 value) const { return all(value, [](f64 a, f64 b) { return fmax(a, b); }); }
-    Best best(Best value) const { return all(value, [](Best a, Best b) { return a.or_else(b); }); }
-};
-
-// Each team of a kernel's `job` takes turns at the items, and each member of a `team` at a range.
-#define for_each_team(i, count)                                                                 \
-    for (u64 i = job.alone ? u64(blockIdx.x) * blockDim.x + threadIdx.x : blockIdx.x; i < (count); \
-         i += u64(gridDim.x) * (job.alone ? blockDim.x : 1))
-#define for_each_member(i, from, to) for (u32 i = (from) + team.rank; i < (to); i += team.size)
-
-// The greatest exponent among some elements, and the least one negated. Zeros have none.
-struct Exponents { i32 most, negated_least; };
-constexpr i32 NO_EXPONENT = i32(0x80808080);
-
-// `Rule` in Rust, in its order.
-enum Rule : u64 { NORMALISE, HEADROOM, ROOT, CENTRE };
-
-// A power of two for each line of each matrix. Without `exponents`, it is 1.
-struct Shifts {
-    Exponents* exponents;
-    u64 step, stride;
-    Rule rule;
-    i64 sign;
-
-    Exponents& at(u64 matrix, u32 line) const { return exponents[matrix * step + line * stride]; }
-
-    i32 operator()(u64 matrix, u32 line) const {
-        if (!exponents) return 0;
-        const auto [most, negated_least] = at(matrix, line);
-        if (most == NO_EXPONENT) return 0;
-        const i32 lift = most < -TOP_EXPONENT / 3 ? -most : 0;
-        switch (rule) {
-            case NORMALISE: return sign * -most;
-            case HEADROOM: return sign * (most >= TOP_EXPONENT - 24 ? -24 : lift);
-            case ROOT: return sign * (lift / 2);
-            default: return sign * (min(most + negated_least, TOP_EXPONENT) / 2 - most);
-        }
-    }
-};
-
-// `Fill` in Rust, in its order.
-enum Fill : u64 { COPY, UNSCALED, ZERO, ONE, REAL, MIRROR };
-
-// Matrices as a solver reads them. Beyond their edges are zeros.
-struct Source {
-    Matrices stored;
-    Fill below, diagonal, above;
-    u64 conjugated;
-    Shifts rows, columns;
-
-    Fill fill(Place p) const { return p.i > p.j ? below : p.i == p.j ? diagonal : above; }
-    i32 twos(Place p) const { return fill(p) == UNSCALED ? 0 : rows(p.matrix, p.i) + columns(p.matrix, p.j); }
-    T operator()(Place p) const { return shifted(unscaled(p), twos(p)); }
-
-    T unscaled(Place p) const {
-        const Fill how = fill(p);
-        if (how == ONE) return cast<T>(1.0);
-        if (how == ZERO || p.i >= stored.rows || p.j >= stored.columns) return {};
-        const T x = how == MIRROR ? stored[p.matrix](p.j, p.i) : stored[p.matrix](p.i, p.j);
-        return how == REAL ? cast<T>(real_part(x)) : (how == MIRROR) != bool(conjugated) ? conjugate(x) : x;
+    u64 count(Job job) const { return job.count * down * across; }
+    Tile find(u64 item, Matrices a) const {
+        const u64 matrix = item / (down * across);
+        const u32 within = item - matrix * down * across, top = within % u32(down) * height, left = within / u32(down) * width;
+        return {matrix, top, left, u32(min(height, a.rows - top)), u32(min(width, a.columns - left))};
     }
 };

@@ -1,92 +1,105 @@
-// Householder reflections H = I - tau v v^H, packed as in LAPACK: v starts with a 1 that is not stored.
+// The QR factorisation and its Q, in working storage.
 
-// The length of x[from..to], whatever the range of its squares.
-inline f64 length(Team team, const T* x, u32 from, u32 to) {
-    f64 largest = 0, squares = 0;
-    for_each_member(i, from, to) largest = fmax(largest, larger_part(x[i]));
-    largest = team.most(largest);
-    if (largest == 0 || !isfinite(largest)) return largest;
-    const i32 twos = ilogb(largest);
-    for_each_member(i, from, to) squares += squared(shifted(cast<Wide>(x[i]), -twos));
-    return shifted(sqrt(team.sum(squares)), twos);
-}
+// What pivoting keeps for each column: the length of what is left of it, and its original number. Without pivoting
+// both are null.
+struct Pivoting {
+    f64* lengths;
+    i64* order;
 
-// Applies to x the reflection whose vector is below element [k, k].
-inline void reflect(Team team, Matrix packed, u32 k, T tau, T* x) {
-    const auto v = [&](u32 i) { return i == k ? cast<T>(1.0) : packed(i, k); };
-    Wide dot{};
-    for_each_member(i, k, packed.rows) dot = dot + cast<Wide>(conjugate(v(i)) * x[i]);
-    const T weight = tau * cast<T>(team.sum(dot));
-    for_each_member(i, k, packed.rows) x[i] = x[i] - v(i) * weight;
-    team.wait();
-}
+    Pivoting of(u64 matrix, u32 columns) const { return order ? Pivoting{lengths + matrix * columns, order + matrix * columns} : *this; }
 
-// Prepares for pivoting. A team takes a column.
-KERNEL measure_columns(Job job, Matrices a, f64* lengths, i64* order) {
-    const Team team(job);
-    for_each_team(item, job.count * a.columns) {
-        const f64 found = length(team, &a[item / a.columns](0, item % a.columns), 0, a.rows);
-        if (team.rank == 0) lengths[item] = found, order[item] = item % a.columns;
+    // Measures column j from row k down. A length that was only corrected at each step would lose its digits.
+    void measure(Team team, Matrix a, u32 k, u32 j) const {
+        if (!order) return;
+        const f64 found = length(team, k, a.rows, [&](u32 i) { return a(i, j); });
+        if (team.rank == 0) lengths[j] = found;
+        if (team.rank == 0 && k == 0) order[j] = j;
     }
-}
 
-// Finds reflection k of each matrix. Given `lengths`, it first brings the longest column to place k.
-KERNEL make_reflection(Job job, Matrices stack, u32 k, T* taus, const f64* lengths, i64* order) {
-    const Team team(job);
+    // Brings the longest column to place k.
+    void choose(Team team, Matrix a, u32 k) const {
+        if (!order) return;
+        Best<f64> best{-1, k};
+        for_each_member(j, k, a.columns) best = best.or_else({lengths[j], j});
+        const u32 column = team.best(best).place;
+        for_each_member(i, 0, a.rows) swap(a(i, k), a(i, column));
+        if (team.rank == 0) swap(order[k], order[column]);
+        team.wait();
+    }
+};
+
+// Factors matrices, or panels of them, that fit in a team's shared memory.
+KERNEL factor_qr(Job job, Matrices stack, Matrices taus, Pivoting all_pivoting) {
+    const Team team(job.bits);
+    Room room(job);
+    const Matrix a = take_matrix(room, stack.rows, stack.columns);
     for_each_team(matrix, job.count) {
-        const Matrix a = stack[matrix];
-        if (lengths) {
-            Best best{-1, k};
-            for_each_member(j, k, a.columns) best = best.or_else({lengths[matrix * a.columns + j], j});
-            best = team.best(best);
-            for_each_member(i, 0, a.rows) swap(a(i, k), a(i, best.place));
-            if (team.rank == 0) swap(order[matrix * a.columns + k], order[matrix * a.columns + best.place]);
+        const Pivoting pivoting = all_pivoting.of(matrix, a.columns);
+        team.wait();
+        fill(team, a, false, stack[matrix]);
+        team.wait();
+        team.share(a.columns, [&](Team part, u32 j) { pivoting.measure(part, a, 0, j); });
+        team.wait();
+#pragma unroll 1
+        for (u32 k = 0; k < a.steps(); k++) {
+            pivoting.choose(team, a, k);
+            const T tau = make_reflection(team, a, k);
+            if (team.rank == 0) taus[matrix](k, 0) = tau;
+            team.share(a.columns - k - 1, [&](Team part, u32 later) {
+                reflect(part, a, k, conjugate(tau), a, k + 1 + later);
+                pivoting.measure(part, a, k + 1, k + 1 + later);
+            });
             team.wait();
         }
-
-        T* x = &a(0, k);
-        f64 tail = 0, squares = 0;
-        const Wide head = cast<Wide>(x[k]);
-        for_each_member(i, k + 1, a.rows) tail = fmax(tail, larger_part(x[i]));
-        tail = team.most(tail);
-        T tau{};
-        if (tail > 0 || imag_part(head) != 0) {
-            // Near 1, neither the squares nor the quotients can leave the range.
-            const i32 twos = max(-2000, min(ilogb(fmax(tail, larger_part(head))), 2000));
-            const auto scaled_at = [&](u32 i) { return shifted(cast<Wide>(x[i]), -twos); };
-            for_each_member(i, k, a.rows) squares += squared(scaled_at(i));
-            const Wide alpha = shifted(head, -twos), beta = cast<Wide>(-copysign(sqrt(team.sum(squares)), real_part(head)));
-            tau = cast<T>(divide(beta - alpha, beta));
-            for_each_member(i, k, a.rows) x[i] = cast<T>(i == k ? shifted(beta, twos) : divide(scaled_at(i), alpha - beta));
-        }
-        if (team.rank == 0) taus[matrix * a.steps() + k] = tau;
+        fill(team, stack[matrix], false, a);
     }
 }
 
-// Applies reflection k to each later column, and measures afresh what is left of it: a length that was
-// only corrected would lose its digits. A team takes a column.
-KERNEL reflect_later_columns(Job job, Matrices stack, u32 k, const T* taus, f64* lengths) {
-    const Team team(job);
-    const u64 later = stack.columns - k - 1;
+// Pivoting on larger matrices takes these two kernels for each step k. This one finishes step k - 1 on each later
+// column, and measures it.
+KERNEL measure_columns(Job job, Matrices stack, u32 k, Matrices taus, Pivoting pivoting) {
+    const Team team(job.bits);
+    const u64 later = stack.columns - k;
     for_each_team(item, job.count * later) {
-        const u64 matrix = item / later, j = k + 1 + item % later;
+        const u64 matrix = item / later;
+        const u32 j = k + item % later;
         const Matrix a = stack[matrix];
-        reflect(team, a, k, conjugate(taus[matrix * a.steps() + k]), &a(0, j));
-        if (!lengths) continue;
-        const f64 found = length(team, &a(0, j), k + 1, a.rows);
-        if (team.rank == 0) lengths[matrix * a.columns + j] = found;
+        if (k > 0) reflect(team, a, k - 1, conjugate(taus[matrix](k - 1, 0)), a, j);
+        pivoting.of(matrix, a.columns).measure(team, a, k, j);
     }
 }
 
-// Multiplies each column of `sides` by Q, which has a reflection for each column of `packed`, or by Q^H.
-KERNEL reflect_sides(Job job, Matrices packed, const T* taus, bool adjoint, Matrices sides) {
-    const Team team(job);
-    for_each_team(item, job.count * sides.columns) {
-        const u64 matrix = item / sides.columns;
-        for (u32 step = 0; step < packed.columns; step++) {
-            const u32 k = adjoint ? step : packed.columns - 1 - step;
-            const T tau = taus[matrix * packed.columns + k];
-            reflect(team, packed[matrix], k, adjoint ? conjugate(tau) : tau, &sides[matrix](0, item % sides.columns));
-        }
+// This one makes the reflection of the longest.
+KERNEL reflect_longest(Job job, Matrices stack, u32 k, Matrices taus, Pivoting pivoting) {
+    const Team team(job.bits);
+    for_each_team(matrix, job.count) {
+        pivoting.of(matrix, stack.columns).choose(team, stack[matrix], k);
+        const T tau = make_reflection(team, stack[matrix], k);
+        if (team.rank == 0) taus[matrix](k, 0) = tau;
+    }
+}
+
+// Multiplies strips of `sides` by the Q that has a reflection for each column of `packed`, or by Q^H.
+KERNEL reflect_strips(Job job, Tiles strips, Matrices packed, Matrices taus, bool adjoint, Matrices sides) {
+    const Team team(job.bits);
+    for_each_team(item, strips.count(job)) {
+        const auto strip = strips.find(item, sides);
+        const Matrix own = strip.of(sides)[strip.matrix];
+        Room room(job);
+        const Matrix v = take_matrix(room, packed.rows, packed.columns), x = take_matrix(room, own.rows, own.columns);
+        team.wait();
+        fill(team, v, false, packed[strip.matrix]);
+        fill(team, x, false, own);
+        team.wait();
+        team.share(x.columns, [&](Team part, u32 j) {
+#pragma unroll 1
+            for (u32 step = 0; step < v.columns; step++) {
+                const u32 k = adjoint ? step : v.columns - 1 - step;
+                const T tau = taus[strip.matrix](k, 0);
+                reflect(part, v, k, adjoint ? conjugate(tau) : tau, x, j);
+            }
+        });
+        team.wait();
+        fill(team, own, false, x);
     }
 }

@@ -1,38 +1,85 @@
-// Into working storage and out again, and the checks on the way.
+// Into working storage and out again, and the checks on the way. A team takes a tile through shared memory, so that
+// each side is walked along its own shorter stride.
 
-// Gathers the exponents of each row, each column or each whole matrix. Those of rows need `by_rows`.
-KERNEL measure_exponents(Job job, Source from, Shifts to, bool by_rows) {
-    for_each(item, job.count * from.stored.rows * from.stored.columns) {
-        const Place p = from.stored.place(item);
-        const f64 size = larger_part(from.unscaled(p));
-        if (size == 0 || !isfinite(size)) continue;
-        const i32 twos = ilogb(size) + from.twos(p);
-        Exponents& line = to.at(p.matrix, by_rows ? p.i : p.j);
-        // A stale value costs only an atomic operation that was not needed.
-        if (twos > line.most) atomicMax(&line.most, twos);
-        if (to.rule == CENTRE && -twos > line.negated_least) atomicMax(&line.negated_least, -twos);
+// A tile of a source before it is scaled, and the shifts of its lines.
+struct Staged {
+    Matrix elements;
+    i32 *rows, *columns;
+
+    Staged(Job job, Team team, const Source& from, Tiles::Tile tile) {
+        Room room(job);
+        elements = take_matrix(room, tile.rows, tile.columns);
+        rows = room.take<i32>(tile.rows), columns = room.take<i32>(tile.columns);
+        const bool is_mirrored = from.fill(tile.top, tile.left) == MIRROR;
+        team.wait();
+        fill(team, elements, from.stored.is_by_rows() != is_mirrored, [&](u32 i, u32 j) {
+            return from.unscaled(tile.matrix, tile.top + i, tile.left + j);
+        });
+        for_each_member(i, 0, tile.rows) rows[i] = from.rows(tile.matrix, tile.top + i);
+        for_each_member(j, 0, tile.columns) columns[j] = from.columns(tile.matrix, tile.left + j);
+        team.wait();
     }
-}
+};
 
-// Forgets the scales of the rows in each matrix whose columns are worse scaled.
-KERNEL keep_worse_direction(Job job, Shifts rows, Shifts columns, u32 n) {
-    const Team team(job);
-    for_each_team(matrix, job.count) {
-        const auto spread = [&](Shifts shifts) {
-            f64 most = -INFINITY, least = INFINITY;
-            for_each_member(k, 0, n) most = fmax(most, f64(shifts(matrix, k))), least = fmin(least, f64(shifts(matrix, k)));
-            return team.most(most) + team.most(-least);
+// Gathers the exponents of the rows, of the columns, or of both. Columns with a stride of 0 are the whole matrix.
+KERNEL measure_exponents(Job job, Tiles tiles, Source from, Shifts of_rows, Shifts of_columns) {
+    const Team team(job.bits);
+    for_each_team(item, tiles.count(job)) {
+        const auto tile = tiles.find(item, from.stored);
+        const Staged staged(job, team, from, tile);
+        const auto measure = [&](Matrix a, const i32* along, const i32* own, Shifts to, u32 first) {
+            const auto publish = [&](u32 line, Exponents found) {
+                Exponents& known = to.at(tile.matrix, line);
+                // A stale value costs only an atomic operation that was not needed.
+                if (found.most > known.most) atomicMax(&known.most, found.most);
+                if (to.rule == CENTRE && found.negated_least > known.negated_least) atomicMax(&known.negated_least, found.negated_least);
+            };
+            Exponents whole = Exponents::none();
+            for_each_member(j, 0, a.columns) {
+                const Exponents found = exponents_of(a, j, [&](u32 i) { return along[i] + own[j]; });
+                if (to.stride) publish(first + j, found);
+                whole = whole.with(found);
+            }
+            if (to.stride) return;
+            whole = team.all(whole, [](Exponents a, Exponents b) { return a.with(b); });
+            if (team.rank == 0) publish(0, whole);
         };
-        if (spread(rows) < spread(columns)) for_each_member(k, 0, n) rows.at(matrix, k).most = NO_EXPONENT;
+        if (of_rows.exponents) measure(staged.elements.t(), staged.columns, staged.rows, of_rows, tile.top);
+        if (of_columns.exponents) measure(staged.elements, staged.rows, staged.columns, of_columns, tile.left);
     }
 }
 
-KERNEL copy_matrices(Job job, Source from, Matrices to, Finding if_not_finite) {
-    for_each(item, job.count * to.rows * to.columns) {
-        const Place p = to.place(item);
-        const T x = from(p);
-        if (!is_finite(x)) job.report(p.matrix, if_not_finite);
-        to[p.matrix](p.i, p.j) = x;
+// Forgets the scales of the rows in each matrix whose columns are to go first.
+KERNEL choose_direction(Job job, Shifts rows, Shifts columns, u32 n) {
+    const Team team(job.bits);
+    for_each_team(matrix, job.count) {
+        const auto of = [=](Shifts shifts) { return [=](u32 k) { return shifts(matrix, k); }; };
+        if (!rows_go_first(job, team, n, of(rows), of(columns))) {
+            for_each_member(k, 0, n) rows.at(matrix, k).most = NO_EXPONENT;
+        }
+    }
+}
+
+KERNEL copy_matrices(Job job, Tiles tiles, Source from, Matrices to, Finding if_not_finite) {
+    const Team team(job.bits);
+    for_each_team(item, tiles.count(job)) {
+        const auto tile = tiles.find(item, to);
+        const Staged staged(job, team, from, tile);
+        write(job, team, tile.of(to), tile.matrix, if_not_finite, [&](u32 i, u32 j) {
+            const bool is_scaled = from.fill(tile.top + i, tile.left + j) != UNSCALED;
+            return shifted(staged.elements(i, j), is_scaled ? staged.rows[i] + staged.columns[j] : 0);
+        });
+    }
+}
+
+// Row i of each matrix of `to` is row `order[i]` of that of `from`.
+KERNEL take_rows(Job job, Tiles tiles, Matrices from, const i64* order, Matrices to) {
+    const Team team(job.bits);
+    for_each_team(item, tiles.count(job)) {
+        const auto tile = tiles.find(item, to);
+        write(job, team, tile.of(to), tile.matrix, HARMLESS, [&](u32 i, u32 j) {
+            return from.at(tile.matrix, order[tile.matrix * to.rows + tile.top + i], tile.left + j);
+        });
     }
 }
 
@@ -56,8 +103,9 @@ KERNEL renumber(Job job, const i64* from, i64 step, i64 stride, u64 len, i64 cha
 KERNEL unpack_eigenvectors(Job job, Matrices packed, const Complex<Real>* values, Complex<Real>* to) {
     const u64 n = packed.rows;
     for_each(item, job.count * n * n) {
-        const auto [matrix, j, i] = packed.place(item);
-        const auto part = [&, matrix = matrix, i = i](u32 column) { return column < n ? real_part(packed[matrix](i, column)) : Real(NAN); };
+        const u64 matrix = item / (n * n);
+        const u32 i = item / n % n, j = item % n;
+        const auto part = [&](u32 column) { return column < n ? real_part(packed[matrix](i, column)) : Real(NAN); };
         const Real side = values[matrix * n + j].im;
         const Complex<Real> z{part(side < 0 ? j - 1 : j), side == 0 ? 0 : side > 0 ? part(j + 1) : -part(j)};
         if (!isfinite(z.re) || !isfinite(z.im)) job.report(matrix, NO_CONVERGENCE);
