@@ -39,6 +39,7 @@ from math import e as e, inf as inf, nan as nan, pi as pi
 
 from ndium import (
     _core,
+    _cuda_interface,
     _dask,
     _info,
     _methods,

@@ -101,10 +101,13 @@ def test_an_unused_capsule_lets_go():
     assert alive() is None
 
 
-def test_an_old_consumer_gets_writable_arrays_alone():
+def test_an_old_consumer_gets_a_copy_of_a_read_only_array():
     assert np.from_dlpack(OldProducer(xp.arange(3))).tolist() == [0, 1, 2]
+    frozen = xp.asarray(b"abc")
+    copy = xp.from_dlpack(OldProducer(frozen))
+    assert (copy.tolist(), xp.may_share_memory(copy, frozen)) == ([97, 98, 99], False)
     with pytest.raises(BufferError, match="read-only"):
-        xp.asarray(b"abc").__dlpack__()
+        frozen.__dlpack__(copy=False)
 
 
 def test_read_only_memory_stays_so():

@@ -90,7 +90,7 @@ mod extension {
         device::{PyDevice, all_devices},
         dtype::{PyDType, float_limits, integer_limits},
         elementwise::{activate, binary, clip, composite, is_close, part, round_to, select, ternary, unary},
-        exchange::{asarray, dlpack::from_dlpack, memory::reinterpret},
+        exchange::{asarray, cuda_interface::address_of, dlpack::from_dlpack, memory::reinterpret},
         operand::result_type,
         pending::guarded,
         tracer::{Tracer, evaluate, trace},

@@ -97,10 +97,15 @@ pub(super) fn copies_of(library: &str) -> impl Iterator<Item = libloading::Libra
 
 /// The major version of CUDA that the started driver supports.
 pub(super) fn driver_major() -> i32 {
+    driver_version() / 1000
+}
+
+/// Its whole version, such as 12050 for 12.5.
+pub(super) fn driver_version() -> i32 {
     let mut version = 0;
     // SAFETY: the driver is loaded. If the call fails, the version stays 0.
     unsafe { sys::cuDriverGetVersion(&raw mut version) };
-    version / 1000
+    version
 }
 
 /// Starts the driver, and returns the number of GPUs.

@@ -1,4 +1,4 @@
-//! Memory for arrays: from the driver's stream-ordered pool, or pinned on the host.
+//! Memory for arrays: from the GPU's [`Pool`], or pinned on the host.
 //!
 //! Either kind is reused as soon as it is released, which is safe because every use is on one stream.
 
@@ -7,10 +7,11 @@ use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cudarc::driver::sys::{self, CUmemPool_attribute as Attribute, CUresult};
+use cudarc::driver::sys::{self, CUresult};
 use ndium_core::{Address, Buffer, Error, Result};
 use ndium_host::cache::cache_limit;
 
+use super::pool::Pool;
 use super::{Failure, Gpu, driver, lock, statistics};
 use crate::Placement;
 
@@ -18,7 +19,7 @@ use crate::Placement;
 const SPARE_PINNED_BYTES: usize = 1 << 28;
 
 pub(super) struct Memory {
-    pool: sys::CUmemoryPool,
+    pub pool: Pool,
     pinned: Mutex<Pinned>,
 }
 
@@ -49,55 +50,29 @@ pub(super) fn pin(bytes: usize) -> Result<Address, Failure> {
 }
 
 impl Memory {
-    /// A pool of our own, so that its settings do not touch another library's.
-    pub fn new(ordinal: usize) -> Result<Memory, Failure> {
-        let mut pool = ptr::null_mut();
-        // SAFETY: all zeros are valid properties, and mean the defaults.
-        unsafe {
-            let mut properties: sys::CUmemPoolProps = std::mem::zeroed();
-            properties.allocType = sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
-            properties.location = sys::CUmemLocation {
-                type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
-                id: ordinal as i32,
-            };
-            driver!(cuMemPoolCreate(&raw mut pool, &raw const properties))?;
-        }
-        Ok(Memory { pool, pinned: Mutex::default() })
-    }
-
-    /// Left alone, a pool gives all its free memory back at each synchronisation.
-    pub fn retain_up_to(&self, cap: Option<usize>) -> Result<(), Failure> {
-        let mut bytes = cap.map_or(u64::MAX, |cap| cap as u64);
-        // SAFETY: this attribute is a 64-bit integer.
-        unsafe {
-            driver!(cuMemPoolSetAttribute(
-                self.pool,
-                Attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
-                (&raw mut bytes).cast()
-            ))
-        }
-    }
-
-    pub fn reserved(&self) -> Result<usize, Failure> {
-        let mut bytes = 0u64;
-        // SAFETY: this attribute is a 64-bit integer.
-        unsafe {
-            driver!(cuMemPoolGetAttribute(
-                self.pool,
-                Attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT,
-                (&raw mut bytes).cast()
-            ))?
-        };
-        Ok(bytes as usize)
+    pub fn new(pool: Pool) -> Memory {
+        Memory { pool, pinned: Mutex::default() }
     }
 }
 
 impl Gpu {
+    /// The number of the GPU that has the memory at `address`, which some other library allocated.
+    pub fn ordinal_at(address: usize) -> Result<usize> {
+        Gpu::slots().map_err(|reason| Error::no_device("cuda", reason))?;
+        let (mut ordinal, which) = (0i32, sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+        // SAFETY: the driver has started, and this attribute is an `int`.
+        unsafe { driver!(cuPointerGetAttribute((&raw mut ordinal).cast(), which, address as u64)) }
+            .map(|()| ordinal as usize)
+            .map_err(|failure| {
+                Error::argument("asarray", format!("no GPU has memory at {address:#x}: {failure}"))
+            })
+    }
+
     pub(crate) fn take(&self, bytes: usize) -> Result<Buffer> {
         if bytes == 0 {
             return Ok(Buffer::EMPTY);
         }
-        let (_bound, settings) = (self.bind()?, self.settings());
+        let settings = self.settings();
         self.note_use(0);
         let out_of_memory = || Error::out_of_memory(bytes, self.device());
         let within_cap = |used: usize| {
@@ -109,13 +84,17 @@ impl Gpu {
             .fetch_update(Relaxed, Relaxed, within_cap)
             .map_err(|_| out_of_memory())?;
 
-        let attempt = || match if settings.placement == Placement::Pinned {
-            self.take_pinned(bytes)
-        } else {
-            self.take_pooled(bytes)
-        } {
-            Err(Failure { status: CUresult::CUDA_ERROR_OUT_OF_MEMORY, .. }) => Ok(None),
-            outcome => outcome.map(Some).map_err(|failure| self.fault(failure)),
+        let attempt = || {
+            let is_pinned = settings.placement == Placement::Pinned;
+            if !is_pinned && let Some(start) = self.memory.pool.recycle(bytes) {
+                return Ok(Some(start));
+            }
+            self.drive(|| {
+                match if is_pinned { self.take_pinned(bytes) } else { self.memory.pool.allocate(bytes) } {
+                    Err(Failure { status: CUresult::CUDA_ERROR_OUT_OF_MEMORY, .. }) => Ok(None),
+                    outcome => outcome.map(Some),
+                }
+            })
         };
         let found = attempt()
             .and_then(|found| if found.is_some() { Ok(found) } else { self.trim().and_then(|()| attempt()) });
@@ -130,13 +109,6 @@ impl Gpu {
                 Err(error)
             }
         }
-    }
-
-    fn take_pooled(&self, bytes: usize) -> Result<Address, Failure> {
-        let mut start = 0;
-        // SAFETY: the pool and the stream are this GPU's.
-        unsafe { driver!(cuMemAllocFromPoolAsync(&raw mut start, bytes, self.memory.pool, self.stream))? };
-        Ok(Address(ptr::without_provenance_mut(start as usize)))
     }
 
     fn take_pinned(&self, bytes: usize) -> Result<Address, Failure> {
@@ -157,13 +129,17 @@ impl Gpu {
     /// These are the address and size of a buffer from [`Gpu::take`], for which no more work will be queued.
     pub(crate) unsafe fn give_back(&self, start: Address, bytes: usize) {
         self.counters.used_bytes.fetch_sub(bytes, Relaxed);
-        // A GPU that has failed takes nothing back, and reports that at its next use.
-        let Ok(_bound) = self.bind() else { return };
         self.note_use(bytes);
         let mut pinned = lock(&self.memory.pinned);
         match pinned.live.remove(&start.0.addr()) {
-            // SAFETY: the caller's conditions.
-            None => drop(unsafe { driver!(cuMemFreeAsync(raw(start), self.stream)) }),
+            None => {
+                drop(pinned);
+                // SAFETY: the caller's conditions, and the block is not a pinned one.
+                if unsafe { self.memory.pool.shelve(start, bytes) } {
+                    // A GPU that has failed takes nothing back, and reports that at its next use.
+                    let _ = self.drive(|| self.memory.pool.tidy());
+                }
+            }
             Some(size) => {
                 pinned.spare.push((start, size));
                 let is_too_much = pinned.spare.len() > 256
@@ -199,8 +175,7 @@ impl Gpu {
 
     pub(super) fn give_up_spare(&self) -> Result<()> {
         self.free_spare_pinned()?;
-        // SAFETY: the pool is this GPU's.
-        self.drive(|| unsafe { driver!(cuMemPoolTrimTo(self.memory.pool, 0)) })
+        self.drive(|| self.memory.pool.empty())
     }
 
     /// A new buffer in which every byte is `value`.

@@ -9,6 +9,7 @@ mod idle;
 mod launch;
 pub(crate) mod libraries;
 mod memory;
+mod pool;
 mod statistics;
 mod streams;
 mod transfer;
@@ -215,7 +216,7 @@ impl Gpu {
                 this: OnceLock::new(),
                 settings: Mutex::new(*FROM_ENV),
                 counters: Default::default(),
-                memory: memory::Memory::new(ordinal)?,
+                memory: memory::Memory::new(pool::Pool::new(handle, ordinal, stream)?),
                 idleness: Default::default(),
                 staging: Default::default(),
                 kernels: Default::default(),
@@ -270,7 +271,7 @@ impl Gpu {
     pub fn configure(&self, settings: Settings) -> Result<()> {
         settings.check()?;
         let _bound = self.bind()?;
-        self.memory.retain_up_to(settings.pool_cap).map_err(|failure| self.fault(failure))?;
+        self.memory.pool.retain_up_to(settings.pool_cap).map_err(|failure| self.fault(failure))?;
         *lock(&self.settings) = settings;
         Ok(())
     }

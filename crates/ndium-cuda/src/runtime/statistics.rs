@@ -33,7 +33,7 @@ macro_rules! statistics {
         impl Gpu {
             /// What the GPU has done, and holds.
             pub fn statistics(&self) -> Result<Statistics> {
-                let reserved_bytes = self.drive(|| self.memory.reserved())?;
+                let reserved_bytes = self.drive(|| self.memory.pool.reserved())?;
                 Ok(Statistics { $($name: self.counters.$name.load(Ordering::Relaxed),)+ reserved_bytes })
             }
         }

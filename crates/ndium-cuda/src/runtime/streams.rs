@@ -6,7 +6,10 @@ use cudarc::driver::sys;
 use ndium_core::Result;
 use ndium_host::interrupt;
 
-use super::{Failure, Gpu, driver};
+use super::{Failure, Gpu, driver, libraries};
+
+/// From this release, an event can stand for all the work of a context, and a whole context can wait for one.
+const CONTEXT_EVENTS: i32 = 12050;
 
 /// A point in a stream. The driver keeps it for as long as anything waits for it.
 pub(super) struct Event(sys::CUevent);
@@ -66,6 +69,44 @@ impl Gpu {
     pub fn wait_for_every_stream(&self) -> Result<()> {
         // SAFETY: the context is bound.
         self.drive(|| unsafe { driver!(cuCtxSynchronize()) })
+    }
+
+    /// Makes this GPU's later work wait for all that any library has given it. It is false if the driver is too old.
+    pub fn follow_every_stream(&self) -> Result<bool> {
+        // SAFETY: the driver has the call, and the event and the stream are of this context.
+        self.with_context_event(|event| unsafe {
+            driver!(cuCtxRecordEvent(self.context, event.0))?;
+            driver!(cuStreamWaitEvent(self.stream, event.0, 0))
+        })
+    }
+
+    /// Makes every library's later work on this GPU wait for all of ndium's. It is false if the driver is too old.
+    pub fn precede_every_stream(&self) -> Result<bool> {
+        // SAFETY: the driver has the call, and the event and the stream are of this context.
+        self.with_context_event(|event| unsafe {
+            event.record(self.stream)?;
+            driver!(cuCtxWaitEvent(self.context, event.0))
+        })
+    }
+
+    fn with_context_event(&self, order: impl FnOnce(&Event) -> Result<(), Failure>) -> Result<bool> {
+        if libraries::driver_version() < CONTEXT_EVENTS {
+            return Ok(false);
+        }
+        self.drive(|| order(&Event::new()?)).map(|()| true)
+    }
+
+    /// Makes this GPU's later work wait for all that `stream` has been given.
+    ///
+    /// # Safety
+    /// `stream` is the handle of a stream of this GPU, or 1 or 2 for CUDA's default streams.
+    pub unsafe fn follow(&self, stream: usize) -> Result<()> {
+        // SAFETY: the caller's conditions.
+        self.drive(|| unsafe {
+            let event = Event::new()?;
+            event.record(ptr::without_provenance_mut(stream))?;
+            driver!(cuStreamWaitEvent(self.stream, event.0, 0))
+        })
     }
 
     /// Makes what `stream` of GPU `other` is given from now on wait for all that this GPU has been given.

@@ -1,7 +1,7 @@
 //! DLPack, both ways, in its versioned form and the older one.
 //!
-//! On a GPU, the consumer names its stream, and the producer orders that after its own work. Nothing orders the
-//! end of a loan, so either side waits there, before memory that a kernel may still be using is reused.
+//! On a GPU, the consumer names its stream, and the producer orders that after its own work. [`loans`] orders
+//! the end of a loan.
 
 use std::ffi::CStr;
 use std::{ptr, slice};
@@ -19,6 +19,7 @@ use pyo3::types::PyDict;
 use super::dlpack_abi::{
     CUDA, CUDA_MANAGED, HOST, IS_COPIED, Legacy, Managed, PINNED_HOST, READ_ONLY, Tensor, VERSION, Versioned,
 };
+use super::loans::{self, Borrowed};
 use super::memory::Foreign;
 use super::{Origin, moved};
 use crate::array::{Array, AsArray};
@@ -80,23 +81,25 @@ pub unsafe fn export<'py>(py: Python<'py>, x: &Array, request: Request) -> Resul
             return value_error(format!("__dlpack__: {stream} is not a CUDA stream; the default is 1"));
         }
     };
+    // Before 1.0, a tensor cannot be marked as read-only, so its consumer gets a copy that it may write.
+    let is_versioned = matches!(request.max_version, Some((1.., _)));
+    let would_be_unprotected = !is_versioned && !x.is_writable();
     let (x, flags) = match request.copy {
         Some(false) if device != x.device() => return refuse("__dlpack__: a copy is needed, but copy=False"),
         _ if device != x.device() => (moved(py, x.clone(), device)?, IS_COPIED),
-        Some(true) => (x.copied(py)?, IS_COPIED),
+        Some(false) if would_be_unprotected => {
+            return refuse(
+                "__dlpack__: DLPack before 1.0 cannot mark the array as read-only, and copy=False",
+            );
+        }
+        copy if copy == Some(true) || would_be_unprotected => (x.copied(py)?, IS_COPIED),
         _ => (x.clone(), if x.is_writable() { 0 } else { READ_ONLY }),
     };
     if let Some((gpu, stream)) = consumer {
         // SAFETY: the handle must be a live stream of this GPU. The caller vouches for that, or it is the default one.
         unsafe { gpu.precede(gpu, stream)? };
     }
-    match request.max_version {
-        Some((1.., _)) => lend::<Versioned>(py, x, flags),
-        _ if flags == READ_ONLY => {
-            refuse("__dlpack__: DLPack before 1.0 cannot mark the array as read-only; pass a copy")
-        }
-        _ => lend::<Legacy>(py, x, flags),
-    }
+    if is_versioned { lend::<Versioned>(py, x, flags) } else { lend::<Legacy>(py, x, flags) }
 }
 
 /// A lent tensor, first, and what it points to.
@@ -112,8 +115,7 @@ fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_
     unsafe extern "C" fn delete<M>(managed: *mut M) {
         // SAFETY: `managed` is the first field of the box that `lend` leaked, and DLPack calls a deleter once.
         let lent = unsafe { Box::from_raw(managed.cast::<Lent<M>>()) };
-        // A failure stays with the GPU, and is reported at its next use.
-        _ = Gpu::of(lent.array.device()).map(Gpu::wait_for_every_stream);
+        loans::reclaim(lent.array.device());
     }
 
     /// A consumer renames the capsule when it takes the tensor. If none has, the tensor is still ours.
@@ -153,8 +155,8 @@ fn lend<M: Managed>(py: Python<'_>, array: Array, flags: u64) -> Result<Bound<'_
     }
 }
 
-/// A tensor that has been taken from its capsule, and the device that uses it.
-struct Taken<M: Managed>(*mut M, Device);
+/// A tensor that has been taken from its capsule.
+struct Taken<M: Managed>(*mut M);
 
 // SAFETY: DLPack lets any thread call a deleter.
 unsafe impl<M: Managed> Send for Taken<M> {}
@@ -163,8 +165,6 @@ unsafe impl<M: Managed> Sync for Taken<M> {}
 
 impl<M: Managed> Drop for Taken<M> {
     fn drop(&mut self) {
-        // A failure stays with the GPU, and is reported at its next use.
-        _ = ndium_host::interrupt::uninterrupted(|| self.1.synchronize());
         // SAFETY: the tensor is ours to delete, once. A deleter may need Python, so none runs after its end.
         Python::try_attach(|_| unsafe { (*self.0).deleter().map(|delete| delete(self.0)) });
     }
@@ -176,14 +176,15 @@ fn take<M: Managed>(capsule: &Bound<'_, PyAny>) -> Option<Result<(Array, Origin)
     // SAFETY: a capsule of this name holds such a tensor, and renaming it makes the tensor ours.
     unsafe {
         (ffi::PyCapsule_IsValid(capsule.as_ptr(), fresh) != 0).then(|| {
-            let mut taken = Taken(ffi::PyCapsule_GetPointer(capsule.as_ptr(), fresh).cast::<M>(), CPU);
+            let taken = Taken(ffi::PyCapsule_GetPointer(capsule.as_ptr(), fresh).cast::<M>());
             ffi::PyCapsule_SetName(capsule.as_ptr(), used);
             let Some((tensor, flags)) = (*taken.0).contents() else {
                 return refuse("the tensor is of a later DLPack version than 1");
             };
             let described = describe(tensor, flags)?;
-            taken.1 = described.device;
-            let (array, origin) = described.adopt(capsule.py(), taken)?;
+            let is_managed = <(i32, i32)>::from(tensor.device).0 == CUDA_MANAGED;
+            let borrowed = Borrowed { device: described.device, is_managed };
+            let (array, origin) = described.adopt(capsule.py(), (borrowed, taken))?;
             Ok((array, if flags & IS_COPIED != 0 { Origin::Copied } else { origin }))
         })
     }

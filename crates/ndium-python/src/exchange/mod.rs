@@ -1,8 +1,10 @@
 //! Arrays from, and for, the rest of Python.
 
 pub mod buffer;
+pub mod cuda_interface;
 pub mod dlpack;
 mod dlpack_abi;
+mod loans;
 pub mod memory;
 pub mod nested;
 mod owner;
@@ -68,6 +70,8 @@ fn import_foreign(object: &Object<'_>) -> Result<Option<(Array, Origin)>> {
         Ok(None)
     } else if object.hasattr(intern!(py, "__dlpack__"))? {
         dlpack::import(object, None, None).map(Some)
+    } else if let Some(interface) = object.getattr_opt(intern!(py, "__cuda_array_interface__"))? {
+        cuda_interface::import(object, &interface).map(Some)
     } else if object.hasattr(intern!(py, "__array__"))? {
         buffer::import(&object.call_method0(intern!(py, "__array__"))?).map(Some)
     } else {

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::memory::space;
 use crate::pool::Pool;
 use crate::settings::Settings;
-use crate::stream::{Backlog, Event, Stream};
+use crate::stream::{Backlog, Event, Mark, Stream};
 
 /// What the API's opaque pointers hold. None is used twice, so a stale one is an error.
 pub type Handle = usize;
@@ -33,6 +33,8 @@ pub struct Gpu {
     pub retained: usize,
     /// The fault that ruined its context.
     pub fault: Option<Error>,
+    /// What `cuCtxWaitEvent` has made its new streams wait for.
+    pub barriers: Vec<Mark>,
 }
 
 pub struct Module {
@@ -58,6 +60,7 @@ pub struct Lease {
 pub struct Driver {
     pub gpus: Vec<Gpu>,
     pub memory_size: usize,
+    pub has_pools: bool,
     pub order: Order,
     pub streams: BTreeMap<Handle, Stream>,
     pub backlog: Backlog,
@@ -71,15 +74,16 @@ pub struct Driver {
 
 impl Driver {
     pub fn new(settings: Settings) -> Result<Self> {
-        let Settings { architectures, memory, order } = settings;
+        let Settings { architectures, memory, has_pools, order } = settings;
         Error::NoDevice.unless(!architectures.is_empty())?;
         Ok(Self {
             pools: (0..architectures.len()).map(|gpu| (FIRST_POOL + gpu, Pool::new(gpu, 0))).collect(),
             gpus: architectures
                 .into_iter()
-                .map(|architecture| Gpu { architecture, retained: 0, fault: None })
+                .map(|architecture| Gpu { architecture, retained: 0, fault: None, barriers: Vec::new() })
                 .collect(),
             memory_size: memory,
+            has_pools,
             order,
             streams: BTreeMap::new(),
             backlog: Backlog::default(),

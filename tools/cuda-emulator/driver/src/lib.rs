@@ -2,6 +2,7 @@
 
 #[allow(unsafe_code)]
 mod api;
+mod counts;
 mod driver;
 mod error;
 #[allow(unsafe_code)]

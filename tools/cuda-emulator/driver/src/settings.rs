@@ -1,5 +1,7 @@
 //! The environment variables that describe the emulated machine. `cuInit` reads them once.
 
+use std::sync::OnceLock;
+
 use ptx::Order;
 
 use crate::error::{Error, Result};
@@ -9,6 +11,7 @@ pub struct Settings {
     pub architectures: Vec<u32>,
     /// The bytes of memory on each GPU.
     pub memory: usize,
+    pub has_pools: bool,
     pub order: Order,
 }
 
@@ -17,6 +20,12 @@ fn read<T>(name: &str, default: &str, parse: impl Fn(&str) -> Option<T>) -> Resu
     parse(&text).ok_or_else(|| {
         Error::InvalidValue.because(format!("{name} is `{text}`, and should be like `{default}`"))
     })
+}
+
+/// The release of CUDA that the driver claims to be of. It may be asked before `cuInit`.
+pub fn version() -> Result<i32> {
+    static VERSION: OnceLock<Result<i32>> = OnceLock::new();
+    *VERSION.get_or_init(|| read("CUDA_EMULATOR_VERSION", "13000", |text| text.parse().ok()))
 }
 
 impl Settings {
@@ -28,6 +37,9 @@ impl Settings {
             })?,
             memory: read("CUDA_EMULATOR_MEMORY_MIB", "4096", |text| {
                 text.parse::<usize>().ok()?.checked_mul(1 << 20)
+            })?,
+            has_pools: read("CUDA_EMULATOR_POOLS", "1", |text| {
+                ["0", "1"].contains(&text).then(|| text == "1")
             })?,
             order: read("CUDA_EMULATOR_ORDER", "forward", |text| match text {
                 "forward" => Some(Order::Forward),

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::ThreadId;
 use std::time::Instant;
 
+use crate::counts::counts;
 use crate::driver::{Driver, Handle};
 use crate::error::{Error, Result};
 
@@ -62,6 +63,7 @@ impl Driver {
         let handle = self.new_handle();
         self.streams
             .insert(handle, Stream { gpu, kind, queue: VecDeque::new(), finished: 0, destroyed: false });
+        self.gpus[gpu].barriers.clone().into_iter().for_each(|mark| self.wait(handle, mark));
         handle
     }
 
@@ -159,6 +161,7 @@ impl Driver {
 
     /// Waits on the host for a point in one of the streams of `gpu`.
     pub fn finish(&mut self, gpu: usize, mark: Mark) -> Result {
+        counts().waits += 1;
         self.run_to(mark);
         self.release_idle_memory(gpu);
         self.healthy(gpu)
@@ -169,10 +172,24 @@ impl Driver {
         self.finish(self.streams[&stream].gpu, self.end(stream))
     }
 
-    pub fn synchronize(&mut self, gpu: usize) -> Result {
+    /// The point after all the work given so far to each stream of a GPU.
+    pub fn ends(&self, gpu: usize) -> Vec<Mark> {
         // The newest stream goes first, since the order of creation is the one a faulty program most likely expects.
         let streams = self.streams.iter().rev().filter(|(_, stream)| stream.gpu == gpu);
-        for mark in streams.map(|(&stream, _)| self.end(stream)).collect::<Vec<_>>() {
+        streams.map(|(&stream, _)| self.end(stream)).collect()
+    }
+
+    /// Makes every stream of a GPU wait for `mark`, with those that are yet to be created.
+    pub fn wait_everywhere(&mut self, gpu: usize, mark: Mark) {
+        self.ends(gpu).into_iter().for_each(|end| self.wait(end.stream, mark));
+        let mut barriers = std::mem::take(&mut self.gpus[gpu].barriers);
+        barriers.retain(|&earlier| !self.reached(earlier));
+        self.gpus[gpu].barriers = [barriers, vec![mark]].concat();
+    }
+
+    pub fn synchronize(&mut self, gpu: usize) -> Result {
+        counts().waits += 1;
+        for mark in self.ends(gpu) {
             self.run_to(mark);
         }
         self.release_idle_memory(gpu);

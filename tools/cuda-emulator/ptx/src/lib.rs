@@ -11,7 +11,7 @@ mod tokens;
 
 pub use kernel::Kernel;
 pub use module::{Loader, Module};
-pub use run::{Fault, FaultKind, GlobalMemory, Launch, Order, Region};
+pub use run::{Fault, FaultKind, GlobalMemory, Launch, Order, Region, Work};
 
 /// Why some PTX cannot be decoded.
 type Result<T> = std::result::Result<T, String>;

@@ -83,7 +83,7 @@ fn speed() {
     const N: usize = 1 << 22;
     let gpu = Gpu::new();
     let (x, y) = (gpu.upload(&vec![0.5f32; N]), gpu.upload(&vec![1f32; N]));
-    let instructions = extension::<extern "C" fn() -> u64>("cuemuInstructionCount");
+    let instructions = || crate::counts::counts()[4];
     for (name, body, blocks, launches) in [
         ("axpy", "y[i] += 2 * x[i];", N / 256, 1),
         ("exp", "y[i] = expf(x[i]);", N / 256, 1),

@@ -160,3 +160,25 @@ fn a_callback_runs_in_stream_order_with_checked_memory() {
         assert_eq!(gpu.synchronize(), fault);
     }
 }
+
+#[test]
+fn an_event_can_stand_for_a_whole_context_or_hold_one_back() {
+    let gpu = Gpu::new();
+    let (x, event) = (gpu.upload(&[0u8]), unsafe { get(|out| cuEventCreate(out, 2)) });
+    ok(gpu.synchronize());
+    unsafe {
+        let other = get(|out| cuStreamCreate(out, 1));
+        ok(cuMemsetD8Async(x, 1, 1, other));
+        assert_eq!(gpu.download::<u8>(x, 1), [0]);
+        ok(cuCtxRecordEvent(gpu.context, event));
+        ok(cuStreamWaitEvent(gpu.stream, event, 0));
+        assert_eq!(gpu.download::<u8>(x, 1), [1]);
+
+        ok(cuMemsetD8Async(x, 2, 1, other));
+        ok(cuEventRecord(event, other));
+        ok(cuCtxWaitEvent(gpu.context, event));
+        let (mut value, later) = (0u8, get(|out| cuStreamCreate(out, 1)));
+        ok(cuMemcpyDtoHAsync_v2((&raw mut value).cast(), x, 1, later));
+        assert_eq!(value, 2);
+    }
+}

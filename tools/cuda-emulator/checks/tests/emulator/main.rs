@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod cooperation;
+mod counts;
 mod driver;
 mod faults;
 mod gpu;

@@ -2,6 +2,7 @@
 //! copy to pageable memory has written it. With pinned memory, neither holds until the stream gets there.
 
 use super::{Status, call};
+use crate::counts::counts;
 use crate::driver::{Driver, Handle};
 use crate::error::{Error, Result};
 use crate::memory::space;
@@ -81,7 +82,9 @@ unsafe extern "C" fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: u64, size: usize, s
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, size: usize, stream: Handle) -> Status {
-    transfer(stream, size, |driver, stream| copy(driver, stream, to, from, size))
+    transfer(stream, size, |driver, stream| {
+        copy(driver, stream, to, from, size).map(|()| counts().add_launch(size, size))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -108,6 +111,7 @@ extern "C" fn cuMemcpyPeerAsync(
 extern "C" fn cuMemsetD8Async(to: u64, byte: u8, size: usize, stream: Handle) -> Status {
     transfer(stream, size, |driver, stream| {
         let gpu = check(to, size).and(driver.current())?;
+        counts().add_launch(0, size);
         driver.enqueue(stream, 0, move || {
             // SAFETY: `translate` checked the range.
             unsafe { space().translate(Some(gpu), to, size)?.write_bytes(byte, size) };

@@ -69,17 +69,18 @@ extern "C" fn cuDeviceGetAttribute(value: Out<u32>, attribute: u32, device: i32)
             13 | 36 => 1_000_000,   // Clock rates.
             16 => 4,                // Multiprocessors: few, so that grids sized by them are quick to run.
             17 | 18 | 20 | 32 | 33 | 50 | 83 | 88 | 95 => 0, // No time limit, ECC, managed memory and the like.
-            19 | 31 | 41 | 115 => 1, // Mapped host memory, concurrent kernels, unified addressing, pools.
-            34 => device as u32,     // PCI device.
-            37 => 256,               // Memory bus width.
-            38 => 4 << 20,           // L2 cache.
+            19 | 31 | 41 => 1, // Mapped host memory, concurrent kernels, unified addressing.
+            34 => device as u32, // PCI device.
+            37 => 256,         // Memory bus width.
+            38 => 4 << 20,     // L2 cache.
             39 => 2048 >> u32::from(turing), // Threads of a multiprocessor.
-            40 => 2,                 // Copy engines.
+            40 => 2,           // Copy engines.
             75 => architecture / 10,
             76 => architecture % 10,
             81 => max_shared(architecture) as u32 + if turing { 0 } else { 1024 },
             97 => max_shared(architecture) as u32,
             106 => 32 >> u32::from(turing), // Blocks of a multiprocessor.
+            115 => driver.has_pools.into(),
             _ => {
                 return Err(
                     Error::InvalidValue.because(format!("device attribute {attribute} is not emulated"))

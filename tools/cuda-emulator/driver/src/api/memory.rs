@@ -61,6 +61,7 @@ extern "C" fn cuMemFree_v2(address: u64) -> Status {
 }
 
 fn allocate_async(driver: &mut Driver, size: usize, pool: Handle, stream: Handle) -> Result<u64> {
+    Error::NotSupported.unless(driver.has_pools)?;
     let stream = driver.stream(stream)?;
     if size == 0 {
         return Ok(0);
@@ -93,6 +94,7 @@ extern "C" fn cuMemAllocAsync(address: Out<u64>, size: usize, stream: Handle) ->
 #[unsafe(no_mangle)]
 extern "C" fn cuMemFreeAsync(address: u64, stream: Handle) -> Status {
     call(|driver| {
+        Error::NotSupported.unless(driver.has_pools)?;
         let stream = driver.stream(stream)?;
         if address != 0 {
             let lease = driver.end_lease(address)?;
@@ -107,12 +109,15 @@ extern "C" fn cuMemFreeAsync(address: u64, stream: Handle) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDeviceGetDefaultMemPool(pool: Out<Handle>, device: i32) -> Status {
-    answer(pool, |driver| Ok(FIRST_POOL + driver.device(device)?))
+    answer(pool, |driver| {
+        Error::NotSupported.unless(driver.has_pools).and(Ok(FIRST_POOL + driver.device(device)?))
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemPoolCreate(pool: Out<Handle>, properties: Option<&PoolProperties>) -> Status {
     answer(pool, |driver| {
+        Error::NotSupported.unless(driver.has_pools)?;
         let p = properties.ok_or(Error::InvalidValue)?;
         let zeroed = p.security_attributes == 0 && p.reserved == [0; 54];
         Error::InvalidValue

@@ -14,9 +14,10 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use crate::counts::counts;
 use crate::driver::Driver;
 use crate::error::{self, Error, Result};
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 
 /// A `CUresult`.
 type Status = u32;
@@ -37,6 +38,7 @@ fn status(result: Result) -> Status {
 fn call(body: impl FnOnce(&mut Driver) -> Result) -> Status {
     match DRIVER.get() {
         Some(Ok(driver)) if !FORKED.load(Ordering::Relaxed) => {
+            counts().calls += 1;
             status(body(&mut driver.lock().unwrap_or_else(PoisonError::into_inner)))
         }
         _ => Error::NotInitialized as Status,
@@ -74,7 +76,7 @@ extern "C" fn cuInit(flags: u32) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuDriverGetVersion(version: Out<i32>) -> Status {
-    status(put(version, 13000))
+    status(settings::version().and_then(|found| put(version, found)))
 }
 
 #[unsafe(no_mangle)]

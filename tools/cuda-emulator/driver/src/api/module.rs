@@ -9,6 +9,7 @@ use ptx::{FaultKind, Launch, Loader};
 
 use super::device::{DEFAULT_SHARED, MAX_BLOCK, MAX_GRID, MAX_THREADS, max_shared};
 use super::{Out, Status, answer, call};
+use crate::counts::counts;
 use crate::driver::{Driver, Function, Handle, Module};
 use crate::error::{Error, Result};
 use crate::memory::{View, space};
@@ -213,6 +214,7 @@ unsafe extern "C" fn cuLaunchKernel(
             parameters.extend(unsafe { std::slice::from_raw_parts(*arguments.add(index), place.len()) });
         }
         let launch = Launch { grid, block, dynamic_shared, parameters, order };
+        counts().launches += 1;
         driver.enqueue(stream, 0, move || {
             kernel
                 .launch(&launch, &View(gpu))
@@ -224,7 +226,7 @@ unsafe extern "C" fn cuLaunchKernel(
                     };
                     error.because(format!("GPU {gpu}, {}", fault.message))
                 })
-                .map(super::vendor::count_instructions)
+                .map(|work| counts().add(work))
         });
         Ok(())
     })

@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::{Out, Status, answer, call};
 use crate::driver::{Driver, Handle};
 use crate::error::{Error, Result};
+use crate::settings;
 use crate::stream::{Event, Kind, Mark};
 
 const STREAM_NON_BLOCKING: u32 = 1;
@@ -16,6 +17,17 @@ const EVENT_FLAGS: u32 = 7;
 impl Driver {
     fn event(&mut self, handle: Handle) -> Result<&mut Event> {
         self.events.get_mut(&handle).ok_or(Error::InvalidHandle)
+    }
+
+    fn record(&mut self, event: Handle, stream: Handle) -> Result {
+        let time = Arc::new(OnceLock::new());
+        let stamp = Arc::clone(&time);
+        self.enqueue(stream, 0, move || {
+            stamp.get_or_init(Instant::now);
+            Ok(())
+        });
+        self.event(event)?.record = Some((self.end(stream), time));
+        Ok(())
     }
 
     /// An event's GPU and the point it stands for, if it has been recorded.
@@ -92,14 +104,32 @@ extern "C" fn cuEventDestroy_v2(event: Handle) -> Status {
 extern "C" fn cuEventRecord(event: Handle, stream: Handle) -> Status {
     call(|driver| {
         let (stream, gpu) = (driver.stream(stream)?, driver.event(event)?.gpu);
-        driver.require_current(gpu, "event")?;
-        let time = Arc::new(OnceLock::new());
-        let stamp = Arc::clone(&time);
-        driver.enqueue(stream, 0, move || {
-            stamp.get_or_init(Instant::now);
-            Ok(())
-        });
-        driver.event(event)?.record = Some((driver.end(stream), time));
+        driver.require_current(gpu, "event").and_then(|()| driver.record(event, stream))
+    })
+}
+
+/// The two calls for whole contexts came with CUDA 12.5.
+fn context_for_events(driver: &Driver, context: Handle) -> Result<usize> {
+    Error::NotSupported.unless(settings::version()? >= 12050)?;
+    driver.context(context).and_then(|gpu| driver.healthy(gpu).map(|()| gpu))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxRecordEvent(context: Handle, event: Handle) -> Status {
+    call(|driver| {
+        let gpu = context_for_events(driver, context)?;
+        Error::InvalidHandle.unless(driver.event(event)?.gpu == gpu)?;
+        let (ends, stream) = (driver.ends(gpu), driver.create_stream(gpu, Kind::NonBlocking));
+        ends.into_iter().for_each(|mark| driver.wait(stream, mark));
+        driver.record(event, stream).and_then(|()| driver.destroy_stream(stream))
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxWaitEvent(context: Handle, event: Handle) -> Status {
+    call(|driver| {
+        let gpu = context_for_events(driver, context)?;
+        driver.recorded(event)?.into_iter().for_each(|(_, mark)| driver.wait_everywhere(gpu, mark));
         Ok(())
     })
 }

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Status, call};
+use crate::counts::{Counts, counts};
 use crate::driver::Handle;
 use crate::error::{Error, Result};
 use crate::memory::space;
@@ -13,8 +13,6 @@ thread_local! {
     /// While a callback runs: its GPU, and whether it has faulted.
     static RUNNING: Cell<Option<(usize, Result)>> = const { Cell::new(None) };
 }
-
-static INSTRUCTIONS: AtomicU64 = AtomicU64::new(0);
 
 type Function = unsafe extern "C" fn(data: *mut c_void, run: i32);
 
@@ -47,6 +45,7 @@ unsafe extern "C" fn cuemuEnqueue(stream: Handle, function: Option<Function>, da
     call(|driver| {
         let (stream, gpu) = (driver.stream(stream)?, driver.current()?);
         Error::InvalidValue.unless(function.is_some())?;
+        counts().library_calls += 1;
         driver.enqueue(stream, 0, move || {
             RUNNING.set(Some((gpu, Ok(()))));
             callback.invoke(true);
@@ -72,12 +71,8 @@ extern "C" fn cuemuTranslate(address: u64, size: usize, alignment: usize) -> *mu
     host.unwrap_or(std::ptr::null_mut())
 }
 
-pub(super) fn count_instructions(executed: u64) {
-    INSTRUCTIONS.fetch_add(executed, Ordering::Relaxed);
-}
-
-/// How many instructions the threads of all finished kernels have executed.
+/// Gives the counts since the process began.
 #[unsafe(no_mangle)]
-extern "C" fn cuemuInstructionCount() -> u64 {
-    INSTRUCTIONS.load(Ordering::Relaxed)
+extern "C" fn cuemuCounts(out: &mut std::mem::MaybeUninit<Counts>) {
+    out.write(*counts());
 }

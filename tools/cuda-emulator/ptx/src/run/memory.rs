@@ -2,7 +2,7 @@
 
 use super::races::{Races, Touch};
 use super::warp::Warp;
-use super::{Fault, FaultKind, Launch, Order};
+use super::{Fault, FaultKind, Launch, Order, Work};
 use crate::kernel::*;
 
 /// One allocation, as a kernel addresses it and as the host holds it.
@@ -39,6 +39,7 @@ pub unsafe trait GlobalMemory {
 
 pub struct Memory<'a> {
     pub races: Races,
+    pub work: Work,
     global: &'a dyn GlobalMemory,
     /// The allocations used lately, latest first.
     recent: [Region; 8],
@@ -94,6 +95,7 @@ impl<'a> Memory<'a> {
         };
         Self {
             races: Races::new(shared, kernel.shared_grain, threads),
+            work: Work::default(),
             global,
             recent: [Region::EMPTY; 8],
             shared: vec![0; shared],
@@ -111,7 +113,9 @@ impl<'a> Memory<'a> {
         active: Mask,
     ) -> Result<(), Fault> {
         let (t, broadcast) = (access.element, access.uniform && active == Mask::MAX);
-        for lane in self.order.lanes(if broadcast { 1 } else { active }) {
+        let active = if broadcast { 1 } else { active };
+        self.work.read += self.count(warp, access, results.len(), active);
+        for lane in self.order.lanes(active) {
             let from = self.locate(warp, access, lane, t.bytes() * results.len(), Touch::Read)?;
             for (i, &result) in results.iter().enumerate() {
                 // SAFETY: `locate` checked the whole vector.
@@ -132,6 +136,7 @@ impl<'a> Memory<'a> {
         active: Mask,
     ) -> Result<(), Fault> {
         let t = access.element;
+        self.work.written += self.count(warp, access, values.len(), active);
         for lane in self.order.lanes(active) {
             let touch = if self.holds(warp, access, values, lane) { Touch::Rewrite } else { Touch::Write };
             let to = self.locate(warp, access, lane, t.bytes() * values.len(), touch)?;
@@ -152,7 +157,9 @@ impl<'a> Memory<'a> {
         combine: &Combine,
         active: Mask,
     ) -> Result<(), Fault> {
-        let t = access.element;
+        let (t, bytes) = (access.element, self.count(warp, access, 1, active));
+        self.work.read += bytes;
+        self.work.written += bytes;
         for lane in self.order.lanes(active) {
             let at = self.locate(warp, access, lane, t.bytes(), Touch::Atomic)?;
             let [b, c] = operands.map(|slot| warp.registers[slot][lane]);
@@ -164,6 +171,19 @@ impl<'a> Memory<'a> {
             };
         }
         Ok(())
+    }
+
+    /// Counts what of an access to vectors of `len` is to global memory, and returns its bytes.
+    #[inline]
+    fn count(&mut self, warp: &Warp, access: &Access, len: usize, active: Mask) -> u64 {
+        if matches!(access.space, Space::Shared | Space::Private) {
+            return 0;
+        }
+        let is_global = |address: &u64| {
+            ![SHARED_WINDOW, LOCAL_WINDOW, PARAMETER_WINDOW].contains(&(address - address % WINDOW))
+        };
+        let addresses = Order::Forward.lanes(active).map(|lane| address(warp, access, lane));
+        self.work.access(addresses.filter(is_global), access.element.bytes() * len)
     }
 
     /// Whether a store is to shared memory that already holds its values.

@@ -4,11 +4,13 @@ mod collective;
 #[allow(unsafe_code)]
 mod memory;
 mod races;
+mod traffic;
 mod warp;
 
 use crate::kernel::{Kernel, LANES, Mask, Operation};
 use memory::Memory;
 pub use memory::{GlobalMemory, Region};
+pub use traffic::Work;
 use warp::Warp;
 
 /// What registers and local memory hold before they are written: a NaN in every floating-point type.
@@ -99,12 +101,11 @@ struct Grid<'a> {
     thread_ids: Vec<[[u64; LANES]; 3]>,
     /// Warps that have finished. Without barriers, one serves the whole grid and stays in cache.
     spare: Vec<Warp>,
-    executed: u64,
 }
 
 impl Kernel {
-    /// Runs the kernel to its end or its first fault, and returns how many instructions its threads executed.
-    pub fn launch(&self, launch: &Launch, global: &dyn GlobalMemory) -> Result<u64, Fault> {
+    /// Runs the kernel to its end or its first fault.
+    pub fn launch(&self, launch: &Launch, global: &dyn GlobalMemory) -> Result<Work, Fault> {
         let count = |shape: [u32; 3]| shape.iter().map(|&n| n as usize).product::<usize>();
         let threads = count(launch.block);
         let mut thread_ids = vec![[[0; LANES]; 3]; threads.div_ceil(LANES)];
@@ -114,13 +115,13 @@ impl Kernel {
             }
         }
         let memory = Memory::new(self, launch, threads, global);
-        let mut grid = Grid { kernel: self, launch, memory, thread_ids, spare: Vec::new(), executed: 0 };
+        let mut grid = Grid { kernel: self, launch, memory, thread_ids, spare: Vec::new() };
         for block in launch.order.range(count(launch.grid)) {
             let block = coordinates(block, launch.grid);
             let place = || format!("kernel `{}`, block {block:?}", self.name);
             grid.run_block(block, threads).map_err(|fault| fault.within(place()))?;
         }
-        Ok(grid.executed)
+        Ok(grid.memory.work)
     }
 }
 
@@ -144,7 +145,7 @@ impl Grid<'_> {
 
     /// Runs a warp to a barrier or its end.
     fn advance(&mut self, mut warp: Warp, waiting: &mut Vec<Warp>) -> Result<(), Fault> {
-        self.executed += warp.run(self.kernel, &mut self.memory)?;
+        self.memory.work.instructions += warp.run(self.kernel, &mut self.memory)?;
         if warp.at_barrier.is_empty() {
             self.spare.push(warp)
         } else {
