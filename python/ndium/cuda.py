@@ -6,9 +6,7 @@
 ...     _ = configure(gpu, execution=before.execution)
 """
 
-import glob
 import importlib.util
-import os
 from typing import Any, Literal, NamedTuple
 
 from ndium import _core
@@ -60,10 +58,7 @@ def _use_pip_packages() -> None:
     """NVIDIA's wheels put their libraries where the system does not look. Nothing is loaded yet."""
     found = importlib.util.find_spec("nvidia")
     for root in (found and found.submodule_search_locations) or ():
-        for folder in sorted(
-            glob.glob(os.path.join(glob.escape(root), "*", "bin" if os.name == "nt" else "lib"))
-        ):
-            _core.search_for_libraries_in(folder)
+        _core.use_pip_packages_in(root)
 
 
 _use_pip_packages()

@@ -4,16 +4,15 @@ The other library in the DLPack tests is made of calls to the driver, on a strea
 """
 
 import ctypes
-import os
 import pickle
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import ndium as xp
 import numpy as np
 import pytest
+from emulator import FOLDER as EMULATOR, counts, needs_emulator
+from support import run
 
 GPUS = xp.__array_namespace_info__().devices()[1:]
 needs_gpu = pytest.mark.skipif(not GPUS, reason="there is no GPU")
@@ -107,12 +106,110 @@ def test_our_stream_waits_for_a_producer_s():
 
 
 @needs_gpu
-def test_a_loan_ends_only_when_the_consumer_s_work_has():
+def test_our_work_follows_the_consumer_s_once_a_loan_ends():
     neighbour, x = Neighbour(), xp.zeros(4, dtype="uint8", device="cuda:0")
     capsule = x.__dlpack__(stream=neighbour.stream.value)
     neighbour.fill(capsule, 9, 4)
     del capsule
     assert x.tolist() == [9] * 4
+
+
+@needs_gpu
+def test_a_producer_s_work_follows_ours_once_a_loan_ends():
+    neighbour, memory = Neighbour(), xp.zeros(4, dtype="uint8", device="cuda:0")
+    kept = memory.__dlpack__(stream=-1)
+    total = xp.from_dlpack(Producer(neighbour, memory)) + 1
+    neighbour.fill(kept, 9, 4)
+    assert neighbour.read(kept, 4, neighbour.stream) == [9] * 4
+    assert total.tolist() == [8] * 4
+
+
+@needs_emulator
+def test_the_end_of_a_loan_makes_the_host_wait_only_with_an_old_driver(tmp_path):
+    x = xp.zeros(4, dtype="uint8", device="cuda:0")
+    before = counts()["waits"]
+    xp.from_dlpack(x)
+    assert counts()["waits"] == before
+    code = f"""
+import sys
+sys.path.append({str(Path(__file__).parent)!r})
+from test_cuda import *
+test_our_work_follows_the_consumer_s_once_a_loan_ends()
+test_a_producer_s_work_follows_ours_once_a_loan_ends()
+before = counts()["waits"]
+xp.from_dlpack(xp.zeros(4, dtype="uint8", device="cuda:0"))
+print(counts()["waits"] - before)
+"""
+    (tmp_path / "libnvrtc.so.12").symlink_to(EMULATOR / "libnvrtc.so")
+    assert run(code, CUDA_EMULATOR_VERSION="12040", NDIUM_CUDA_LIBRARIES=str(tmp_path)) == "2\n"
+
+
+class Offer:
+    """An object that has only a `__cuda_array_interface__`."""
+
+    def __init__(self, x, **changes):
+        self.x, self.__cuda_array_interface__ = x, x.__cuda_array_interface__ | changes
+
+
+@needs_gpu
+def test_the_cuda_array_interface_describes_an_array_whose_work_the_default_stream_follows():
+    neighbour, x = Neighbour(), xp.zeros((2, 2), dtype="uint8", device="cuda:0")
+    capsule = x.__dlpack__(stream=-1)
+    x += 5
+    address = neighbour.address(capsule).value
+    plain = {"version": 3, "shape": (2, 2), "typestr": "|u1", "data": (address, False), "stream": 1}
+    assert x.__cuda_array_interface__ == plain | {"strides": None}
+    assert neighbour.read(capsule, 4, ctypes.c_void_p(1)) == [5] * 4
+    assert x.T.__cuda_array_interface__ == plain | {"strides": (1, 2)}
+    assert x.diagonal().__cuda_array_interface__["data"] == (address, True)
+    for other in (x.to_device("cpu"), x.astype("bfloat16")):
+        assert not hasattr(other, "__cuda_array_interface__")
+
+
+@needs_gpu
+def test_a_loan_through_the_cuda_array_interface_ends_with_the_object():
+    neighbour, x = Neighbour(), xp.zeros(4, dtype="uint8", device="cuda:0")
+    x.device.synchronize()
+    view = x[:]
+    address = ctypes.c_uint64(view.__cuda_array_interface__["data"][0])
+    neighbour.call("cuMemsetD8Async", address, 9, ctypes.c_size_t(4), neighbour.stream)
+    del view
+    assert x.tolist() == [9] * 4
+
+
+@needs_gpu
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int32", "float16", "float64", "complex64"])
+def test_an_array_is_made_from_a_cuda_array_interface(dtype):
+    values = (np.arange(12).reshape(3, 4) % 5).astype(dtype)
+    x = xp.asarray(values, device=GPUS[-1])
+    for view, expected in [(x, values), (x.T[::-2], values.T[::-2])]:
+        taken = xp.asarray(Offer(view))
+        assert (taken.device, taken.dtype, taken.tolist()) == (x.device, dtype, expected.tolist())
+        assert xp.may_share_memory(taken, x)
+    assert not xp.asarray(Offer(x.diagonal())).writeable
+    assert xp.asarray(Offer(x[:0])).shape == (0, 4)
+
+
+@needs_gpu
+def test_our_stream_waits_for_that_of_a_cuda_array_interface():
+    neighbour, x = Neighbour(), xp.zeros(4, dtype="uint8", device="cuda:0")
+    capsule = x.__dlpack__(stream=neighbour.stream.value)
+    neighbour.fill(capsule, 7, 4)
+    assert xp.asarray(Offer(x, stream=neighbour.stream.value)).tolist() == [7] * 4
+
+
+@needs_gpu
+def test_a_faulty_cuda_array_interface_is_refused():
+    x, host = xp.zeros(4, device="cuda:0"), np.zeros(4)
+    for changes, error, message in [
+        ({"typestr": ">f8"}, TypeError, "no element type for `>f8`"),
+        ({"mask": x}, ValueError, "mask would be lost"),
+        ({"stream": 0}, ValueError, "stream may not be 0"),
+        ({"strides": (8, 8)}, ValueError, "each axis needs a stride"),
+        ({"data": (host.ctypes.data, False)}, ValueError, "no GPU has memory at"),
+    ]:
+        with pytest.raises(error, match=message):
+            xp.asarray(Offer(x, **changes))
 
 
 @needs_gpu
@@ -164,49 +261,6 @@ def test_writing_one_value_through_indices_needs_no_table():
         launches.append(xp.cuda.statistics()["launches"] - before)
     assert x.tolist() == [0, 7, 0, 0, 7]
     assert launches[1] < launches[0]
-
-
-EMULATOR = Path(os.environ.get("LD_LIBRARY_PATH", "").split(":")[0])
-needs_emulator = pytest.mark.skipif(
-    not (EMULATOR / "libnvrtc-real.so").exists(), reason="there is no emulator"
-)
-
-
-def outcome(before="", **environment):
-    """What a new process makes of a sum on the first GPU."""
-    program = f"""
-import ctypes, ndium as xp
-{before}
-try: print((xp.ones(2, device="cuda:0") + 1).tolist())
-except Exception as error: print(xp.Device("best"), error)
-"""
-    environment = os.environ | {"NDIUM_CUDA_CACHE": ""} | {name: str(x) for name, x in environment.items()}
-    return subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip()
-
-
-@needs_emulator
-def test_a_gpu_that_nvrtc_does_not_know_is_refused():
-    message = outcome(CUDA_EMULATOR_GPUS="sm_70")
-    assert message.startswith("cpu ")
-    assert message.endswith("sm_70; install an older one")
-
-
-@needs_emulator
-def test_libraries_are_sought_in_the_named_folders_that_suit_the_driver(tmp_path):
-    system, suited, too_new = folders = [tmp_path / name for name in ("system", "suited", "too_new")]
-    for folder in folders:
-        folder.mkdir()
-    for folder, name in [(system, "libcuda.so.1"), (system, "libnvrtc-real.so")]:
-        (folder / name).symlink_to(EMULATOR / name)
-    for folder in (suited, too_new):
-        for name in ("libnvrtc.so.13", "libnvrtc-builtins.so.13.0"):
-            (folder / name).symlink_to(EMULATOR / name)
-    (too_new / "libcublas.so.99").touch()
-
-    assert "NVRTC was not found" in outcome(LD_LIBRARY_PATH=system, NDIUM_CUDA_LIBRARIES=too_new)
-    named = {"LD_LIBRARY_PATH": system, "NDIUM_CUDA_LIBRARIES": f"{too_new}:{suited}"}
-    assert outcome(**named) == "[2.0, 2.0]"
-    assert outcome(f"ctypes.CDLL('{suited}/libnvrtc.so.13')", **named) == "[2.0, 2.0]"
 
 
 @needs_gpu

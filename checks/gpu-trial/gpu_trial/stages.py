@@ -65,7 +65,7 @@ def libraries(plan: Plan) -> list[Worker]:
 
 
 def selftest(plan: Plan) -> list[Worker]:
-    return [Worker("selftest", "", _program("selftest"))]
+    return [Worker("selftest", "", _program("selftest")) for _ in range(plan.share(4))]
 
 
 def sanitizer(plan: Plan) -> list[Worker]:
@@ -76,7 +76,7 @@ def sanitizer(plan: Plan) -> list[Worker]:
     if (program := shutil.which("compute-sanitizer", path=path)) is None:
         return [_absence("sanitizer", "compute-sanitizer")]
     checked = [program, "--error-exitcode", "9", "--print-limit", "8", "--report-api-errors", "no", "--tool"]
-    environment = {"GPU_TRIAL_SCALE": "modest", "NDIUM_NUM_THREADS": "2"}
+    environment = {"GPU_TRIAL_SCALE": "modest", "NDIUM_CUDA_RECYCLE": "0", "NDIUM_NUM_THREADS": "2"}
     return [
         Worker("sanitizer", tool, [*checked, tool, *_program("sizes", cases)], environment)
         for tool, cases, share in (("memcheck", "all", 2), ("racecheck", "own", 2))
@@ -86,7 +86,8 @@ def sanitizer(plan: Plan) -> list[Worker]:
 
 def sizes(plan: Plan) -> list[Worker]:
     program = _program("sizes", "all")
-    return [Worker("sizes", "", program, {"NDIUM_NUM_THREADS": "4"}) for _ in range(plan.share(5))]
+    environment = {"NDIUM_CUDA_RECYCLE": "1", "NDIUM_NUM_THREADS": "4"}
+    return [Worker("sizes", "", program, environment) for _ in range(plan.share(5))]
 
 
 def python(plan: Plan) -> list[Worker]:

@@ -9,7 +9,7 @@ use ndium_core::layout::AxisSet;
 use ndium_core::{DType, Op, Order, Result, Scalar};
 use ndium_ops::reduce::{self, Statistic};
 use ndium_ops::{blas, create};
-use ndium_runtime::cuda::Gpu;
+use ndium_runtime::cuda::{CUBLAS, Gpu, vendor};
 use ndium_runtime::{Arg, DynArray, Formula, elementwise, transfer};
 
 use crate::trial::{Trial, Values};
@@ -146,17 +146,21 @@ impl Bench {
             let (one, zero) = (Scalar::one(dtype.working()), Scalar::zero(dtype.working()));
             // SAFETY: the context is current, and the three square matrices outlive the wait.
             let direct = unsafe {
-                let handle = self.check(cudarc::cublas::result::create_handle())?;
+                let mut handle = ptr::null_mut();
+                self.check(vendor!(CUBLAS, cublas::cublasCreate_v2(&raw mut handle)).result())?;
                 self.check(
-                    cublas::cublasSetStream_v2(handle, ptr::without_provenance_mut(self.gpu.stream()))
-                        .result(),
+                    vendor!(
+                        CUBLAS,
+                        cublas::cublasSetStream_v2(handle, ptr::without_provenance_mut(self.gpu.stream()))
+                    )
+                    .result(),
                 )?;
                 #[rustfmt::skip]
-                let seconds = self.time(|| self.check(cublas::cublasGemmEx_64(
+                let seconds = self.time(|| self.check(vendor!(CUBLAS, cublas::cublasGemmEx_64(
                     handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, one.as_ptr().cast(), b, kind, n, a, kind, n,
                     zero.as_ptr().cast(), c, kind, n, compute, CUBLAS_GEMM_DFALT,
-                ).result()));
-                self.check(cublas::cublasDestroy_v2(handle).result()).and(seconds)?
+                )).result()));
+                self.check(vendor!(CUBLAS, cublas::cublasDestroy_v2(handle)).result()).and(seconds)?
             };
             let ([ours, direct], share) = (
                 [ours, direct].map(|seconds| 2.0 * (side as f64).powi(3) / seconds / 1e12),

@@ -23,5 +23,7 @@ mod solvers;
 #[allow(unsafe_code)]
 mod stack;
 
-pub use runtime::{Gpu, Statistics, search_for_libraries_in};
+pub use blas::cublas::LIBRARY as CUBLAS;
+pub use runtime::libraries::calls;
+pub use runtime::{Gpu, Statistics, use_pip_packages_in};
 pub use settings::{Execution, Placement, Settings};

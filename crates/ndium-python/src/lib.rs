@@ -50,7 +50,7 @@ mod extension {
         },
         contract::{cross, einsum, matmul, outer, tensordot, vecdot},
         create::{arange, eye, full, linspace, to_order, triangle},
-        cuda::{configure_gpu, gpu_model, gpu_settings, gpu_statistics, search_for_libraries_in, trim_gpu},
+        cuda::{configure_gpu, gpu_model, gpu_settings, gpu_statistics, trim_gpu, use_pip_packages_in},
         diagnostics::{
             cache_limit, clear_cache, memory_statistics, reset_peak, set_cache_limit, start_profile,
             start_trap, stop_watching,

@@ -256,7 +256,7 @@ fn one_addition(trial: &mut Trial) -> Result<()> {
 fn child(trial: &Trial, variables: &[(&str, &str)]) -> String {
     let mut command = Command::new(env::current_exe().expect("the program has a path"));
     command
-        .args(["--no-timings", "--device", trial.device.name(), "one_addition"])
+        .args(["--verbose", "--no-timings", "--device", trial.device.name(), "one_addition"])
         .env("NDIUM_SELFTEST_CHILD", "1");
     let output = command.envs(variables.iter().copied()).output().expect("the program starts");
     let printed = String::from_utf8_lossy(&output.stderr).into_owned();

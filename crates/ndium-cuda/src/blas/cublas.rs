@@ -8,11 +8,11 @@ use ndium_core::primitive::{Diagonal, Side, Triangle};
 use ndium_core::{Error, Result, Scalar};
 
 use crate::Gpu;
-use crate::runtime::libraries::{Library, OLDEST_MAJOR};
+use crate::runtime::libraries::{Library, OLDEST_MAJOR, vendor};
 use crate::runtime::lock;
 
-static LIBRARY: Library =
-    Library::new("cuBLAS", "nvidia-cublas", &["cublasLt", "cublas"], sys::is_culib_present);
+/// The copy of cuBLAS that ndium calls. A product loads it.
+pub static LIBRARY: Library = Library::new("cuBLAS", "nvidia-cublas", "cublas", &["cublasLt"]);
 
 /// A GPU's handle, once it has been needed. It keeps the small workspace that cuBLAS allocates with it.
 #[derive(Default)]
@@ -33,7 +33,9 @@ macro_rules! typed {
 /// Calls a function that queues work, with the handle before the arguments.
 macro_rules! call {
     ($gpu:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        $gpu.cublas(stringify!($function), |handle| cudarc::cublas::sys::$function(handle, $($argument),*))
+        $gpu.cublas(stringify!($function), |handle| {
+            $crate::vendor!($crate::blas::cublas::LIBRARY, cudarc::cublas::sys::$function(handle, $($argument),*))
+        })
     };
 }
 pub(crate) use {call, typed};
@@ -67,24 +69,30 @@ impl Gpu {
         let (mut handle, mut version) = (ptr::null_mut(), 0);
         // SAFETY: the library is loaded and the context bound. Each call writes only to the place that it is given.
         unsafe {
-            if sys::cublasCreate_v2(&raw mut handle) != Status::CUBLAS_STATUS_SUCCESS {
+            if vendor!(LIBRARY, sys::cublasCreate_v2(&raw mut handle)) != Status::CUBLAS_STATUS_SUCCESS {
                 // Our pool may be holding the memory that it needs.
                 self.trim()?;
-                self.check_cublas("cublasCreate", sys::cublasCreate_v2(&raw mut handle))?;
+                self.check_cublas("cublasCreate", vendor!(LIBRARY, sys::cublasCreate_v2(&raw mut handle)))?;
             }
             let mut set_up = || {
-                self.check_cublas("cublasGetVersion", sys::cublasGetVersion_v2(handle, &raw mut version))?;
+                self.check_cublas(
+                    "cublasGetVersion",
+                    vendor!(LIBRARY, sys::cublasGetVersion_v2(handle, &raw mut version)),
+                )?;
                 if version / 10_000 < OLDEST_MAJOR {
                     return Err(self.fault(format_args!(
                         "cuBLAS is version {version}, and ndium needs {OLDEST_MAJOR} or later"
                     )));
                 }
-                self.check_cublas("cublasSetStream", sys::cublasSetStream_v2(handle, self.stream.cast()))?;
+                self.check_cublas(
+                    "cublasSetStream",
+                    vendor!(LIBRARY, sys::cublasSetStream_v2(handle, self.stream.cast())),
+                )?;
                 // Otherwise the partial sums of a half-precision product may be rounded to half precision.
                 let mode = sys::cublasMath_t::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
-                self.check_cublas("cublasSetMathMode", sys::cublasSetMathMode(handle, mode))
+                self.check_cublas("cublasSetMathMode", vendor!(LIBRARY, sys::cublasSetMathMode(handle, mode)))
             };
-            set_up().map(|()| handle).inspect_err(|_| _ = sys::cublasDestroy_v2(handle))
+            set_up().map(|()| handle).inspect_err(|_| _ = vendor!(LIBRARY, sys::cublasDestroy_v2(handle)))
         }
     }
 }

@@ -8,11 +8,10 @@ use ndium_core::{Address, DType, Error, Result};
 
 use super::{Grid, Lens};
 use crate::Gpu;
-use crate::runtime::libraries::Library;
+use crate::runtime::libraries::{Library, vendor};
 use crate::runtime::lock;
 
-static LIBRARY: Library =
-    Library::new("cuFFT", "nvidia-cufft", &["nvJitLink", "cufft"], sys::is_culib_present);
+static LIBRARY: Library = Library::new("cuFFT", "nvidia-cufft", "cufft", &["nvJitLink"]);
 
 /// A plan holds tables on the GPU, outside our pool. Its work area, which is far larger, is taken for each call.
 const MOST_PLANS: usize = 32;
@@ -60,7 +59,7 @@ impl Batch {
 /// Calls cuFFT, and turns a failure into an error that names the call.
 macro_rules! cufft {
     ($gpu:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        match sys::$function($($argument),*) {
+        match vendor!(LIBRARY, sys::$function($($argument),*)) {
             Status::CUFFT_SUCCESS => Ok(()),
             // cuFFT does not say how much it wanted.
             Status::CUFFT_ALLOC_FAILED => Err(Error::out_of_memory(0, $gpu.device())),
@@ -126,7 +125,7 @@ impl Gpu {
 
     fn destroy(&self, plans: impl Iterator<Item = Plan>) {
         // SAFETY: each plan exists, and its work is done.
-        plans.for_each(|plan| _ = unsafe { sys::cufftDestroy(plan.handle) });
+        plans.for_each(|plan| _ = unsafe { vendor!(LIBRARY, sys::cufftDestroy(plan.handle)) });
     }
 
     fn plan(&self, batch: Batch) -> Result<Plan> {
@@ -153,7 +152,7 @@ impl Gpu {
                 ))?;
                 cufft!(self, cufftSetStream(handle, self.stream.cast()))
             };
-            set_up().inspect_err(|_| _ = sys::cufftDestroy(handle))?;
+            set_up().inspect_err(|_| _ = vendor!(LIBRARY, sys::cufftDestroy(handle)))?;
         }
         Ok(Plan { batch, handle, work_bytes })
     }

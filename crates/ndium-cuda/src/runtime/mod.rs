@@ -22,7 +22,7 @@ use std::{fmt, ptr};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 pub(crate) use launch::Arguments;
-pub use libraries::search_for_libraries_in;
+pub use libraries::use_pip_packages_in;
 use ndium_core::{Backend, Device, Error, Result};
 pub use statistics::Statistics;
 
@@ -168,7 +168,7 @@ impl Gpu {
         let failed = |failure: Failure| refuse(failure.to_string());
         // SAFETY: the driver has started.
         let (handle, architecture) = unsafe { Gpu::identify(ordinal) }.map_err(failed)?;
-        compiler::expect_target(architecture).map_err(refuse)?;
+        compiler::Compiler::of(architecture).map_err(refuse)?;
         // SAFETY: likewise.
         let gpu = unsafe { Gpu::create(ordinal, handle, architecture) }.map_err(failed)?;
         let gpu: &'static Gpu = Box::leak(Box::new(gpu));

@@ -12,15 +12,11 @@ use super::staging::STAGING;
 use super::teams::Share;
 use super::verdict::Finding;
 use crate::Gpu;
-use crate::runtime::libraries::Library;
+use crate::runtime::libraries::{Library, vendor};
 use crate::runtime::lock;
 
-static CUSOLVER: Library = Library::new(
-    "cuSOLVER",
-    "nvidia-cusolver",
-    &["nvJitLink", "cublasLt", "cublas", "cusparse", "cusolver"],
-    sys::is_culib_present,
-);
+pub(super) static CUSOLVER: Library =
+    Library::new("cuSOLVER", "nvidia-cusolver", "cusolver", &["nvJitLink", "cusparse", "cublasLt", "cublas"]);
 
 /// A GPU's place for its [`Session`], which is opened on first use and never closed.
 #[derive(Default)]
@@ -58,21 +54,39 @@ impl Session {
         };
         // SAFETY: the library is there, and each call writes only the place that it is given.
         unsafe {
-            check(gpu, "Create", sys::cusolverDnCreate(&raw mut new.handle), 0)?;
-            check(gpu, "SetStream", sys::cusolverDnSetStream(new.handle, gpu.stream.cast()), 0)?;
-            check(gpu, "CreateParams", sys::cusolverDnCreateParams(&raw mut new.options), 0)?;
-            check(gpu, "CreateSyevjInfo", sys::cusolverDnCreateSyevjInfo(&raw mut new.heevj), 0)?;
-            check(gpu, "CreateGesvdjInfo", sys::cusolverDnCreateGesvdjInfo(&raw mut new.gesvdj), 0)?;
+            check(gpu, "Create", vendor!(CUSOLVER, sys::cusolverDnCreate(&raw mut new.handle)), 0)?;
+            check(
+                gpu,
+                "SetStream",
+                vendor!(CUSOLVER, sys::cusolverDnSetStream(new.handle, gpu.stream.cast())),
+                0,
+            )?;
+            check(
+                gpu,
+                "CreateParams",
+                vendor!(CUSOLVER, sys::cusolverDnCreateParams(&raw mut new.options)),
+                0,
+            )?;
+            check(
+                gpu,
+                "CreateSyevjInfo",
+                vendor!(CUSOLVER, sys::cusolverDnCreateSyevjInfo(&raw mut new.heevj)),
+                0,
+            )?;
+            check(
+                gpu,
+                "CreateGesvdjInfo",
+                vendor!(CUSOLVER, sys::cusolverDnCreateGesvdjInfo(&raw mut new.gesvdj)),
+                0,
+            )?;
         }
         Ok(new)
     }
 }
 
-/// Whether the library has a routine that not every version has. cudarc would panic on calling a missing one.
+/// Whether the library has a routine that not every version has. Calling a missing one would panic.
 pub fn has(gpu: &Gpu, symbol: &str) -> Result<bool> {
-    CUSOLVER.load().map_err(|problem| gpu.fault(problem))?;
-    // SAFETY: the library is there, and the symbol is not used.
-    Ok(unsafe { sys::culib().get::<*const c_void>(symbol.as_bytes()) }.is_ok())
+    CUSOLVER.has(symbol).map_err(|problem| gpu.fault(problem))
 }
 
 pub fn data_type(dtype: DType) -> cudaDataType {

@@ -6,9 +6,10 @@ use cudarc::cusolver::sys::{self, cublasFillMode_t, cublasOperation_t, cublasSid
 use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Kind, Result};
 
-use super::cusolver::{Call, Session, data_type, has};
+use super::cusolver::{CUSOLVER, Call, Session, data_type, has};
 use super::job::{Job, Work};
 use super::verdict::Finding;
+use crate::runtime::libraries::vendor;
 
 /// The most rows or columns that `gesvdjBatched` takes.
 pub const LARGEST_JACOBI: usize = 32;
@@ -25,9 +26,9 @@ macro_rules! generic {
     ($call:ident, $query:ident($($asked:expr),*), $routine:ident($($argument:expr),*)) => {{
         let Call { session, needs, .. } = $call;
         if $call.is_query {
-            sys::$query(session.handle, session.options, $($asked,)* &raw mut needs.device, &raw mut needs.host)
+            vendor!(CUSOLVER, sys::$query(session.handle, session.options, $($asked,)* &raw mut needs.device, &raw mut needs.host))
         } else {
-            sys::$routine(session.handle, session.options, $($argument,)* $call.device, needs.device, $call.host, needs.host, $call.info)
+            vendor!(CUSOLVER, sys::$routine(session.handle, session.options, $($argument,)* $call.device, needs.device, $call.host, needs.host, $call.info))
         }
     }};
 }
@@ -36,10 +37,10 @@ macro_rules! generic {
 macro_rules! by_type {
     ($dtype:expr, [$s:ident, $d:ident, $c:ident, $z:ident]$arguments:tt) => {
         match $dtype {
-            DType::F32 => sys::$s $arguments,
-            DType::F64 => sys::$d $arguments,
-            DType::ComplexF32 => sys::$c $arguments,
-            _ => sys::$z $arguments,
+            DType::F32 => vendor!(CUSOLVER, sys::$s $arguments),
+            DType::F64 => vendor!(CUSOLVER, sys::$d $arguments),
+            DType::ComplexF32 => vendor!(CUSOLVER, sys::$c $arguments),
+            _ => vendor!(CUSOLVER, sys::$z $arguments),
         }
     };
 }

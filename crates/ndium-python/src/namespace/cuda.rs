@@ -22,8 +22,8 @@ fn gpu(PyDevice(device): PyDevice) -> Result<&'static Gpu> {
 }
 
 #[pyfunction]
-pub fn search_for_libraries_in(folder: PathBuf) {
-    cuda::search_for_libraries_in(folder);
+pub fn use_pip_packages_in(folder: PathBuf) {
+    cuda::use_pip_packages_in(&folder);
 }
 
 #[pyfunction]

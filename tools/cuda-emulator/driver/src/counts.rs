@@ -1,18 +1,25 @@
 //! What the program has asked of all the GPUs, so that its efficiency can be tested.
 
+use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+thread_local! {
+    /// These are kept for each thread, so that a test does not count what the program does in the background.
+    pub static CALLS: Cell<u64> = const { Cell::new(0) };
+    pub static WAITS: Cell<u64> = const { Cell::new(0) };
+}
 
 /// The layout is that of `cuemuCounts`. The figures from `instructions` on grow when queued work runs.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Counts {
-    /// Calls of the driver.
+    /// This thread's calls of the driver.
     pub calls: u64,
     /// Kernels, fills and copies within the GPUs.
     pub launches: u64,
     /// The pieces of work that the stand-ins of NVIDIA's libraries have queued. Their traffic is not counted.
     pub library_calls: u64,
-    /// The times that the host has waited for a stream, an event or a context.
+    /// The times that this thread has waited for a stream, an event or a context.
     pub waits: u64,
     pub instructions: u64,
     pub read: u64,

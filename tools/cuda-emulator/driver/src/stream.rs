@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::ThreadId;
 use std::time::Instant;
 
-use crate::counts::counts;
+use crate::counts::WAITS;
 use crate::driver::{Driver, Handle};
 use crate::error::{Error, Result};
 
@@ -161,7 +161,7 @@ impl Driver {
 
     /// Waits on the host for a point in one of the streams of `gpu`.
     pub fn finish(&mut self, gpu: usize, mark: Mark) -> Result {
-        counts().waits += 1;
+        WAITS.set(WAITS.get() + 1);
         self.run_to(mark);
         self.release_idle_memory(gpu);
         self.healthy(gpu)
@@ -188,7 +188,7 @@ impl Driver {
     }
 
     pub fn synchronize(&mut self, gpu: usize) -> Result {
-        counts().waits += 1;
+        WAITS.set(WAITS.get() + 1);
         for mark in self.ends(gpu) {
             self.run_to(mark);
         }

@@ -34,7 +34,6 @@ macro_rules! forward {
 }
 
 forward! {
-    #[unsafe(no_mangle)] fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> Status;
     #[unsafe(no_mangle)] fn nvrtcGetErrorString(status: Status) -> *const c_char;
     #[unsafe(no_mangle)] fn nvrtcGetNumSupportedArchs(count: *mut c_int) -> Status;
     #[unsafe(no_mangle)] fn nvrtcGetSupportedArchs(architectures: *mut c_int) -> Status;
@@ -56,9 +55,24 @@ mod real {
     use super::{Program, Status, c_char, c_int};
 
     forward! {
+        fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> Status;
         fn nvrtcCompileProgram(program: Program, count: c_int, options: *const *const c_char) -> Status;
         fn nvrtcGetCUBINSize(program: Program, size: *mut usize) -> Status;
         fn nvrtcGetCUBIN(program: Program, cubin: *mut u8) -> Status;
+    }
+}
+
+/// It claims the driver's release, if that is set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> Status {
+    let claimed = std::env::var("CUDA_EMULATOR_VERSION").ok().and_then(|text| text.parse::<c_int>().ok());
+    // SAFETY: the caller passes two places, which NVIDIA's function has checked if it succeeds.
+    unsafe {
+        let status = real::nvrtcVersion(major, minor);
+        if let (SUCCESS, Some(version)) = (status, claimed) {
+            (*major, *minor) = (version / 1000, version % 1000 / 10);
+        }
+        status
     }
 }
 

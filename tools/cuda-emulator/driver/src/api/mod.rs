@@ -14,7 +14,7 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::counts::counts;
+use crate::counts::CALLS;
 use crate::driver::Driver;
 use crate::error::{self, Error, Result};
 use crate::settings::{self, Settings};
@@ -38,7 +38,7 @@ fn status(result: Result) -> Status {
 fn call(body: impl FnOnce(&mut Driver) -> Result) -> Status {
     match DRIVER.get() {
         Some(Ok(driver)) if !FORKED.load(Ordering::Relaxed) => {
-            counts().calls += 1;
+            CALLS.set(CALLS.get() + 1);
             status(body(&mut driver.lock().unwrap_or_else(PoisonError::into_inner)))
         }
         _ => Error::NotInitialized as Status,

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 
 use super::{Status, call};
-use crate::counts::{Counts, counts};
+use crate::counts::{CALLS, Counts, WAITS, counts};
 use crate::driver::Handle;
 use crate::error::{Error, Result};
 use crate::memory::space;
@@ -74,5 +74,5 @@ extern "C" fn cuemuTranslate(address: u64, size: usize, alignment: usize) -> *mu
 /// Gives the counts since the process began.
 #[unsafe(no_mangle)]
 extern "C" fn cuemuCounts(out: &mut std::mem::MaybeUninit<Counts>) {
-    out.write(*counts());
+    out.write(Counts { calls: CALLS.get(), waits: WAITS.get(), ..*counts() });
 }
