@@ -1,6 +1,7 @@
 """Tries ndium on the first GPU, and races it against PyTorch, CuPy and JAX."""
 
 import argparse
+import math
 import signal
 import sys
 import tarfile
@@ -14,6 +15,7 @@ from gpu_trial.report import Report
 from gpu_trial.supervisor import Supervisor
 from gpu_trial.verdict import verdict
 
+#: The limit for all the checks together, and for the race. A rehearsal has none.
 STAGE_SECONDS = 470
 
 
@@ -25,7 +27,7 @@ def options() -> argparse.Namespace:
     add("--out", type=Path, default=Path("trial"), help="the folder for results.json and log.txt")
     add("--peers", nargs="*", choices=PEERS, default=PEERS, help="those to race and exchange with")
     add("--jobs", type=int, default=stages.cores(), help="how many workers check at once")
-    add("--seconds", type=float, default=2 * STAGE_SECONDS, help="when to stop, and report what is done")
+    add("--seconds", type=float, default=math.inf, help="when to stop, and report what is done")
     add("--rehearse", action="store_true", help="small sizes for the emulator, and peers on the CPU")
     chosen = parser.parse_args()
     if unknown := set(chosen.stages) - set(stages.ALL):

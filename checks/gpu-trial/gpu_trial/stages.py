@@ -30,7 +30,7 @@ class Plan:
             "NDIUM_CUDA_CACHE": str(self.scratch / "kernels"),
             "CUPY_CACHE_DIR": str(self.scratch / "cupy"),
             "NDIUM_TEST_EXAMPLES": "3",
-            "OMP_NUM_THREADS": "4",
+            "OPENBLAS_NUM_THREADS": "2",
         }
         paths = [str(self.scratch / "site"), os.environ["PYTHONPATH"]]
         settled = {
