@@ -10,6 +10,7 @@ import numpy as np
 from gpu_trial.agreement import Values
 from gpu_trial.cases.case import Case, Input
 from gpu_trial.journal import REHEARSING
+from gpu_trial.pinned import pinned_copy
 
 PEERS = ["torch", "cupy", "jax"]
 
@@ -46,8 +47,8 @@ class Contender:
         return form and self.compiled(partial(form, self.xp), case)
 
     def argument(self, wanted: Input) -> Any:
-        if wanted.on_host:
-            return np.array(wanted.values())
+        if wanted.memory != "device":
+            return (pinned_copy if wanted.memory == "pinned" else np.array)(wanted.values())
         x = self.put(wanted.values())
         return self.cast(x, "bfloat16") if wanted.dtype == "bfloat16" else x
 

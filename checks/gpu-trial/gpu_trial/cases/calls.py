@@ -23,10 +23,11 @@ def cases() -> Iterator[Case]:
     yield call("small: sort", [a], lambda xp, a: xp.sort(a), torch=lambda xp, a: a.sort().values, exact=True)
     yield call("small: matmul", [normal(32, 32)], lambda xp, a: a @ a, calls_vendor=True)
 
-    for x in (normal(1 << 26), normal(1 << 18), normal(256)):
+    sizes = [normal(1 << 26), normal(1 << 18), normal(256)]
+    for x, memory in [*((x, "pageable") for x in sizes), (sizes[0], "pinned")]:
         yield call(
-            "transfer: upload",
-            [replace(x, on_host=True)],
+            f"transfer: {memory} upload",
+            [replace(x, memory=memory)],
             lambda xp, x: xp.asarray(x, device="cuda:0"),
             torch=lambda xp, x: xp.from_numpy(x).to("cpu" if REHEARSING else "cuda"),
             cupy=lambda xp, x: xp.asarray(x),
@@ -34,6 +35,7 @@ def cases() -> Iterator[Case]:
             exact=True,
             traceable=False,
         )
+    for x in sizes:
         # JAX keeps the host's copy of an array, so that only its first download could be timed.
         yield call(
             "transfer: download",

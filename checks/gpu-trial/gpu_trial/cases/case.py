@@ -63,7 +63,8 @@ class Input:
     dtype: str
     seed: int = 0
     bound: int = 0
-    on_host: bool = False
+    #: "device", or "pageable" or "pinned" for a NumPy array.
+    memory: str = "device"
 
     def __str__(self) -> str:
         extents = (
