@@ -54,7 +54,10 @@ unsafe impl Backend for Gpu {
     }
 
     fn accepts(&self, fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
-        matches!((fused, inputs), (Fused::Fourier(grid), [x]) if fourier::accepts(grid, x))
+        match (fused, inputs) {
+            (Fused::Fourier(grid), [x]) => fourier::accepts(grid, x),
+            _ => primitives::fused::accepts(self, fused, inputs),
+        }
     }
 
     unsafe fn run(&self, call: &Call<'_>) -> Result<Report> {
@@ -82,6 +85,7 @@ unsafe impl Backend for Gpu {
                 Primitive::Fused(Fused::Fourier(grid)) => {
                     fourier::run_on_grids(self, &grid, inputs[0], outputs[0])
                 }
+                Primitive::Fused(fused) => primitives::fused::run(self, fused, call),
                 Primitive::Sparse(Sparse::Product(scalars, conjugated), pattern) => {
                     primitives::sparse_product(self, &SparseProduct::new(scalars, conjugated, pattern, call))
                 }

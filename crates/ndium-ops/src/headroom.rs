@@ -1,10 +1,11 @@
 //! Means and variances whose sums would leave the type's range on the way to a result that is within it.
 //!
 //! On a synchronous device the plain result is looked at, and is scaled only if it is in doubt. Another would have to be
-//! waited for, so there it is always scaled.
+//! waited for, so it is offered a [`Moment`], and without one the elements are always scaled.
 
 use ndium_core::layout::AxisSet;
-use ndium_core::{DType, Op, Result, Scalar};
+use ndium_core::primitive::{Fused, Moment};
+use ndium_core::{DType, Kind, Op, Result, Scalar};
 
 use crate::diagnostics::{is_trapping, untrapped};
 use crate::fold::{self, Statistic, greatest};
@@ -14,6 +15,20 @@ use crate::{DynArray, DynRef, Formula};
 /// Whether elements of `dtype` reach the ends of the type that they are computed in.
 fn fills_range(dtype: DType) -> bool {
     dtype.is_field() && dtype != DType::F16
+}
+
+/// [`Fused::Moment`] of `x`, which is in a working type, or `None` if that is left to the decomposition.
+pub(crate) fn offer(
+    op: &'static str,
+    moment: Moment,
+    x: &Formula<'_>,
+    axes: AxisSet,
+    divisor: f64,
+) -> Result<Option<DynArray>> {
+    if x.dtype().kind() != Kind::Float || x.shape().contains(&0) {
+        return Ok(None);
+    }
+    x.offer(op, |program| Fused::Moment { program, axes, moment, divisor })
 }
 
 /// Whether the total of `results` is finite, as it is only if they all are.

@@ -1,7 +1,7 @@
 //! Means and variances.
 
 use ndium_core::layout::AxisSet;
-use ndium_core::primitive::Fused;
+use ndium_core::primitive::{Fused, Moment};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use crate::fold::{self, Statistic};
@@ -10,7 +10,13 @@ use crate::{Arg, DynArray, Formula, diagnostics, elementwise, headroom};
 
 /// The mean over `axes`, which are kept, in the working type.
 pub(crate) fn mean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
-    let count = Scalar::from_f64(x.dtype().mean().working().real(), axes.len_in(x.shape()) as f64);
+    let (dtype, count) = (x.dtype().mean().working(), axes.len_in(x.shape()) as f64);
+    if !x.device().is_synchronous()
+        && let Some(mean) = headroom::offer("mean", Moment::Mean, &x.clone().cast(dtype)?, axes, count)?
+    {
+        return Ok(mean);
+    }
+    let count = Scalar::from_f64(dtype.real(), count);
     headroom::mean(x, axes, |sums| match sums.dtype().kind() {
         // A complex division would let one part that is not finite spoil the other.
         Kind::Complex => by_real(sums.into(), Op::Divide, count.into())?.evaluate(),
@@ -69,6 +75,12 @@ pub(crate) fn variance(
 ) -> Result<DynArray> {
     expect_correction(op, correction)?;
     let divisor = divisor(op, &x, axes, correction)?;
+    let moment = if is_root { Moment::Deviation } else { Moment::Variance };
+    if !x.device().is_synchronous()
+        && let Some(spread) = headroom::offer(op, moment, &offsets(x.clone(), axes)?, axes, divisor)?
+    {
+        return Ok(spread);
+    }
     headroom::dispersion(x, axes, is_root, |x| {
         let x = offsets(x, axes)?;
         let variance = if x.dtype().kind() == Kind::Complex {

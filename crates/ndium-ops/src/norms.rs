@@ -1,6 +1,7 @@
 //! The norms of vectors, and the names of those of matrices.
 
 use ndium_core::layout::AxisSet;
+use ndium_core::primitive::Moment;
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
 
 use crate::diagnostics::untrapped;
@@ -8,7 +9,7 @@ use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::reduce::{self, Statistic, total};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced};
-use crate::{DynArray, DynRef, Formula, expect};
+use crate::{DynArray, DynRef, Formula, expect, headroom};
 
 /// A measure of the size of a matrix. The three named `Minus` are not true norms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,6 +98,10 @@ fn euclidean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
         {
             return crate::elementwise::unary_reusing(Op::Sqrt, sums);
         }
+    } else if let Some(norms) =
+        headroom::offer("norm", Moment::Length, &x.clone().unary(Op::Abs)?, axes, 1.0)?
+    {
+        return Ok(norms);
     }
     let exponents = exponents(greatest(x.clone().unary(Op::Abs)?, axes)?)?;
     let roots = Formula::from(sum_of_squares(reduced(x, &exponents)?)?).unary(Op::Sqrt)?;

@@ -3,9 +3,9 @@
 //! The order is that of [`Sort`]: zeros are equal, and NaN is above everything.
 
 use ndium_core::layout::{Index, resolve_axis};
-use ndium_core::primitive::{Answer, Sort};
+use ndium_core::primitive::{Answer, Fused, Sort};
 use ndium_core::{Error, Primitive, Result};
-use ndium_runtime::evaluate;
+use ndium_runtime::{Several, dispatch, evaluate};
 
 use crate::transfer::contiguous;
 use crate::{DynArray, DynRef, take_along_axis};
@@ -42,7 +42,14 @@ pub fn top_k(x: &DynRef, k: usize, axis: i128, greatest: bool) -> Result<[DynArr
     if k > x.shape()[resolve_axis(OP, axis, x.shape())?] {
         return Err(Error::shape(OP, format!("axis {axis} has fewer than {k} elements"), &[x.shape()]));
     }
-    let chosen = along(OP, x, axis, greatest, true, &[k.saturating_sub(1)])?;
+    let rows = x.view().swap_axes(axis, -1)?;
+    let (rows, top) = (contiguous(&rows)?, Primitive::Fused(Fused::Top { k, descending: greatest }));
+    if k > 0
+        && let ([Some(values), Some(indices)], _) = dispatch(OP, top, &[&rows], Several)?
+    {
+        return Ok([values.swap_axes(axis, -1)?, indices.swap_axes(axis, -1)?]);
+    }
+    let chosen = along(OP, &rows, -1, greatest, true, &[k.saturating_sub(1)])?.swap_axes(axis, -1)?;
     // In the order of their indices, so that the last sort keeps equal elements in theirs.
     let indices = sort(&*chosen.slice_axis(OP, axis, Index::between(0, k))?, axis, false)?;
     let values = take_along_axis(x, &indices, axis)?;

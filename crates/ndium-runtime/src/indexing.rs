@@ -188,7 +188,21 @@ fn offsets(op: &'static str, x: &DynRef, positions: &[(usize, &DynRef)]) -> Resu
 
 /// One of the 64-bit `indices` that is not in `first..end`, if there is any.
 pub fn out_of_range(indices: &DynRef, first: i128, end: usize) -> Result<Option<i128>> {
-    for reduction in [Reduction::Min, Reduction::Max].into_iter().filter(|_| !indices.layout().is_empty()) {
+    if indices.layout().is_empty() {
+        return Ok(None);
+    }
+    // Counted from the first, and without a sign, those below it are above all the others. So one pass clears them all,
+    // and one wait.
+    if !indices.device().is_synchronous() {
+        let first = if indices.dtype() == DType::U64 { first.max(0) } else { first };
+        let counted = indices.lazy().cast(DType::U64)?.binary(Op::Subtract, Scalar::new(first as u64))?;
+        if i128::from(counted.reduce_whole("index", Reduction::Max, DType::U64)?.get::<u64>())
+            < end as i128 - first
+        {
+            return Ok(None);
+        }
+    }
+    for reduction in [Reduction::Min, Reduction::Max] {
         let extreme = indices.lazy().reduce_whole("index", reduction, indices.dtype())?;
         let index = match extreme.dtype() {
             DType::U64 => extreme.get::<u64>().into(),

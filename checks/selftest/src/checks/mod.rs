@@ -11,6 +11,7 @@ mod reductions;
 mod runtime;
 mod solvers;
 mod sparse;
+mod tiled;
 mod training;
 #[allow(unsafe_code)]
 mod transfers;
@@ -61,6 +62,7 @@ pub fn all() -> impl Iterator<Item = Check> {
         solvers::CHECKS,
         solvers::on_gpus::CHECKS,
         sparse::CHECKS,
+        tiled::CHECKS,
         training::CHECKS,
         transfers::CHECKS,
         wide::CHECKS,

@@ -2,7 +2,7 @@
 //!
 //! Each has one decomposition, in `ndium-ops`, which defines its result. So no back end has to have any of them.
 
-use super::{GridTransform, Inference, Over, Pattern};
+use super::{GridTransform, Inference, Over, Pattern, Sweep, is_dense};
 use crate::layout::{AxisSet, PerAxis, broadcast_shapes};
 use crate::{DType, Kind, Layout, Operand, Order, Program, Reduction, Result, Scalar};
 
@@ -26,7 +26,20 @@ pub enum Merge {
     Intersection,
 }
 
-/// Inputs have any layout and are not empty. Results in half precision are given in `f32`.
+/// A sum over a divisor, which overflows or underflows only if its value does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// That of the values.
+    Mean,
+    /// That of their squared deviations from the mean.
+    Variance,
+    /// The root of that.
+    Deviation,
+    /// The root of that of their squares.
+    Length,
+}
+
+/// Inputs have any layout and are not empty. Distances and correlations in half precision are given in `f32`.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs, reason = "each variant says what its fields mean")]
 pub enum Fused<'a> {
@@ -36,8 +49,15 @@ pub enum Fused<'a> {
     /// if `centred`. Those of the two vectors that it has are the next inputs.
     Norm { centred: bool, epsilon: f64, has_weight: bool, has_bias: bool },
     /// The sum of squared deviations from the mean over `axes`, which are kept, divided by `divisor`. The values are
-    /// the one output of a `program` on the inputs, and are `f32` or `f64`.
+    /// what the one output of a `program` on the inputs would sum, and are `f32` or `f64`.
     Variance { program: &'a Program, axes: AxisSet, divisor: f64 },
+    /// A `moment` of such values. A device that is not synchronous cannot try the plain sums first, so it is offered this.
+    Moment { program: &'a Program, axes: AxisSet, moment: Moment, divisor: f64 },
+    /// The first `k` of a [`Sort`](super::Sort) of each row of a contiguous input, and their indices. `k` is not 0.
+    Top { k: usize, descending: bool },
+    /// The cross-correlation of images with contiguous filters of `[groups, filters, channels * size..]`, plus a contiguous
+    /// bias if there is one, where the images are padded with zeros.
+    Convolution(&'a [Sweep]),
     /// The distance from each row of one matrix to each row of another.
     Distances(Distance),
     /// The sum of the second input times each window of the first, for the windows that start within this shape.
@@ -65,18 +85,19 @@ impl Fused<'_> {
             && x.dtype.kind() == Kind::Float
             && inference.inputs.iter().all(|x| !x.layout.is_empty());
         let (suit, dtype, result): (_, _, PerAxis<usize>) = match (self, others) {
-            (Fused::Softmax { .. }, []) => (are_floats && !shape.is_empty(), working, shape.into()),
+            (Fused::Softmax { .. }, []) => (are_floats && !shape.is_empty(), x.dtype, shape.into()),
             (Fused::Norm { has_weight, has_bias, .. }, vectors) => {
                 let fit = !shape.is_empty()
                     && vectors.iter().all(|vector| vector.shape() == &shape[shape.len() - 1..]);
                 (
                     are_floats && fit && vectors.len() == usize::from(has_weight) + usize::from(has_bias),
-                    working,
+                    x.dtype,
                     shape.into(),
                 )
             }
-            (Fused::Variance { program, axes, .. }, _) => {
-                inference.expect(program.suits(inference.inputs))?;
+            (Fused::Variance { program, axes, .. } | Fused::Moment { program, axes, .. }, _) => {
+                let is_sum = matches!(program.outputs(), [sum] if sum.reduction == Some(Reduction::Sum));
+                inference.expect(is_sum && program.suits(inference.inputs))?;
                 let shapes: PerAxis<_> = inference.inputs.iter().map(|x| x.shape()).collect();
                 let (shape, dtype) = (&broadcast_shapes(inference.op, &shapes)?, program.outputs()[0].dtype);
                 inference.expect(matches!(dtype, DType::F32 | DType::F64) && !shape.contains(&0))?;
@@ -86,6 +107,31 @@ impl Fused<'_> {
                     dtype,
                     Layout::dense(inference.op, &Over { axes, keep: true }.shape(shape), order)?,
                 );
+            }
+            (Fused::Top { k, .. }, []) => {
+                inference.expect(is_dense(x) && shape.last().is_some_and(|&len| (1..=len).contains(&k)))?;
+                let mut result = PerAxis::from(shape);
+                result[shape.len() - 1] = k;
+                inference.dense(x.dtype, &result)?;
+                (true, DType::I64, result)
+            }
+            (Fused::Convolution(sweeps), [filters, bias @ ..]) => {
+                let (&[batch, channels, ref extents @ ..], &[groups, count, terms]) =
+                    (shape, filters.shape())
+                else {
+                    return Err(inference.misfit());
+                };
+                let taps = sweeps.iter().map(|sweep| sweep.size).fold(1, usize::saturating_mul);
+                let fit = extents.len() == sweeps.len()
+                    && channels.is_multiple_of(groups)
+                    && channels.checked_mul(taps) == Some(groups * terms)
+                    && bias.iter().all(|bias| bias.layout.len() == groups * count);
+                let counts = sweeps.iter().map(|sweep| sweep.count);
+                (
+                    are_floats && fit && others.iter().all(|other| is_dense(other)),
+                    x.dtype,
+                    [batch, groups * count].into_iter().chain(counts).collect(),
+                )
             }
             (Fused::Distances(_), [y]) => match (shape, y.shape()) {
                 (&[rows, depth], &[columns, other]) => {

@@ -16,12 +16,13 @@ mod solvers;
 #[allow(unsafe_code)]
 mod sparse;
 mod structured;
+mod sweep;
 
 pub use crate::Matrices;
 pub use blas::{Blas, Factor, Trans};
 pub use elementwise::{Map, Over, Planned, Signature};
 pub use fourier::{Direction, GridTransform, Transform};
-pub use fused::{Distance, Fused, Merge};
+pub use fused::{Distance, Fused, Merge, Moment};
 pub use indexing::{Indexing, Rule};
 pub use ordering::{Answer, Blocks, Scan, Sort};
 pub use products::for_each_product;
@@ -29,6 +30,7 @@ pub use sequence::{Parameter, Sampler, Sequence, Stream};
 pub use solvers::{Breakdown, Doubt, Form, Outcome, Solver, Triangular};
 pub use sparse::{Compressed, Pattern, Sparse, SparseProduct};
 pub use structured::{Diagonal, Routine, Side, Storage, Triangle};
+pub use sweep::Sweep;
 
 use crate::{DType, Error, Layout, Operand, Order, Program, Reduction, Result, Scalar};
 
@@ -117,7 +119,8 @@ impl Primitive<'_> {
     #[inline]
     pub fn scalars(&self) -> &[Scalar] {
         match self {
-            Primitive::Program(program, _) | Primitive::Fused(Fused::Variance { program, .. }) => {
+            Primitive::Program(program, _)
+            | Primitive::Fused(Fused::Variance { program, .. } | Fused::Moment { program, .. }) => {
                 program.scalars()
             }
             Primitive::Map(Map::Fill(value) | Map::WithScalar(_, value, _)) => std::slice::from_ref(value),

@@ -10,12 +10,12 @@ mod softmax;
 mod taps;
 mod variance;
 
-use ndium_core::primitive::Fused;
-use ndium_core::{Call, Operand, Report, Result};
+use ndium_core::primitive::{Fused, Map};
+use ndium_core::{Call, Operand, Primitive, Report, Result};
 use ndium_host::tuning::fused as tuning;
 
 use self::rows::Rows;
-use crate::staging::Staged;
+use crate::staging::{self, Staged};
 
 pub fn accepts(fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
     match (*fused, inputs) {
@@ -50,6 +50,20 @@ pub fn accepts(fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
 /// The call is valid, and is of this primitive, which was accepted.
 pub unsafe fn run(fused: Fused<'_>, call: &Call<'_>) -> Result<Report> {
     let Call { inputs, outputs, .. } = *call;
+    if let [output] = outputs
+        && output.dtype != output.dtype.working()
+        && matches!(fused, Fused::Softmax { .. } | Fused::Norm { .. })
+    {
+        let wide = Staged::new(output.dtype.working(), output.shape())?;
+        // SAFETY: the caller's conditions. These kernels write the working type, which is then rounded.
+        return unsafe {
+            let report = run(fused, &Call { outputs: &[&wide.operand], ..*call })?;
+            if report.is_complete() {
+                staging::run(Primitive::Map(Map::Cast(output.dtype)), &[&wide.operand], output)?;
+            }
+            Ok(report)
+        };
+    }
     // SAFETY: the operands are live, and have the shapes that were checked. The output is new and dense.
     let is_done = unsafe {
         match fused {
@@ -93,7 +107,7 @@ pub unsafe fn run(fused: Fused<'_>, call: &Call<'_>) -> Result<Report> {
             }
             #[cfg(not(feature = "sparse"))]
             Fused::Sparse(..) => false,
-            Fused::Fourier(_) => false,
+            Fused::Fourier(_) | Fused::Moment { .. } | Fused::Top { .. } | Fused::Convolution(_) => false,
         }
     };
     Ok(if is_done { Report::Done } else { Report::Declined })

@@ -1,5 +1,6 @@
 // Wide accesses. If PACKED, a thread takes WIDTH neighbours of the innermost loop, in one access for each operand.
 // An input whose bit is set in REPEATED does not move along that loop. Otherwise WIDTH is 1, and strides are free.
+// If RAGGED, the last pack of the loop is not whole.
 
 template <class T> struct alignas(PACKED ? WIDTH * sizeof(T) : alignof(T)) Pack { Cell<T> cells[WIDTH]; };
 

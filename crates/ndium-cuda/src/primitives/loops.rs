@@ -69,7 +69,7 @@ pub fn rank(axes: &[Axis]) -> usize {
 
 /// Granlund and Montgomery's multiplier and shift, from "Division by invariant integers using
 /// multiplication" (1994). Wide loops ignore them.
-fn divisor(whole: usize) -> [u64; 2] {
+pub fn divisor(whole: usize) -> [u64; 2] {
     let extent = (whole as u64).min(1 << 31);
     let shift = u64::from(extent.next_power_of_two().ilog2());
     [whole as u64, (((1 << shift) - extent) << 32) / extent + 1 + (shift << 32)]

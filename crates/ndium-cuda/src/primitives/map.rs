@@ -13,6 +13,8 @@ use crate::runtime::Arguments;
 const TILE: usize = 32;
 /// Every GPU gives a block this much shared memory, with room to spare.
 const TILE_BYTES: usize = 40 << 10;
+/// The elements that a thread loads at once where it cannot take a pack.
+const AHEAD: usize = 4;
 
 pub unsafe fn map(
     gpu: &Gpu,
@@ -47,17 +49,20 @@ pub unsafe fn map(
         return unsafe { gpu.launch_blocks(&kernel, loops::iterations(&axes), gpu.block(), arguments) };
     }
 
-    let packs = Packs::find(program, plan, starts, &inner);
+    let packs =
+        if plan.axes.is_empty() { Packs::NONE } else { Packs::find(program, plan, starts, axes.len()) };
     axes.push(in_steps(&inner, packs.width));
-    let [packed, width, repeated] = packs.constants();
-    let constants = [("RANK", loops::rank(&axes)), wide, packed, width, repeated];
+    let (iterations, block) = (loops::iterations(&axes), gpu.block());
+    let fills = iterations >= AHEAD * block * gpu.multiprocessors() * 8;
+    let ahead = if packs.width == 1 && fills && program.cost() <= 64 { AHEAD } else { 1 };
+    let [packed, width, repeated, ragged] = packs.constants();
+    let constants = [("RANK", loops::rank(&axes)), wide, packed, width, repeated, ragged, ("AHEAD", ahead)];
     let file = concat!(include_str!("../kernels/pack.cuh"), include_str!("../kernels/map.cu"));
-    let (kernel, iterations) =
-        (Kernel { name: "map", file, constants: &constants, ..kernel }, loops::iterations(&axes));
+    let kernel = Kernel { name: "map", file, constants: &constants, ..kernel };
     let arguments =
-        arguments.structure(operands.loops(&axes)).size(iterations).size(packs.last(&inner)).scalars(scalars);
+        arguments.structure(operands.loops(&axes)).size(iterations).size(packs.last).scalars(scalars);
     // SAFETY: the packs cover the plan's loops, and are aligned.
-    unsafe { gpu.launch(&kernel, iterations, arguments) }
+    unsafe { gpu.launch(&kernel, iterations.div_ceil(ahead), arguments) }
 }
 
 /// An `outer` loop along which some inputs move less than along the `inner` one, and a bit for each of

@@ -3,20 +3,28 @@
 //! Every function here needs the operands of a valid call. A workspace may be dropped
 //! as soon as its last launch is queued.
 
+mod compress;
+pub mod fused;
 mod gather;
+mod groups;
 mod loops;
 mod map;
-mod order;
 mod packs;
 mod reduce;
+mod rows;
 mod scan;
+mod search;
 mod sequence;
+mod sort;
 mod sparse;
+mod tiles;
 
+pub use compress::compress;
 pub use gather::{gather, scatter};
-pub use order::{search, sort};
-pub use scan::{compress, scan};
+pub use scan::scan;
+pub use search::search;
 pub use sequence::generate;
+pub use sort::sort;
 pub use sparse::sparse_product;
 
 use ndium_core::plan::{Addresses, Plan};
@@ -34,7 +42,7 @@ pub unsafe fn run(
     // SAFETY: the operands are those of a valid call.
     unsafe {
         match reduces {
-            true => reduce::pass(gpu, program, Some(scalars), plan, starts),
+            true => reduce::Reducing { gpu, program, scalars, moment: None }.pass(false, plan, starts),
             false => map::map(gpu, program, scalars, plan, starts),
         }
     }

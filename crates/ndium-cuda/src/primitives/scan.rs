@@ -1,90 +1,62 @@
-//! Running reductions, and selection by a mask, which is a running count.
+//! Running reductions.
 
-use ndium_core::primitive::{Blocks, Scan};
-use ndium_core::{Address, DType, Operand, Reduction, Report, Result};
+use ndium_core::primitive::Scan;
+use ndium_core::{Complex, Reduction, Result, Scalar};
 
 use super::reduce::total_size;
 use crate::Gpu;
-use crate::kernels::{self, Kernel};
+use crate::kernels::{Kernel, WARP};
 use crate::runtime::Arguments;
 
-/// The consecutive elements that a thread takes.
-const CHUNK: usize = 16;
+/// The bytes of consecutive elements that a thread takes.
+const CHUNK_BYTES: usize = 64;
+/// The bits of a tile's number that each level of groups covers. It is `RADIX_BITS` in `scan.cu`.
+const RADIX_BITS: u32 = 3;
+/// A line of up to so many floats is multiplied one element at a time, and so rounds as it does on the CPU.
+const LONGEST_IN_TURN: usize = 1024;
 
 pub unsafe fn scan(gpu: &Gpu, job: &Scan) -> Result<()> {
-    // SAFETY: the caller's conditions.
-    unsafe { level(gpu, job, false) }
-}
+    let Scan { reduction, dtype, shape: [outer, len, inner], from, to } = *job;
+    let is_in_turn = reduction == Reduction::Product && dtype.is_field() && len <= LONGEST_IN_TURN;
+    let (threads, chunk) = (gpu.block(), (CHUNK_BYTES / dtype.size()).min(len.next_power_of_two().max(2)));
+    let wanted = len.div_ceil(chunk).next_power_of_two();
+    let columns = inner.next_power_of_two().min((threads / wanted).max(WARP));
+    let lanes = wanted.min(threads / columns);
+    let (spans, bands) = (if is_in_turn { 1 } else { len.div_ceil(lanes * chunk) }, inner.div_ceil(columns));
+    let tiles = outer.div_ceil(threads / (lanes * columns)) * spans * bands;
+    let levels = spans.next_power_of_two().ilog2().div_ceil(RADIX_BITS) as usize;
 
-/// Finds the total of each chunk, scans the totals in the same way, and then scans each chunk from there.
-///
-/// With `merging`, the job's elements are such totals.
-unsafe fn level(gpu: &Gpu, job: &Scan, merging: bool) -> Result<()> {
-    let [outer, len, inner] = job.shape;
-    // A chunk's own product can overflow where the running one does not, so floats multiply in sequence.
-    let is_plain = job.reduction == Reduction::Product && job.dtype.is_field();
-    let chunk = if is_plain { len } else { CHUNK };
-    let chunks = len.div_ceil(chunk);
-    let count = outer * chunks * inner;
+    let (counter, messages) = (size_of::<u64>(), tiles * columns * 2 * total_size(reduction, dtype));
+    let chain = if spans > 1 { gpu.take_filled(counter + messages, 0)? } else { gpu.take(0)? };
+    let [source, output, started] = [from.address, to.address, chain.start()].map(|at| at.0.addr());
+    let arrays = [outer, len, inner, source, from.stride, output, to.stride];
+    let tiling = [spans, bands, tiles, levels, started, started + counter];
+    let arguments = Arguments::default().sizes(arrays.into_iter().chain(tiling));
 
-    let types = [("T", job.dtype)];
-    // Only the totals of floats differ from their elements.
-    let merging = merging && job.dtype.is_field();
-    let constants =
-        [("REDUCTION", job.reduction as usize), ("MERGING", merging.into()), ("PLAIN", is_plain.into())];
+    let [columns, lanes, chunk] = if is_in_turn { [1, 1, 2] } else { [columns, lanes, chunk] };
+    let constants = [
+        ("REDUCTION", reduction as usize),
+        ("THREADS", threads),
+        ("COLUMNS", columns),
+        ("LANES", lanes),
+        ("CHUNK", chunk),
+        ("CHAINED", (spans > 1).into()),
+    ];
     let file = concat!(include_str!("../kernels/totals.cuh"), include_str!("../kernels/scan.cu"));
+    let types = [("T", dtype)];
     let kernel = |name| Kernel { name, file, types: &types, constants: &constants, program: None };
-    let totals = gpu.take(if chunks > 1 { count * total_size(job.reduction, job.dtype) } else { 0 })?;
-    let arguments = || {
-        let lines = [len, inner, chunk, chunks, count].map(|word| word as u64);
-        Arguments::default()
-            .structure(lines)
-            .address(job.from.address)
-            .size(job.from.stride)
-            .address(totals.start())
+    let neutral = match reduction {
+        Reduction::Sum => Scalar::from_complex(dtype, Complex::new(-0.0, -0.0)),
+        Reduction::Product => Scalar::one(dtype),
+        Reduction::Min => Scalar::from_f64(dtype, f64::INFINITY),
+        _ => Scalar::from_f64(dtype, f64::NEG_INFINITY),
     };
-    // SAFETY: the caller's conditions, and there is a total for each chunk. A thread reads an element before
-    // it writes it, so the input may be the output.
+    // SAFETY: the caller's conditions, and each tile has its messages. A block reads its elements before it writes
+    // them, so the input may be the output.
     unsafe {
-        if chunks > 1 {
-            gpu.launch(&kernel("chunk_totals"), count, arguments())?;
-            let totals = Blocks { address: totals.start(), stride: chunks * inner };
-            level(gpu, &Scan { shape: [outer, chunks, inner], from: totals, to: totals, ..*job }, true)?;
+        match is_in_turn {
+            true => gpu.launch(&kernel("multiply_in_turn"), outer * inner, arguments),
+            false => gpu.launch_blocks(&kernel("scan"), tiles, threads, arguments.scalars(&[neutral])),
         }
-        gpu.launch(&kernel("scan"), count, arguments().address(job.to.address).size(job.to.stride))
-    }
-}
-
-pub unsafe fn compress(gpu: &Gpu, mask: &Operand, source: Option<&Operand>) -> Result<Report> {
-    let (from, dtype) = source.map_or((Address::NOWHERE, DType::I64), |x| (x.address, x.dtype));
-    let (types, constants) = (
-        [("T", source.map_or(dtype, |_| kernels::plain(dtype.size())))],
-        [("CHUNK", CHUNK), ("INDICES", source.is_none().into())],
-    );
-    let file = include_str!("../kernels/compress.cu");
-    let kernel = |name| Kernel { name, file, types: &types, constants: &constants, program: None };
-
-    let (chunks, word) = (mask.layout.len().div_ceil(CHUNK), size_of::<u64>());
-    let ends = gpu.take(chunks * word)?;
-    let arguments =
-        || Arguments::default().address(mask.address).size(mask.layout.len()).address(ends.start());
-    let counts = Blocks { address: ends.start(), stride: chunks };
-    // SAFETY: the caller's conditions. There is a count for each chunk, and room for as many as the last says.
-    unsafe {
-        gpu.launch(&kernel("count_chosen"), chunks, arguments())?;
-        scan(
-            gpu,
-            &Scan {
-                reduction: Reduction::Sum,
-                dtype: DType::U64,
-                shape: [1, chunks, 1],
-                from: counts,
-                to: counts,
-            },
-        )?;
-        let count = gpu.read::<u64>(ends.start().offset(((chunks - 1) * word) as isize))? as usize;
-        let chosen = gpu.take(count * dtype.size())?;
-        gpu.launch(&kernel("compress"), chunks, arguments().address(from).address(chosen.start()))?;
-        Ok(Report::Made(vec![(chosen, dtype, count)]))
     }
 }

@@ -4,12 +4,11 @@ use ndium_core::Result;
 use ndium_core::primitive::SparseProduct;
 
 use crate::Gpu;
-use crate::kernels::Kernel;
+use crate::kernels::{Kernel, WARP};
 use crate::runtime::Arguments;
 
 /// The entries that the first pass sums at a time.
 const PIECE: usize = 1024;
-const WARP: usize = 32;
 
 pub unsafe fn sparse_product(gpu: &Gpu, job: &SparseProduct) -> Result<()> {
     let SparseProduct { alpha, a, conjugated, b, beta, c } = *job;

@@ -93,6 +93,13 @@ pub(crate) fn checked<'a>(
     count: Option<usize>,
 ) -> Result<(DynView<'a>, usize)> {
     let numbers = widened(op, numbers)?;
+    // Without a sign, a negative number is above all the others. So one pass both checks and counts.
+    if !numbers.layout().is_empty() {
+        let greatest: u64 = reduce::whole_formula(Statistic::Max, numbers.lazy().cast(DType::U64)?)?.get();
+        if greatest < count.unwrap_or(i64::MAX as usize) as u64 {
+            return Ok((numbers.into_dtype(DType::I64)?, count.unwrap_or(greatest as usize + 1)));
+        }
+    }
     if let Some(number) = out_of_range(&numbers, 0, count.unwrap_or(i64::MAX as usize))? {
         let range = count.map_or_else(|| "from 0 up".into(), |count| format!("in 0..{count}"));
         return Err(Error::argument(
@@ -100,14 +107,7 @@ pub(crate) fn checked<'a>(
             format!("the number {number} is out of range: they must be {range}"),
         ));
     }
-    let numbers = numbers.into_dtype(DType::I64)?;
-    let count = match count {
-        None if !numbers.layout().is_empty() => {
-            reduce::whole(Statistic::Max, &numbers)?.get::<i64>() as usize + 1
-        }
-        _ => count.unwrap_or(0),
-    };
-    Ok((numbers, count))
+    Ok((numbers.into_dtype(DType::I64)?, count.unwrap_or(0)))
 }
 
 /// How many of the `numbers` each group has. One that is out of range counts for none.

@@ -1,4 +1,4 @@
-//! Reductions over groups from primitives alone, for a GPU and for what the host's kernel lacks.
+//! Reductions over groups from primitives alone, for what a back end's kernels lack.
 
 use ndium_core::layout::Index;
 use ndium_core::{DType, Op, Result, Scalar};

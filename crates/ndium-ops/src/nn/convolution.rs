@@ -1,4 +1,4 @@
-//! Convolution as matrix products, over a block of positions at a time.
+//! Convolution: its fused primitive, or else matrix products over a block of positions at a time.
 //!
 //! A block's patches are copied into columns and multiplied by the filters. The device says how large a block should be,
 //! so working memory is bounded, however large the images are.
@@ -7,12 +7,13 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
-use ndium_core::{Error, Layout, Op, Order, Result, Scalar};
+use ndium_core::primitive::{Fused, Sweep};
+use ndium_core::{Error, Layout, Op, Order, Primitive, Result, Scalar};
 use ndium_host::threads;
 use ndium_host::tuning::composed::FEWEST_POSITIONS;
-use ndium_runtime::{Blank, opaque};
+use ndium_runtime::{Blank, offer, opaque};
 
-use super::window::{Sweep, Window, patches_at};
+use super::window::{Window, patches_at};
 use crate::transfer::contiguous;
 use crate::{DynArray, DynRef, DynView, Formula, blas, create, expect};
 
@@ -65,10 +66,17 @@ pub fn conv(
             filters.layout().len() / outputs,
         ])?,
         bias: bias
-            .map(|bias| bias.view().reshape(&[&[outputs], &[1; MAX_RANK][..size.len()]].concat()))
+            .map(|bias| contiguous(bias)?.reshape(&[&[outputs], &[1; MAX_RANK][..size.len()]].concat()))
             .transpose()?,
         sweeps,
     };
+    let inputs: PerAxis<_> =
+        [x, &convolution.filters].into_iter().chain(convolution.bias.as_deref()).collect();
+    if !x.layout().is_empty()
+        && let Some(results) = offer(OP, Primitive::Fused(Fused::Convolution(&convolution.sweeps)), &inputs)?
+    {
+        return Ok(results);
+    }
     let column_bytes = convolution.filters.shape()[2].max(1) * groups * x.dtype().size();
     let most = (x.device().block_bytes() / column_bytes).max(FEWEST_POSITIONS);
     let run =

@@ -1,9 +1,10 @@
 //! The greatest element or the mean of each patch.
 
 use ndium_core::layout::{AxisSet, PerAxis};
+use ndium_core::primitive::Sweep;
 use ndium_core::{DType, Error, Op, Order, Result, Scalar};
 
-use super::window::{Sweep, Window, patches};
+use super::window::{Window, patches};
 use crate::diagnostics::untrapped;
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, Formula, create, expect};

@@ -20,7 +20,7 @@ pub fn softmax(x: &DynRef, axis: i128, logarithm: bool) -> Result<DynArray> {
     } else if let Some(rows) =
         offer(op, Primitive::Fused(Fused::Softmax { logarithm }), &[&*x.view().swap_axes(axis, -1)?])?
     {
-        return elementwise::into_dtype(rows, x.dtype())?.swap_axes(axis, -1);
+        return rows.swap_axes(axis, -1);
     }
     let shifted =
         floating(x)?.binary(Op::Subtract, reduce::over(Statistic::Max, floating(x)?, axes, true)?)?;
@@ -106,7 +106,7 @@ pub fn row_norm(x: &DynRef, is_centred: bool, affine: Affine<'_>) -> Result<DynA
     if x.layout().is_empty() {
         return elementwise::copy(x);
     } else if let Some(rows) = offer(op, Primitive::Fused(norm), &inputs)? {
-        return elementwise::into_dtype(rows, x.dtype());
+        return Ok(rows);
     }
     let [rows, sizes] = match is_centred {
         true => deviations(op, floating(x)?, last, 0.0)?,

@@ -5,6 +5,7 @@
 use std::ops::{Bound, Range};
 
 use ndium_core::layout::{Index, MAX_ELEMENTS, PerAxis, unravel};
+use ndium_core::primitive::Sweep;
 use ndium_core::{Error, Op, Order, Result, Scalar};
 
 use crate::{DynArray, DynRef, DynView, Formula, create, elementwise, pad};
@@ -27,30 +28,6 @@ pub struct Window {
     pub dilation: Vec<usize>,
     /// The margins.
     pub padding: Padding,
-}
-
-/// The window along one axis.
-#[derive(Clone, Copy)]
-pub(super) struct Sweep {
-    pub size: usize,
-    pub dilation: usize,
-    pub stride: usize,
-    pub margins: [usize; 2],
-    /// The number of positions.
-    pub count: usize,
-}
-
-impl Sweep {
-    /// The distance from the first element that it sees to just past the last.
-    pub fn span(&self) -> usize {
-        (self.size - 1) * self.dilation + 1
-    }
-
-    /// What the window reaches from some of its `positions`, counted from the image's first element.
-    pub fn reach(&self, positions: &Range<usize>) -> Range<i128> {
-        let start = |place: usize| (place * self.stride) as i128 - self.margins[0] as i128;
-        start(positions.start)..start(positions.end - 1) + self.span() as i128
-    }
 }
 
 impl Window {

@@ -94,6 +94,7 @@ fn computes(primitive: &Primitive<'_>) -> bool {
     match primitive {
         Primitive::Gather(_) | Primitive::Scatter(_) | Primitive::Generate(_) | Primitive::Compress => false,
         Primitive::Sort(_)
+        | Primitive::Fused(Fused::Top { .. })
         | Primitive::Search(_)
         | Primitive::Blas(Blas::Copy | Blas::Swap | Blas::Extreme(_)) => false,
         // An extreme is one of the values, or the infinity that stands for an empty group.

@@ -156,7 +156,7 @@ impl<'a> Formula<'a> {
     ) -> Result<Option<DynArray>> {
         let mut parts = self.clone().placed(op)?.take_parts(op)?;
         let value = parts.value;
-        parts.program.output(value, value.dtype(), None);
+        parts.program.output(value, value.dtype(), Some(Reduction::Sum));
         parts.with_inputs(|inputs| offer(op, Primitive::Fused(fused(&parts.program)), inputs))
     }
 }
