@@ -13,7 +13,7 @@ use super::teams::Share;
 use super::verdict::Finding;
 use crate::Gpu;
 use crate::runtime::libraries::{Library, vendor};
-use crate::runtime::lock;
+use crate::runtime::{driver, lock};
 
 pub(super) static CUSOLVER: Library =
     Library::new("cuSOLVER", "nvidia-cusolver", "cusolver", &["nvJitLink", "cusparse", "cublasLt", "cublas"]);
@@ -22,13 +22,11 @@ pub(super) static CUSOLVER: Library =
 #[derive(Default)]
 pub(crate) struct Handle(Mutex<Option<Session>>);
 
-/// The handle, on the GPU's stream, and the options of each family of routines, all at their defaults.
+/// The handle, on the GPU's stream, and the generic routines' options, at their defaults.
 #[derive(Clone, Copy)]
 pub struct Session {
     pub handle: sys::cusolverDnHandle_t,
     pub options: sys::cusolverDnParams_t,
-    pub heevj: sys::syevjInfo_t,
-    pub gesvdj: sys::gesvdjInfo_t,
 }
 
 // SAFETY: cuSOLVER's objects may be used from any thread, one at a time.
@@ -46,12 +44,7 @@ impl Session {
     /// The context must be bound.
     fn open(gpu: &Gpu) -> Result<Session> {
         CUSOLVER.load().map_err(|problem| gpu.fault(problem))?;
-        let mut new = Session {
-            handle: ptr::null_mut(),
-            options: ptr::null_mut(),
-            heevj: ptr::null_mut(),
-            gesvdj: ptr::null_mut(),
-        };
+        let mut new = Session { handle: ptr::null_mut(), options: ptr::null_mut() };
         // SAFETY: the library is there, and each call writes only the place that it is given.
         unsafe {
             check(gpu, "Create", vendor!(CUSOLVER, sys::cusolverDnCreate(&raw mut new.handle)), 0)?;
@@ -65,18 +58,6 @@ impl Session {
                 gpu,
                 "CreateParams",
                 vendor!(CUSOLVER, sys::cusolverDnCreateParams(&raw mut new.options)),
-                0,
-            )?;
-            check(
-                gpu,
-                "CreateSyevjInfo",
-                vendor!(CUSOLVER, sys::cusolverDnCreateSyevjInfo(&raw mut new.heevj)),
-                0,
-            )?;
-            check(
-                gpu,
-                "CreateGesvdjInfo",
-                vendor!(CUSOLVER, sys::cusolverDnCreateGesvdjInfo(&raw mut new.gesvdj)),
                 0,
             )?;
         }
@@ -104,6 +85,8 @@ pub struct Needs {
     pub device: usize,
     pub host: usize,
     pub elements: i32,
+    /// Whether the device's workspace is to be cleared before each call.
+    pub zeros: bool,
 }
 
 /// One call of a routine, or the question of what it needs.
@@ -153,7 +136,7 @@ impl Job<'_> {
             info: ptr::null_mut(),
         };
         check(gpu, name, routine(&mut call), 0)?;
-        let Needs { device, host, elements } = call.needs;
+        let Needs { device, host, elements, zeros } = call.needs;
         let elements = usize::try_from(elements).map_err(|_| {
             gpu.fault(format_args!("the workspace of cuSOLVER's {name} is too large to count"))
         })?;
@@ -168,6 +151,12 @@ impl Job<'_> {
         let queued = (0..self.count).step_by(batch).try_for_each(|matrix| {
             (call.matrix, call.count) = (matrix, batch.min(self.count - matrix) as i32);
             call.info = info.start().0.cast::<i32>().wrapping_add(matrix);
+            if zeros {
+                // SAFETY: the workspace has that many bytes.
+                gpu.drive(|| unsafe {
+                    driver!(cuMemsetD8Async(call.device.addr() as u64, 0, bytes, gpu.stream))
+                })?;
+            }
             check(gpu, name, routine(&mut call), bytes)?;
             gpu.queued(format_args!("cuSOLVER's {name}"))
         });

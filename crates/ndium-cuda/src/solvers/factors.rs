@@ -5,18 +5,11 @@ use ndium_core::{Buffer, DType, Result};
 use ndium_host::partition::chunks;
 
 use super::job::{Job, Work};
-use super::routines;
 use super::teams::{Room, Route, Share, Tiles, kernels};
 use super::triangular::substitute;
+use super::{Effort, routines};
 
 const LU: &str = kernels!("elimination.cuh", "lu.cu");
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pivoting {
-    Partial,
-    /// For square matrices whose factors outgrew them without it.
-    Complete,
-}
 
 pub struct Factors {
     pub lu: Work,
@@ -27,10 +20,11 @@ pub struct Factors {
 }
 
 impl Factors {
-    pub unsafe fn new(job: &mut Job<'_>, lu: Work, pivoting: Pivoting) -> Result<Factors> {
+    /// With a sure effort the matrices are square, and the pivoting is complete.
+    pub unsafe fn new(job: &mut Job<'_>, lu: Work, effort: Effort) -> Result<Factors> {
         let shape @ [rows, columns] = lu.shape();
         let indices = || job.work(DType::I64, [rows.min(columns), 1]);
-        let (pivots, exchanges) = (indices()?, (pivoting == Pivoting::Complete).then(indices).transpose()?);
+        let (pivots, exchanges) = (indices()?, (effort == Effort::Sure).then(indices).transpose()?);
         // SAFETY: the caller's conditions, and each step has its pivot and its exchange.
         unsafe {
             match (&exchanges, job.route_in_parts(shape)) {

@@ -3,13 +3,13 @@
 use ndium_core::primitive::{Form, Matrices};
 use ndium_core::{Address, DType, Result};
 
-use super::factors::{Factors, Pivoting};
+use super::factors::Factors;
 use super::job::{Job, NULL, UNREAD};
 use super::pivots::{self, Purpose, Survey, wide};
 use super::staging::{Lines, Rule, Shifts, Source};
 use super::teams::{Room, Route, kernels};
-use super::triangular;
 use super::verdict::Flag;
+use super::{Effort, triangular};
 use crate::kernels::WARP;
 
 const RESIDENT: &str = kernels!("elimination.cuh", "pivots.cuh", "lu_resident.cu");
@@ -43,14 +43,14 @@ impl Goal {
     }
 }
 
-/// If partial pivoting raises [`Flag::Growth`], nothing else that it finds counts.
-pub unsafe fn run(job: &mut Job<'_>, goal: Goal, pivoting: Pivoting, a: Matrices) -> Result<()> {
+/// Tells whether the verdict stands, as it does unless partial pivoting let the factors grow.
+pub unsafe fn run(job: &mut Job<'_>, goal: Goal, effort: Effort, a: Matrices) -> Result<bool> {
     // SAFETY: the caller's conditions.
     unsafe {
-        if pivoting == Pivoting::Partial && in_shared_memory(job, goal, a)? {
-            return Ok(());
+        if effort == Effort::Quick && in_shared_memory(job, goal, a)? {
+            return Ok(!job.verdict.has(Flag::Growth)?);
         }
-        in_working_storage(job, goal, pivoting, a)
+        in_working_storage(job, goal, effort, a)
     }
 }
 
@@ -91,7 +91,7 @@ unsafe fn in_shared_memory(job: &Job<'_>, goal: Goal, a: Matrices) -> Result<boo
     Ok(true)
 }
 
-unsafe fn in_working_storage(job: &mut Job<'_>, goal: Goal, pivoting: Pivoting, a: Matrices) -> Result<()> {
+unsafe fn in_working_storage(job: &mut Job<'_>, goal: Goal, effort: Effort, a: Matrices) -> Result<bool> {
     // SAFETY: the caller's conditions.
     unsafe {
         let (scales, sizes) = match goal {
@@ -104,7 +104,7 @@ unsafe fn in_working_storage(job: &mut Job<'_>, goal: Goal, pivoting: Pivoting, 
             [0, 1].map(|axis| scales.as_ref().map_or(Shifts::default(), |scales| scales[axis].applied()));
         let a = Source { rows, columns, ..Source::of(a) };
         let lu = job.load(a)?;
-        let factors = Factors::new(job, lu, pivoting)?;
+        let factors = Factors::new(job, lu, effort)?;
         let survey = Survey::new(
             job,
             goal.purpose(),
@@ -122,8 +122,11 @@ unsafe fn in_working_storage(job: &mut Job<'_>, goal: Goal, pivoting: Pivoting, 
             }
         }
         // Suspects are rare, so they are left until the verdict has to be read anyway.
-        let is_in_vain = pivoting == Pivoting::Partial && job.verdict.has(Flag::Growth)?;
-        if job.verdict.has(Flag::Suspect)? && !is_in_vain { survey.examine(job, &factors, a) } else { Ok(()) }
+        let stands = effort == Effort::Sure || !job.verdict.has(Flag::Growth)?;
+        if stands && job.verdict.has(Flag::Suspect)? {
+            survey.examine(job, &factors, a)?;
+        }
+        Ok(stands)
     }
 }
 

@@ -11,6 +11,7 @@
 mod cholesky;
 mod cusolver;
 mod factors;
+mod jacobi;
 mod job;
 mod lu;
 mod pivots;
@@ -23,70 +24,81 @@ mod triangular;
 mod verdict;
 
 pub(crate) use cusolver::Handle;
-use ndium_core::primitive::{Breakdown, Doubt, Outcome, Solver};
-use ndium_core::{Address, Call, Matrices, Report, Result};
+use ndium_core::primitive::{Doubt, Solver};
+use ndium_core::{Address, Call, Report, Result};
 
 use crate::Gpu;
-use factors::Pivoting;
 use job::Job;
 use lu::Goal;
-use spectral::Method;
-use verdict::{Flag, Verdict};
+use verdict::Verdict;
 
 pub unsafe fn run(gpu: &Gpu, solver: Solver, batch: &[usize], call: &Call<'_>) -> Result<Report> {
-    let input = |i: usize| Solver::input(call.inputs[i], batch);
-    let optional = |i: usize| call.outputs.get(i).map(|output| output.address);
-    let (a, first, second) = (input(0), call.outputs[0].address, optional(1).unwrap_or(Address::NOWHERE));
-    let (op, dtype) = (call.op, call.inputs[0].dtype);
-    let attempt = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| {
+    let (op, dtype, a) = (call.op, call.inputs[0].dtype, Solver::input(call.inputs[0], batch));
+    let attempt = |effort| {
         let verdict = Verdict::new(gpu)?;
         let mut job = Job { gpu, op, dtype, count: a.count, verdict: &verdict };
         job.elements(a.shape)?;
-        work(&mut job).map(|()| verdict)
+        // SAFETY: the caller's conditions.
+        let stands = unsafe { solve(&mut job, solver, effort, batch, call)? };
+        stands.then(|| verdict.outcome(op)).transpose()
     };
-    let run = |work: &dyn Fn(&mut Job<'_>) -> Result<()>| attempt(work)?.outcome(op);
-    // SAFETY: the call is valid, so it has the operands that its solver takes, in shapes that agree.
-    unsafe {
-        let eliminate = |goal| match attempt(&|job| lu::run(job, goal, Pivoting::Partial, a))? {
-            verdict if verdict.has(Flag::Growth)? => run(&|job| lu::run(job, goal, Pivoting::Complete, a)),
-            verdict => verdict.outcome(op),
-        };
-        match solver {
-            Solver::Solve => eliminate(Goal::Solutions { sides: Some(input(1)), to: first }),
-            Solver::Inverse => eliminate(Goal::Solutions { sides: None, to: first }),
-            Solver::Det { .. } => eliminate(Goal::Determinants { values: first, logarithms: optional(1) }),
-            Solver::Lu => eliminate(Goal::Factors { to: first, pivots: second }),
-            Solver::SolveTriangular(part, form) => {
-                run(&|job| triangular::solve(job, a, part, form, input(1), first))
-            }
-            Solver::LuSolve(form) => run(&|job| lu::solve_again(job, a, input(1), form, input(2), first)),
-            Solver::Cholesky(triangle) => run(&|job| cholesky::factor(job, a, triangle, first)),
-            Solver::Qr { .. } => run(&|job| qr::factor(job, a, first, second, optional(2))),
-            Solver::QrForm { width } => run(&|job| qr::form(job, a, input(1), width, first)),
-            Solver::QrApply(form) => run(&|job| qr::apply(job, a, input(1), form, input(2), first)),
-            Solver::Eigh { triangle, .. } => by_best_method(a, |method| {
-                run(&|job| spectral::eigh(job, method, a, triangle, first, optional(1)))
-            }),
-            Solver::Svd { full, .. } => {
-                let vectors = optional(2).map(|vh| [second, vh]);
-                by_best_method(a, |method| run(&|job| spectral::svd(job, method, a, full, first, vectors)))
-            }
-            Solver::Eig { .. } => {
-                Ok(run(&|job| spectral::eig(job, a, first, optional(1)))?.and(Ok(Doubt::Scale)))
-            }
-            Solver::SquareRoot { .. } => Err(gpu.lacks(call.op)),
-        }
-    }
-    .map(Report::Solved)
+    let outcome = match attempt(Effort::Quick)? {
+        Some(outcome) => outcome,
+        None => attempt(Effort::Sure)?.expect("a sure method's outcome stands"),
+    };
+    // Undoing the balancing can spoil eigenvectors, and the doubt has the caller check them.
+    Ok(Report::Solved(if let Solver::Eig { .. } = solver { outcome.and(Ok(Doubt::Scale)) } else { outcome }))
 }
 
-/// Jacobi's method can run out of sweeps on an ill-conditioned matrix, and then the other gets its turn.
-fn by_best_method(a: Matrices, run: impl Fn(Method) -> Result<Outcome<Doubt>>) -> Result<Outcome<Doubt>> {
-    if a.count > 1 && a.shape.iter().all(|&extent| extent <= routines::LARGEST_JACOBI) {
-        let outcome = run(Method::Jacobi)?;
-        if !matches!(outcome, Err((_, Breakdown::NoConvergence))) {
-            return Ok(outcome);
+/// Some solvers have a method that nearly always serves, and a slower one for when it does not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effort {
+    Quick,
+    Sure,
+}
+
+/// Tells whether the job's verdict stands. If not, the call is to be made again with more effort.
+unsafe fn solve(
+    job: &mut Job<'_>,
+    solver: Solver,
+    effort: Effort,
+    batch: &[usize],
+    call: &Call<'_>,
+) -> Result<bool> {
+    let input = |i: usize| Solver::input(call.inputs[i], batch);
+    let optional = |i: usize| call.outputs.get(i).map(|output| output.address);
+    let (a, first, second) = (input(0), call.outputs[0].address, optional(1).unwrap_or(Address::NOWHERE));
+    // SAFETY: the call is valid, so it has the operands that its solver takes, in shapes that agree.
+    unsafe {
+        match solver {
+            Solver::Solve => {
+                return lu::run(job, Goal::Solutions { sides: Some(input(1)), to: first }, effort, a);
+            }
+            Solver::Inverse => return lu::run(job, Goal::Solutions { sides: None, to: first }, effort, a),
+            Solver::Det { .. } => {
+                return lu::run(
+                    job,
+                    Goal::Determinants { values: first, logarithms: optional(1) },
+                    effort,
+                    a,
+                );
+            }
+            Solver::Lu => return lu::run(job, Goal::Factors { to: first, pivots: second }, effort, a),
+            Solver::Eigh { triangle, .. } => {
+                return spectral::eigh(job, effort, a, triangle, first, optional(1));
+            }
+            Solver::Svd { full, .. } => {
+                return spectral::svd(job, effort, a, full, first, optional(2).map(|vh| [second, vh]));
+            }
+            Solver::SolveTriangular(part, form) => triangular::solve(job, a, part, form, input(1), first),
+            Solver::LuSolve(form) => lu::solve_again(job, a, input(1), form, input(2), first),
+            Solver::Cholesky(triangle) => cholesky::factor(job, a, triangle, first),
+            Solver::Qr { .. } => qr::factor(job, a, first, second, optional(2)),
+            Solver::QrForm { width } => qr::form(job, a, input(1), width, first),
+            Solver::QrApply(form) => qr::apply(job, a, input(1), form, input(2), first),
+            Solver::Eig { .. } => spectral::eig(job, a, first, optional(1)),
+            Solver::SquareRoot { .. } => Err(job.gpu.lacks(call.op)),
         }
     }
-    run(Method::Reduction)
+    .map(|()| true)
 }

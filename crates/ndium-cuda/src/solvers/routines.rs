@@ -2,6 +2,8 @@
 //!
 //! Each first screens the job. The extents of working storage fit 32 bits.
 
+use std::cell::Cell;
+
 use cudarc::cusolver::sys::{self, cublasFillMode_t, cublasOperation_t, cublasSideMode_t, cusolverEigMode_t};
 use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Kind, Result};
@@ -11,26 +13,30 @@ use super::job::{Job, Work};
 use super::verdict::Finding;
 use crate::runtime::libraries::vendor;
 
-/// The most rows or columns that `gesvdjBatched` takes.
-pub const LARGEST_JACOBI: usize = 32;
-/// The matrices in one batched call: few enough that its workspace can be counted in 32 bits.
-const JACOBI_BATCH: usize = 1 << 14;
+/// The most matrices in one call of `XsyevBatched`, which refuses some 2^15, and the most elements, which bounds its
+/// workspace and is within its own limit of 2^31.
+const BATCH_MATRICES: usize = 1 << 12;
+const BATCH_ELEMENTS: usize = 1 << 27;
 
 const LOWER: cublasFillMode_t = cublasFillMode_t::CUBLAS_FILL_MODE_LOWER;
 
-/// Calls a generic routine or its `_bufferSize`, which share the arguments given here unless each has its own.
+/// Calls a generic routine or its `_bufferSize`, which share the arguments given here unless each has its own. Any
+/// that follow come after the workspaces and `info`.
 macro_rules! generic {
     ($call:ident, $query:ident, $routine:ident $arguments:tt) => {
-        generic!($call, $query $arguments, $routine $arguments)
+        generic!($call, $query $arguments [], $routine $arguments [])
     };
-    ($call:ident, $query:ident($($asked:expr),*), $routine:ident($($argument:expr),*)) => {{
+    ($call:ident, $query:ident($($asked:expr),*) [$($last_asked:expr)?], $routine:ident($($argument:expr),*) [$($last:expr)?]) => {{
         let Call { session, needs, .. } = $call;
         if $call.is_query {
-            vendor!(CUSOLVER, sys::$query(session.handle, session.options, $($asked,)* &raw mut needs.device, &raw mut needs.host))
+            vendor!(CUSOLVER, sys::$query(session.handle, session.options, $($asked,)* &raw mut needs.device, &raw mut needs.host $(, $last_asked)?))
         } else {
-            vendor!(CUSOLVER, sys::$routine(session.handle, session.options, $($argument,)* $call.device, needs.device, $call.host, needs.host, $call.info))
+            vendor!(CUSOLVER, sys::$routine(session.handle, session.options, $($argument,)* $call.device, needs.device, $call.host, needs.host, $call.info $(, $last)?))
         }
     }};
+    ($call:ident, $query:ident $last_asked:tt, $routine:ident $arguments:tt $last:tt) => {
+        generic!($call, $query $arguments $last_asked, $routine $arguments $last)
+    };
 }
 
 /// Calls the one of four typed functions that suits `dtype`.
@@ -45,14 +51,14 @@ macro_rules! by_type {
     };
 }
 
-/// Calls a typed routine or its `_bufferSize`, which share the arguments before the workspace and those after it.
+/// Calls a typed routine or its `_bufferSize`, which share the arguments before the workspace.
 macro_rules! typed {
-    ($call:ident, $dtype:expr, $queries:tt, $routines:tt, [$($before:expr),*], [$($after:expr),*]) => {{
+    ($call:ident, $dtype:expr, $queries:tt, $routines:tt, [$($before:expr),*]) => {{
         let Call { session: Session { handle, .. }, device, info, .. } = *$call;
         if $call.is_query {
-            by_type!($dtype, $queries(handle, $($before,)* &raw mut $call.needs.elements, $($after),*))
+            by_type!($dtype, $queries(handle, $($before,)* &raw mut $call.needs.elements))
         } else {
-            by_type!($dtype, $routines(handle, $($before,)* device.cast(), $call.needs.elements, info, $($after),*))
+            by_type!($dtype, $routines(handle, $($before,)* device.cast(), $call.needs.elements, info))
         }
     }};
 }
@@ -103,8 +109,8 @@ pub unsafe fn getrf(job: &mut Job<'_>, a: &Work, pivots: &Work) -> Result<()> {
             let (a, pivots) = (call.of(a), call.of(pivots));
             generic!(
                 call,
-                cusolverDnXgetrf_bufferSize(m, n, t, a, m, t),
-                cusolverDnXgetrf(m, n, t, a, m, pivots, t)
+                cusolverDnXgetrf_bufferSize(m, n, t, a, m, t)[],
+                cusolverDnXgetrf(m, n, t, a, m, pivots, t)[]
             )
         })
     }
@@ -152,8 +158,7 @@ pub unsafe fn ungqr(job: &mut Job<'_>, q: &Work, taus: &Work) -> Result<()> {
                     cusolverDnZungqr_bufferSize
                 ],
                 [cusolverDnSorgqr, cusolverDnDorgqr, cusolverDnCungqr, cusolverDnZungqr],
-                [m, n, k, call.of(q), m, call.of(taus)],
-                []
+                [m, n, k, call.of(q), m, call.of(taus)]
             )
         })
     }
@@ -176,54 +181,37 @@ pub unsafe fn unmqr(job: &mut Job<'_>, packed: &Work, taus: &Work, form: Form, x
                     cusolverDnZunmqr_bufferSize
                 ],
                 [cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr],
-                [side, form, m, n, k, call.of(packed), m, call.of(taus), call.of(x), m],
-                []
+                [side, form, m, n, k, call.of(packed), m, call.of(taus), call.of(x), m]
             )
         })
     }
 }
 
-/// The eigenvectors take the place of `a`.
+/// The eigenvectors take the place of `a`. A batch takes a call for each matrix only before CUDA 12.6.2.
 pub unsafe fn heevd(job: &mut Job<'_>, a: &Work, values: &Work, with_vectors: bool) -> Result<()> {
     let ([n, _], t, real) = (wide(a), data_type(a.dtype), data_type(values.dtype));
+    let batch = (BATCH_ELEMENTS / (n * n) as usize).min(BATCH_MATRICES);
     job.screen()?;
-    // SAFETY: the caller's conditions.
+    // SAFETY: the caller's conditions, and the library has the routine that is called.
     unsafe {
+        if batch.min(job.count) > 1 && has(job.gpu, "cusolverDnXsyevBatched")? {
+            return job.cusolver("heevBatched", batch, Finding::NoConvergence, |call| {
+                let (a, values, count) = (call.of(a), call.of(values), i64::from(call.count));
+                // cuSOLVER 11.7.1 reads its workspace before writing it, and then gives wrong vectors.
+                call.needs.zeros = true;
+                generic!(
+                    call,
+                    cusolverDnXsyevBatched_bufferSize[count],
+                    cusolverDnXsyevBatched(mode(with_vectors), LOWER, n, t, a, n, real, values, t)[count]
+                )
+            });
+        }
         job.cusolver("heevd", 1, Finding::NoConvergence, |call| {
             let (a, values) = (call.of(a), call.of(values));
             generic!(
                 call,
                 cusolverDnXsyevd_bufferSize,
                 cusolverDnXsyevd(mode(with_vectors), LOWER, n, t, a, n, real, values, t)
-            )
-        })
-    }
-}
-
-/// [`heevd`] for many small matrices. By default it sorts, and its tolerance is the machine's precision.
-pub unsafe fn heevj(job: &mut Job<'_>, a: &Work, values: &Work, with_vectors: bool) -> Result<()> {
-    let ([n, _], mode) = (narrow(a), mode(with_vectors));
-    job.screen()?;
-    // SAFETY: the caller's conditions.
-    unsafe {
-        job.cusolver("heevjBatched", JACOBI_BATCH, Finding::NoConvergence, |call| {
-            typed!(
-                call,
-                a.dtype,
-                [
-                    cusolverDnSsyevjBatched_bufferSize,
-                    cusolverDnDsyevjBatched_bufferSize,
-                    cusolverDnCheevjBatched_bufferSize,
-                    cusolverDnZheevjBatched_bufferSize
-                ],
-                [
-                    cusolverDnSsyevjBatched,
-                    cusolverDnDsyevjBatched,
-                    cusolverDnCheevjBatched,
-                    cusolverDnZheevjBatched
-                ],
-                [mode, LOWER, n, call.of(a), n, call.of(values)],
-                [call.session.heevj, call.count]
             )
         })
     }
@@ -248,39 +236,27 @@ pub unsafe fn gesvd(job: &mut Job<'_>, a: &Work, values: &Work, factors: Option<
     }
 }
 
-/// [`gesvd`] for many small matrices, with the defaults of [`heevj`]. The factors are a square `U`, and `V`.
-pub unsafe fn gesvdj(
-    job: &mut Job<'_>,
-    a: &Work,
-    values: &Work,
-    [u, v]: &[Work; 2],
-    with_vectors: bool,
-) -> Result<()> {
-    let ([m, n], mode) = (narrow(a), mode(with_vectors));
+/// [`gesvd`] by way of the polar decomposition, which is mostly products. The factors are `U` and `V`.
+///
+/// The routine perturbs a matrix that is nearly singular. This returns the greatest such change.
+pub unsafe fn gesvdp(job: &mut Job<'_>, a: &Work, values: &Work, [u, v]: &[Work; 2]) -> Result<f64> {
+    let ([m, n], t, real) = (wide(a), data_type(a.dtype), data_type(values.dtype));
+    let is_thin = i32::from(u.shape() == a.shape());
     job.screen()?;
-    // SAFETY: the caller's conditions.
-    unsafe {
-        job.cusolver("gesvdjBatched", JACOBI_BATCH, Finding::NoConvergence, |call| {
-            typed!(
+    let changes = vec![Cell::new(0.0); job.count];
+    // SAFETY: the caller's conditions. The changes outlive the wait.
+    let queued = unsafe {
+        job.cusolver("gesvdp", 1, Finding::NoConvergence, |call| {
+            let (a, values, u, v, change) = (call.of(a), call.of(values), call.of(u), call.of(v), changes[call.matrix].as_ptr());
+            generic!(
                 call,
-                a.dtype,
-                [
-                    cusolverDnSgesvdjBatched_bufferSize,
-                    cusolverDnDgesvdjBatched_bufferSize,
-                    cusolverDnCgesvdjBatched_bufferSize,
-                    cusolverDnZgesvdjBatched_bufferSize
-                ],
-                [
-                    cusolverDnSgesvdjBatched,
-                    cusolverDnDgesvdjBatched,
-                    cusolverDnCgesvdjBatched,
-                    cusolverDnZgesvdjBatched
-                ],
-                [mode, m, n, call.of(a), m, call.of(values), call.of(u), m, call.of(v), n],
-                [call.session.gesvdj, call.count]
+                cusolverDnXgesvdp_bufferSize[],
+                cusolverDnXgesvdp(mode(true), is_thin, m, n, t, a, m, real, values, t, u, m, t, v, n, t)[change]
             )
         })
-    }
+    };
+    queued.and(job.gpu.wait())?;
+    Ok(changes.iter().map(|change| change.get().abs()).max_by(f64::total_cmp).unwrap_or(0.0))
 }
 
 /// The values are complex. The vectors have the type of `a`, and if that is real they are packed as by LAPACK.

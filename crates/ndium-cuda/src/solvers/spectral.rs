@@ -1,21 +1,17 @@
 //! Eigenvalues and singular values.
 
-use ndium_core::primitive::{Matrices, Triangle};
-use ndium_core::{Address, Result};
+use ndium_core::primitive::{Breakdown, Matrices, Triangle};
+use ndium_core::{Address, DType, Result};
 
 use super::job::{Job, Work};
-use super::routines;
 use super::staging::{Fill, Lines, Rule, STAGING, Scales, Source};
 use super::teams::Share;
 use super::verdict::Finding;
+use super::{Effort, jacobi, routines};
 
-/// Which of cuSOLVER's algorithms is used.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Method {
-    /// Rotations, on many small matrices in one call.
-    Jacobi,
-    /// Reduction to a tridiagonal or bidiagonal matrix, with a call for each.
-    Reduction,
+/// Whether a quick method has done its part, which is in doubt after any failure but that of the input.
+fn has_converged(job: &Job<'_>) -> Result<bool> {
+    Ok(!matches!(job.verdict.outcome(job.op)?, Err((_, Breakdown::NoConvergence | Breakdown::Overflow))))
 }
 
 /// Copies to the caller the values of matrices that had been scaled.
@@ -33,14 +29,16 @@ unsafe fn store_vectors(job: &Job<'_>, from: Source, to: Address) -> Result<()> 
     unsafe { job.copy(from, job.output(to, from.stored.shape), Finding::NoConvergence) }
 }
 
+/// By Jacobi's method where that suits, and otherwise by reduction to a tridiagonal. Tells whether the verdict stands.
 pub unsafe fn eigh(
     job: &mut Job<'_>,
-    method: Method,
+    effort: Effort,
     a: Matrices,
     triangle: Triangle,
     to: Address,
     vectors: Option<Address>,
-) -> Result<()> {
+) -> Result<bool> {
+    let is_jacobi = effort == Effort::Quick && jacobi::suits_eigh(job, a.shape, vectors.is_some());
     let fills = match triangle {
         Triangle::Lower => [Fill::Copy, Fill::Real, Fill::Mirror],
         Triangle::Upper => [Fill::Mirror, Fill::Real, Fill::Copy],
@@ -50,60 +48,80 @@ pub unsafe fn eigh(
         let (a, scales) =
             job.load_scaled(Source { fills, ..Source::of(a) }, Lines::Whole, Rule::Normalise)?;
         let values = job.work(job.dtype.real(), [a.shape()[0], 1])?;
-        match method {
-            Method::Jacobi => routines::heevj(job, &a, &values, vectors.is_some())?,
-            Method::Reduction => routines::heevd(job, &a, &values, vectors.is_some())?,
+        match is_jacobi {
+            true => jacobi::eigh(job, &a, &values, vectors.is_some())?,
+            false => routines::heevd(job, &a, &values, vectors.is_some())?,
         }
         store_values(job, &values, &scales, to)?;
-        vectors.map_or(Ok(()), |vectors| store_vectors(job, Source::of(a.matrices), vectors))
+        vectors.map_or(Ok(()), |vectors| store_vectors(job, Source::of(a.matrices), vectors))?;
     }
+    Ok(!is_jacobi || has_converged(job)?)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    Jacobi,
+    /// By way of the polar decomposition, which saves most of what a reduction spends on the vectors.
+    Polar,
+    /// To a bidiagonal matrix.
+    Reduction,
+}
+
+/// Tells whether the verdict stands.
 pub unsafe fn svd(
     job: &mut Job<'_>,
-    method: Method,
+    effort: Effort,
     a: Matrices,
     full: bool,
     to: Address,
     vectors: Option<[Address; 2]>,
-) -> Result<()> {
+) -> Result<bool> {
     // `gesvd` takes no wide matrix. If A^T = U S V^H, then A = (V^H)^T S U^T.
     let is_wide = a.shape[0] < a.shape[1];
     let tall = if is_wide { a.t() } else { a };
     let [m, n] = tall.shape;
-    let (width, is_jacobi) = (if full { m } else { n }, method == Method::Jacobi);
+    let width = vectors.map(|_| if full { m } else { n });
+    let method = match effort {
+        Effort::Quick if jacobi::suits_svd(job, tall.shape, width.is_some()) => Method::Jacobi,
+        Effort::Quick if width.is_some() => Method::Polar,
+        _ => Method::Reduction,
+    };
     // SAFETY: the caller's conditions.
     unsafe {
         let (a, scales) = job.load_scaled(Source::of(tall), Lines::Whole, Rule::Normalise)?;
         let values = job.work(job.dtype.real(), [n, 1])?;
-        // Jacobi's method always has a square U, and needs room for the vectors even if they are not wanted.
-        let factors = match vectors.is_some() || is_jacobi {
-            true => Some([
-                job.work(job.dtype, [m, if is_jacobi { m } else { width }])?,
-                job.work(job.dtype, [n, n])?,
-            ]),
-            false => None,
+        let factors = match (method, width) {
+            (Method::Jacobi, _) => jacobi::svd(job, a, &values, width)?,
+            (_, None) => routines::gesvd(job, &a, &values, None).map(|()| None)?,
+            (_, Some(width)) => {
+                let factors = [job.work(job.dtype, [m, width])?, job.work(job.dtype, [n, n])?];
+                let epsilon = if values.dtype == DType::F32 { f32::EPSILON.into() } else { f64::EPSILON };
+                if method == Method::Reduction {
+                    routines::gesvd(job, &a, &values, Some(&factors))?;
+                } else if !(0.0..=epsilon).contains(&routines::gesvdp(job, &a, &values, &factors)?) {
+                    // The norm of each matrix is at least 1, so a change within that is one of its roundings.
+                    return Ok(false);
+                }
+                Some(factors)
+            }
         };
-        match &factors {
-            Some(factors) if is_jacobi => routines::gesvdj(job, &a, &values, factors, vectors.is_some())?,
-            _ => routines::gesvd(job, &a, &values, factors.as_ref())?,
-        }
         store_values(job, &values, &scales, to)?;
-
-        let (Some([to_u, to_vh]), Some([u, v])) = (vectors, &factors) else { return Ok(()) };
-        let u = Source::of(Matrices { shape: [m, width], ..u.matrices });
-        // Jacobi's method gives V itself.
-        let vh = Source {
-            conjugated: is_jacobi,
-            ..Source::of(if is_jacobi { v.matrices.t() } else { v.matrices })
-        };
-        let [u, vh] = match is_wide {
-            true => [vh, u].map(|factor| Source { stored: factor.stored.t(), ..factor }),
-            false => [u, vh],
-        };
-        store_vectors(job, u, to_u)?;
-        store_vectors(job, vh, to_vh)
+        if let (Some([to_u, to_vh]), Some([u, v])) = (vectors, &factors) {
+            let vh = match method {
+                Method::Reduction => Source::of(v.matrices),
+                _ => Source { conjugated: true, ..Source::of(v.matrices.t()) },
+            };
+            let [u, vh] = match is_wide {
+                true => {
+                    [vh, Source::of(u.matrices)].map(|factor| Source { stored: factor.stored.t(), ..factor })
+                }
+                false => [Source::of(u.matrices), vh],
+            };
+            store_vectors(job, u, to_u)?;
+            store_vectors(job, vh, to_vh)?;
+        }
     }
+    Ok(method == Method::Reduction || has_converged(job)?)
 }
 
 pub unsafe fn eig(job: &mut Job<'_>, a: Matrices, to: Address, to_vectors: Option<Address>) -> Result<()> {

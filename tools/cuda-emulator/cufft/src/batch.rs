@@ -115,11 +115,13 @@ impl Batch {
         let mut step = 1;
         for &len in self.lens.iter().rev().skip(1) {
             for first in (0..lines.len()).filter(|line| line / step % len == 0) {
+                let mut crossed: Vec<_> = lines[first..].iter_mut().step_by(step).take(len).collect();
                 for i in 0..self.output.extent {
-                    let across = Vec::from_iter((0..len).map(|k| lines[first + k * step][i]));
-                    (0..)
+                    let across = Vec::from_iter(crossed.iter().map(|line| line[i]));
+                    crossed
+                        .iter_mut()
                         .zip(transform(&across, sign))
-                        .for_each(|(k, value)| lines[first + k * step][i] = value);
+                        .for_each(|(line, value)| line[i] = value);
                 }
             }
             step *= len;

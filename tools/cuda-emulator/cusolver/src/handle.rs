@@ -11,26 +11,16 @@ pub struct Handle {
     stream: usize,
 }
 
-/// Any of the objects that hold options. Only the defaults are offered, so it holds only its kind.
-#[derive(PartialEq, Eq)]
-pub enum Options {
-    Generic,
-    Syevj,
-    Gesvdj,
-}
+/// The options of the generic routines. Only the defaults are offered.
+pub struct Options(());
 
-/// The handle, if it may be used now, with options of the right kind if the routine has any.
-pub fn checked<'a>(
-    handle: Option<&'a Handle>,
-    options: Option<&Options>,
-    kind: Option<Options>,
-) -> Result<&'a Handle> {
+/// The handle, if it may be used now.
+pub fn checked(handle: Option<&Handle>) -> Result<&Handle> {
     let handle = handle.ok_or(Error::NotInitialized)?;
     require(
         Some(handle.context) == Context::current(),
         "the context in which the handle was made is current",
     )?;
-    require(options == kind.as_ref(), "the options were made for this routine")?;
     Ok(handle)
 }
 
@@ -94,20 +84,10 @@ extern "C" fn cusolverDnSetStream(handle: Option<&mut Handle>, stream: usize) ->
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn cusolverDnCreateParams(place: *mut *mut Options) -> i32 {
-    status(|| create(place, Options::Generic))
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cusolverDnCreateSyevjInfo(place: *mut *mut Options) -> i32 {
-    status(|| create(place, Options::Syevj))
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn cusolverDnCreateGesvdjInfo(place: *mut *mut Options) -> i32 {
-    status(|| create(place, Options::Gesvdj))
+    status(|| create(place, Options(())))
 }
 
 /// [`checked`] for a generic routine.
 pub fn generic<'a>(handle: Option<&'a Handle>, options: Option<&Options>) -> Result<&'a Handle> {
-    checked(handle, options, Some(Options::Generic))
+    require(options.is_some(), "the options were made").and(checked(handle))
 }

@@ -7,11 +7,12 @@
 
 #![allow(unsafe_code, non_snake_case, clippy::too_many_arguments, reason = "this is NVIDIA's C interface")]
 
+mod batched;
 mod factor;
 mod handle;
-mod jacobi;
 mod lapack;
 mod operand;
+mod polar;
 mod reflect;
 mod spectral;
 

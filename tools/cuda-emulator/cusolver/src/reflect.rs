@@ -82,7 +82,7 @@ macro_rules! export {
         extern "C" fn $form_size(
             handle: Option<&Handle>, m: i32, n: i32, k: i32, a: usize, lda: i32, taus: usize, len: Option<&mut i32>,
         ) -> i32 {
-            status(|| checked(handle, None, None).and(ask_typed(to_form(Type::$t, [m, n, k], a, lda, taus)?[0], len)))
+            status(|| checked(handle).and(ask_typed(to_form(Type::$t, [m, n, k], a, lda, taus)?[0], len)))
         }
 
         #[unsafe(no_mangle)]
@@ -92,7 +92,7 @@ macro_rules! export {
         ) -> i32 {
             status(|| {
                 let operands = to_form(Type::$t, [m, n, k], a, lda, taus)?;
-                form(checked(handle, None, None)?, Type::$t, operands, work, len, info)
+                form(checked(handle)?, Type::$t, operands, work, len, info)
             })
         }
 
@@ -103,7 +103,7 @@ macro_rules! export {
         ) -> i32 {
             status(|| {
                 let product = to_apply(Type::$t, [side, trans], [m, n, k], (a, lda), taus, (c, ldc))?;
-                checked(handle, None, None).and(ask_typed(product.1[2], len))
+                checked(handle).and(ask_typed(product.1[2], len))
             })
         }
 
@@ -114,7 +114,7 @@ macro_rules! export {
         ) -> i32 {
             status(|| {
                 let product = to_apply(Type::$t, [side, trans], [m, n, k], (a, lda), taus, (c, ldc))?;
-                apply(checked(handle, None, None)?, Type::$t, product, work, len, info)
+                apply(checked(handle)?, Type::$t, product, work, len, info)
             })
         }
     )*};

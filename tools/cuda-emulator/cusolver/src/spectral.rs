@@ -37,7 +37,7 @@ pub fn eigh(t: Type, jobz: u8, uplo: u8, a: Host, values: Host) -> i32 {
 }
 
 /// `a` is destroyed.
-fn svd(t: Type, [left, right]: [u8; 2], [a, values, u, vh]: [Host; 4]) -> i32 {
+pub fn svd(t: Type, [left, right]: [u8; 2], [a, values, u, vh]: [Host; 4]) -> i32 {
     if !a.is_finite(t, everywhere) {
         return -1;
     }
@@ -50,7 +50,7 @@ fn svd(t: Type, [left, right]: [u8; 2], [a, values, u, vh]: [Host; 4]) -> i32 {
 }
 
 /// The type of the matrices, if that of the values is its real type.
-fn with_real_values(matrices: &[i32], values: i32) -> Result<Type> {
+pub fn with_real_values(matrices: &[i32], values: i32) -> Result<Type> {
     let t = Type::of(matrices)?;
     Type::of(&[t.real() as i32, values]).and(Ok(t))
 }

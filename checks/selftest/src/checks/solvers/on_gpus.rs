@@ -10,15 +10,15 @@ use super::failures::SOLVERS;
 use super::reference::{Matrix, stack, vectors};
 use super::spectra::expect_eigenpairs;
 use super::{
-    Case, solver_cholesky, solver_doubts, solver_failures, solver_lu, solver_qr, solver_rounded_pivots,
-    solver_scaling, solver_singularity, solver_systems, solver_triangular,
+    Case, solver_cholesky, solver_doubts, solver_eigh, solver_failures, solver_lu, solver_qr,
+    solver_rounded_pivots, solver_scaling, solver_singularity, solver_svd, solver_systems, solver_triangular,
 };
 use crate::checks::runtime::with_settings;
 use crate::compare::elements;
 use crate::trial::{Form, Trial};
 
 crate::checks::checks!(
-    Gpu: solver_round_trips, solver_settings, solver_limits, solver_long_batch, solver_alignment,
+    Gpu: solver_round_trips, solver_launches, solver_settings, solver_limits, solver_long_batch, solver_alignment,
 );
 
 /// The downloads and waits do not grow with the batch, and nothing is uploaded.
@@ -47,6 +47,34 @@ fn solver_round_trips(trial: &mut Trial) -> Result<()> {
     Ok(())
 }
 
+/// No batch takes a launch or a call for each matrix. These are the launches for matrices in shared memory, and then
+/// for six panels of each.
+fn solver_launches(trial: &mut Trial) -> Result<()> {
+    let budgets = [
+        ("solve", [1, 40]),
+        ("inv", [1, 39]),
+        ("det", [1, 24]),
+        ("triangular", [1, 9]),
+        ("cholesky", [1, 15]),
+        ("eigh", [5, 6]),
+    ];
+    for (route, (shape, block)) in [(&[200, 4, 4], 256), (&[3, 24, 24], 32)].into_iter().enumerate() {
+        let case = Case { dtype: DType::F64, form: Form::C, shape, scale: 1.0 };
+        let (a, b) = (case.draw(trial, case.size(), Matrix::definite)?.1, case.sides(trial)?.1);
+        let count = |trial: &mut Trial| {
+            budgets.into_iter().try_for_each(|(name, budget)| {
+                let before = trial.gpu().statistics()?.launches;
+                SOLVERS.iter().filter(|solver| solver.0 == name).try_for_each(|solver| solver.1(&a, &b))?;
+                let launches = trial.gpu().statistics()?.launches - before;
+                assert!((1..=budget[route]).contains(&launches), "{name} of {shape:?} took {launches}");
+                Ok(())
+            })
+        };
+        with_settings(trial, |settings| settings.max_block(block), count)?;
+    }
+    Ok(())
+}
+
 /// With blocks of one warp, small matrices go by panels or to NVIDIA's libraries, as large ones otherwise do. With a
 /// grid of two, every team takes turns.
 fn solver_settings(trial: &mut Trial) -> Result<()> {
@@ -56,6 +84,8 @@ fn solver_settings(trial: &mut Trial) -> Result<()> {
         solver_lu,
         solver_cholesky,
         solver_qr,
+        solver_eigh,
+        solver_svd,
         solver_scaling,
         solver_failures,
         solver_singularity,
@@ -86,7 +116,7 @@ fn solver_limits(trial: &mut Trial) -> Result<()> {
     Ok(())
 }
 
-/// It takes more than one of cuSOLVER's batched calls.
+/// A team is one thread, and the batch takes many blocks.
 fn solver_long_batch(trial: &mut Trial) -> Result<()> {
     let case = Case { dtype: DType::F32, form: Form::C, shape: &[16_390, 2, 2], scale: 1.0 };
     let (a, on_device) = case.general(trial)?;
