@@ -7,7 +7,10 @@ use ndium_host::interrupt::uninterrupted;
 use crate::set::{self, Wanted};
 use crate::subscripts::{self, Parsed, Subscript};
 use crate::take::out_of_range;
-use crate::{DynArray, DynRef, Formula, Target, create, elementwise, groups, manipulate, mask, reduce};
+use crate::transfer::contiguous;
+use crate::{
+    DynArray, DynRef, DynView, Formula, Target, create, elementwise, groups, manipulate, mask, reduce,
+};
 
 /// The name of the scatter that combines by `reduction`.
 pub fn name(reduction: Reduction) -> &'static str {
@@ -107,7 +110,12 @@ fn is_beyond_range(totals: &DynRef, reduction: Reduction) -> Result<bool> {
 }
 
 /// The place of each choice among the indexed axes, counted in C order.
-fn slot_numbers(op: &'static str, parsed: &Parsed<'_>, sliced: &DynRef) -> Result<DynArray> {
+fn slot_numbers<'a>(op: &'static str, parsed: &'a Parsed<'_>, sliced: &DynRef) -> Result<DynView<'a>> {
+    if let [only] = &parsed.positions[..]
+        && out_of_range(&only.indices, 0, sliced.shape()[only.axis])?.is_none()
+    {
+        return contiguous(&only.indices)?.into_dtype(DType::I64);
+    }
     broadcast_shapes(
         op,
         &parsed.positions.iter().map(|positions| positions.indices.shape()).collect::<Vec<_>>(),
@@ -123,5 +131,5 @@ fn slot_numbers(op: &'static str, parsed: &Parsed<'_>, sliced: &DynRef) -> Resul
         let index = index.clone().with_constant(Op::Less, 0.0)?.select(from_end, index)?;
         number = number.binary(Op::Multiply, extent)?.binary(Op::Add, index)?;
     }
-    number.evaluate()
+    number.evaluate().map(DynArray::into_view)
 }

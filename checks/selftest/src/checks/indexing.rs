@@ -41,6 +41,15 @@ fn gathers_and_scatters(trial: &mut Trial) -> Result<()> {
             subscripts::set(x.host.target(), &on_host, &values.host)?;
             same(format!("writing to {what}"), &x.device, &x.host)?;
         }
+        // Whole rows, which are copied several elements at a time.
+        let mut table = trial.twin(dtype, &[6, 24], Form::C, Values::Any)?;
+        let values = trial.twin(dtype, &[9, 1, 24], Form::C, Values::Any)?;
+        subscripts::set(table.device.target(), &[Subscript::Array(&rows.device)], &values.device)?;
+        subscripts::set(table.host.target(), &[Subscript::Array(&rows.host)], &values.host)?;
+        let [got, expected] = [(&table.device, &rows.device), (&table.host, &rows.host)]
+            .map(|(x, rows)| ndium_ops::take(x, rows, 0));
+        same(format!("rows of {dtype}"), &*got?, &*expected?)?;
+
         let (what, lanes) = (format!("lanes of {dtype}, {form:?}"), positions(trial, &[6, 8, 7], 5)?);
         let values = trial.twin(dtype, &[6, 8, 7], Form::C, Values::Any)?;
         ndium_ops::put_along_axis(x.device.target(), &lanes.device, &values.device, 1)?;

@@ -4,6 +4,9 @@
 // iterations can choose one element.
 enum { SOURCE, INDICES, OUTPUT, ITERATION, LANE, N };
 
+using Word = Choose<ALIGNMENT == 1, u8, Choose<ALIGNMENT == 2, u16, u32>::Type>::Type;
+struct alignas(ALIGNMENT) T { Word words[SIZE / sizeof(Word)]; };
+
 struct Choice : Pointers<N> {
     i64 index, distance;
     bool is_inside;
@@ -40,11 +43,22 @@ struct Claims {
     }
 };
 
+// An element waits for its index, so a thread has several of each under way.
 KERNEL gather(Indexing indexing, u32* outside) {
-    for_each(iteration, indexing.iterations) {
-        const Choice choice = indexing.choose(iteration);
-        if (choice.is_inside) store(choice.at[OUTPUT], load<T>(choice.at[SOURCE] + choice.distance));
-        else *outside = 1;
+    for_each_batch(first, indexing.iterations, AHEAD) {
+        Choice choices[AHEAD];
+        T values[AHEAD];
+#pragma unroll
+        for (int j = 0; j < AHEAD; j++) choices[j] = indexing.choose(in_batch(first, j, indexing.iterations));
+#pragma unroll
+        for (int j = 0; j < AHEAD; j++) {
+            if (choices[j].is_inside) values[j] = load<T>(choices[j].at[SOURCE] + choices[j].distance);
+        }
+#pragma unroll
+        for (int j = 0; j < AHEAD; j++) {
+            if (!choices[j].is_inside) *outside = 1;
+            else if (first + j * blockDim.x < indexing.iterations) store(choices[j].at[OUTPUT], values[j]);
+        }
     }
 }
 

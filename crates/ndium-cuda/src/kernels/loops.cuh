@@ -9,6 +9,11 @@
 #define for_each(i, count) \
     for (u64 i = u64(blockIdx.x) * blockDim.x + threadIdx.x; i < (count); i += u64(gridDim.x) * blockDim.x)
 #define for_each_block(i, count) for (u64 i = blockIdx.x; i < (count); i += gridDim.x)
+// A thread takes `size` iterations at once, a block's width apart, so that their loads are under way together.
+#define for_each_batch(first, count, size) \
+    for (u64 first = u64(blockIdx.x) * blockDim.x * (size) + threadIdx.x; first < (count); first += u64(gridDim.x) * blockDim.x * (size))
+// Iteration j of a batch. Past the end it is the first again, which costs less than a branch that later loads would wait behind.
+inline u64 in_batch(u64 first, int j, u64 count) { return first + j * blockDim.x < count ? first + j * blockDim.x : first; }
 
 // An extent, and a multiplier and shift that divide numbers below 2^31 by it. A GPU has no division.
 struct Divisor {

@@ -5,18 +5,14 @@ constexpr int N = INPUTS + OUTPUTS;
 // The innermost loop runs over packs, of which the last has `last` elements. A thread loads AHEAD packs before it stores
 // any, so that narrow accesses too keep the memory busy.
 KERNEL map(Pointers<N> starts, Loops<RANK, N, WIDE> loops, u64 iterations, int last, Scalars scalars) {
-    for_each_block(block, (iterations + AHEAD * blockDim.x - 1) >> (31 - __clz(AHEAD * blockDim.x))) {
-        const u64 first = block * AHEAD * blockDim.x + threadIdx.x;
-        if (first >= iterations) break;
+    for_each_batch(first, iterations, AHEAD) {
         Pointers<N> places[AHEAD];
         Results found[AHEAD][WIDTH];
         int counts[AHEAD];
 #pragma unroll
         for (int i = 0; i < AHEAD; i++) {
-            // Loading the first again costs less than a branch, which the later loads would wait behind.
-            const u64 iteration = first + i * blockDim.x < iterations ? first + i * blockDim.x : first;
             Pointers<N>& pointers = places[i] = starts;
-            const u64 index = loops.seek(iteration, pointers);
+            const u64 index = loops.seek(in_batch(first, i, iterations), pointers);
             const int count = counts[i] = RAGGED && index + 1 == loops.axes[0].divisor.extent ? last : WIDTH;
             EACH_INPUT(LOAD_PACK)
 #pragma unroll

@@ -18,20 +18,19 @@ struct Terms {
     // Calls visit(cell, value) for each term whose group is in range.
     template <class Visit> void each(Visit visit) const {
         constexpr int AHEAD = 4;
-        const u64 threads = u64(gridDim.x) * THREADS;
-        for (u64 first = u64(blockIdx.x) * THREADS + threadIdx.x; first < count * width; first += AHEAD * threads) {
+        for_each_batch(first, count * width, AHEAD) {
             u64 group[AHEAD], column[AHEAD];
             T found[AHEAD];
 #pragma unroll
             for (int j = 0; j < AHEAD; j++) {
-                const u64 item = first + j * threads < count * width ? first + j * threads : first;
+                const u64 item = in_batch(first, j, count * width);
                 const i64 row = width == 1 ? item : item / width;
                 group[j] = numbers[row * number_stride], column[j] = item - row * width;
                 found[j] = COUNTING ? cast<T>(1) : values[row * down + i64(column[j]) * across].get();
             }
 #pragma unroll
             for (int j = 0; j < AHEAD; j++) {
-                if (first + j * threads < count * width && group[j] < groups) visit(group[j] * width + column[j], found[j]);
+                if (first + j * blockDim.x < count * width && group[j] < groups) visit(group[j] * width + column[j], found[j]);
             }
         }
     }

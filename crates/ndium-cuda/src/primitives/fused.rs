@@ -3,7 +3,7 @@
 use ndium_core::primitive::Fused;
 use ndium_core::{Call, Operand, Result};
 
-use super::{groups, reduce, rows, sort, tiles};
+use super::{correlation, groups, reduce, rows, sort, tiles};
 use crate::Gpu;
 
 pub fn accepts(gpu: &Gpu, fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
@@ -13,6 +13,7 @@ pub fn accepts(gpu: &Gpu, fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
         (Fused::Groups { reduction, .. }, _) => groups::accepts(reduction, inputs),
         (Fused::Distances(distance), [x, _]) => tiles::accepts_distances(gpu, distance, x),
         (Fused::Convolution(sweeps), [x, filters, ..]) => tiles::accepts_convolution(gpu, sweeps, x, filters),
+        (Fused::Correlation(_), [signal, weights]) => correlation::accepts(signal, weights),
         _ => false,
     }
 }
@@ -31,6 +32,7 @@ pub unsafe fn run(gpu: &Gpu, fused: Fused<'_>, call: &Call<'_>) -> Result<()> {
             Fused::Groups { reduction, empty, .. } => groups::run(gpu, reduction, empty, call),
             Fused::Distances(distance) => tiles::distances(gpu, distance, call),
             Fused::Convolution(sweeps) => tiles::convolve(gpu, sweeps, call),
+            Fused::Correlation(_) => correlation::run(gpu, call),
             _ => Err(gpu.lacks(call.op)),
         }
     }

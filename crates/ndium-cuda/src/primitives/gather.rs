@@ -5,8 +5,9 @@ use ndium_core::primitive::Rule;
 use ndium_core::{Address, Call, Report, Result};
 
 use super::loops::{self, Operands};
+use super::packs::PACK_BYTES;
 use crate::Gpu;
-use crate::kernels::{self, Kernel};
+use crate::kernels::Kernel;
 use crate::runtime::Arguments;
 
 /// The operands of `gather.cu`. Only a scatter that may name an element twice has a use for the last two.
@@ -15,12 +16,16 @@ const INDICES: usize = 1;
 const OUTPUT: usize = 2;
 const ITERATION: usize = 3;
 const LANE: usize = 4;
+/// The elements that a thread of a gather loads at once.
+const AHEAD: usize = 4;
 
 /// A gather or a scatter, with loops over all five operands.
 #[derive(Clone)]
 struct Copying {
     rule: Rule,
+    /// The bytes that a thread copies at a time, and their alignment.
     size: usize,
+    alignment: usize,
     axes: Vec<Axis>,
     starts: Addresses,
 }
@@ -31,7 +36,29 @@ impl Copying {
         let (mut axes, mut starts) = (plan.axes.to_vec(), plan.starts(call.inputs, call.outputs));
         axes.iter_mut().for_each(|axis| axis.strides.extend([0; 2]));
         starts[ITERATION..=LANE].fill(Address(std::ptr::null_mut()));
-        Copying { rule, size: call.outputs[0].dtype.size(), axes, starts }
+        let dtype = call.outputs[0].dtype;
+        let mut copying = Copying { rule, size: dtype.size(), alignment: dtype.real().size(), axes, starts };
+        copying.widen();
+        copying
+    }
+
+    /// Takes neighbours that one index chooses as one element, as far as they are aligned.
+    fn widen(&mut self) {
+        let Some((inner, outer)) = self.axes.split_last_mut() else { return };
+        if inner.strides[..ITERATION] != [self.size as isize, 0, self.size as isize] {
+            return;
+        }
+        let strides =
+            outer.iter().flat_map(|axis| [SOURCE, OUTPUT].map(|operand| axis.strides[operand] as usize));
+        let starts = [SOURCE, OUTPUT].map(|operand| self.starts[operand].0.addr());
+        let all = strides
+            .chain(starts)
+            .fold(PACK_BYTES | inner.extent * self.size | self.rule.stride as usize, |a, b| a | b);
+        let widest = 1 << all.trailing_zeros();
+        if widest > self.size {
+            *inner = loops::in_steps(inner, widest / self.size);
+            (self.size, self.alignment) = (widest, widest);
+        }
     }
 }
 
@@ -42,12 +69,19 @@ unsafe fn launch(
     copying: &Copying,
     more: impl FnOnce(Arguments) -> Arguments,
 ) -> Result<()> {
-    let (Copying { rule, size, axes, starts }, operands) = (copying, Operands((SOURCE..=LANE).collect()));
+    let (Copying { rule, size, alignment, axes, starts }, operands) =
+        (copying, Operands((SOURCE..=LANE).collect()));
     let kernel = Kernel {
         name,
         file: include_str!("../kernels/gather.cu"),
-        types: &[("T", kernels::plain(*size))],
-        constants: &[("RANK", loops::rank(axes)), ("WIDE", operands.are_wide(axes).into())],
+        types: &[],
+        constants: &[
+            ("AHEAD", AHEAD),
+            ("SIZE", *size),
+            ("ALIGNMENT", *alignment),
+            ("RANK", loops::rank(axes)),
+            ("WIDE", operands.are_wide(axes).into()),
+        ],
         program: None,
     };
     let rest = [
@@ -57,8 +91,9 @@ unsafe fn launch(
         if rule.wraps { rule.extent } else { 0 },
     ];
     let words = operands.pointers(starts).chain(operands.loops(axes)).chain(rest.map(|word| word as u64));
+    let threads = if name == "gather" { rest[0].div_ceil(AHEAD) } else { rest[0] };
     // SAFETY: the caller's conditions, and the kernels check each index.
-    unsafe { gpu.launch(&kernel, rest[0], more(Arguments::default().structure(words))) }
+    unsafe { gpu.launch(&kernel, threads, more(Arguments::default().structure(words))) }
 }
 
 /// Runs a kernel that raises a flag at an index out of range, and only then looks for the least.

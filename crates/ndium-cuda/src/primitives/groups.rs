@@ -1,7 +1,7 @@
 //! Reductions of the rows in each group. Their results repeat.
 
 use ndium_core::primitive::Matrices;
-use ndium_core::{Call, DType, Kind, Operand, Reduction, Result, Scalar};
+use ndium_core::{Call, DType, Kind, Operand, Order, Reduction, Result, Scalar};
 
 use super::reduce::total_size;
 use super::sort::{Items, Rows};
@@ -29,12 +29,9 @@ struct Grouping<'a> {
     output: &'a Operand,
 }
 
-/// Only a tally can take numbers that are not side by side.
+/// Counts are tallied, and other work may sort the numbers, which must then be side by side.
 pub fn accepts(reduction: Reduction, inputs: &[&Operand]) -> bool {
-    match inputs {
-        [_] => reduction == Reduction::Sum,
-        _ => inputs[0].layout.is_contiguous(ndium_core::Order::C),
-    }
+    if inputs.len() == 1 { reduction == Reduction::Sum } else { inputs[0].layout.is_contiguous(Order::C) }
 }
 
 pub unsafe fn run(gpu: &Gpu, reduction: Reduction, empty: Scalar, call: &Call<'_>) -> Result<()> {

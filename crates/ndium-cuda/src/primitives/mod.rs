@@ -4,6 +4,7 @@
 //! as soon as its last launch is queued.
 
 mod compress;
+mod correlation;
 pub mod fused;
 mod gather;
 mod groups;

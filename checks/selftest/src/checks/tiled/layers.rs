@@ -3,6 +3,7 @@
 use ndium_core::{DType, Op, Result};
 use ndium_ops::distance::{Metric, all_pairs};
 use ndium_ops::nn::{self, Affine, Padding, Window};
+use ndium_ops::signal::{self, Method, Mode};
 use ndium_runtime::{DynArray, DynRef, elementwise};
 
 use super::in_both_block_sizes;
@@ -84,6 +85,13 @@ pub fn convolutions(trial: &mut Trial) -> Result<()> {
         let [got, expected] =
             [[&x.device, &w.device, &bias.device], [&x.host, &w.host, &bias.host]].map(conv);
         close(format!("convolution of {dtype} {images:?}, {form:?}"), &*got?, &*expected?, 0.0, 0.0)?;
+    }
+    for (signal, weights) in [([1, 1500], [1, 19]), ([17, 12], [3, 4])] {
+        let x = trial.twin(DType::F32, &signal, Form::C, Values::Small)?;
+        let w = trial.twin(DType::F32, &weights, Form::F, Values::Small)?;
+        let [got, expected] = [[&x.device, &w.device], [&x.host, &w.host]]
+            .map(|[x, w]| signal::convolve(x, w, Mode::Same, Method::Direct));
+        close(format!("a signal of {signal:?} convolved"), &*got?, &*expected?, 0.0, 0.0)?;
     }
     Ok(())
 }
