@@ -13,11 +13,19 @@ use crate::{Gpu, primitives};
 /// A block's threads stand in rows of this many, and each sums a square of results with this side.
 const ACROSS: usize = 16;
 const SIDE: usize = 4;
+/// From this inner dimension, a tile's walk along it takes longer than a reduction's launches.
+const LONG: usize = 1024;
+
+/// Thin matrices would leave most of a tile idle, and a few tiles of long sums most of the GPU.
+fn suits_tiles(gpu: &Gpu, c: Stack, inner: usize) -> bool {
+    let tiles = c.shape[0] * c.rows().div_ceil(ACROSS * SIDE) * c.columns().div_ceil(ACROSS * SIDE);
+    c.rows().min(c.columns()) >= ACROSS && (inner < LONG || tiles > gpu.multiprocessors() / 8)
+}
 
 pub unsafe fn gemm(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Stack, b: Stack, c: Stack) -> Result<()> {
     // SAFETY: the caller's conditions, and the sums are new.
     unsafe {
-        if c.rows().min(c.columns()) >= ACROSS {
+        if suits_tiles(gpu, c, a.columns()) {
             return tiled(gpu, [alpha, beta], a, b, c);
         } else if is_zero(beta) {
             return reduced(gpu, alpha, a, b, c);
@@ -35,7 +43,7 @@ unsafe fn tiled(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Stack, b: Stack, c: St
     let block = gpu.block();
     let tiles = [c.rows().div_ceil(block / ACROSS * SIDE), c.columns().div_ceil(ACROSS * SIDE)];
     let blocks = c.shape[0] * tiles[0] * tiles[1];
-    let constants = [("ACROSS", ACROSS), ("SIDE", SIDE)];
+    let constants = [("THREADS", block), ("ACROSS", ACROSS), ("SIDE", SIDE)];
     let file = concat!(include_str!("../kernels/matrices.cuh"), include_str!("../kernels/integer_gemm.cu"));
     let kernel =
         Kernel { name: "integer_gemm", file, types: &[("T", c.dtype)], constants: &constants, program: None };
@@ -52,7 +60,7 @@ unsafe fn tiled(gpu: &Gpu, [alpha, beta]: [Scalar; 2], a: Stack, b: Stack, c: St
     }
 }
 
-/// `c = alpha a b` as a sum over a fourth axis. Thin matrices would leave most of a tile idle.
+/// `c = alpha a b` as a sum over a fourth axis.
 unsafe fn reduced(gpu: &Gpu, alpha: Scalar, a: Stack, b: Stack, c: Stack) -> Result<()> {
     let ([count, m, n], k) = (c.shape, a.columns());
     let operand = |x: Stack, shape: [usize; 4], strides: [isize; 4]| {

@@ -90,9 +90,9 @@ fn gemm_in_batches(trial: &mut Trial) -> Result<()> {
 fn gemm_of_integers(trial: &mut Trial) -> Result<()> {
     let integers: Vec<_> = DType::ALL.iter().copied().filter(|dtype| dtype.is_integer()).collect();
     for (dtype, form) in trial.each(&integers, Form::ALL) {
-        // One takes several tiles each way, and the others are too thin for tiles.
+        // The first takes several tiles each way. The last four are too thin for tiles, or too long for so few.
         for [count, m, n, k] in
-            [[1, 67, 70, 19], [2, 16, 17, 33], [3, 2, 5, 4], [1, 1, 1, 9000], [1, 2, 2, 0]]
+            [[1, 67, 70, 19], [2, 16, 17, 33], [3, 2, 5, 4], [1, 1, 1, 9000], [1, 16, 16, 1030], [1, 2, 2, 0]]
         {
             let other = Form::ALL[trial.rng.usize(..Form::ALL.len())];
             let [a, b, c] = [([count, m, k], form), ([count, k, n], other), ([count, m, n], form)]
