@@ -21,11 +21,11 @@ use doubts::{solver_doubts, solver_functions};
 use factors::{solver_cholesky, solver_lu, solver_qr, solver_systems, solver_triangular};
 use failures::{solver_failures, solver_rounded_pivots, solver_singularity};
 use reference::{Matrix, Stack};
-use spectra::{solver_eig, solver_eigh, solver_svd};
+use spectra::{solver_eig, solver_eigh, solver_hard_spectra, solver_svd};
 
 super::checks!(
     Nothing: solver_systems, solver_triangular, solver_lu, solver_cholesky, solver_qr, solver_eigh, solver_svd,
-    solver_eig, solver_compositions, solver_cases, solver_scaling, solver_failures, solver_singularity,
+    solver_hard_spectra, solver_eig, solver_compositions, solver_cases, solver_scaling, solver_failures, solver_singularity,
     solver_rounded_pivots, solver_extremes, solver_doubts, solver_functions,
 );
 

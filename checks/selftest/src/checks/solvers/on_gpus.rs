@@ -2,7 +2,8 @@
 
 use ndium_core::primitive::{Doubt, Solver, Triangle};
 use ndium_core::{Call, DType, Error, Layout, Operand, Order, Primitive, Report, Result};
-use ndium_ops::{create, linalg};
+use ndium_ops::create;
+use ndium_ops::linalg::{self, Cholesky};
 use ndium_runtime::cuda::Placement;
 
 use super::cases::place;
@@ -10,7 +11,7 @@ use super::failures::SOLVERS;
 use super::reference::{Matrix, stack, vectors};
 use super::spectra::expect_eigenpairs;
 use super::{
-    Case, solver_cholesky, solver_doubts, solver_eigh, solver_failures, solver_lu, solver_qr,
+    Case, DTYPES, solver_cholesky, solver_doubts, solver_eigh, solver_failures, solver_lu, solver_qr,
     solver_rounded_pivots, solver_scaling, solver_singularity, solver_svd, solver_systems, solver_triangular,
 };
 use crate::checks::runtime::with_settings;
@@ -18,7 +19,7 @@ use crate::compare::elements;
 use crate::trial::{Form, Trial};
 
 crate::checks::checks!(
-    Gpu: solver_round_trips, solver_launches, solver_settings, solver_limits, solver_long_batch, solver_alignment,
+    Gpu: solver_round_trips, solver_launches, solver_settings, solver_panels, solver_limits, solver_long_batch, solver_alignment,
 );
 
 /// The downloads and waits do not grow with the batch, and nothing is uploaded.
@@ -97,6 +98,28 @@ fn solver_settings(trial: &mut Trial) -> Result<()> {
         |settings| settings.max_block(32).max_grid(2).placement(Placement::Pinned),
         |trial| checks.into_iter().try_for_each(|check| check(trial)),
     )
+}
+
+/// With whole blocks, these are the smallest matrices that go by panels. Their products must not take up TF32.
+fn solver_panels(trial: &mut Trial) -> Result<()> {
+    const N: usize = 131;
+    let solve = |trial: &mut Trial| {
+        for &dtype in &DTYPES[..if trial.full { DTYPES.len() } else { 1 }] {
+            let case = Case { dtype, form: Form::C, shape: &[2, N, N], scale: 1.0 };
+            let ((a, on_device), (b, sides)) = (case.general(trial)?, case.sides(trial)?);
+            for (k, x) in stack(&*linalg::solve(&on_device, &sides)?)?.iter().enumerate() {
+                case.expect_product("a solution", &a[k], x, &b[k]);
+            }
+            let (a, on_device) = case.draw(trial, [N, N], Matrix::definite)?;
+            let factors = Cholesky::new("cholesky", &on_device, Triangle::Lower)?.into_factor()?;
+            stack(&factors)?
+                .iter()
+                .zip(&a)
+                .for_each(|(l, a)| case.expect_product("L L^H", l, &l.adjoint(), a));
+        }
+        Ok(())
+    };
+    with_settings(trial, |settings| settings.tf32(true), solve)
 }
 
 /// A matrix that is too large is refused before it takes memory, and a stack that is too large for lack of it.

@@ -1,12 +1,13 @@
 //! Eigenvalues and singular values.
 
+use ndium_core::primitive::Triangle;
 use ndium_core::{Error, Result};
 use ndium_ops::linalg;
 use ndium_runtime::DynRef;
 
 use super::reference::{Matrix, Number, stack, vectors};
-use super::{Case, OBLONG, SQUARE, TRIANGLES, cases};
-use crate::trial::Trial;
+use super::{Case, DTYPES, OBLONG, SQUARE, TRIANGLES, cases};
+use crate::trial::{Form, Trial};
 
 /// Checks that the values found without vectors are those found with them.
 #[track_caller]
@@ -44,6 +45,19 @@ pub fn solver_eigh(trial: &mut Trial) -> Result<()> {
     Ok(())
 }
 
+fn expect_svd(case: &Case, a: &[Matrix], on_device: &DynRef, full: bool) -> Result<()> {
+    let [u, values, vh] = linalg::svd("svd", on_device, full)?;
+    let (u, values, vh) = (stack(&u)?, vectors(&values)?, stack(&vh)?);
+    for (k, a) in a.iter().enumerate() {
+        let s = Matrix::diagonal([u[k].size[1], vh[k].size[0]], &values[k]);
+        case.expect_within("U S V^H", &u[k].times(&s).times(&vh[k]), a, s.largest());
+        case.expect_orthonormal("U", &u[k]);
+        case.expect_orthonormal("V", &vh[k].adjoint());
+        assert!(values[k].iter().map(|value| -value.re).chain([0.0]).is_sorted(), "{case:?}");
+    }
+    expect_same_values(case, &*linalg::svdvals(on_device)?, &values)
+}
+
 pub fn solver_svd(trial: &mut Trial) -> Result<()> {
     for case in cases(trial, &[SQUARE, OBLONG]) {
         for full in [false, true] {
@@ -52,17 +66,32 @@ pub fn solver_svd(trial: &mut Trial) -> Result<()> {
             let make =
                 |a: &Matrix| a.map(|i, j, z| case.scale * if i == last && !full { a.at(0, j) } else { z });
             let (a, on_device) = case.draw(trial, case.size(), make)?;
-            let [u, values, vh] = linalg::svd("svd", &on_device, full)?;
-            let (u, values, vh) = (stack(&u)?, vectors(&values)?, stack(&vh)?);
-            for (k, a) in a.iter().enumerate() {
-                let s = Matrix::diagonal([u[k].size[1], vh[k].size[0]], &values[k]);
-                case.expect_within("U S V^H", &u[k].times(&s).times(&vh[k]), a, s.largest());
-                case.expect_orthonormal("U", &u[k]);
-                case.expect_orthonormal("V", &vh[k].adjoint());
-                assert!(values[k].iter().map(|value| -value.re).chain([0.0]).is_sorted(), "{case:?}");
-            }
-            expect_same_values(&case, &*linalg::svdvals(&on_device)?, &values)?;
+            expect_svd(&case, &a, &on_device, full)?;
         }
+    }
+    Ok(())
+}
+
+/// Spectra that an iteration may fail to settle on: repeated, graded beyond the precision, and mostly or wholly zero.
+pub fn solver_hard_spectra(trial: &mut Trial) -> Result<()> {
+    const N: usize = 13;
+    let makers: [fn(&Matrix) -> Matrix; 7] = [
+        |a| a.scaled(0.0),
+        |a| a.map(|_, _, _| 1.0.into()),
+        |a| a.map(|i, j, _| f64::from(i + j == N - 1).into()),
+        |a| a.map(|i, j, z| z * 1e-7 + f64::from(i == j)),
+        |a| a.map(|i, j, z| z * 0.03f64.powi((i + j) as i32)),
+        |a| a.map(|i, j, _| (1.0 / (i + j + 1) as f64).into()),
+        |a| a.map(|i, j, _| a.at(i, 0) * a.at(j, 0).conj() - a.at(i, 1) * a.at(j, 1).conj()),
+    ];
+    for (make, &dtype) in makers.into_iter().flat_map(|make| DTYPES.iter().map(move |dtype| (make, dtype))) {
+        let case = Case { dtype, form: Form::C, shape: &[N, N], scale: 1.0 };
+        let (a, on_device) = case.draw(trial, [N, N], make)?;
+        let (values, v) = linalg::eigh("eigh", &on_device, Triangle::Lower, true)?;
+        let v = &stack(&v.expect("they were asked for"))?[0];
+        expect_eigenpairs(&case, &a[0].mirrored(Triangle::Lower), &vectors(&values)?[0], v);
+        case.expect_orthonormal("V", v);
+        expect_svd(&case, &a, &on_device, false)?;
     }
     Ok(())
 }
