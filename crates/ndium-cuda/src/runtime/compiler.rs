@@ -11,20 +11,6 @@ use super::lock;
 
 static NVRTC: Library = Library::new("NVRTC", "nvidia-cuda-nvrtc", "nvrtc", &[]);
 
-static IN_USE: Mutex<Vec<&'static Compiler>> = Mutex::new(Vec::new());
-
-fn latest() -> Result<&'static Compiler, String> {
-    lock(&IN_USE).last().copied().ok_or_else(|| NVRTC.absence())
-}
-
-pub fn version() -> Result<(i32, i32), String> {
-    latest().map(|compiler| compiler.version)
-}
-
-pub fn compile(source: &str, options: &[String]) -> Result<Vec<u8>, String> {
-    latest()?.compile(source, options)
-}
-
 /// One copy of NVRTC.
 pub struct Compiler {
     copy: Candidate,
@@ -35,6 +21,7 @@ pub struct Compiler {
 impl Compiler {
     /// The first copy that can compile for a GPU of this architecture.
     pub fn of(architecture: u32) -> Result<&'static Compiler, String> {
+        static IN_USE: Mutex<Vec<&'static Compiler>> = Mutex::new(Vec::new());
         let (mut in_use, wanted, mut refusal) = (lock(&IN_USE), architecture as i32, None);
         if let Some(compiler) = in_use.iter().find(|compiler| compiler.architectures.contains(&wanted)) {
             return Ok(compiler);

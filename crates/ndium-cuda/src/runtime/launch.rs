@@ -197,16 +197,14 @@ impl Gpu {
             unsafe { driver!(cuModuleLoadData(&raw mut module, cubin.as_ptr().cast()))? };
             Ok(module)
         };
-        let (version, options) = (
-            compiler::version().map_err(|problem| self.fault(problem))?,
-            compiler::options(self.architecture),
-        );
+        let nvrtc = compiler::Compiler::of(self.architecture).map_err(|problem| self.fault(problem))?;
+        let (version, options) = (nvrtc.version, compiler::options(self.architecture));
         let key = format!("NVRTC {version:?} {options:?}\n{source}");
         if let Some(Ok(module)) = disk_cache::read(&key).map(|cubin| load(&cubin)) {
             statistics::add(&self.counters.cache_hits, 1);
             return Ok(module);
         }
-        let cubin = compiler::compile(source, &options).map_err(|problem| self.fault(problem))?;
+        let cubin = nvrtc.compile(source, &options).map_err(|problem| self.fault(problem))?;
         statistics::add(&self.counters.compilations, 1);
         disk_cache::write(&key, &cubin);
         load(&cubin).map_err(|failure| self.fault(failure))
