@@ -4,6 +4,8 @@
 
 mod checks;
 mod compare;
+#[allow(unsafe_code)]
+mod counts;
 mod quiet;
 #[allow(unsafe_code)]
 mod timings;

@@ -3,6 +3,7 @@
 mod blas;
 mod composed;
 mod elementwise;
+mod families;
 mod fourier;
 mod indexing;
 mod order;
@@ -53,6 +54,8 @@ pub fn all() -> impl Iterator<Item = Check> {
         composed::CHECKS,
         programs::CHECKS,
         elementwise::CHECKS,
+        families::CHECKS,
+        families::on_gpus::CHECKS,
         fourier::CHECKS,
         fourier::on_gpus::CHECKS,
         indexing::CHECKS,

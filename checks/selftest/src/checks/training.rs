@@ -44,8 +44,13 @@ fn a_training_step_stays_on_the_gpu(trial: &mut Trial) -> Result<()> {
     let (gpu, mut before) = (trial.gpu(), Default::default());
     let losses = with_device(trial.device.into(), || train(|| gpu.statistics().map(|now| before = now)))?;
     let after = gpu.statistics()?;
-    let counts = |of: ndium::cuda::Statistics| [of.uploads, of.downloads, of.compilations, of.cache_hits];
-    assert_eq!(counts(after), counts(before), "uploads, downloads, compilations and kernels from disk");
+    let counts =
+        |of: ndium::cuda::Statistics| [of.uploads, of.downloads, of.waits, of.compilations, of.cache_hits];
+    assert_eq!(
+        counts(after),
+        counts(before),
+        "uploads, downloads, waits, compilations and kernels from disk"
+    );
     assert!(after.launches > before.launches);
     for (got, expected) in losses.iter().zip(train(|| Ok(()))?) {
         assert!(got.all_close(&expected, 1e-4, 0.0), "the loss is {got}, and should be {expected}");
