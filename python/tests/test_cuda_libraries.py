@@ -31,8 +31,8 @@ for file in sys.argv[2:]:
     ctypes.CDLL(file)
 import ndium as xp
 try:
-    a = xp.eye(40, device="cuda:0")
-    assert xp.sum(xp.linalg.eigvalsh(a @ a)) == xp.fft.fftn(a)[0, 0] == 40
+    a = xp.eye(300, device="cuda:0")  # Too large for ndium's own solvers.
+    assert xp.sum(xp.linalg.eigvalsh(a @ a)) == xp.fft.fftn(a)[0, 0] == 300
 except ValueError as error:
     print(xp.Device("best"), error)
 else:
