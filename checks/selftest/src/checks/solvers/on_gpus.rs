@@ -7,7 +7,7 @@ use ndium_ops::linalg::{self, Cholesky};
 use ndium_runtime::cuda::Placement;
 
 use super::cases::place;
-use super::failures::SOLVERS;
+use super::failures::{self, SOLVERS};
 use super::reference::{Matrix, stack, vectors};
 use super::spectra::expect_eigenpairs;
 use super::{
@@ -16,11 +16,17 @@ use super::{
 };
 use crate::checks::runtime::with_settings;
 use crate::compare::elements;
+use crate::counts::measure;
 use crate::trial::{Form, Trial};
 
 crate::checks::checks!(
-    Gpu: solver_round_trips, solver_launches, solver_settings, solver_panels, solver_limits, solver_long_batch, solver_alignment,
+    Gpu: solver_round_trips, solver_launches, solver_traffic,
+    solver_settings, solver_panels, solver_limits, solver_long_batch, solver_alignment,
 );
+
+fn named(name: &str) -> failures::Solver {
+    SOLVERS.iter().find(|solver| solver.0 == name).expect("it is a solver").1
+}
 
 /// The downloads and waits do not grow with the batch, and nothing is uploaded.
 fn solver_round_trips(trial: &mut Trial) -> Result<()> {
@@ -65,13 +71,32 @@ fn solver_launches(trial: &mut Trial) -> Result<()> {
         let count = |trial: &mut Trial| {
             budgets.into_iter().try_for_each(|(name, budget)| {
                 let before = trial.gpu().statistics()?.launches;
-                SOLVERS.iter().filter(|solver| solver.0 == name).try_for_each(|solver| solver.1(&a, &b))?;
+                named(name)(&a, &b)?;
                 let launches = trial.gpu().statistics()?.launches - before;
                 assert!((1..=budget[route]).contains(&launches), "{name} of {shape:?} took {launches}");
                 Ok(())
             })
         };
         with_settings(trial, |settings| settings.max_block(block), count)?;
+    }
+    Ok(())
+}
+
+/// A resident inverse reads and writes each element once. A larger solution is coalesced on its way to cuSOLVER,
+/// though the matrix is transposed: three passes find the scales, one copies, and half of one surveys the pivots.
+fn solver_traffic(trial: &mut Trial) -> Result<()> {
+    for (shape, name, [reads, writes]) in
+        [(&[8, 32, 32], "inv", [1.01, 1.01]), (&[1, 160, 160], "solve", [5.5, 1.3])]
+    {
+        let case = Case { dtype: DType::F32, form: Form::C, shape, scale: 1.0 };
+        let (a, b) = (case.draw(trial, case.size(), Matrix::definite)?.1, case.sides(trial)?.1);
+        let (outcome, cost) = measure(trial.gpu(), || named(name)(&a, &b))?;
+        outcome?;
+        let Some(traffic) = cost.work else { continue };
+        let passes =
+            [traffic.read, traffic.written].map(|bytes| bytes as f64 / (4 * a.layout().len()) as f64);
+        assert!(passes[0] <= reads && passes[1] <= writes, "{name} of {shape:?} made {passes:?} passes");
+        assert!(traffic.uncoalesced < 0.02, "{name} of {shape:?} has {} uncoalesced", traffic.uncoalesced);
     }
     Ok(())
 }

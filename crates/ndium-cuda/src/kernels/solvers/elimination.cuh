@@ -1,64 +1,90 @@
 // Elimination and substitution, by a team on matrices in its shared memory. Each function expects that the team has
 // waited since they were last written, and waits at its own end.
 
-// c(i, j) -= column(i) row(j), everywhere or else on and below the diagonal. It does not wait.
-template <bool LOWER = false, class X, class Column, class Row> void subtract_outer(Team team, Dense<X> c, Column column, Row row) {
+// Subtracts from all that is below and to the right of element [k, k] the product of its column and its row. If
+// HERMITIAN, the row is the column's conjugate, and only the lower triangle is changed. It does not wait.
+template <bool HERMITIAN> void update_rest(Team team, Matrix a, u32 k) {
     // The compiler may not move a load past a store, so the loads of several elements are written first.
     constexpr u32 BATCH = 4;
-    const u32 down = min(team.bits, ceil_log2(c.rows)), step = team.size >> down;
+    const u32 down = min(team.bits, ceil_log2(a.rows - k - 1)), step = team.size >> down, first = k + 1 + (team.rank >> down);
+    const i32 onward = step * a.across, along = HERMITIAN ? step * a.down : onward;
 #pragma unroll 1
-    for (u32 i = team.rank & ((1 << down) - 1); i < c.rows; i += 1 << down) {
-        const X factor = column(i);
-        const u32 end = LOWER ? min(i + 1, c.columns) : c.columns;
-        u32 j = team.rank >> down;
+    for (u32 i = k + 1 + (team.rank & ((1 << down) - 1)); i < a.rows; i += 1 << down) {
+        const T factor = a(i, k), *row = HERMITIAN ? &a(first, k) : &a(k, first);
+        T* own = &a(i, first);
+        const auto updated = [&](i32 q) { return minus_product(own[q * onward], factor, HERMITIAN ? conjugate(row[q * along]) : row[q * along]); };
+        i32 left = (HERMITIAN ? min(i + 1, a.columns) : a.columns) - first;
 #pragma unroll 1
-        for (; j + (BATCH - 1) * step < end; j += BATCH * step) {
-            X results[BATCH];
+        for (; left > i32((BATCH - 1) * step); left -= BATCH * step, own += BATCH * onward, row += BATCH * along) {
+            T results[BATCH];
 #pragma unroll
-            for (u32 q = 0; q < BATCH; q++) results[q] = minus_product(c(i, j + q * step), factor, row(j + q * step));
+            for (i32 q = 0; q < BATCH; q++) results[q] = updated(q);
 #pragma unroll
-            for (u32 q = 0; q < BATCH; q++) c(i, j + q * step) = results[q];
+            for (i32 q = 0; q < BATCH; q++) own[q * onward] = results[q];
         }
 #pragma unroll 1
-        for (; j < end; j += step) c(i, j) = minus_product(c(i, j), factor, row(j));
+        for (; left > 0; left -= step, own += onward, row += along) *own = updated(0);
     }
 }
 
 // Overwrites `a` with L and U, by partial pivoting, and `order` with the original number of each row. The first member
 // calls `record(k, row)` for the row that step k exchanges with row k.
 template <class Record> void eliminate(Team team, Matrix a, u32* order, Record record) {
+    struct Choice { u32 row; T pivot, displaced; };
     for_each_member(i, 0, a.rows) order[i] = i;
 #pragma unroll 1
     for (u32 k = 0; k < a.steps(); k++) {
-        Best<Size> best{-1, k};
-        for_each_member(i, k, a.rows) best = best.or_else({taxicab(a(i, k)), i});
-        const u32 row = team.best(best).place;
-        const T pivot = a(row, k), displaced = a(k, k);
-        team.wait();
+        const Choice choice = team.delegate([&](Team team) {
+            Best<Size> best{-1, k};
+#pragma unroll 2
+            for (u32 i = k + team.rank; i < a.rows; i += team.size) best = best.or_else({taxicab(a(i, k)), i});
+            const u32 row = team.best(best).place;
+            return Choice{row, a(row, k), a(k, k)};
+        });
+        const u32 row = choice.row;
         if (team.rank == 0) swap(order[k], order[row]), record(k, row);
-        if (pivot == T{}) continue;
-        for_each_member(j, 0, a.columns) if (j != k) swap(a(k, j), a(row, j));
-        for_each_member(i, k, a.rows) a(i, k) = i == k ? pivot : quotient(i == row ? displaced : a(i, k), pivot);
-        team.wait();
-        subtract_outer(team, a.from(k + 1, k + 1), [&](u32 i) { return a(k + 1 + i, k); }, [&](u32 j) { return a(k, k + 1 + j); });
+        if (choice.pivot != T{}) {
+            if (row != k) for_each_member(j, 0, a.columns) if (j != k) swap(a(k, j), a(row, j));
+            if (team.rank == 0) a(k, k) = choice.pivot;
+            for_each_member(i, k + 1, a.rows) a(i, k) = quotient(i == row ? choice.displaced : a(i, k), choice.pivot);
+            team.wait();
+            update_rest<false>(team, a, k);
+        }
         team.wait();
     }
-    team.wait();
 }
 
 // Overwrites each column of `x` with its solution, by a triangle in the top left corner of `a`.
 template <class X> void substitute(Team team, Matrix a, bool lower, bool unit, Dense<X> x) {
+    const u32 n = x.rows;
+    const auto finished = [&](X sum, u32 k) { return unit ? sum : quotient(sum, cast<X>(a(k, k))); };
+    if (4 * x.columns >= team.size && (x.columns > 2 || team.size == 1)) {
+        // With a thread for each column, an unknown is one sum in a register, and nobody waits.
+        for_each_member(j, 0, x.columns) {
 #pragma unroll 1
-    for (u32 step = 0; step < x.rows; step++) {
-        const u32 k = lower ? step : x.rows - 1 - step, first = lower ? k + 1 : 0;
-        if (!unit) {
-            for_each_member(j, 0, x.columns) x(k, j) = quotient(x(k, j), cast<X>(a(k, k)));
-            team.wait();
+            for (u32 step = 0; step < n; step++) {
+                const u32 k = lower ? step : n - 1 - step, first = lower ? 0 : k + 1;
+                const T* factor = &a(k, first);
+                const X* known = &x(first, j);
+                X sum = x(k, j);
+#pragma unroll 4
+                for (u32 p = 0; p < step; p++, factor += a.across, known += x.down) sum = minus_product(sum, cast<X>(*factor), *known);
+                x(k, j) = finished(sum, k);
+            }
         }
-        const Dense<X> rest = x.part(first, 0, x.rows - 1 - step, x.columns);
-        subtract_outer(team, rest, [&](u32 i) { return cast<X>(a(first + i, k)); }, [&](u32 j) { return x(k, j); });
-        team.wait();
+    } else {
+        team.share(x.columns, [&](Team team, u32 j) {
+#pragma unroll 1
+            for (u32 step = 0; step < n; step++) {
+                const u32 k = lower ? step : n - 1 - step;
+                const X unknown = finished(x(k, j), k);
+                for_each_member(i, lower ? k + 1 : 0, lower ? n : k) x(i, j) = minus_product(x(i, j), cast<X>(a(i, k)), unknown);
+                team.wait();
+                if (team.rank == 0) x(k, j) = unknown;
+            }
+        });
     }
+    team.wait();
 }
 
 // Overwrites the lower part of the first columns of a Hermitian matrix with those of its Cholesky factor. A pivot that
@@ -70,8 +96,7 @@ inline void take_roots(Team team, Matrix a) {
         for_each_member(i, k + 1, a.rows) a(i, k) = a(i, k) * inverse;
         team.wait();
         if (team.rank == 0) a(k, k) = cast<T>(root);
-        const auto below = [&](u32 i) { return a(k + 1 + i, k); };
-        subtract_outer<true>(team, a.from(k + 1, k + 1), below, [&](u32 j) { return conjugate(below(j)); });
+        update_rest<true>(team, a, k);
         team.wait();
     }
 }

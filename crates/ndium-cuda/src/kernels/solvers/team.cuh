@@ -17,6 +17,8 @@ struct Job {
     void raise(Flag flag) const { verdict[1 + flag] = 0; }
 };
 
+constexpr u32 WARP_BITS = 5;
+
 inline u32 ceil_log2(u32 n) { return n > 1 ? 32 - __clz(n - 1) : 0; }
 
 // A candidate for a pivot. Ties go to the first place, and NaN never wins.
@@ -74,10 +76,24 @@ struct Team {
     }
 
     // Splits into as many smaller teams as there are lines, if it can, and calls `visit(smaller, line)` for each line.
+    // None is larger than a warp.
     template <class Visit> void share(u32 lines, Visit visit) const {
-        const Team part(lines == 1 ? bits : min(bits - min(bits, ceil_log2(lines)), 5u));
+        const Team part(min(bits - min(bits, ceil_log2(lines)), WARP_BITS));
 #pragma unroll 1
         for (u32 line = rank >> part.bits; line < lines; line += size >> part.bits) visit(part, line);
+    }
+
+    // Gives every member what `find(smaller)` returns for a team of at most a warp, which spares the others a short
+    // search and its barriers. The team waits, and must do so again before the next such call.
+    template <class Find> auto delegate(Find find) const {
+        using Found = decltype(find(*this));
+        __shared__ Found slot;
+        Found found;
+        if (rank < WARP) found = find(Team(min(bits, WARP_BITS)));
+        if (size <= WARP) return wait(), found;
+        if (rank == 0) slot = found;
+        __syncthreads();
+        return slot;
     }
 };
 
