@@ -7,7 +7,6 @@ use ndium_host::interrupt::uninterrupted;
 use crate::set::{self, Wanted};
 use crate::subscripts::{self, Parsed, Subscript};
 use crate::take::out_of_range;
-use crate::transfer::contiguous;
 use crate::{
     DynArray, DynRef, DynView, Formula, Target, create, elementwise, groups, manipulate, mask, reduce,
 };
@@ -114,7 +113,7 @@ fn slot_numbers<'a>(op: &'static str, parsed: &'a Parsed<'_>, sliced: &DynRef) -
     if let [only] = &parsed.positions[..]
         && out_of_range(&only.indices, 0, sliced.shape()[only.axis])?.is_none()
     {
-        return contiguous(&only.indices)?.into_dtype(DType::I64);
+        return only.indices.view().into_dtype(DType::I64);
     }
     broadcast_shapes(
         op,

@@ -7,8 +7,8 @@ using Partial = Total<Wide, REDUCTION>;
 
 struct Segments {
     u64 count, width;
-    const i64* numbers;  // In order.
-    const i64* origins;  // The row that each came with.
+    const Number* numbers;  // In order.
+    const i64* origins;     // The row that each came with.
     const Cell<T>* values;
     i64 down, across;
     Partial* pieces;
@@ -30,10 +30,8 @@ struct Segments {
 #pragma unroll
                 for (int j = 0; j < AHEAD; j++) found[j] = get(first + j < end ? first + j : first);
             };
-            // If the numbers were written to while they were sorted, an origin may be anything.
-            const auto row = [&](u64 i) { return i64(min(u64(origins[i]), count - 1)); };
             if (number > 0) fetch([&](u64 i) { return own[i * width]; });
-            else fetch([&](u64 i) { return Partial::of(cast<Wide>(values[row(i) * down + i64(column) * across].get())); });
+            else fetch([&](u64 i) { return Partial::of(cast<Wide>(values[origins[i] * down + i64(column) * across].get())); });
 #pragma unroll
             for (int j = 0; j < AHEAD; j++) {
                 if (first + j < end) total = is_empty ? found[j] : total.merged(found[j]), is_empty = false;
@@ -42,8 +40,13 @@ struct Segments {
     }
 };
 
+// Those that are out of range join one more group, which has no result.
+KERNEL clamp_numbers(u64 count, const i64* numbers, i64 stride, u64 groups, Number* to) {
+    for_each(i, count) to[i] = min(u64(numbers[i64(i) * stride]), groups);
+}
+
 KERNEL find_starts(Segments rows, u64 groups, u64* starts) {
-    for_each(group, groups + 1) starts[group] = bisect(0, rows.count, [&](u64 i) { return u64(rows.numbers[i]) < group; });
+    for_each(group, groups + 1) starts[group] = bisect(0, rows.count, [&](u64 i) { return rows.numbers[i] < group; });
 }
 
 KERNEL combine_pieces(Segments rows, u32 level) {

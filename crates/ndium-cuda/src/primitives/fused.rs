@@ -1,7 +1,7 @@
 //! The fused primitives that a GPU has kernels for.
 
 use ndium_core::primitive::Fused;
-use ndium_core::{Call, Operand, Result};
+use ndium_core::{Call, Operand, Reduction, Result};
 
 use super::{correlation, groups, reduce, rows, sort, tiles};
 use crate::Gpu;
@@ -10,7 +10,7 @@ pub fn accepts(gpu: &Gpu, fused: &Fused<'_>, inputs: &[&Operand]) -> bool {
     match (*fused, inputs) {
         (Fused::Softmax { .. } | Fused::Norm { .. }, [x, ..]) => rows::accepts(gpu, fused, x),
         (Fused::Moment { .. } | Fused::Top { .. }, _) => true,
-        (Fused::Groups { reduction, .. }, _) => groups::accepts(reduction, inputs),
+        (Fused::Groups { reduction, .. }, _) => inputs.len() > 1 || reduction == Reduction::Sum,
         (Fused::Distances(distance), [x, _]) => tiles::accepts_distances(gpu, distance, x),
         (Fused::Convolution(sweeps), [x, filters, ..]) => tiles::accepts_convolution(gpu, sweeps, x, filters),
         (Fused::Correlation(_), [signal, weights]) => correlation::accepts(signal, weights),

@@ -1,7 +1,7 @@
 //! Reductions of the rows in each group. Their results repeat.
 
 use ndium_core::primitive::Matrices;
-use ndium_core::{Call, DType, Kind, Operand, Order, Reduction, Result, Scalar};
+use ndium_core::{Call, DType, Kind, Operand, Reduction, Result, Scalar};
 
 use super::reduce::total_size;
 use super::sort::{Items, Rows};
@@ -27,11 +27,6 @@ struct Grouping<'a> {
     /// Without any, each row is a single 1.
     rows: Option<(DType, Matrices)>,
     output: &'a Operand,
-}
-
-/// Counts are tallied, and other work may sort the numbers, which must then be side by side.
-pub fn accepts(reduction: Reduction, inputs: &[&Operand]) -> bool {
-    if inputs.len() == 1 { reduction == Reduction::Sum } else { inputs[0].layout.is_contiguous(Order::C) }
 }
 
 pub unsafe fn run(gpu: &Gpu, reduction: Reduction, empty: Scalar, call: &Call<'_>) -> Result<()> {
@@ -107,21 +102,24 @@ impl Grouping<'_> {
     unsafe fn by_segments(&self, reduction: Reduction, empty: Scalar) -> Result<()> {
         let Grouping { gpu, numbers, output, .. } = *self;
         let (dtype, [groups, width]) = (self.rows.expect("counts are tallied").0, output.matrix().shape);
-        let (count, word) = (numbers.layout.len(), size_of::<i64>());
-        let mut order = Rows::of(gpu, numbers, false);
-        order.digits = groups.next_power_of_two().ilog2().div_ceil(8).max(1) as usize;
+        let ((count, stride), word) = (numbers.vector(), size_of::<i64>());
+        let number = if u32::try_from(groups).is_ok() { DType::U32 } else { DType::U64 };
+        let mut order = Rows::new(gpu, number, [1, count], false);
+        order.digits = (groups.ilog2() / 8 + 1) as usize;
         let levels = (count.ilog2() as usize).saturating_sub(1) / RADIX_BITS;
         let pieces = |level: usize| (count >> (level * RADIX_BITS)) * width;
         let piece_bytes = (1..=levels).map(pieces).sum::<usize>() * total_size(reduction, output.dtype);
         let held = [
-            gpu.take(count * word)?,
+            gpu.take(count * number.size())?,
+            gpu.take(count * number.size())?,
             gpu.take(count * word)?,
             gpu.take(piece_bytes)?,
             gpu.take((groups + 1) * word)?,
         ];
-        let [sorted, origins, pieces_at, starts] = held.each_ref().map(|buffer| buffer.start().0.addr());
+        let [clamped, sorted, origins, pieces_at, starts] =
+            held.each_ref().map(|buffer| buffer.start().0.addr());
 
-        let types = [("T", dtype), ("Wide", output.dtype)];
+        let types = [("T", dtype), ("Wide", output.dtype), ("Number", number)];
         let constants = [("REDUCTION", reduction as usize), ("RADIX_BITS", RADIX_BITS)];
         let file = concat!(
             include_str!("../kernels/order.cuh"),
@@ -135,7 +133,9 @@ impl Grouping<'_> {
         };
         // SAFETY: the caller's conditions, and each number, piece and group has its place.
         unsafe {
-            let from = Items { values: numbers.address.0.addr(), ..Items::default() };
+            let given = Arguments::default().size(count).address(numbers.address).size(stride as usize);
+            gpu.launch(&kernel("clamp_numbers"), count, given.size(groups).size(clamped))?;
+            let from = Items { values: clamped, ..Items::default() };
             order.sort(from, Items { values: sorted, places: 0, indices: origins }, count)?;
             gpu.launch(&kernel("find_starts"), groups + 1, segments().size(groups).size(starts))?;
             for level in 1..=levels {

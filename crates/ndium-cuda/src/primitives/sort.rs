@@ -92,12 +92,16 @@ pub unsafe fn top(gpu: &Gpu, descending: bool, x: &Operand, [values, indices]: [
 }
 
 impl<'a> Rows<'a> {
-    /// The rows along the last axis of `x`.
-    pub fn of(gpu: &'a Gpu, x: &Operand, descending: bool) -> Rows<'a> {
-        let len = x.shape()[x.layout.rank() - 1];
+    pub fn new(gpu: &'a Gpu, dtype: DType, [count, len]: [usize; 2], descending: bool) -> Rows<'a> {
         let place = if len < 1 << 30 { DType::U32 } else { DType::U64 };
-        let digits = x.dtype.size() + usize::from(x.dtype.kind() == Kind::Complex);
-        Rows { gpu, dtype: x.dtype, count: x.layout.len() / len, len, descending, place, digits }
+        let digits = dtype.size() + usize::from(dtype.kind() == Kind::Complex);
+        Rows { gpu, dtype, count, len, descending, place, digits }
+    }
+
+    /// The rows along the last axis of `x`.
+    fn of(gpu: &'a Gpu, x: &Operand, descending: bool) -> Rows<'a> {
+        let len = x.shape()[x.layout.rank() - 1];
+        Rows::new(gpu, x.dtype, [x.layout.len() / len, len], descending)
     }
 
     fn would_select(&self, ranks: &[usize]) -> bool {

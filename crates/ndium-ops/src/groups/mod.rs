@@ -12,7 +12,6 @@ use ndium_runtime::offer;
 use self::sorted::{by_sorting, runs};
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
-use crate::transfer::contiguous;
 use crate::{DynArray, DynRef, DynView, Formula, create, elementwise, headroom, order};
 
 /// The statistic of the positions along the first axis that each segment has. `numbers` gives each one's segment.
@@ -182,7 +181,7 @@ fn reduced(
         return create::full(op, rows.device(), &[groups, rows.shape()[1]], Order::C, neutral);
     }
     let fused = Primitive::Fused(Fused::Groups { reduction, groups, empty: neutral });
-    match offer(op, fused, &[&*contiguous(numbers)?, rows])? {
+    match offer(op, fused, &[numbers, rows])? {
         Some(totals) => Ok(totals),
         None => by_sorting(op, step(reduction), numbers, rows, groups, neutral),
     }

@@ -4,6 +4,7 @@ use ndium::Array;
 use ndium_core::{DType, Result};
 use ndium_ops::groups::{bincount, segment};
 use ndium_ops::reduce::Statistic::{Max, Product, Sum};
+use ndium_ops::statistics::histogram;
 use ndium_runtime::DynArray;
 
 use crate::compare::{close, same};
@@ -30,6 +31,18 @@ pub fn grouped_reductions(trial: &mut Trial) -> Result<()> {
         close(&what, &got, &*segment(statistic, &x.host, &host, None)?, 32.0, scale)?;
         same(format!("the same {what}"), &*segment(statistic, &x.device, &placed, None)?, &got)?;
         same(format!("the sizes in {what}"), &*bincount(&placed, None, 0)?, &*bincount(&host, None, 0)?)?;
+    }
+    // A histogram gives what lies in no bin a number that is out of range.
+    for len in [20, 300, 5000] {
+        let [x, edges] =
+            [trial.draw(DType::F64, &[len], Values::Small)?, DynArray::from_vec(vec![-1.0, 0.5, 2.0], &[3])?];
+        let [placed, placed_edges] = [&x, &edges].map(|x| trial.place(x, Form::C));
+        let (placed, expected) = (placed?, histogram(&x, &edges, Some(&x))?);
+        same(
+            format!("a histogram of {len}"),
+            &*histogram(&placed, &*placed_edges?, Some(&placed))?,
+            &expected,
+        )?;
     }
     // What is left when the large terms cancel is not lost.
     let terms = Array::from_fn([5000], |i| *[1e300, -1e300].get(i[0]).unwrap_or(&1.0));
