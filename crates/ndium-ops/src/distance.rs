@@ -169,16 +169,18 @@ fn pair_by_pair(metric: Metric, a: &DynRef, b: &DynRef) -> Result<DynArray> {
 fn squares_fit(a: &DynRef, b: &DynRef) -> Result<bool> {
     // Two values that are at least this large differ by at least the root of the least normal number.
     let (least, most) = if a.dtype().mean() == DType::F64 { (1e-137, 1e120) } else { (1e-12, 1e11) };
-    let fit = |x: &DynRef| {
+    let strays = |x| {
         let size = floating(x)?.unary(Op::Abs)?;
         let is_between = |low, high| {
             size.clone()
                 .with_constant(Op::Greater, low)?
                 .binary(Op::And, size.clone().with_constant(Op::Less, high)?)
         };
-        reduce::all(is_between(0.0, least)?.binary(Op::Or, is_between(most, f64::INFINITY)?)?.unary(Op::Not)?)
+        is_between(0.0, least)?.binary(Op::Or, is_between(most, f64::INFINITY)?)
     };
-    Ok(fit(a)? && fit(b)?)
+    // The first answer stays on the device, which is then waited for only once.
+    let first = reduce::over(Statistic::Any, strays(a)?, AxisSet::ALL, false)?;
+    Ok(!reduce::any(strays(b)?.binary(Op::Or, first)?)?)
 }
 
 /// [`all_pairs`] of points in a working type: [`Fused::Distances`], or its decomposition.

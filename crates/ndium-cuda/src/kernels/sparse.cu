@@ -22,20 +22,14 @@ struct Product {
     }
 };
 
-// Calls finish(item, the sum of part(item, lane) over `lanes` neighbouring threads) for each of `items`.
+// Calls finish(item, the sum of part(item, lane) over `lanes` neighbouring threads of a warp) for each of `items`.
 template <class Part, class Finish> void in_groups(u64 items, u32 lanes, Part part, Finish finish) {
-    __shared__ T tree[MOST_THREADS];
     const u32 lane = threadIdx.x % lanes, groups = blockDim.x / lanes;
     for_each_block(block, (items + groups - 1) / groups) {
         const u64 item = block * groups + threadIdx.x / lanes;
         T total = item < items ? part(item, lane) : T{};
-        for (u32 half = lanes / 2; half > 0; half /= 2) {
-            if (lane >= half && lane < 2 * half) tree[threadIdx.x] = total;
-            __syncthreads();
-            if (lane < half) total = total + tree[threadIdx.x + half];
-        }
+        for (u32 half = lanes / 2; half > 0; half /= 2) total = total + shuffle(total, threadIdx.x ^ half);
         if (lane == 0 && item < items) finish(item, total);
-        __syncthreads();
     }
 }
 

@@ -131,49 +131,59 @@ impl Quantiles<'_> {
         let (len, order) = (axes.len_in(x.shape()), others.iter().chain(&reduced).map(|&axis| axis as i128));
         let rows =
             x.view().permute(&order.collect::<PerAxis<_>>())?.reshape(&[x.layout().len() / len, len])?;
-        let result = || self.of_rows(&rows)?.cast(dtype)?.evaluate()?.transposed().reshape(&shape);
+        let result = || self.of_rows(&rows, dtype)?.transposed().reshape(&shape);
         result().map_err(|error| error.during(op))
     }
 
-    fn of_rows(&self, rows: &DynRef) -> Result<Formula<'static>> {
+    fn of_rows(&self, rows: &DynRef, dtype: DType) -> Result<DynArray> {
         let (device, len, may_be_nan) = (rows.device(), rows.shape()[1], rows.dtype().is_field());
         let levels = DynArray::from_vec(self.levels.to_vec(), &[1, self.levels.len()])?;
-        let mut ranks = Vec::new();
+        let (mut ranks, mut only) = (Vec::new(), None);
         let positions = if self.skip_nan && may_be_nan {
             let present = rows.lazy().unary(Op::IsNan)?.unary(Op::Not)?;
             let counts = total(present, AxisSet::resolve(self.op, [1], rows.shape())?)?;
             let levels = transfer::into_device(levels, device)?;
-            self.method.position(levels.into(), Formula::from(counts).cast(DType::F64)?)?.evaluate()?
+            self.method.position(levels.into(), Formula::from(counts).cast(DType::F64)?)?.evaluate()?.into()
         } else {
             // The positions are the same in every row, and only they need to be sorted. A NaN would be in the last.
             let count = create::full(self.op, CPU, &[], Order::C, Scalar::new(len as f64))?;
             let positions = self.method.position(levels.into(), count.into())?.evaluate()?;
+            let known = transfer::to_vec::<f64>(&positions)?;
             ranks.extend(
-                transfer::to_vec::<f64>(&positions)?
-                    .iter()
-                    .flat_map(|position| [position.floor() as usize, position.ceil() as usize]),
+                known.iter().flat_map(|position| [position.floor() as usize, position.ceil() as usize]),
             );
             ranks.extend(may_be_nan.then_some(len - 1));
             ranks.sort_unstable();
-            transfer::into_device(positions, device)?
+            // A single position chooses a column, with no indices to send to the device and to check there.
+            only = known.first().copied().filter(|_| known.len() == 1);
+            match only {
+                Some(position) => Formula::from(Scalar::new(position)),
+                None => transfer::into_device(positions, device)?.into(),
+            }
         };
         let sorted = order::along(self.op, rows, 1, false, false, &ranks)?;
-        let positions = Formula::from(positions);
-        let at = |rounding| {
-            let indices = positions.clone().unary(rounding)?.cast(DType::I64)?.evaluate()?;
-            take_along_axis(&sorted, &indices, 1).map(Formula::from)
+        let column = |rank: usize| {
+            sorted.view().slice_axis(self.op, 1, Index::between(rank, rank + 1)).map(Formula::from)
+        };
+        let at = |rounding| match only {
+            Some(position) => {
+                column(if rounding == Op::Floor { position.floor() } else { position.ceil() } as usize)
+            }
+            None => {
+                let indices = positions.clone().unary(rounding)?.cast(DType::I64)?.evaluate()?;
+                take_along_axis(&sorted, &indices, 1).map(Formula::from)
+            }
         };
         if self.method.picks_element() && !may_be_nan {
-            return at(Op::Floor);
+            return at(Op::Floor)?.cast(dtype)?.evaluate();
         }
         let (low, high) = (at(Op::Floor)?.cast(DType::F64)?, at(Op::Ceil)?.cast(DType::F64)?);
         let values =
             between(low, high, positions.clone().binary(Op::Subtract, positions.unary(Op::Floor)?)?)?;
         if self.skip_nan || !may_be_nan {
-            return Ok(values);
+            return values.cast(dtype)?.evaluate();
         }
-        let last = Formula::from(sorted.slice_axis(self.op, 1, Index::between(len - 1, len))?);
-        last.unary(Op::IsNan)?.select(Scalar::new(f64::NAN), values)
+        column(len - 1)?.unary(Op::IsNan)?.select(Scalar::new(f64::NAN), values)?.cast(dtype)?.evaluate()
     }
 }
 

@@ -98,14 +98,14 @@ families! {
     "Argsort", 3.0, [6, 0, 8.5, 9.0, 5], |i| i.line().argsort(0);
     "Top 50", 1.0, [7, 0, 5.2, 0.1, 5], |i| i.line().top_k(50, 0).values;
     "Top 8 of rows", 1.02, [4, 0, 5.2, 0.1, 5], |i| i.x.top_k(8, 1).values;
-    "Median", 1.0, [11, 2, 5.2, 1.2, 5], |i| i.line().median_axis(0);
+    "Median", 1.0, [7, 0, 5.2, 1.2, 5], |i| i.line().median_axis(0);
     "Indexing by an array", 3.0, [1, 1, 3.0, 1.0, 15], |i| i.line().take(&i.numbers, 0);
     "`bincount`", 2.0, [4, 1, 4.1, 0.1, 5], |i| i.numbers.bincount(BINS);
     "Segment sums", 3.0, [7, 2, 9.0, 0.1, 10], |i| i.line().segment_sum(&i.numbers, BINS);
-    "Distances to 16 points in 16 dimensions", 2.0, [4, 2, 2.1, 1.05, 5], |i| {
+    "Distances to 16 points in 16 dimensions", 2.0, [4, 1, 2.1, 1.05, 5], |i| {
         cdist(&i.x.reshape([i.x.len() / 16, 16]), &i.y.slice(s![..16, ..16]), Metric::Euclidean)
     };
-    "Distances to 16 points in 1,024 dimensions (cuBLAS's traffic is not counted)", 1.14, [16, 3, 5.7, 1.2, 5], |i| cdist(&i.x, &i.y.slice(s![..16]), Metric::Euclidean);
+    "Distances to 16 points in 1,024 dimensions (cuBLAS's traffic is not counted)", 1.14, [16, 2, 5.7, 1.2, 5], |i| cdist(&i.x, &i.y.slice(s![..16]), Metric::Euclidean);
     "Convolution, 3 x 3, 4 to 4 channels", 2.0, [1, 0, 9.0, 1.0, 5], |i| {
         let filters = i.y.slice(s![0, ..144]);
         nn::conv(&i.x.reshape([i.x.len() / 4096, 4, 32, 32]), &filters.reshape([4, 4, 3, 3]), None, &Window::new().same())
