@@ -18,7 +18,7 @@ use crate::trial::{Form, Trial, Values};
 use cases::{solver_cases, solver_extremes, solver_scaling};
 use composed::solver_compositions;
 use doubts::{solver_doubts, solver_functions};
-use factors::{solver_cholesky, solver_lu, solver_qr, solver_systems, solver_triangular};
+use factors::{solver_cholesky, solver_graded_rows, solver_lu, solver_qr, solver_systems, solver_triangular};
 use failures::{solver_failures, solver_rounded_pivots, solver_singularity};
 use reference::{Matrix, Stack};
 use spectra::{solver_eig, solver_eigh, solver_hard_spectra, solver_svd};
@@ -26,7 +26,7 @@ use spectra::{solver_eig, solver_eigh, solver_hard_spectra, solver_svd};
 super::checks!(
     Nothing: solver_systems, solver_triangular, solver_lu, solver_cholesky, solver_qr, solver_eigh, solver_svd,
     solver_hard_spectra, solver_eig, solver_compositions, solver_cases, solver_scaling, solver_failures, solver_singularity,
-    solver_rounded_pivots, solver_extremes, solver_doubts, solver_functions,
+    solver_rounded_pivots, solver_extremes, solver_doubts, solver_functions, solver_graded_rows,
 );
 
 const DTYPES: &[DType] = &[DType::F32, DType::F64, DType::ComplexF32, DType::ComplexF64];

@@ -14,8 +14,9 @@ use super::verdict::Finding;
 
 const QR: &str = kernels!("reflections.cuh", "qr.cu");
 
-/// A matrix with this many rows to a column has its pivots chosen on its triangular factor.
-const TALL: usize = 4;
+/// Pivoting cuts the columns of a matrix into about this many pieces in all, and none into more than so many.
+const PIECES: usize = 1024;
+const PIECES_OF_ONE: usize = 64;
 
 /// The columns that a team takes at a time, unless cuSOLVER is to have the matrices.
 fn panel_width(job: &Job<'_>, shape: [usize; 2]) -> Option<usize> {
@@ -42,10 +43,7 @@ impl Reflections {
             match (order, panel_width(job, shape)) {
                 (None, Some(width)) => this.by_panels(job, width)?,
                 (None, None) => routines::geqrf(job, &this.packed, &this.taus)?,
-                (Some(order), _) if rows < TALL * columns || job.route(shape) == Route::Resident => {
-                    this.pivot(job, order)?
-                }
-                (Some(order), _) => return Reflections::pivot_tall(job, this.packed, order),
+                (Some(order), _) => this.pivot(job, order)?,
             }
         }
         Ok(this)
@@ -113,48 +111,40 @@ impl Reflections {
         })
     }
 
-    /// One launch if the matrices are resident, and otherwise two for each step.
+    /// One launch if the matrices are resident, and otherwise three for each step. Choosing the pivots on the `R` of a
+    /// plain factorisation would be quicker, but would lose the digits of small rows.
     unsafe fn pivot(&self, job: &Job<'_>, order: Address) -> Result<()> {
         let (a, shape @ [rows, columns]) = (self.packed.matrices, self.packed.shape());
-        let lengths = job.take(columns * size_of::<f64>())?;
-        let pivoting = [lengths.start(), order].map(|address| address.0.addr());
-        // SAFETY: the caller's conditions, and each column has its length.
-        unsafe {
-            if job.route(shape) == Route::Resident {
-                return self.factor_panel(job, 0..columns, pivoting);
-            }
-            let step = |name, share, k| {
-                job.launch(QR, name, share, |arguments| {
-                    arguments.stack(a).size(k).stack(self.taus.matrices).sizes(pivoting)
-                })
+        if job.route(shape) == Route::Resident {
+            let lengths = job.take(columns * size_of::<f64>())?;
+            // SAFETY: the caller's conditions, and each column has its length.
+            return unsafe {
+                self.factor_panel(job, 0..columns, [lengths.start(), order].map(|to| to.0.addr()))
             };
-            let steps = rows.min(columns);
-            for k in 0..=steps {
-                step("measure_columns", Share::lines(columns - k, rows + 1 - k), k)?;
-                if k < steps {
-                    step("reflect_longest", Share::teams(1, rows.max(columns)), k)?;
-                }
-            }
         }
-        Ok(())
-    }
-
-    /// Reflections keep the lengths of columns and the angles between them, so `R` has the pivots of its matrix. That
-    /// leaves no step to a single team whose work grows with the rows.
-    unsafe fn pivot_tall(job: &mut Job<'_>, a: Work, order: Address) -> Result<Reflections> {
-        let n = a.shape()[1];
-        // SAFETY: the caller's conditions, and the order is of the columns of `a`.
-        unsafe {
-            let copy = job.load(Source::of(a.matrices))?;
-            let plain = Reflections::new(job, copy, None)?.packed;
-            let r = job.work(job.dtype, [n, n])?;
-            let upper =
-                Source { fills: [Fill::Zero, Fill::Copy, Fill::Copy], ..Source::of(plain.part(0..n, 0..n)) };
-            job.copy(upper, r.matrices, Finding::Harmless)?;
-            Reflections::new(job, r, Some(order))?;
-            job.take_rows(a.matrices.t(), order, plain.matrices.t())?;
-            Reflections::new(job, plain, None)
-        }
+        let height = rows.div_ceil(PIECES.div_ceil(columns).min(PIECES_OF_ONE)).max(job.gpu.block());
+        let (count, steps) = (rows.div_ceil(height), rows.min(columns));
+        // A sum of squares has 16 bytes, and a product or an element at most as many.
+        let (tails, dots, heads) =
+            (job.take(16 * count * columns)?, job.take(16 * count * columns)?, job.take(16 * columns)?);
+        let places = [tails.start(), dots.start(), heads.start(), order].map(|place| place.0.addr());
+        // SAFETY: the caller's conditions, and each piece and column has its places.
+        let step = |name, share, k| unsafe {
+            job.launch(QR, name, share, |arguments| {
+                arguments
+                    .stack(a)
+                    .size(k)
+                    .stack(self.taus.matrices)
+                    .sizes([height, count].into_iter().chain(places))
+            })
+        };
+        let later = |k| Share::lines((columns - k) * count, height);
+        step("measure_pieces", later(0), 0)?;
+        (0..steps).try_for_each(|k| {
+            step("reflect_longest", Share::teams(count, height.max(columns)), k)?;
+            step("project_pieces", later(k + 1), k)?;
+            step("measure_pieces", later(k + 1), k + 1)
+        })
     }
 
     /// The first `width` columns of `Q`, which are at least as many as the reflections.

@@ -1,14 +1,14 @@
 //! Systems, and the factorisations that solve them.
 
-use ndium_core::Result;
 use ndium_core::primitive::{Form, Triangle, Triangular};
+use ndium_core::{DType, Result};
 use ndium_ops::linalg::{self, Cholesky, Lu, Qr};
 use ndium_runtime::{DynRef, transfer};
 
 use super::reference::{Matrix, stack, vectors};
 use super::{Case, OBLONG, SQUARE, TRIANGLES, cases};
 use crate::compare::close;
-use crate::trial::Trial;
+use crate::trial::{Form as Layout, Trial};
 
 const FORMS: [Form; 2] = [Form::Plain, Form::Adjoint];
 
@@ -154,5 +154,20 @@ pub fn solver_qr(trial: &mut Trial) -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+/// With the large rows first, pivoting keeps the digits of each row, however small. `lstsq` relies on it.
+pub fn solver_graded_rows(trial: &mut Trial) -> Result<()> {
+    let case = Case { dtype: DType::F64, form: Layout::C, shape: &[70, 6], scale: 1.0 };
+    let size = |i: usize| 1e-30f64.powi(i.min(8) as i32);
+    // Each large row has a zero wherever a pivot taken in the given order would need it not to.
+    let (a, on_device) =
+        case.draw(trial, case.size(), |a| a.map(|i, j, z| z * size(i) * f64::from(i + j >= 5)))?;
+    let qr = Qr::new("qr", &on_device, true)?;
+    let (product, columns) =
+        (stack(&*qr.q(false)?)?[0].times(&stack(&*qr.r(false)?)?[0]), vectors(&*qr.permutation()?)?);
+    let expected = Matrix::from_fn(a[0].size, |i, j| a[0].at(i, columns[0][j].re as usize) / size(i));
+    case.expect_within("a row of Q R", &product.map(|i, _, z| z / size(i)), &expected, 1.0);
     Ok(())
 }

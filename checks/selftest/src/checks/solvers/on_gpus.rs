@@ -11,8 +11,9 @@ use super::failures::{self, SOLVERS};
 use super::reference::{Matrix, stack, vectors};
 use super::spectra::expect_eigenpairs;
 use super::{
-    Case, DTYPES, solver_cholesky, solver_doubts, solver_eigh, solver_failures, solver_lu, solver_qr,
-    solver_rounded_pivots, solver_scaling, solver_singularity, solver_svd, solver_systems, solver_triangular,
+    Case, DTYPES, solver_cholesky, solver_doubts, solver_eigh, solver_failures, solver_graded_rows,
+    solver_lu, solver_qr, solver_rounded_pivots, solver_scaling, solver_singularity, solver_svd,
+    solver_systems, solver_triangular,
 };
 use crate::checks::runtime::with_settings;
 use crate::compare::elements;
@@ -110,6 +111,7 @@ fn solver_settings(trial: &mut Trial) -> Result<()> {
         solver_lu,
         solver_cholesky,
         solver_qr,
+        solver_graded_rows,
         solver_eigh,
         solver_svd,
         solver_scaling,

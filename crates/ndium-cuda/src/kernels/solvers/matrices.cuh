@@ -28,7 +28,7 @@ template <class X> X minus_product(X c, X a, X b) {
 template <class X> __noinline__ Complex<X> quotient(Complex<X> a, Complex<X> b) { return divide(a, b); }
 template <class X> X quotient(X a, X b) { return a / b; }
 
-// `ilogb` of a size that is not zero.
+// `ilogb` of a size. For zero it is less than that of any other.
 inline i32 binade(f32 size) {
     const bool is_tiny = size < 0x1p-126f;
     return (__float_as_int(is_tiny ? size * 0x1p32f : size) >> 23) - (is_tiny ? 127 + 32 : 127);
@@ -53,16 +53,29 @@ template <class X> void swap(X& a, X& b) {
     b = first;
 }
 
-// The length of the vector of `element(i)` from `from` up to `to`, whatever the range of its squares.
-template <class Element> f64 length(Team team, u32 from, u32 to, Element element) {
-    f64 largest = 0, squares = 0;
-    for_each_member(i, from, to) largest = fmax(largest, f64(larger_part(element(i))));
-    largest = team.most(largest);
-    if (largest == 0 || !isfinite(largest)) return largest;
-    const i32 twos = binade(largest);
-    for_each_member(i, from, to) squares += squared(shifted(cast<Wide>(element(i)), -twos));
-    return shifted(sqrt(team.sum(squares)), twos);
-}
+// A sum of squares of any range, as `sum 4^twos`.
+struct Squares {
+    f64 sum;
+    i32 twos;
+
+    // Those of `element(i)` from `from` up to `to`.
+    template <class Element> static Squares of(Team team, u32 from, u32 to, Element element) {
+        f64 largest = 0, sum = 0;
+        for_each_member(i, from, to) largest = fmax(largest, f64(larger_part(element(i))));
+        const i32 twos = binade(team.most(largest));
+        for_each_member(i, from, to) sum += squared(shifted(cast<Wide>(element(i)), -twos));
+        return {team.sum(sum), twos};
+    }
+    static Squares of(T x) { return of(Team(0), 0, 1, [&](u32) { return x; }); }
+
+    Squares operator+(Squares other) const {
+        const i32 most = max(twos, other.twos);
+        return {shifted(sum, 2 * (twos - most)) + shifted(other.sum, 2 * (other.twos - most)), most};
+    }
+    f64 root() const { return shifted(sqrt(sum), twos); }
+};
+
+template <class Element> f64 length(Team team, u32 from, u32 to, Element element) { return Squares::of(team, from, to, element).root(); }
 
 // A matrix in shared memory or in working storage.
 template <class X> struct Dense {

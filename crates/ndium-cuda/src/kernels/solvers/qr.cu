@@ -43,10 +43,13 @@ KERNEL factor_qr(Job job, Matrices stack, Matrices taus, Pivoting all_pivoting) 
 #pragma unroll 1
         for (u32 k = 0; k < a.steps(); k++) {
             pivoting.choose(team, a, k);
-            const T tau = make_reflection(team, a, k);
-            if (team.rank == 0) taus[matrix](k, 0) = tau;
+            const Reflection h(a(k, k), Squares::of(team, k + 1, a.rows, [&](u32 i) { return a(i, k); }));
+            team.wait();
+            for_each_member(i, k, a.rows) a(i, k) = h.packed(i, k, a(i, k));
+            if (team.rank == 0) taus[matrix](k, 0) = h.tau;
+            team.wait();
             team.share(a.columns - k - 1, [&](Team part, u32 later) {
-                reflect(part, a, k, conjugate(tau), a, k + 1 + later);
+                reflect(part, a, k, conjugate(h.tau), a, k + 1 + later);
                 pivoting.measure(part, a, k + 1, k + 1 + later);
             });
             team.wait();
@@ -55,27 +58,82 @@ KERNEL factor_qr(Job job, Matrices stack, Matrices taus, Pivoting all_pivoting) 
     }
 }
 
-// Pivoting on larger matrices takes these two kernels for each step k. This one finishes step k - 1 on each later
-// column, and measures it.
-KERNEL measure_columns(Job job, Matrices stack, u32 k, Matrices taus, Pivoting pivoting) {
+// Pivoting on larger matrices takes the next three kernels for each step k. A team takes a piece of a column, so that a
+// few long columns still fill the GPU.
+struct Pieces {
+    // Their rows, and how many a column has.
+    u64 height, count;
+    // For each piece, the squares below row k, and its part of the product with a reflection's vector.
+    Squares* tails;
+    Wide* dots;
+    // For each column, its element in row k, and its original number.
+    T* heads;
+    i64* order;
+
+    struct Piece { u64 matrix, column; u32 j, index, from, to; };
+
+    // Among the pieces of so many columns, from number `first` on.
+    Piece find(u64 item, Matrices a, u32 first, u32 columns) const {
+        const u64 matrix = item / count / columns;
+        const u32 j = first + item / count % columns, index = item % count;
+        return {matrix, matrix * a.columns + j, j, index, u32(index * height), u32(min(a.rows, (index + 1) * height))};
+    }
+
+    template <class V> V total(const V* parts, u64 column) const {
+        V sum = parts[column * count];
+        for (u32 index = 1; index < count; index++) sum = sum + parts[column * count + index];
+        return sum;
+    }
+};
+
+// Finishes step k - 1 on each later column, and measures it.
+KERNEL measure_pieces(Job job, Matrices stack, u32 k, Matrices taus, Pieces pieces) {
     const Team team(job.bits);
-    const u64 later = stack.columns - k;
-    for_each_team(item, job.count * later) {
-        const u64 matrix = item / later;
-        const u32 j = k + item % later;
-        const Matrix a = stack[matrix];
-        if (k > 0) reflect(team, a, k - 1, conjugate(taus[matrix](k - 1, 0)), a, j);
-        pivoting.of(matrix, a.columns).measure(team, a, k, j);
+    for_each_team(item, job.count * (stack.columns - k) * pieces.count) {
+        const auto piece = pieces.find(item, stack, k, stack.columns - k);
+        const Matrix a = stack[piece.matrix];
+        if (k > 0) {
+            const T weight = conjugate(taus[piece.matrix](k - 1, 0)) * cast<T>(pieces.total(pieces.dots, piece.column));
+            Stretch{a, k - 1, max(piece.from, k - 1), piece.to}.subtract(team, weight, a, piece.j);
+        }
+        const Squares tail = Squares::of(team, max(piece.from, k + 1), piece.to, [&](u32 i) { return a(i, piece.j); });
+        if (team.rank > 0) continue;
+        pieces.tails[piece.column * pieces.count + piece.index] = tail;
+        if (piece.from <= k && k < piece.to) pieces.heads[piece.column] = a(k, piece.j);
+        if (k == 0 && piece.index == 0) pieces.order[piece.column] = piece.j;
     }
 }
 
-// This one makes the reflection of the longest.
-KERNEL reflect_longest(Job job, Matrices stack, u32 k, Matrices taus, Pivoting pivoting) {
+// Brings the longest column to place k, and makes its reflection. Every team of a matrix makes the same choice.
+KERNEL reflect_longest(Job job, Matrices stack, u32 k, Matrices taus, Pieces pieces) {
     const Team team(job.bits);
-    for_each_team(matrix, job.count) {
-        pivoting.of(matrix, stack.columns).choose(team, stack[matrix], k);
-        const T tau = make_reflection(team, stack[matrix], k);
-        if (team.rank == 0) taus[matrix](k, 0) = tau;
+    for_each_team(item, job.count * pieces.count) {
+        const auto piece = pieces.find(item, stack, 0, 1);
+        const Matrix a = stack[piece.matrix];
+        const auto tail = [&](u32 j) { return pieces.total(pieces.tails, piece.column + j); };
+        const T* heads = pieces.heads + piece.column;
+        Best<f64> best{-1, k};
+        for_each_member(j, k, a.columns) best = best.or_else({(tail(j) + Squares::of(heads[j])).root(), j});
+        const u32 longest = team.best(best).place;
+        const Reflection h(heads[longest], tail(longest));
+        for_each_member(i, piece.from, piece.to) {
+            const T x = a(i, longest);
+            a(i, longest) = a(i, k);
+            a(i, k) = h.packed(i, k, x);
+        }
+        if (team.rank > 0 || piece.index > 0) continue;
+        taus[piece.matrix](k, 0) = h.tau;
+        swap(pieces.order[piece.column + k], pieces.order[piece.column + longest]);
+    }
+}
+
+KERNEL project_pieces(Job job, Matrices stack, u32 k, Matrices, Pieces pieces) {
+    const Team team(job.bits);
+    for_each_team(item, job.count * (stack.columns - k - 1) * pieces.count) {
+        const auto piece = pieces.find(item, stack, k + 1, stack.columns - k - 1);
+        const Matrix a = stack[piece.matrix];
+        const Wide dot = Stretch{a, k, max(piece.from, k), piece.to}.project(team, a, piece.j);
+        if (team.rank == 0) pieces.dots[piece.column * pieces.count + piece.index] = dot;
     }
 }
 
