@@ -12,7 +12,9 @@ template <bool HERMITIAN> void update_rest(Team team, Matrix a, u32 k) {
     for (u32 i = k + 1 + (team.rank & ((1 << down) - 1)); i < a.rows; i += 1 << down) {
         const T factor = a(i, k), *row = HERMITIAN ? &a(first, k) : &a(k, first);
         T* own = &a(i, first);
-        const auto updated = [&](i32 q) { return minus_product(own[q * onward], factor, HERMITIAN ? conjugate(row[q * along]) : row[q * along]); };
+        const auto updated = [&](i32 q) {
+            return minus_product(own[q * onward], factor, HERMITIAN ? conjugate(row[q * along]) : row[q * along]);
+        };
         i32 left = (HERMITIAN ? min(i + 1, a.columns) : a.columns) - first;
 #pragma unroll 1
         for (; left > i32((BATCH - 1) * step); left -= BATCH * step, own += BATCH * onward, row += BATCH * along) {
@@ -68,7 +70,9 @@ template <class X> void substitute(Team team, Matrix a, bool lower, bool unit, D
                 const X* known = &x(first, j);
                 X sum = x(k, j);
 #pragma unroll 4
-                for (u32 p = 0; p < step; p++, factor += a.across, known += x.down) sum = minus_product(sum, cast<X>(*factor), *known);
+                for (u32 p = 0; p < step; p++, factor += a.across, known += x.down) {
+                    sum = minus_product(sum, cast<X>(*factor), *known);
+                }
                 x(k, j) = finished(sum, k);
             }
         }

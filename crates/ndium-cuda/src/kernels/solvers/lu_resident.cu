@@ -76,9 +76,13 @@ struct Resident {
         if (!is_finite) job.report(matrix, NOT_FINITE);
         team.wait();
         if constexpr (purpose == SOLVE) {
-            for_each_member(j, 0, to.columns) shifts[j] = exponents_of(solutions, j, [&](u32 i) { return rows[order[i]]; }).shift(CENTRE);
+            for_each_member(j, 0, to.columns) {
+                shifts[j] = exponents_of(solutions, j, [&](u32 i) { return rows[order[i]]; }).shift(CENTRE);
+            }
             team.wait();
-            team.cover(to.rows, to.columns, false, [&](u32 i, u32 j) { solutions(i, j) = shifted(solutions(i, j), rows[order[i]] + shifts[j]); });
+            team.cover(to.rows, to.columns, false, [&](u32 i, u32 j) {
+                solutions(i, j) = shifted(solutions(i, j), rows[order[i]] + shifts[j]);
+            });
             team.wait();
             team.share(to.columns, [&](Team part, u32 j) {
                 const Size side = largest_in(part, solutions, j);
@@ -88,7 +92,9 @@ struct Resident {
         }
         substitute(team, a, true, true, solutions);
         substitute(team, a, false, false, solutions);
-        team.share(to.columns, [&](Team part, u32 j) { survey_solution(job, part, solutions, j, purpose == INVERT ? 1 : sides[j]); });
+        team.share(to.columns, [&](Team part, u32 j) {
+            survey_solution(job, part, solutions, j, purpose == INVERT ? 1 : sides[j]);
+        });
         write(job, team, to, matrix, TOO_LARGE, [&](u32 i, u32 j) {
             return shifted(solutions(i, j), columns[i] + (purpose == INVERT ? rows[j] : -shifts[j]));
         });

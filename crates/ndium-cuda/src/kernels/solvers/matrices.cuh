@@ -75,7 +75,9 @@ struct Squares {
     f64 root() const { return shifted(sqrt(sum), twos); }
 };
 
-template <class Element> f64 length(Team team, u32 from, u32 to, Element element) { return Squares::of(team, from, to, element).root(); }
+template <class Element> f64 length(Team team, u32 from, u32 to, Element element) {
+    return Squares::of(team, from, to, element).root();
+}
 
 // A matrix in shared memory or in working storage.
 template <class X> struct Dense {

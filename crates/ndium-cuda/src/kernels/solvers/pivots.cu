@@ -66,7 +66,10 @@ KERNEL judge_suspects(Job job, Purpose purpose, Matrices factors, Inquiry inquir
         if (k == steps) continue;
         f64 variance = 0;
         Wide product{};
-        for_each_member(p, 0, k + 1) variance += inquiry.variances[suspect * steps + p], product = product + inquiry.products[suspect * steps + p];
+        for_each_member(p, 0, k + 1) {
+            variance += inquiry.variances[suspect * steps + p];
+            product = product + inquiry.products[suspect * steps + p];
+        }
         judge_pivot(job, purpose, matrix, factors[matrix](k, k), k, team.sum(variance), [&] { return team.sum(product); });
     }
 }
@@ -80,7 +83,8 @@ KERNEL survey_solutions(Job job, Matrices sides, Matrices solutions) {
     }
 }
 
-KERNEL multiply_pivots(Job job, Matrices factors, Shifts rows, Shifts columns, const i64* pivots, const i64* exchanges, Determinants to) {
+KERNEL multiply_pivots(Job job, Matrices factors, Shifts rows, Shifts columns, const i64* pivots, const i64* exchanges,
+                       Determinants to) {
     const Team team(job.bits);
     const u32 n = factors.rows;
     for_each_team(matrix, job.count) {

@@ -100,7 +100,9 @@ template <class Exact> void judge_pivot(Job job, Purpose purpose, u64 matrix, T 
     f64 noise = ULP * (1.5 + 0.5 * sqrt(f64(k))) * sqrt(variance);
     if (!isfinite(noise)) return;
     // Errors that all lean one way, as in a matrix with many equal elements, can outgrow the estimate.
-    if (noise < 1 && noise * (k + 1) * sqrt(k + 1.0) >= 0.1) noise = fmax(noise, 2 * taxicab(exact() - cast<Wide>(pivot)) / taxicab(pivot));
+    if (noise < 1 && noise * (k + 1) * sqrt(k + 1.0) >= 0.1) {
+        noise = fmax(noise, 2 * taxicab(exact() - cast<Wide>(pivot)) / taxicab(pivot));
+    }
     if (purpose == INVERT) {
         if (noise >= 1) job.report(matrix, SINGULAR);
     } else if (noise >= 0.125) {

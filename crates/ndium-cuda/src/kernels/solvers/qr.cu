@@ -6,7 +6,9 @@ struct Pivoting {
     f64* lengths;
     i64* order;
 
-    Pivoting of(u64 matrix, u32 columns) const { return order ? Pivoting{lengths + matrix * columns, order + matrix * columns} : *this; }
+    Pivoting of(u64 matrix, u32 columns) const {
+        return order ? Pivoting{lengths + matrix * columns, order + matrix * columns} : *this;
+    }
 
     // Measures column j from row k down. A length that was only corrected at each step would lose its digits.
     void measure(Team team, Matrix a, u32 k, u32 j) const {

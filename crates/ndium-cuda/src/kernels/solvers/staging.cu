@@ -32,7 +32,9 @@ KERNEL measure_exponents(Job job, Tiles tiles, Source from, Shifts of_rows, Shif
                 Exponents& known = to.at(tile.matrix, line);
                 // A stale value costs only an atomic operation that was not needed.
                 if (found.most > known.most) atomicMax(&known.most, found.most);
-                if (to.rule == CENTRE && found.negated_least > known.negated_least) atomicMax(&known.negated_least, found.negated_least);
+                if (to.rule == CENTRE && found.negated_least > known.negated_least) {
+                    atomicMax(&known.negated_least, found.negated_least);
+                }
             };
             Exponents whole = Exponents::none();
             for_each_member(j, 0, a.columns) {

@@ -18,8 +18,9 @@ KERNEL substitute_strips(Job job, Tiles strips, Source triangles, Matrices sides
         Room room(job);
         const Matrix a = take_matrix(room, n, n), x = take_matrix(room, n, strip.columns);
         team.wait();
-        const bool are_finite = fill(team, a, triangles.stored.is_by_rows(), [&](u32 i, u32 j) { return triangles.unscaled(strip.matrix, i, j); })
-                              & fill(team, x, b.is_by_rows(), [&](u32 i, u32 j) { return b.at(strip.matrix, i, j); });
+        const auto element = [&](u32 i, u32 j) { return triangles.unscaled(strip.matrix, i, j); };
+        const auto side = [&](u32 i, u32 j) { return b.at(strip.matrix, i, j); };
+        const bool are_finite = fill(team, a, triangles.stored.is_by_rows(), element) & fill(team, x, b.is_by_rows(), side);
         team.wait();
         if (is_whole) {
             if (!are_finite) job.report(strip.matrix, NOT_FINITE);
