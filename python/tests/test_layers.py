@@ -199,3 +199,15 @@ def test_a_kernel_that_is_not_finite_spoils_only_what_it_reaches(odd, length):
 def test_a_dilated_window_that_steps_over_the_image_is_refused():
     with pytest.raises(ValueError, match="nothing but the padding"):
         xp.nn.max_pool(ours(np.array([[[5]]])), 2, 1, 1, 2)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("length", [4, 5000, 20_000])
+def test_norms_of_the_greatest_values(dtype, length):
+    greatest, unit = np.finfo(dtype).max, np.ones((1, length), dtype)
+    balanced, lopsided = (np.where(np.arange(length) < length // share, unit, -unit) for share in (2, 4))
+    for signs in (balanced, lopsided):
+        x, expected = ours(signs * greatest), (signs - signs.mean()) / signs.std(dtype="float64")
+        for got in (xp.nn.layer_norm(x), xp.nn.batch_norm(x.T).T, xp.standardize(x, axis=1)):
+            np.testing.assert_allclose(theirs(got), expected, rtol=1e-6)
+        np.testing.assert_allclose(theirs(xp.nn.rms_norm(x)), signs, rtol=1e-6)

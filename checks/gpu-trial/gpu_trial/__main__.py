@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 import signal
 import sys
 import tarfile
@@ -32,6 +33,15 @@ def options() -> argparse.Namespace:
     chosen = parser.parse_args()
     if unknown := set(chosen.stages) - set(stages.ALL):
         parser.error(f"there is no stage {unknown.pop()}")
+    if chosen.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    try:
+        re.compile(chosen.only)
+        chosen.out.mkdir(parents=True, exist_ok=True)
+    except re.error as problem:
+        parser.error(f"--only is not a regular expression: {problem}")
+    except OSError as problem:
+        parser.error(f"--out must be a folder that can be written: {problem}")
     chosen.stages = [stage for stage in stages.ALL if stage in chosen.stages or not chosen.stages]
     return chosen
 

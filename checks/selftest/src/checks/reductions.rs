@@ -85,6 +85,10 @@ fn long_reductions(trial: &mut Trial) -> Result<()> {
         let [got, expected] = [&ties.device, &ties.host].map(|x| over(Statistic::ArgMin, x, &[axis]));
         same(format!("argmin of {shape:?}"), &*got?, &*expected?)?;
     }
+    let zeros = create::full("full", trial.device, &[3], Order::C, Scalar::new(-0f32))?;
+    for statistic in [Statistic::Sum, Statistic::Mean] {
+        assert!(reduce::whole(statistic, &zeros)?.get::<f32>().is_sign_positive(), "{statistic:?} of -0");
+    }
     let tenth = create::full("full", trial.device, &[], Order::C, Scalar::new(0.1f32))?;
     let total = reduce::whole(Statistic::Sum, &*tenth.view().broadcast_to(&[1 << 20])?)?.get::<f32>();
     assert!(

@@ -18,7 +18,9 @@ template <class T, int KIND, class = void> struct Fold {
     }
     Fold merged(Fold other) const { return {total.merged(other.total)}; }
     T result(f64 divisor) const {
-        if constexpr (KIND == MEAN) return Inner{total.value / T(divisor), total.shrunk / T(divisor)}.result();
+        // A sum starts from +0, as on the CPU.
+        if constexpr (KIND == MEAN) return Inner{(0 + total.value) / T(divisor), total.shrunk / T(divisor)}.result();
+        else if constexpr (KIND == SUM) return combine<SUM>(T{}, total.result());
         else return total.result();
     }
 };

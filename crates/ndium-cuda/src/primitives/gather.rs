@@ -53,7 +53,7 @@ impl Copying {
         let starts = [SOURCE, OUTPUT].map(|operand| self.starts[operand].0.addr());
         let all = strides
             .chain(starts)
-            .fold(PACK_BYTES | inner.extent * self.size | self.rule.stride as usize, |a, b| a | b);
+            .fold(PACK_BYTES | (inner.extent * self.size) | self.rule.stride as usize, |a, b| a | b);
         let widest = 1 << all.trailing_zeros();
         if widest > self.size {
             *inner = loops::in_steps(inner, widest / self.size);

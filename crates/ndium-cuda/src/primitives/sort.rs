@@ -39,6 +39,10 @@ pub struct Items {
 }
 
 impl Items {
+    fn has_places(self) -> bool {
+        self.places != 0 || self.indices != 0
+    }
+
     fn words(self) -> [usize; 3] {
         [self.values, self.places, self.indices]
     }
@@ -147,14 +151,16 @@ impl<'a> Rows<'a> {
         blocks: usize,
         arguments: Arguments,
     ) -> Result<()> {
-        let [threads, items] = self.tile();
+        // Counting has no tile, and one form serves it.
+        let is_counting = matches!(route, Route::ByCounting);
+        let [threads, items] = if is_counting { [WARP, 1] } else { self.tile() };
         let constants = [
             ("ROUTE", route as usize),
             ("THREADS", threads),
             ("ITEMS", items),
             ("RANKS", ranks),
             ("BITS", bits(ranks)),
-            ("INDICES", (to.places != 0 || to.indices != 0).into()),
+            ("INDICES", (is_counting || to.has_places()).into()),
         ];
         let file = concat!(
             include_str!("../kernels/order.cuh"),
@@ -200,7 +206,7 @@ impl<'a> Rows<'a> {
         let (census_bytes, pass_bytes) = (count * digits * table, (1 + count * spans) * table);
         let zeros = gpu.take_filled(census_bytes + digits * pass_bytes, 0)?;
         let (census, splits) = (zeros.start().0.addr(), self.splits());
-        let has_places = to.places != 0 || to.indices != 0;
+        let has_places = to.has_places();
         // The passes alternate between two sets. A whole output of values can serve as the one that the last writes.
         let is_output_a_set = !has_places && kept == len;
         let other = (digits > 1).then(|| self.spare(has_places)).transpose()?;

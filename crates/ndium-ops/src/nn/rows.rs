@@ -110,7 +110,7 @@ pub fn row_norm(x: &DynRef, is_centred: bool, affine: Affine<'_>) -> Result<DynA
     }
     let [rows, sizes] = match is_centred {
         true => deviations(op, floating(x)?, last, 0.0)?,
-        false => [floating(x)?, root_mean_square(floating(x)?, last)?],
+        false => root_mean_square(floating(x)?, last)?,
     };
     affine.apply(rows, sizes, vectors)?.cast(x.dtype())?.evaluate()
 }

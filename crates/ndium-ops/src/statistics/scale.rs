@@ -7,7 +7,7 @@ use super::floating;
 use crate::diagnostics::untrapped;
 use crate::norms::lengths;
 use crate::reduce::{self, Statistic};
-use crate::scaling::by_real;
+use crate::scaling::{by_real, exponent_limit};
 use crate::{DynArray, DynRef, Formula, create, moments};
 
 /// `x` less its mean over `axes`. A second mean takes off the rounding error of the first.
@@ -44,27 +44,39 @@ pub(crate) fn directions(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'_>> {
     by_real(elements, Op::Divide, norms)
 }
 
-/// The root of the mean of the squares over `axes`.
-pub(crate) fn root_mean_square(x: Formula<'_>, axes: AxisSet) -> Result<Formula<'static>> {
+/// `x`, and the root of the mean of its squares over `axes`. Where that is huge, both are scaled down alike.
+pub(crate) fn root_mean_square(x: Formula<'_>, axes: AxisSet) -> Result<[Formula<'_>; 2]> {
     let count = axes.len_in(x.shape()).max(1) as f64;
-    let Measured { norms, factors, .. } = Measured::new(x, 2.0, axes)?;
-    norms.with_constant(Op::Divide, count.sqrt())?.binary(Op::Divide, factors)
+    let Measured { elements, norms, .. } = Measured::new(x, 2.0, axes)?;
+    Ok([elements, norms.with_constant(Op::Divide, count.sqrt())?])
 }
 
-/// `x` less its mean over `axes`, and its standard deviation there.
+/// `x` less its mean over `axes`, and its standard deviation there. Where that is huge, both are scaled down alike.
 pub(crate) fn deviations<'a>(
     op: &'static str,
     x: Formula<'a>,
     axes: AxisSet,
     correction: f64,
 ) -> Result<[Formula<'a>; 2]> {
+    /// No element is so many standard deviations from the mean.
+    const TWOS: f64 = 32.0;
     moments::expect_correction(op, correction)?;
-    // With no elements, nothing will be divided by it.
-    let deviation = match x.shape().contains(&0) {
-        true => create::full(op, x.device(), &[], Order::C, Scalar::one(x.dtype().real()))?.into(),
-        false => moments::variance(op, x.clone(), axes, correction, true)?.into(),
-    };
-    Ok([centred(x, axes)?, deviation])
+    let real = x.dtype().real();
+    if x.shape().contains(&0) {
+        // Nothing will be divided by it.
+        let one = create::full(op, x.device(), &[], Order::C, Scalar::one(real))?;
+        return Ok([centred(x, axes)?, one.into()]);
+    }
+    let deviation =
+        |x: &Formula<'_>| moments::variance(op, x.clone(), axes, correction, true).map(Formula::from);
+    let plain = deviation(&x)?;
+    let is_huge = plain.clone().with_constant(Op::Greater, (exponent_limit(real) - TWOS).exp2())?;
+    if x.device().is_synchronous() && !reduce::any(is_huge.clone())? {
+        return Ok([centred(x, axes)?, plain]);
+    }
+    let factors = is_huge.select(Scalar::from_f64(real, (-TWOS).exp2()), Scalar::one(real))?.evaluate()?;
+    let x = by_real(x, Op::Multiply, factors.into())?;
+    Ok([centred(x.clone(), axes)?, deviation(&x)?])
 }
 
 /// `x / sizes`, with the elements left as they are where a size is zero.
