@@ -40,7 +40,10 @@ def settings(device: DeviceLike = "cuda:0", /) -> Settings:
 def configure(device: DeviceLike = "cuda:0", /, **changes: Any) -> Settings:
     """Changes some fields of the settings, for all threads, and returns the settings from before."""
     before = settings(device)
-    _core.configure_gpu(device, before._replace(**changes))
+    try:
+        _core.configure_gpu(device, before._replace(**changes))
+    except OverflowError:
+        raise ValueError(f"configure: a number in {changes} is out of range") from None
     return before
 
 

@@ -235,6 +235,8 @@ def test_settings():
             xp.zeros(100, device="cuda:0")
         with pytest.raises(ValueError, match="max_block must be from 32"):
             xp.cuda.configure(max_block=5)
+        with pytest.raises(ValueError, match=r"max_grid.*out of range"):
+            xp.cuda.configure(max_grid=-1)
     finally:
         xp.cuda.configure(**before._asdict())
     with pytest.raises(ValueError, match="cpu is not a GPU"):
