@@ -34,6 +34,8 @@ if True:"""
 
 def run(code):
     environment = {name: value for name, value in os.environ.items() if name != "NDIUM_CACHE_BYTES"}
+    # glibc reserves 64 MiB of addresses for each thread, whenever that first runs. That is not what is measured here.
+    environment["MALLOC_ARENA_MAX"] = "1"
     command = [sys.executable, "-W", "ignore", "-c", HEAD + code]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
