@@ -82,7 +82,7 @@ impl Grouping<'_> {
         // SAFETY: the caller's conditions. Each cell has its sums and its scale, and the kernels check each number.
         unsafe {
             if !dtype.is_field() {
-                gpu.clear(output.address, sum_bytes)?;
+                gpu.fill(output.address, sum_bytes, 0)?;
                 let arguments = terms().address(output.address).size(0).size(0);
                 return gpu.launch_blocks(&kernel("add_terms"), blocks, threads, arguments).map(|()| true);
             }

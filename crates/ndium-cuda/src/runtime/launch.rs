@@ -155,15 +155,6 @@ impl Gpu {
         self.queued(format_args!("{}, grid {grid}, block {block}", kernel.name))
     }
 
-    /// Sets some bytes to zero.
-    ///
-    /// # Safety
-    /// They are live memory of this GPU.
-    pub(crate) unsafe fn clear(&self, start: Address, bytes: usize) -> Result<()> {
-        // SAFETY: the caller's conditions.
-        self.drive(|| unsafe { driver!(cuMemsetD8Async(super::memory::raw(start), 0, bytes, self.stream)) })
-    }
-
     fn function(&self, kernel: &Kernel<'_>) -> Result<sys::CUfunction> {
         let key = kernel.key();
         if let Some(&function) = lock(&self.kernels.functions).get(&key) {

@@ -182,7 +182,16 @@ impl Gpu {
     pub(crate) fn take_filled(&self, bytes: usize, value: u8) -> Result<Buffer> {
         let buffer = self.take(bytes)?;
         // SAFETY: the buffer has this many bytes.
-        self.drive(|| unsafe { driver!(cuMemsetD8Async(raw(buffer.start()), value, bytes, self.stream)) })?;
+        unsafe { self.fill(buffer.start(), bytes, value)? };
         Ok(buffer)
+    }
+
+    /// Sets some bytes to `value`.
+    ///
+    /// # Safety
+    /// They are live memory of this GPU.
+    pub(crate) unsafe fn fill(&self, start: Address, bytes: usize, value: u8) -> Result<()> {
+        // SAFETY: the caller's conditions.
+        self.drive(|| unsafe { driver!(cuMemsetD8Async(raw(start), value, bytes, self.stream)) })
     }
 }

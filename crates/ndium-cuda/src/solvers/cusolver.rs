@@ -13,7 +13,7 @@ use super::teams::Share;
 use super::verdict::Finding;
 use crate::Gpu;
 use crate::runtime::libraries::{Library, vendor};
-use crate::runtime::{driver, lock};
+use crate::runtime::lock;
 
 pub(super) static CUSOLVER: Library =
     Library::new("cuSOLVER", "nvidia-cusolver", "cusolver", &["nvJitLink", "cusparse", "cublasLt", "cublas"]);
@@ -153,9 +153,7 @@ impl Job<'_> {
             call.info = info.start().0.cast::<i32>().wrapping_add(matrix);
             if zeros {
                 // SAFETY: the workspace has that many bytes.
-                gpu.drive(|| unsafe {
-                    driver!(cuMemsetD8Async(call.device.addr() as u64, 0, bytes, gpu.stream))
-                })?;
+                unsafe { gpu.fill(on_device.start(), bytes, 0)? };
             }
             check(gpu, name, routine(&mut call), bytes)?;
             gpu.queued(format_args!("cuSOLVER's {name}"))
