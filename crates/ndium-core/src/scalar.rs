@@ -7,7 +7,7 @@ use crate::{Complex, DType, Kind, bf16, f16};
 /// A Rust type that arrays can hold.
 ///
 /// # Safety
-/// The type has no padding, and is the one that `TYPE` names.
+/// The type has no padding, and is the one that `TYPE` names, or has its very values and bits.
 pub unsafe trait Native:
     Copy + Default + PartialEq + fmt::Debug + fmt::Display + Send + Sync + 'static
 {
@@ -26,6 +26,10 @@ macro_rules! native {
 
 native!(bool: Bool, i8: I8, i16: I16, i32: I32, i64: I64, u8: U8, u16: U16, u32: U32, u64: U64);
 native!(f16: F16, bf16: BF16, f32: F32, f64: F64, Complex<f32>: ComplexF32, Complex<f64>: ComplexF64);
+#[cfg(target_pointer_width = "64")]
+native!(isize: I64, usize: U64);
+#[cfg(target_pointer_width = "32")]
+native!(isize: I32, usize: U32);
 
 /// One value of any element type. Two are equal when their types and bits are.
 #[derive(Clone, Copy, PartialEq, Eq)]

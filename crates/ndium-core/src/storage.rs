@@ -4,6 +4,8 @@ use std::alloc;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
 
+use ndium_host::small::{self, Class};
+
 use crate::{Device, Native};
 
 /// A place in some device's memory. Only that device's back end may read or write through it.
@@ -34,20 +36,49 @@ impl Address {
 }
 
 /// An allocation, freed on drop.
+///
+/// It is three words, which makes an array 128 bytes: the most that the compiler moves without calling `memcpy`.
 #[derive(Debug)]
 pub struct Buffer {
     start: Address,
-    bytes: usize,
-    /// The device that takes the buffer back. Without one, Rust's global allocator does, so that small
-    /// host arrays and adopted vectors need no back end to be freed.
+    size: Size,
+    /// The device that takes the buffer back. Without one, the host does, and needs no back end for it.
     device: Option<Device>,
+}
+
+/// A number of bytes, above one byte that holds the logarithm of their alignment, or [`Size::SMALL`] plus their class.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+struct Size(u64);
+
+impl Size {
+    const SMALL: u8 = 128;
+
+    /// No address space has room for an allocation that would not fit.
+    #[inline(always)]
+    const fn new(bytes: usize, tag: u8) -> Size {
+        Size((bytes as u64) << u8::BITS | tag as u64)
+    }
+
+    #[inline(always)]
+    fn class(self) -> Option<Class> {
+        Class::numbered((self.0 as u8).wrapping_sub(Size::SMALL))
+    }
+
+    #[inline(always)]
+    fn bytes(self) -> usize {
+        (self.0 >> u8::BITS) as usize
+    }
+
     /// The alignment that the global allocator was asked for.
-    align: usize,
+    fn align(self) -> usize {
+        self.class().map_or_else(|| 1 << self.0 as u8, Class::align)
+    }
 }
 
 impl Buffer {
     /// A buffer of no bytes, which suits any device.
-    pub const EMPTY: Buffer = Buffer { start: Address::NOWHERE, bytes: 0, device: None, align: 1 };
+    pub const EMPTY: Buffer = Buffer { start: Address::NOWHERE, size: Size::new(0, 0), device: None };
 
     /// Takes charge of memory that goes back through [`Backend::release`](crate::Backend::release).
     ///
@@ -55,7 +86,14 @@ impl Buffer {
     /// `device` allocated `bytes` bytes at `start`, and nothing else owns them.
     #[inline]
     pub unsafe fn from_device(device: Device, start: Address, bytes: usize) -> Buffer {
-        Buffer { start, bytes, device: Some(device), align: 1 }
+        Buffer { start, size: Size::new(bytes, 0), device: Some(device) }
+    }
+
+    /// Uninitialised host memory from this thread's free lists, or else from the global allocator if it has any.
+    #[inline(always)]
+    pub fn small(class: Class) -> Option<Buffer> {
+        let size = Size::new(class.bytes(), Size::SMALL + class.number());
+        Some(Buffer { start: Address(small::take(class)?.as_ptr()), size, device: None })
     }
 
     /// Uninitialised host memory from the global allocator, if it has any.
@@ -67,14 +105,19 @@ impl Buffer {
         let layout = alloc::Layout::from_size_align(bytes, align).ok()?;
         // SAFETY: the size is not zero.
         let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
-        Some(Buffer { start: Address(start.as_ptr()), bytes, device: None, align })
+        Some(Buffer {
+            start: Address(start.as_ptr()),
+            size: Size::new(bytes, align.ilog2() as u8),
+            device: None,
+        })
     }
 
     /// Takes over a vector's memory, without a copy.
+    #[inline]
     pub fn from_vec<T: Native>(values: Vec<T>) -> Buffer {
         let mut values = ManuallyDrop::new(values);
-        let (start, bytes) = (Address(values.as_mut_ptr().cast()), values.capacity() * size_of::<T>());
-        Buffer { start, bytes, device: None, align: align_of::<T>() }
+        let size = Size::new(values.capacity() * size_of::<T>(), align_of::<T>().ilog2() as u8);
+        Buffer { start: Address(values.as_mut_ptr().cast()), size, device: None }
     }
 
     /// Gives the memory to a vector of `len` elements, if the global allocator can take it back so.
@@ -82,28 +125,21 @@ impl Buffer {
     /// # Safety
     /// The buffer must start with `len` values of `T`.
     pub unsafe fn into_vec<T: Native>(self, len: usize) -> Result<Vec<T>, Buffer> {
-        let fits = self.bytes > 0 && self.bytes.is_multiple_of(size_of::<T>());
-        if !fits || self.device.is_some() || self.align != align_of::<T>() {
+        let bytes = self.bytes();
+        let fits = bytes > 0 && bytes.is_multiple_of(size_of::<T>());
+        if !fits || self.device.is_some() || self.size.align() != align_of::<T>() {
             return Err(self);
         }
-        let this = ManuallyDrop::new(self);
         // SAFETY: the size and alignment are those of the allocation, and the caller vouches for `len`.
-        Ok(unsafe { Vec::from_raw_parts(this.start.0.cast(), len, this.bytes / size_of::<T>()) })
+        Ok(unsafe {
+            Vec::from_raw_parts(ManuallyDrop::new(self).start.0.cast(), len, bytes / size_of::<T>())
+        })
     }
 
-    /// The same buffer, moved a field at a time. The compiler would use wider loads, which stall on fields just stored.
+    /// The size of the allocation, which may be more than was asked for.
     #[inline(always)]
-    pub fn moved(self) -> Buffer {
-        let Buffer { start, bytes, device, align } = &*ManuallyDrop::new(self);
-        // SAFETY: each is read through a reference, and the original is never dropped.
-        unsafe {
-            Buffer {
-                start: *start,
-                bytes: ptr::read_volatile(bytes),
-                device: ptr::read_volatile(device),
-                align: ptr::read_volatile(align),
-            }
-        }
+    pub fn bytes(&self) -> usize {
+        self.size.bytes()
     }
 
     /// The first byte.
@@ -114,19 +150,30 @@ impl Buffer {
 }
 
 impl Drop for Buffer {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        match self.device {
-            None if self.bytes == 0 => {}
-            // SAFETY: this is the layout that the memory was allocated with.
-            None => unsafe {
-                alloc::dealloc(
-                    self.start.0,
-                    alloc::Layout::from_size_align_unchecked(self.bytes, self.align),
-                );
-            },
-            // SAFETY: `from_device` was promised this allocation, and it is released once.
-            Some(device) => unsafe { device.release(self.start, self.bytes) },
+        /// It takes the fields and cannot unwind, so an array that is dropped need never be in memory.
+        #[inline(never)]
+        #[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+        unsafe extern "C" fn free(start: Address, size: Size, device: Option<Device>) {
+            // SAFETY: each constructor records where its memory goes back to, and with what size and alignment.
+            unsafe {
+                match (size.class(), device) {
+                    (Some(class), _) => small::give_back(start.0, class),
+                    (_, Some(device)) => device.release(start, size.bytes()),
+                    _ if size.bytes() == 0 => {}
+                    _ => alloc::dealloc(
+                        start.0,
+                        alloc::Layout::from_size_align_unchecked(size.bytes(), size.align()),
+                    ),
+                }
+            }
+        }
+        // SAFETY: the memory is this buffer's, and is freed once.
+        unsafe {
+            if !self.size.class().is_some_and(|class| small::keep(self.start.0, class)) {
+                free(self.start, self.size, self.device);
+            }
         }
     }
 }

@@ -45,3 +45,4 @@ mod structured;
 pub use backend::{CPU, routine};
 pub use blas::blas;
 pub use engine::direct;
+pub use kernels::inline;

@@ -1,6 +1,5 @@
-//! Host memory for arrays. Large buffers come from the cache, and go back to it.
+//! Host memory for arrays. Small buffers come from the thread's free lists and large ones from the cache.
 
-use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,7 +9,8 @@ use ndium_host::block::Block;
 use ndium_host::cache;
 pub use ndium_host::cache::{cache_limit, cached_bytes, clear_cache, set_cache_limit};
 use ndium_host::shortage::OutOfMemory;
-use ndium_host::tuning::memory::{ALIGNED_FROM, CACHED_FROM};
+use ndium_host::small::Class;
+use ndium_host::tuning::memory::CACHED_FROM;
 
 use crate::CPU;
 
@@ -33,72 +33,38 @@ pub fn allocate(bytes: usize) -> Result<Buffer> {
 /// [`allocate`], without the cost of an error that is not wanted.
 #[inline(always)]
 pub fn try_allocate(bytes: usize) -> Option<Buffer> {
-    if bytes < ALIGNED_FROM || EXACT {
-        return Buffer::on_heap(bytes, align_of::<u64>());
+    match Class::holding(bytes) {
+        Some(class) if !EXACT => Buffer::small(class),
+        None if bytes >= CACHED_FROM && !EXACT => {
+            let (start, size) = allocate_large(bytes)?;
+            // SAFETY: the block is new or out of the cache, and `release` will rebuild it from these two.
+            Some(unsafe { Buffer::from_device(CPU, Address(start.as_ptr()), size) })
+        }
+        _ => Buffer::on_heap(bytes, align_of::<u64>()),
     }
-    let (start, size) = allocate_aligned(bytes)?;
-    // SAFETY: the block is new or out of the cache, and `release` will rebuild it from these two.
-    Some(unsafe { Buffer::from_device(CPU, Address(start.as_ptr()), size) })
 }
 
-fn allocate_aligned(bytes: usize) -> Option<(NonNull<u8>, usize)> {
-    let size = size_class(bytes)?;
-    let recent = || RECENT.try_with(|recent| recent.take(size)).ok().flatten();
-    let cached = if size >= CACHED_FROM { cache::take_block(size) } else { recent() };
+fn allocate_large(bytes: usize) -> Option<(NonNull<u8>, usize)> {
+    // Rounding up by at most a sixteenth lets buffers of nearly one size stand in for each other.
+    let size = bytes.checked_next_multiple_of((1 << bytes.ilog2()) / 16)?;
+    let cached = cache::take_block(size);
     let retry = || {
         clear_cache();
         Block::new(size)
     };
     let source = if cached.is_some() { &COUNTS.reuses } else { &COUNTS.allocations };
     let block = cached.or_else(|| Block::new(size)).or_else(retry)?;
-    if size >= CACHED_FROM {
-        source.fetch_add(1, Relaxed);
-        COUNTS.peak_bytes.fetch_max(COUNTS.used_bytes.fetch_add(size, Relaxed) + size, Relaxed);
-    }
+    source.fetch_add(1, Relaxed);
+    COUNTS.peak_bytes.fetch_max(COUNTS.used_bytes.fetch_add(size, Relaxed) + size, Relaxed);
     Some((block.into_raw(), size))
 }
 
 /// # Safety
-/// `start` and `size` are those of a buffer from [`allocate`] that is no longer used.
+/// `start` and `size` are those of a large buffer from [`allocate`] that is no longer used.
 pub(crate) unsafe fn release(start: Address, size: usize) {
-    // SAFETY: `allocate` took the buffer from a block of this size.
-    let block = unsafe { Block::from_raw(start.0, size) };
-    if size < CACHED_FROM {
-        // If the thread is exiting, the block is simply freed.
-        let _ = RECENT.try_with(|recent| recent.keep(block));
-        return;
-    }
     COUNTS.used_bytes.fetch_sub(size, Relaxed);
-    cache::keep_block(block);
-}
-
-/// Rounds up by at most a sixteenth, so that buffers of nearly one size can stand in for each other.
-fn size_class(bytes: usize) -> Option<usize> {
-    let spare = (1 << bytes.max(ALIGNED_FROM).ilog2()) / 16 - 1;
-    Some(bytes.checked_add(spare)? & !spare)
-}
-
-thread_local! {
-    static RECENT: Recent = const { Recent([const { Cell::new(None) }; _]) };
-}
-
-/// The last block of each power of two that this thread freed, among those too small for the cache.
-///
-/// `malloc` has a fast path only up to 1 KB, and takes as long for a few KB as filling them does.
-struct Recent([Cell<Option<Block>>; (CACHED_FROM / ALIGNED_FROM).ilog2() as usize]);
-
-impl Recent {
-    fn slot(&self, size: usize) -> &Cell<Option<Block>> {
-        &self.0[(size / ALIGNED_FROM).ilog2() as usize]
-    }
-
-    fn take(&self, size: usize) -> Option<Block> {
-        self.slot(size).take().filter(|block| block.size() == size)
-    }
-
-    fn keep(&self, block: Block) {
-        self.slot(block.size()).set(Some(block));
-    }
+    // SAFETY: `allocate` took the buffer from a block of this size.
+    cache::keep_block(unsafe { Block::from_raw(start.0, size) });
 }
 
 /// The host's buffers of 32 KiB and more. Counting smaller ones would slow the operations that make them.

@@ -218,4 +218,5 @@ pub fn clear_cache() {
         cache.shrink_to(0);
     }
     scratch::empty_shelves();
+    crate::small::clear();
 }

@@ -26,6 +26,8 @@ pub mod shortage;
 #[allow(unsafe_code)]
 pub mod simd;
 #[allow(unsafe_code)]
+pub mod small;
+#[allow(unsafe_code)]
 pub mod streaming;
 pub mod threads;
 pub mod tuning;

@@ -436,12 +436,32 @@ pub mod engine {
     }
 }
 
+/// Work on so few elements that the call would cost more than they do.
+pub mod short {
+    /// Up to so many consecutive elements, a scalar loop ends before a vector kernel has been found and started.
+    pub const CONSECUTIVE: usize = 16;
+    /// Up to so many strided elements, it ends before a plan has been found and the elements packed.
+    pub const STRIDED: usize = 256;
+    /// Up to so many bytes in each operand, a formula is computed step by step, since planning it would take longer.
+    pub const STEPWISE_BYTES: usize = 4096;
+    /// From so many elements in a row, a loop over the user's closure repays a look at the processor's SIMD level.
+    pub const WIDE_LOOP: usize = 24;
+    /// Up to so many rows that fill a kernel's registers, a call for each costs less than finding a plan.
+    pub const FEW_ROWS: usize = 32;
+    /// The same for shorter rows, as a number of elements in all.
+    pub const FEW_ELEMENTS: usize = 100;
+    /// A plan too would call the kernel for each row of so many elements.
+    pub const LONG_ROW: usize = 48;
+}
+
 /// Buffers for arrays, and the caches of the runtime.
 pub mod memory {
     /// From this size a buffer starts on a cache line. Below it, aligning costs more than it saves.
     pub const ALIGNED_FROM: usize = 1 << 10;
     /// From this size a buffer is cached, since the system allocator may hand its pages back.
     pub const CACHED_FROM: usize = 1 << 15;
+    /// The free blocks of each size that a thread keeps, below [`ALIGNED_FROM`] and from it: at most 1.7 MiB in all.
+    pub const KEPT_BLOCKS: [usize; 2] = [16, 4];
     /// The pairs of plans that each thread keeps.
     pub const PLAN_SETS: usize = 128;
     /// The formulas whose memory a thread keeps: as many as the operands of a deeply nested expression hold at once.

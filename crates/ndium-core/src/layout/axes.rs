@@ -3,8 +3,8 @@
 use crate::{Error, Result};
 
 /// The place of `index` among `extent` things, counting from the end if it is negative.
-#[inline]
-pub(super) fn wrap(index: i128, extent: usize) -> Option<usize> {
+#[inline(always)]
+pub fn wrap(index: i128, extent: usize) -> Option<usize> {
     usize::try_from(if index < 0 { index + extent as i128 } else { index }).ok()
 }
 

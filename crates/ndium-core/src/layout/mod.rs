@@ -6,11 +6,14 @@ mod broadcast;
 mod rearrange;
 mod reshape;
 mod slice;
+#[allow(unsafe_code)]
+mod store;
 
-pub use axes::{AxisSet, resolve_axis};
+pub use axes::{AxisSet, resolve_axis, wrap};
 pub use broadcast::{broadcast_shapes, broadcasts_to, expect_broadcast};
 pub use reshape::INFER;
 pub use slice::Index;
+pub use store::{Layout, Snapshot};
 
 use std::fmt;
 
@@ -41,35 +44,7 @@ pub enum Order {
     F,
 }
 
-/// A shape with a signed stride, in elements, for each axis.
-///
-/// The product of the non-zero extents never exceeds [`MAX_ELEMENTS`], and nor does the distance
-/// between two elements. So arithmetic on a layout needs no further overflow checks.
-pub struct Layout {
-    inline: Axes<INLINE_RANK>,
-    spilled: Option<Box<Axes<MAX_RANK>>>,
-    len: usize,
-    rank: u32,
-    /// Bit `order as u32` is set if the layout is contiguous in that order.
-    contiguous: u32,
-}
-
-/// Entries beyond the rank are zero.
-#[derive(Clone, Copy, PartialEq)]
-struct Axes<const N: usize> {
-    shape: [usize; N],
-    strides: [isize; N],
-}
-
-impl<const N: usize> Axes<N> {
-    const ZERO: Self = Axes { shape: [0; N], strides: [0; N] };
-}
-
 impl Layout {
-    /// The layout of a single element with no axes.
-    pub const SCALAR: Layout =
-        Layout { inline: Axes::ZERO, spilled: None, len: 1, rank: 0, contiguous: 0b11 };
-
     /// A layout with no gaps, or an error if the shape is beyond the limits.
     #[inline]
     pub fn dense(op: &'static str, shape: &[usize], order: Order) -> Result<Layout> {
@@ -80,11 +55,25 @@ impl Layout {
         })
     }
 
-    /// A matrix in C order, or `None` if it is beyond the limits. Small products are sensitive to this.
+    /// A layout in C order, or `None` if it is beyond the limits. For a shape of known length it is a few instructions.
+    #[inline(always)]
+    pub fn packed(shape: &[usize]) -> Option<Layout> {
+        (shape.len() <= MAX_RANK && is_addressable(shape)).then(
+            #[inline(always)]
+            || Layout::nested(shape, (0..shape.len()).rev()),
+        )
+    }
+
+    /// [`packed`](Self::packed) for a matrix.
     #[inline]
     pub fn matrix(rows: usize, columns: usize) -> Option<Layout> {
-        let fits = rows.max(1).checked_mul(columns.max(1))? <= MAX_ELEMENTS;
-        fits.then(|| Layout::nested(&[rows, columns], [1, 0].into_iter()))
+        Layout::packed(&[rows, columns])
+    }
+
+    /// A layout of `N` axes that are known to be within the limits.
+    #[inline(always)]
+    pub fn fixed<const N: usize>(shape: [usize; N], strides: [isize; N]) -> Layout {
+        Layout::from_fn(N, |axis| (shape[axis], strides[axis]))
     }
 
     /// A dense layout of a checked shape, given its axes from the fastest to the slowest.
@@ -101,78 +90,54 @@ impl Layout {
 
     /// A layout of `(extent, stride)` pairs that are known to be within the limits.
     fn from_axes(axes: &[(usize, isize)]) -> Layout {
-        Layout::build(axes.len(), |shape, strides| {
-            for (i, &axis) in axes.iter().enumerate() {
-                (shape[i], strides[i]) = axis;
-            }
-        })
+        Layout::from_fn(axes.len(), |axis| axes[axis])
     }
 
     #[inline(always)]
-    fn build(rank: usize, fill: impl FnOnce(&mut [usize], &mut [isize])) -> Layout {
-        let mut layout = Layout { rank: rank as u32, ..Layout::SCALAR };
-        if rank > INLINE_RANK {
-            layout.spilled = Some(Box::new(Axes::ZERO));
-        }
-        let (shape, strides) = match &mut layout.spilled {
-            None => (&mut layout.inline.shape[..rank], &mut layout.inline.strides[..rank]),
-            Some(axes) => (&mut axes.shape[..rank], &mut axes.strides[..rank]),
-        };
-        fill(shape, strides);
-        // One pass from each end: an axis leaves no gap if its stride is the number of elements so far.
-        let (mut c, mut f, mut after, mut before) = (true, true, 1, 1);
-        for (first, last) in (0..rank).zip((0..rank).rev()) {
-            f &= (shape[first] == 1) | (strides[first] == before as isize);
-            c &= (shape[last] == 1) | (strides[last] == after as isize);
-            (before, after) = (before * shape[first], after * shape[last]);
-        }
-        layout.len = before;
-        layout.contiguous =
-            u32::from(c | (before == 0)) << Order::C as u32 | u32::from(f | (before == 0)) << Order::F as u32;
-        layout
-    }
-
-    /// The number of axes.
-    #[inline]
-    pub fn rank(&self) -> usize {
-        self.rank as usize
-    }
-
-    /// The number of elements.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.len
+    fn from_fn(rank: usize, mut axis: impl FnMut(usize) -> (usize, isize)) -> Layout {
+        Layout::build(
+            rank,
+            #[inline(always)]
+            |shape, strides| {
+                for i in 0..rank {
+                    (shape[i], strides[i]) = axis(i);
+                }
+            },
+        )
     }
 
     /// Whether there are no elements.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// The extent of each axis.
     #[inline(always)]
     pub fn shape(&self) -> &[usize] {
-        match &self.spilled {
-            None => &self.inline.shape[..self.rank().min(INLINE_RANK)],
-            Some(axes) => &axes.shape[..self.rank().min(MAX_RANK)],
-        }
+        self.lists().0
     }
 
     /// The stride of each axis, in elements.
     #[inline(always)]
     pub fn strides(&self) -> &[isize] {
-        match &self.spilled {
-            None => &self.inline.strides[..self.rank().min(INLINE_RANK)],
-            Some(axes) => &axes.strides[..self.rank().min(MAX_RANK)],
-        }
+        self.lists().1
     }
 
-    /// The shape and strides as arrays, if the rank is `N`, which is small enough to be held inline.
+    /// The shape and strides as arrays, if the rank is `N`.
     #[inline(always)]
     pub fn as_fixed<const N: usize>(&self) -> Option<([usize; N], [isize; N])> {
-        let fixed = (*self.inline.shape.first_chunk()?, *self.inline.strides.first_chunk()?);
-        (self.rank() == N).then_some(fixed)
+        let (shape, strides) = self.with_rank(N)?;
+        Some((*shape.first_chunk()?, *strides.first_chunk()?))
+    }
+
+    /// The number of elements and their stride, if there is one axis or they are contiguous in C order.
+    #[inline(always)]
+    pub fn as_lane(&self) -> Option<(usize, isize)> {
+        match self.as_fixed() {
+            _ if self.is_contiguous(Order::C) => Some((self.len(), 1)),
+            fixed => fixed.map(|([len], [stride])| (len, stride)),
+        }
     }
 
     /// Each axis as its extent and stride.
@@ -184,40 +149,43 @@ impl Layout {
     /// Whether the elements lie one after another in `order`.
     #[inline]
     pub fn is_contiguous(&self, order: Order) -> bool {
-        self.contiguous & 1 << order as u32 != 0
+        self.orders() & 1 << order as u32 != 0
     }
 
     /// Whether the elements lie one after another in C or in F order.
     #[inline]
     pub fn is_flat(&self) -> bool {
-        self.contiguous != 0
+        self.orders() != 0
     }
 
     /// Whether both layouts have one shape, and are contiguous in one order.
     #[inline(always)]
     pub fn is_flat_like(&self, other: &Layout) -> bool {
-        let same_shape = match self.rank() {
-            ..=INLINE_RANK => self.rank == other.rank && self.inline.shape == other.inline.shape,
+        self.has_shape_of(other) && self.orders() & other.orders() != 0
+    }
+
+    /// Whether both layouts have one shape.
+    #[inline(always)]
+    pub fn has_shape_of(&self, other: &Layout) -> bool {
+        match (self.inline(), other.inline()) {
+            _ if self.rank() != other.rank() => false,
+            (Some(own), Some(theirs)) => are_equal(own.shape, theirs.shape),
             _ => self.shape() == other.shape(),
-        };
-        same_shape && self.contiguous & other.contiguous != 0
+        }
     }
 
     /// The shape and strides, if the rank is `rank`. Where that is a constant, nothing else is tested.
     #[inline(always)]
     pub fn with_rank(&self, rank: usize) -> Option<(&[usize], &[isize])> {
-        match rank {
-            _ if rank != self.rank() => None,
-            ..=INLINE_RANK => Some((&self.inline.shape[..rank], &self.inline.strides[..rank])),
-            _ => Some((self.shape(), self.strides())),
-        }
+        if rank == self.rank() { Some(self.lists()).map(|(a, b)| (&a[..rank], &b[..rank])) } else { None }
     }
 
     /// A word that equal layouts share, and that others seldom do.
     #[inline]
     pub fn fingerprint(&self) -> u64 {
-        let axes = (1..).zip(self.inline.shape.iter().zip(&self.inline.strides));
-        axes.fold(self.len as u64, |word, (axis, (&extent, &stride))| {
+        let Some(inline) = self.inline() else { return self.len() as u64 };
+        let axes = (1..).zip(inline.shape.iter().zip(&inline.strides));
+        axes.fold(self.len() as u64, |word, (axis, (&extent, &stride))| {
             word ^ (extent as u64 ^ (stride as u64) << 32).rotate_left(13 * axis)
         })
     }
@@ -238,10 +206,25 @@ fn check_shape(op: &'static str, shape: &[usize]) -> Result<()> {
     if shape.len() > MAX_RANK {
         return Err(Error::too_many_axes(op, shape));
     }
-    match shape.iter().try_fold(1usize, |len, &extent| len.checked_mul(extent.max(1))) {
-        Some(..=MAX_ELEMENTS) => Ok(()),
-        _ => Err(Error::shape(op, "there are too many elements to address", &[shape])),
+    if is_addressable(shape) {
+        Ok(())
+    } else {
+        Err(Error::shape(op, "there are too many elements to address", &[shape]))
     }
+}
+
+#[inline(always)]
+fn is_addressable(shape: &[usize]) -> bool {
+    matches!(
+        shape.iter().try_fold(1usize, |len, &extent| len.checked_mul(extent.max(1))),
+        Some(..=MAX_ELEMENTS)
+    )
+}
+
+/// Compares a word at a time. Wider loads would stall on a layout that has just been stored.
+#[inline(always)]
+fn are_equal<T: Copy + PartialEq>(a: [T; INLINE_RANK], b: [T; INLINE_RANK]) -> bool {
+    a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3]
 }
 
 /// The index, in C order, of element number `flat` of `shape`.
@@ -253,24 +236,14 @@ pub fn unravel(mut flat: usize, shape: &[usize]) -> Vec<usize> {
     index
 }
 
-impl Clone for Layout {
-    /// The call comes first, so that the rest is copied straight to its place.
-    #[inline(always)]
-    fn clone(&self) -> Layout {
-        // With this ABI it cannot unwind, so what the caller would have to drop can stay in registers.
-        #[cold]
-        extern "C" fn boxed(axes: &Axes<MAX_RANK>) -> Box<Axes<MAX_RANK>> {
-            Box::new(*axes)
-        }
-        let spilled = self.spilled.as_deref().map(|axes| boxed(axes));
-        Layout { spilled, ..*self }
-    }
-}
-
 impl PartialEq for Layout {
     #[inline]
     fn eq(&self, other: &Layout) -> bool {
-        self.rank == other.rank && self.inline == other.inline && self.spilled == other.spilled
+        self.has_shape_of(other)
+            && match (self.inline(), other.inline()) {
+                (Some(own), Some(theirs)) => are_equal(own.strides, theirs.strides),
+                _ => self.strides() == other.strides(),
+            }
     }
 }
 

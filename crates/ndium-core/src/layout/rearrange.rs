@@ -6,12 +6,54 @@ use crate::{Error, Result};
 
 impl Layout {
     /// The last two axes swapped. With fewer than two, nothing changes.
+    #[inline(always)]
     pub fn transposed(&self) -> Layout {
-        let mut axes: PerAxis<_> = self.axes().collect();
-        if let [.., rows, columns] = &mut axes[..] {
-            std::mem::swap(rows, columns);
+        fn general(layout: &Layout) -> Layout {
+            let (rank, (shape, strides)) = (layout.rank(), layout.lists());
+            Layout::from_fn(rank, |axis| {
+                let from = if rank >= 2 && axis + 2 >= rank { 2 * rank - 3 - axis } else { axis };
+                (shape[from], strides[from])
+            })
         }
-        Layout::from_axes(&axes)
+        match self.as_fixed() {
+            Some(([rows, columns], [down, across])) => Layout::fixed([columns, rows], [across, down]),
+            None => general(&self.snapshot()).in_registers(),
+        }
+    }
+
+    /// Without `axis`: the layout of what one position along it holds.
+    #[inline(always)]
+    pub fn without(&self, axis: usize) -> Layout {
+        fn general(layout: &Layout, axis: usize) -> Layout {
+            let (shape, strides) = layout.lists();
+            assert!(axis < shape.len(), "the axis has been resolved");
+            Layout::from_fn(shape.len() - 1, |new| {
+                let old = new + usize::from(new >= axis);
+                (shape[old], strides[old])
+            })
+        }
+        match (self.as_fixed(), axis) {
+            (Some(([_, len], [_, stride])), 0) | (Some(([len, _], [stride, _])), 1) => {
+                Layout::fixed([len], [stride])
+            }
+            _ => general(&self.snapshot(), axis).in_registers(),
+        }
+    }
+
+    /// With `extent` positions along `axis`, which the caller knows to be within the limits.
+    #[inline(always)]
+    pub fn resized(&self, axis: usize, extent: usize) -> Layout {
+        fn general(layout: &Layout, axis: usize, extent: usize) -> Layout {
+            let (shape, strides) = layout.lists();
+            Layout::from_fn(shape.len(), |i| (if i == axis { extent } else { shape[i] }, strides[i]))
+        }
+        match (self.as_fixed(), self.as_fixed()) {
+            (Some(([_], strides)), _) => Layout::fixed([extent], strides),
+            (_, Some(([rows, columns], strides))) => {
+                Layout::fixed(if axis == 0 { [extent, columns] } else { [rows, extent] }, strides)
+            }
+            _ => general(&self.snapshot(), axis, extent).in_registers(),
+        }
     }
 
     /// Axes `a` and `b` swapped.

@@ -13,7 +13,7 @@ impl Layout {
             let asked = format!("{shape:?}").replace(&INFER.to_string(), "INFER");
             Error::shape(
                 op,
-                format!("cannot give {} elements the shape {asked}{reason}", self.len),
+                format!("cannot give {} elements the shape {asked}{reason}", self.len()),
                 &[self.shape()],
             )
         };
@@ -23,10 +23,10 @@ impl Layout {
         let known: usize = full.iter().product();
         let mut unknown = (0..shape.len()).filter(|&axis| shape[axis] == INFER);
         match (unknown.next(), unknown.next()) {
-            (None, _) if known == self.len => {}
+            (None, _) if known == self.len() => {}
             (Some(_), Some(_)) => return Err(refuse(": only one extent can be inferred")),
-            (Some(axis), None) if known != 0 && self.len.is_multiple_of(known) => {
-                full[axis] = self.len / known
+            (Some(axis), None) if known != 0 && self.len().is_multiple_of(known) => {
+                full[axis] = self.len() / known
             }
             _ => return Err(refuse("")),
         }
@@ -35,7 +35,7 @@ impl Layout {
 
     /// The layout with a shape from [`Layout::infer_shape`], or `None` if that takes a copy.
     pub fn reshape(&self, shape: &[usize]) -> Option<Layout> {
-        assert_eq!(shape.iter().product::<usize>(), self.len, "a reshape keeps the number of elements");
+        assert_eq!(shape.iter().product::<usize>(), self.len(), "a reshape keeps the number of elements");
         if self.is_contiguous(Order::C) {
             return Some(Layout::nested(shape, (0..shape.len()).rev()));
         }

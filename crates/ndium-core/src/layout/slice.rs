@@ -36,6 +36,7 @@ impl Index {
         Index::Range { start: start as i128, end: std::ops::Bound::Excluded(end as i128), step: 1 }
     }
 
+    #[inline(always)]
     fn takes_an_axis(&self) -> bool {
         matches!(self, Index::At(_) | Index::Range { .. })
     }
@@ -69,23 +70,85 @@ impl Progression {
 impl Layout {
     /// The layout of a slice, and the offset of its first element. Axes not mentioned stay whole.
     pub fn slice(&self, op: &'static str, indices: &[Index]) -> Result<(isize, Layout)> {
-        let mut offset = 0;
-        let mut axes = PerAxis::new();
-        self.resolve(op, indices, |selection| match selection {
-            None => axes.push((1, 0)),
-            Some((axis, positions, kept)) => {
-                offset += positions.first as isize * self.strides()[axis];
-                if kept {
-                    axes.push((positions.count, positions.step * self.strides()[axis]));
-                }
-            }
-        })?;
-        if axes.len() > MAX_RANK {
+        let count = |wanted: fn(&Index) -> bool| indices.iter().filter(|index| wanted(index)).count();
+        let rank = (self.rank() + count(|index| matches!(index, Index::NewAxis)))
+            .saturating_sub(count(|index| matches!(index, Index::At(_))));
+        if rank > MAX_RANK {
             return Err(Error::too_many_axes(op, self.shape()));
         }
-        let layout = Layout::from_axes(&axes);
+        let (mut offset, mut outcome, old) = (0, Ok(()), self.strides());
+        let layout = Layout::build(rank, |shape, strides| {
+            let mut slots = shape.iter_mut().zip(strides);
+            let mut keep =
+                |axis| slots.next().into_iter().for_each(|(extent, stride)| (*extent, *stride) = axis);
+            outcome = self.resolve(op, indices, |selection| match selection {
+                None => keep((1, 0)),
+                Some((axis, positions, kept)) => {
+                    offset += positions.first as isize * old[axis];
+                    if kept {
+                        keep((positions.count, positions.step * old[axis]));
+                    }
+                }
+            });
+        });
         // An empty slice may start past the end, or within an array that has no memory at all.
-        Ok((if layout.is_empty() { 0 } else { offset }, layout))
+        outcome.map(|()| (if layout.is_empty() { 0 } else { offset }, layout))
+    }
+
+    /// [`slice`](Self::slice), with a panic in place of an error.
+    ///
+    /// Positions and ranges of a vector or a matrix are taken inline. The indices are mostly constants there, and all but
+    /// a few comparisons fold away.
+    #[inline(always)]
+    #[track_caller]
+    pub fn slice_or_panic(&self, op: &'static str, indices: &[Index]) -> (isize, Layout) {
+        #[inline(never)]
+        #[track_caller]
+        fn general(layout: &Layout, op: &'static str, indices: &[Index]) -> (isize, Layout) {
+            match layout.slice(op, indices) {
+                Ok(sliced) => sliced,
+                Err(error) => panic!("{error}"),
+            }
+        }
+        if let Some(sliced) = self.slice_inline(indices) {
+            return sliced;
+        }
+        // The list is built again here, or it would be stored before the tests above.
+        let (offset, layout) = match *indices {
+            [a] => general(&self.snapshot(), op, &[a]),
+            [a, b] => general(&self.snapshot(), op, &[a, b]),
+            _ => general(&self.snapshot(), op, indices),
+        };
+        (offset, layout.in_registers())
+    }
+
+    #[inline(always)]
+    fn slice_inline(&self, indices: &[Index]) -> Option<(isize, Layout)> {
+        #[inline(always)]
+        fn take(index: Index, extent: usize, stride: isize) -> Option<(isize, usize, isize)> {
+            let Progression { first, count, step } = positions(index, extent).ok()?;
+            (count > 0).then_some((first as isize * stride, count, step * stride))
+        }
+        let (a, b) = match *indices {
+            [a] if a.takes_an_axis() => (a, Index::ALL),
+            [a, b] if a.takes_an_axis() && b.takes_an_axis() => (a, b),
+            _ => return None,
+        };
+        let stays = |index| matches!(index, Index::Range { .. });
+        if let Some(([rows, columns], [down, across])) = self.as_fixed() {
+            let ((top, rows, down), (left, columns, across)) =
+                (take(a, rows, down)?, take(b, columns, across)?);
+            let layout = match (stays(a), stays(b)) {
+                (true, true) => Layout::fixed([rows, columns], [down, across]),
+                (true, false) => Layout::fixed([rows], [down]),
+                (false, true) => Layout::fixed([columns], [across]),
+                (false, false) => Layout::SCALAR,
+            };
+            return Some((top + left, layout));
+        }
+        let ([len], [stride]) = self.as_fixed().filter(|_| indices.len() == 1 && stays(a))?;
+        let (offset, len, stride) = take(a, len, stride)?;
+        Some((offset, Layout::fixed([len], [stride])))
     }
 
     /// Whether two slices have an element in common.
@@ -99,7 +162,7 @@ impl Layout {
     }
 
     /// Reports each new axis as `None`, and each old one with its positions and whether it stays.
-    #[inline]
+    #[inline(always)]
     fn resolve(
         &self,
         op: &'static str,
@@ -127,7 +190,13 @@ impl Layout {
                 other => (other, 1),
             };
             for _ in 0..times {
-                report(Some((axis, positions(op, index, axis, shape)?, !matches!(index, Index::At(_)))));
+                let found = positions(index, shape[axis]).map_err(|mistake| match mistake {
+                    Mistake::Beyond(position) => Error::index(op, position, axis, shape),
+                    Mistake::ZeroStep => {
+                        Error::shape(op, format!("the step along axis {axis} is zero"), &[shape])
+                    }
+                })?;
+                report(Some((axis, found, !matches!(index, Index::At(_)))));
                 axis += 1;
             }
         }
@@ -135,13 +204,17 @@ impl Layout {
     }
 }
 
-#[inline]
-fn positions(op: &'static str, index: Index, axis: usize, shape: &[usize]) -> Result<Progression> {
+enum Mistake {
+    Beyond(i128),
+    ZeroStep,
+}
+
+#[inline(always)]
+fn positions(index: Index, extent: usize) -> Result<Progression, Mistake> {
     use std::ops::Bound;
 
-    let extent = shape[axis];
     let below = |index: i128, limit: usize| {
-        wrap(index, extent).filter(|&place| place < limit).ok_or_else(|| Error::index(op, index, axis, shape))
+        wrap(index, extent).filter(|&place| place < limit).ok_or(Mistake::Beyond(index))
     };
     let (start, end, step) = match index {
         Index::At(index) => return Ok(Progression { first: below(index, extent)?, count: 1, step: 1 }),
@@ -155,7 +228,7 @@ fn positions(op: &'static str, index: Index, axis: usize, shape: &[usize]) -> Re
     };
     let len = end.saturating_sub(start);
     let count = match usize::try_from(step.unsigned_abs()).unwrap_or(usize::MAX) {
-        0 => return Err(Error::shape(op, format!("the step along axis {axis} is zero"), &[shape])),
+        0 => return Err(Mistake::ZeroStep),
         1 => len,
         stride => len.div_ceil(stride),
     };

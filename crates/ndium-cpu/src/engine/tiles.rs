@@ -2,6 +2,7 @@
 
 use ndium_core::plan::{Plan, Tiling};
 use ndium_core::{Action, Program};
+use ndium_host::tuning::short::LONG_ROW;
 
 use super::{REGISTER_BYTES, TILE_BYTES};
 use crate::kernels::fold::GROUPED;
@@ -33,7 +34,7 @@ fn capacity(program: &Program) -> usize {
 pub fn for_map(program: &Program, plan: &Plan) -> Tiling {
     let (size, cost) = (widest(program), program.cost());
     // A costly function loses more on the ragged end of each row than packing the rows takes.
-    let long_row = if cost >= 4 * plan.inputs { 256 } else { 48 };
+    let long_row = if cost >= 4 * plan.inputs { 256 } else { LONG_ROW };
     if plan.iterations() * size > REGISTER_BYTES {
         let tiling = Tiling::for_map(plan, capacity(program), long_row);
         let packed = || (0..plan.sizes.len()).filter(|&operand| needs_packing(plan, &tiling, operand));

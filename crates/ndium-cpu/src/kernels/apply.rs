@@ -150,10 +150,7 @@ unsafe fn apply<I: Isa, F: Function>(
     repeated: u8,
 ) {
     let width = const { width::<F>() };
-    // The last chunk may overlap the one before it, unless that has changed an argument.
-    let overlaps = len >= width && ![a, b, c].contains(&out.cast_const());
-    let chunks = if overlaps { len.div_ceil(width) } else { len / width };
-    let output = Output { start: out.cast(), len, chunks, streams: repeated & STREAM != 0 };
+    let output = Output { start: out.cast(), len, streams: repeated & STREAM != 0 };
     let mut spread = (Chunk::<F::A>::UNSET, Chunk::<F::B>::UNSET, Chunk::<F::C>::UNSET);
     // SAFETY: the conditions of `Kernel` and `STREAM`.
     unsafe {
@@ -171,48 +168,66 @@ unsafe fn apply<I: Isa, F: Function>(
     }
 }
 
-/// Room for `len` results, of which so many `chunks` are computed together and the rest one by one.
+/// Room for `len` results.
 struct Output<T> {
     start: *mut T,
     len: usize,
-    chunks: usize,
     streams: bool,
 }
 
 /// A chunk's results are all computed before any is stored. The compiler would otherwise guard the
 /// vector loop with a test for overlap, and an operation in place would fail it.
+///
+/// What whole chunks leave over is covered by one more, which overlaps the last of them. It is computed first and stored
+/// last, so that in place both read the old values.
 #[inline(always)]
 unsafe fn fill<I: Isa, F: Function>(
-    Output { start, len, chunks, streams }: Output<F::Out>,
+    Output { start, len, streams }: Output<F::Out>,
     a: Reader<F::A>,
     b: impl Argument<F::B>,
     c: Reader<F::C>,
 ) {
     let width = const { width::<F>() };
+    if len < width {
+        // SAFETY: each argument has `len` elements.
+        return unsafe { one_by_one::<I, F>(start, a, b, c, 0, len) };
+    }
     // A chunk is streamed if its address has none of these bits.
     let forbidden = if streams { streaming::LINE - 1 } else { usize::MAX };
-    let mut order = ChunkOrder::new(chunks, width, size_of::<F::A>().max(size_of::<F::Out>()));
-    // SAFETY: the chunks and the rest cover `len` elements of each argument.
+    let mut order = ChunkOrder::new(len / width, width, size_of::<F::A>().max(size_of::<F::Out>()));
+    let (mut held, is_ragged) = (Chunk::<F::Out>::UNSET, !len.is_multiple_of(width));
+    let held = held.0.as_mut_ptr().cast::<F::Out>();
+    // SAFETY: the chunks cover `len` elements of each argument, and `held` has room for one.
     unsafe {
-        for chunk in 0..chunks {
-            // A Zen 5 fetches far enough ahead by itself, and a store at one place stalls loads at the other.
-            let at = if I::VECTOR_BYTES < 64 { order.next() } else { chunk * width }.min(len - width);
+        let (mut at, mut to, mut bits) =
+            if is_ragged { (len - width, held, usize::MAX) } else { (order.next(), start, forbidden) };
+        let mut chunk = usize::from(!is_ragged);
+        loop {
             let mut results = Chunk::<F::Out>::UNSET.0;
             let mut any_rare = false;
             for (i, result) in results[..width].iter_mut().enumerate() {
                 result.write(F::apply::<I>(a.get(at, i), b.get(at, i), c.get(at, i)));
                 any_rare |= F::is_rare(a.get(at, i), b.get(at, i));
             }
-            let (to, bytes) = (start.add(at), width * size_of::<F::Out>());
+            let bytes = width * size_of::<F::Out>();
             if any_rare {
-                one_by_one::<I, F>(start, a, b, c, at, at + width);
-            } else if streaming::EXISTS && bytes >= streaming::LINE && to.addr() & forbidden == 0 {
+                one_by_one::<I, F>(to, a, b, c, at, at + width);
+            } else if streaming::EXISTS && bytes >= streaming::LINE && to.addr() & bits == 0 {
                 streaming::copy::<I>(results.as_ptr().cast(), to.cast(), bytes);
             } else {
                 to.copy_from_nonoverlapping(results.as_ptr().cast(), width);
             }
+            if chunk == len / width {
+                break;
+            }
+            // A Zen 5 fetches far enough ahead by itself, and a store at one place stalls loads at the other.
+            at = if I::VECTOR_BYTES < 64 { order.next() } else { chunk * width };
+            // Seeing the first turn differ, the compiler would make it a second copy of the loop's body.
+            (to, bits, chunk) = (start.add(at), forbidden, opaque(chunk + 1));
         }
-        one_by_one::<I, F>(start, a, b, c, chunks * width, len);
+        if is_ragged {
+            start.add(len - width).copy_from_nonoverlapping(held, width);
+        }
     }
 }
 
@@ -226,6 +241,7 @@ const fn width<F: Function>() -> usize {
     }
 }
 
+/// Writes the results for `at..end`, the first of them to `out`.
 #[inline(always)]
 unsafe fn one_by_one<I: Isa, F: Function>(
     out: *mut F::Out,
@@ -235,11 +251,16 @@ unsafe fn one_by_one<I: Isa, F: Function>(
     mut at: usize,
     end: usize,
 ) {
+    let out = out.wrapping_sub(at);
     while at < end {
         // SAFETY: the caller has `end` elements of each.
         unsafe {
             let (a, b, c) = (a.get(at, 0), b.get(at, 0), c.get(at, 0));
-            out.add(at).write(if F::is_rare(a, b) { F::apply_rare(a, b) } else { F::apply::<I>(a, b, c) });
+            out.wrapping_add(at).write(if F::is_rare(a, b) {
+                F::apply_rare(a, b)
+            } else {
+                F::apply::<I>(a, b, c)
+            });
         }
         at = opaque(at + 1);
     }

@@ -133,7 +133,7 @@ impl Folder {
 }
 
 /// Independent accumulators for a long row, enough to hide an addition's latency, and for its rest.
-const WIDE: usize = 32;
+pub const WIDE: usize = 32;
 const NARROW: usize = 8;
 /// The sets that go through those accumulators before they are emptied: so many roundings in sequence.
 const STRETCH: usize = 16;

@@ -2,13 +2,14 @@
 
 use std::hint::select_unpredictable;
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::num::Wrapping;
 use std::ops::{Add, Mul};
 
-use ndium_core::{Complex, DType, Reduction, with_type};
+use ndium_core::{Complex, DType, Reduction, Scalar, with_type};
 
 use super::apply::Lane;
-use super::fold::{Folder, Reducer, in_lanes};
+use super::fold::{Folder, Reducer, WIDE, in_lanes, total};
 use super::{extended, search};
 use crate::math::order::is_nan;
 
@@ -135,6 +136,51 @@ impl<T: Bounded, const MAX: bool> Reducer for Extreme<T, MAX> {
     fn merge(a: T, b: T) -> T {
         select_unpredictable((if MAX { a > b } else { a < b }) | is_nan(a), a, b)
     }
+}
+
+/// The most elements for [`fold_few`].
+pub const FEW: usize = WIDE - 1;
+
+/// The sum or an extreme of some real numbers, with the bits that a [`folder`] gives. It is `None` for other reductions
+/// and types, and for a sum that calls for a rescue.
+///
+/// # Safety
+/// There are `len` elements of `dtype` at `first`, `stride` of them apart, and `len` is from 1 to [`FEW`].
+#[inline(always)]
+pub unsafe fn fold_few(
+    reduction: Reduction,
+    dtype: DType,
+    first: *const u8,
+    stride: isize,
+    len: usize,
+) -> Option<Scalar> {
+    /// A function of its own, which is compiled here and not where it is called.
+    macro_rules! folded {
+        ($T:ty, $R:ty) => {{
+            #[inline(never)]
+            unsafe fn fold(first: *const $T, stride: isize, len: usize) -> $T {
+                let (mut packed, len) = ([MaybeUninit::<$T>::uninit(); FEW], len.min(FEW));
+                // SAFETY: there are `len` elements, and the copy is read only as far as it is filled.
+                unsafe {
+                    if stride == 1 {
+                        return total::<$R>(first, len);
+                    }
+                    for (i, slot) in packed[..len].iter_mut().enumerate() {
+                        slot.write(first.offset(i as isize * stride).read());
+                    }
+                    total::<$R>(packed.as_ptr().cast(), len)
+                }
+            }
+            // SAFETY: the caller's conditions.
+            unsafe { fold(first.cast(), stride, len) }
+        }};
+    }
+    with_type!(real, dtype, T => Scalar::new(match reduction {
+        Reduction::Sum => Some(folded!(T, Total<T, false>)).filter(|sum| sum.is_finite())?,
+        Reduction::Min => folded!(T, Extreme<T, false>),
+        Reduction::Max => folded!(T, Extreme<T, true>),
+        _ => return None,
+    }))
 }
 
 /// The loops for `reduction` over `dtype`, if it is defined on it. Half precision has none.

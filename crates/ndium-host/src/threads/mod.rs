@@ -1,7 +1,7 @@
 //! Sharing work among threads.
 //!
-//! All threads are rayon's. Inside a rayon pool, work stays in that pool. Outside, it goes to the
-//! global pool, or to a private one when the environment limits the threads or the process has forked.
+//! All threads are rayon's. Inside a rayon pool, work stays in that pool. Outside, it goes to
+//! a pool of ndium's own, which leaves the global one for the program to configure.
 
 #[allow(unsafe_code)]
 mod placement;
@@ -14,6 +14,7 @@ mod team;
 
 use std::ops::Range;
 
+pub use pool::set_limit;
 pub use share::{BlockTask, for_each_block, for_each_chunk, map, try_for_each_range};
 pub use team::alone;
 

@@ -4,6 +4,7 @@
 //! invariants of [`DynRef`]. An output is new, or is a [`Target`], which nothing else can reach meanwhile. Only this
 //! crate can make a target an input too, and does so in maps alone.
 
+mod algebra;
 mod direct;
 mod observed;
 mod outputs;
@@ -85,7 +86,7 @@ pub fn dispatch<'a, W: Work<'a>, O: Outputs>(
     if !diagnostics::is_on()
         && direct::suits(request)
         && let Some(made) =
-            if W::IS_BLAS { direct::blas(request)?.map(O::of_blas) } else { O::direct(request) }
+            if W::IS_BLAS { algebra::blas(request)?.map(O::of_blas) } else { O::direct(request) }
     {
         return Ok(made);
     }

@@ -2,7 +2,7 @@
 
 use ndium_core::{Operand, Report, Result, Scalar};
 
-use super::{Outcome, Request, direct, general};
+use super::{Outcome, Request, algebra, direct, general};
 use crate::{DynArray, Target, transfer};
 
 /// Where the results go: [`New`], [`Several`], some [`Target`]s, or a [`Value`].
@@ -27,7 +27,7 @@ pub trait Outputs: Sized {
     }
 
     /// What the call gives, out of what the fast path of the BLAS has made.
-    fn of_blas(made: direct::Made) -> Self::Made;
+    fn of_blas(made: algebra::Made) -> Self::Made;
 
     fn general(request: &Request<'_>) -> Result<Self::Made>;
 }
@@ -40,11 +40,11 @@ impl Outputs for New {
 
     #[inline(always)]
     fn direct(request: Request<'_>) -> Option<Self::Made> {
-        direct::map(request).map(Some)
+        direct::new(request).map(Some)
     }
 
     #[inline(always)]
-    fn of_blas((array, _): direct::Made) -> Self::Made {
+    fn of_blas((array, _): algebra::Made) -> Self::Made {
         array
     }
 
@@ -63,7 +63,7 @@ impl<const N: usize> Outputs for Several<N> {
     type Made = ([Option<DynArray>; N], Report);
 
     #[inline(always)]
-    fn of_blas((mut array, value): direct::Made) -> Self::Made {
+    fn of_blas((mut array, value): algebra::Made) -> Self::Made {
         (std::array::from_fn(|_| array.take()), value.map_or(Report::Done, Report::Value))
     }
 
@@ -89,7 +89,7 @@ impl<const N: usize> Outputs for [Target<'_>; N] {
     }
 
     #[inline(always)]
-    fn of_blas(_: direct::Made) -> Report {
+    fn of_blas(_: algebra::Made) -> Report {
         Report::Done
     }
 
@@ -115,7 +115,7 @@ impl Outputs for Value {
     }
 
     #[inline(always)]
-    fn of_blas((_, value): direct::Made) -> Scalar {
+    fn of_blas((_, value): algebra::Made) -> Scalar {
         value.expect("the routine gives a value")
     }
 

@@ -1,18 +1,22 @@
-//! One step on contiguous operands, which needs neither a program nor a plan.
+//! One step on operands that are contiguous or in a few rows, which needs neither a program nor a plan.
 //!
 //! This is the engine's own loop, called at once. It keeps a small `a + b` near the cost of its
 //! allocation, and gives the same bits as the long way.
 
+mod reduce;
+mod rows;
+
 use std::array;
 
 use ndium_core::primitive::Map;
-use ndium_core::{Address, DType, Op, Operand, Order, Reduction, Scalar};
+use ndium_core::{Address, DType, Op, Operand, Scalar};
 use ndium_host::threads;
 use once_cell::race::OnceBox;
 
-use super::{TILE_BYTES, streaming};
-use crate::kernels::fold::Matrix;
-use crate::kernels::{self, Kernel, with_word};
+pub use self::reduce::{Lines, reduce};
+pub use self::rows::Rows;
+use super::streaming;
+use crate::kernels::{self, Kernel};
 
 /// A map that is one call of one loop.
 #[derive(Clone, Copy)]
@@ -27,26 +31,24 @@ impl Direct {
     /// `map` as such a call, if it is one and its inputs are contiguous just as `model` is.
     #[inline(always)]
     pub fn find(map: Map<'_>, inputs: &[&Operand], model: &Operand) -> Option<Direct> {
-        #[inline(always)]
-        fn alike(x: &Operand, model: &Operand) -> Option<(Address, DType)> {
-            let is_alike = if std::ptr::eq(x, model) {
-                x.layout.is_flat()
-            } else {
-                x.layout.is_flat_like(&model.layout)
-            };
-            is_alike.then_some((x.address, x.dtype))
+        if inputs.is_empty() && !model.layout.is_flat() {
+            return None;
         }
-        let value = |value: &Scalar| (Address(value.as_ptr().cast_mut()), value.dtype());
-        let (op, [a, b], repeated) = match (map, inputs) {
-            (Map::Cast(dtype), [x]) if dtype == x.dtype => (None, [alike(x, model)?; 2], 0),
-            (Map::Fill(scalar), []) if model.layout.is_flat() => (None, [value(scalar); 2], 3),
-            (Map::Apply(op), [x]) => (Some(op), [alike(x, model)?; 2], 0),
-            (Map::Apply(op), [x, y]) => (Some(op), [alike(x, model)?, alike(y, model)?], 0),
-            (Map::WithScalar(op, scalar, false), [x]) => (Some(op), [alike(x, model)?, value(scalar)], 2),
-            (Map::WithScalar(op, scalar, true), [x]) => (Some(op), [value(scalar), alike(x, model)?], 1),
-            _ => return None,
-        };
-        Some(Direct { single: Loop::find(op, a.1).filter(|_| a.1 == b.1)?, arguments: [a.0, b.0], repeated })
+        let (single, arguments, repeated) = Loop::of(
+            map,
+            inputs,
+            #[inline(always)]
+            |x| {
+                let is_alike = if std::ptr::eq(x, model) {
+                    x.layout.is_flat()
+                } else {
+                    x.layout.is_flat_like(&model.layout)
+                };
+                is_alike.then_some(x.address)
+            },
+            |value| value,
+        )?;
+        Some(Direct { single, arguments, repeated })
     }
 
     /// The type of the results.
@@ -91,6 +93,29 @@ struct Loop {
 }
 
 impl Loop {
+    /// The loop of `map`, with its two arguments as `array` and `value` describe them, and a bit for each that is a value.
+    #[inline(always)]
+    fn of<A: Copy>(
+        map: Map<'_>,
+        inputs: &[&Operand],
+        array: impl Fn(&Operand) -> Option<A>,
+        value: impl Fn(Address) -> A,
+    ) -> Option<(&'static Loop, [A; 2], u8)> {
+        let value = |scalar: &Scalar| value(Address(scalar.as_ptr().cast_mut()));
+        let (op, dtypes, arguments, repeated) = match (map, inputs) {
+            (Map::Cast(dtype), [x]) => (None, [dtype, x.dtype], [array(x)?; 2], 0),
+            (Map::Fill(scalar), []) => (None, [scalar.dtype(); 2], [value(scalar); 2], 3),
+            (Map::Apply(op), [x]) => (Some(op), [x.dtype; 2], [array(x)?; 2], 0),
+            (Map::Apply(op), [x, y]) => (Some(op), [x.dtype, y.dtype], [array(x)?, array(y)?], 0),
+            (Map::WithScalar(op, y, false), [x]) => {
+                (Some(op), [x.dtype, y.dtype()], [array(x)?, value(y)], 2)
+            }
+            (Map::WithScalar(op, y, true), [x]) => (Some(op), [x.dtype, y.dtype()], [value(y), array(x)?], 1),
+            _ => return None,
+        };
+        Some((Loop::find(op, dtypes[0]).filter(|_| dtypes[0] == dtypes[1])?, arguments, repeated))
+    }
+
     /// The loop of `op`, or without one of a copy. There is none if `op` is undefined for `dtype`, has three arguments, or
     /// takes more than one step, as on half precision.
     #[inline(always)]
@@ -138,30 +163,4 @@ impl Loop {
             streaming::finish();
         });
     }
-}
-
-/// Reduces all of `x`, if it is contiguous, within one tile and in a type that the reduction takes, and needs no rescue.
-///
-/// # Safety
-/// `x` is a valid host array.
-#[inline]
-pub unsafe fn reduce(reduction: Reduction, x: &Operand) -> Option<Scalar> {
-    let (dtype, from, len) = (x.dtype, x.address, x.layout.len());
-    let is_in_order =
-        if reduction.is_positional() { x.layout.is_contiguous(Order::C) } else { x.layout.is_flat() };
-    if !is_in_order || len == 0 || len * dtype.size() > TILE_BYTES {
-        return None;
-    }
-    let folder = kernels::folder(reduction, dtype)?;
-    let (mut partial, mut result) = ([0u64; 2], Scalar::zero(reduction.result(dtype)));
-    let partial = partial.as_mut_ptr().cast();
-    // SAFETY: no partial is larger than two words, and each starts with the result.
-    unsafe {
-        (folder.along)(partial, &Matrix::dense(from.0, 1, len, dtype.size()), 0, true);
-        if folder.rescue.is_some_and(|rescue| (rescue.is_needed)(partial, 1)) {
-            return None;
-        }
-        with_word!(result.dtype().size(), T => result.as_mut_ptr().cast::<T>().write(partial.cast::<T>().read()));
-    }
-    Some(result)
 }

@@ -1,0 +1,189 @@
+//! How a layout holds its axes: inline up to [`INLINE_RANK`], and beyond that in a box.
+//!
+//! The rank alone says which. So once a caller has tested the rank, the compiler knows that copying the layout needs no
+//! allocation and that dropping it does nothing, and can keep a view in registers.
+
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+
+use super::{INLINE_RANK, MAX_RANK, Order};
+
+/// A shape with a signed stride, in elements, for each axis.
+///
+/// The product of the non-zero extents never exceeds [`MAX_ELEMENTS`](super::MAX_ELEMENTS), and nor does the distance
+/// between two elements. So arithmetic on a layout needs no further overflow checks.
+pub struct Layout {
+    store: Store,
+    len: usize,
+    rank: u32,
+    /// Bit `order as u32` is set if the layout is contiguous in that order.
+    orders: u32,
+}
+
+#[derive(Clone, Copy)]
+union Store {
+    inline: Axes<INLINE_RANK>,
+    /// A box that the layout owns.
+    spilled: *mut Axes<MAX_RANK>,
+}
+
+// SAFETY: the pointer stands for a `Box` of plain numbers.
+unsafe impl Send for Layout {}
+// SAFETY: as above.
+unsafe impl Sync for Layout {}
+
+/// Entries beyond the rank are zero.
+#[derive(Clone, Copy)]
+pub(super) struct Axes<const N: usize> {
+    pub shape: [usize; N],
+    pub strides: [isize; N],
+}
+
+impl<const N: usize> Axes<N> {
+    const ZERO: Self = Axes { shape: [0; N], strides: [0; N] };
+}
+
+impl Layout {
+    /// The layout of a single element with no axes.
+    pub const SCALAR: Layout = Layout { store: Store { inline: Axes::ZERO }, len: 1, rank: 0, orders: 0b11 };
+
+    /// The layout whose shape and strides `fill` writes.
+    #[inline(always)]
+    pub(super) fn build(rank: usize, fill: impl FnOnce(&mut [usize], &mut [isize])) -> Layout {
+        assert!(rank <= MAX_RANK, "a layout has at most {MAX_RANK} axes");
+        let mut layout = Layout::SCALAR;
+        if rank > INLINE_RANK {
+            layout.store.spilled = boxed(&Axes::ZERO);
+        }
+        layout.rank = rank as u32;
+        // SAFETY: the rank tells which field is in use.
+        let (shape, strides) = unsafe {
+            if rank > INLINE_RANK {
+                let axes = &mut *layout.store.spilled;
+                (&mut axes.shape[..rank], &mut axes.strides[..rank])
+            } else {
+                let axes = &mut layout.store.inline;
+                (&mut axes.shape[..rank], &mut axes.strides[..rank])
+            }
+        };
+        fill(shape, strides);
+        // One pass from each end: an axis leaves no gap if its stride is the number of elements so far.
+        let (mut c, mut f, mut after, mut before) = (true, true, 1usize, 1usize);
+        for first in 0..rank {
+            let last = rank - 1 - first;
+            f &= (shape[first] == 1) | (strides[first] == before as isize);
+            c &= (shape[last] == 1) | (strides[last] == after as isize);
+            (before, after) = (before * shape[first], after * shape[last]);
+        }
+        layout.len = before;
+        layout.orders =
+            u32::from(c | (before == 0)) << Order::C as u32 | u32::from(f | (before == 0)) << Order::F as u32;
+        layout
+    }
+
+    /// The number of axes.
+    #[inline(always)]
+    pub fn rank(&self) -> usize {
+        self.rank as usize
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(super) fn orders(&self) -> u32 {
+        self.orders
+    }
+
+    #[inline(always)]
+    pub(super) fn inline(&self) -> Option<&Axes<INLINE_RANK>> {
+        // SAFETY: the rank tells which field is in use.
+        if self.rank() <= INLINE_RANK { Some(unsafe { &self.store.inline }) } else { None }
+    }
+
+    /// The shape and the strides.
+    #[inline(always)]
+    pub(super) fn lists(&self) -> (&[usize], &[isize]) {
+        let rank = self.rank();
+        match self.inline() {
+            Some(axes) => (&axes.shape[..rank], &axes.strides[..rank]),
+            // SAFETY: the box is in use, and `build` has checked the rank.
+            None => unsafe {
+                let axes = &*self.store.spilled;
+                (axes.shape.get_unchecked(..rank), axes.strides.get_unchecked(..rank))
+            },
+        }
+    }
+
+    /// A copy for a function that is not inlined, such as one that reports a mistake.
+    ///
+    /// Lending that function the layout itself would keep the caller's view in memory, even on the paths that do not call
+    /// it, and would make each store in a loop reload the view.
+    #[inline(always)]
+    pub fn snapshot(&self) -> Snapshot<'_> {
+        Snapshot(ManuallyDrop::new(Layout { ..*self }), PhantomData)
+    }
+
+    /// The same layout, read out of the memory that a call has returned it in.
+    ///
+    /// Where an inlined path and a call give one result, this keeps the former from being stored there too.
+    #[inline(always)]
+    pub(super) fn in_registers(self) -> Layout {
+        let this = ManuallyDrop::new(self);
+        Layout { ..*this }
+    }
+}
+
+/// See [`Layout::snapshot`].
+pub struct Snapshot<'a>(ManuallyDrop<Layout>, PhantomData<&'a Layout>);
+
+impl Deref for Snapshot<'_> {
+    type Target = Layout;
+
+    #[inline(always)]
+    fn deref(&self) -> &Layout {
+        &self.0
+    }
+}
+
+// With this ABI these cannot unwind, so what the caller would have to drop can stay in registers.
+#[cold]
+#[inline(never)]
+extern "C" fn boxed(axes: &Axes<MAX_RANK>) -> *mut Axes<MAX_RANK> {
+    Box::into_raw(Box::new(*axes))
+}
+
+/// # Safety
+/// The pointer is from [`boxed`], and is not used again.
+#[cold]
+#[inline(never)]
+unsafe extern "C" fn unbox(axes: *mut Axes<MAX_RANK>) {
+    // SAFETY: the caller's condition.
+    drop(unsafe { Box::from_raw(axes) });
+}
+
+impl Clone for Layout {
+    #[inline(always)]
+    fn clone(&self) -> Layout {
+        let mut store = self.store;
+        if self.rank() > INLINE_RANK {
+            // SAFETY: the box is in use.
+            store.spilled = boxed(unsafe { &*store.spilled });
+        }
+        Layout { store, ..*self }
+    }
+}
+
+impl Drop for Layout {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.rank() > INLINE_RANK {
+            // SAFETY: the box is in use, and only a snapshot shares it, which borrows the layout and is never dropped.
+            unsafe { unbox(self.store.spilled) };
+        }
+    }
+}

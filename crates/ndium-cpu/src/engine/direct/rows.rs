@@ -1,0 +1,105 @@
+//! A map of vectors and matrices that is a call of one loop for each row.
+
+use ndium_core::primitive::Map;
+use ndium_core::{Address, DType, Layout, Operand};
+use ndium_host::tuning::short::{CONSECUTIVE, FEW_ELEMENTS, FEW_ROWS, LONG_ROW};
+
+use super::Loop;
+
+/// Such a map. Each operand is consecutive along a row, or is one value for all of it.
+pub struct Rows {
+    single: &'static Loop,
+    arguments: [Side; 2],
+    shape: [usize; 2],
+    rank: usize,
+}
+
+/// An operand as a matrix. An axis that it lacks has extent 1, and an axis of extent 1 has stride 0.
+#[derive(Clone, Copy)]
+struct Side {
+    start: Address,
+    shape: [usize; 2],
+    strides: [isize; 2],
+    rank: usize,
+}
+
+impl Side {
+    #[inline(always)]
+    fn value(start: Address) -> Side {
+        Side { start, shape: [1; 2], strides: [0; 2], rank: 0 }
+    }
+
+    #[inline(always)]
+    fn of(x: &Operand) -> Option<Side> {
+        let rank = x.layout.rank();
+        let (shape, [down, across]) = match (x.layout.as_fixed(), x.layout.as_fixed()) {
+            (Some(matrix), _) => matrix,
+            (_, Some(([len], [stride]))) => ([1, len], [0, stride]),
+            _ => return (rank == 0).then(|| Side::value(x.address)),
+        };
+        let strides = [if shape[0] == 1 { 0 } else { down }, if shape[1] == 1 { 0 } else { across }];
+        (0..=1).contains(&strides[1]).then_some(Side { start: x.address, shape, strides, rank })
+    }
+}
+
+impl Rows {
+    /// `map` as such calls, if they are quicker than a plan. The results go to `target`, or without one to a new array.
+    #[inline(always)]
+    pub fn find(map: Map<'_>, inputs: &[&Operand], target: Option<&Operand>) -> Option<Rows> {
+        let (single, arguments @ [a, b], _) = Loop::of(map, inputs, Side::of, Side::value)?;
+        let (shape @ [rows, len], rank) = match target {
+            Some(target) if target.dtype == single.result => {
+                Side::of(target).map(|out| (out.shape, out.rank))?
+            }
+            Some(_) => return None,
+            None => ([a.shape[0].max(b.shape[0]), a.shape[1].max(b.shape[1])], a.rank.max(b.rank)),
+        };
+        let fits = |x: Side| {
+            x.rank <= rank
+                && (x.shape[0] == 1 || x.shape[0] == rows)
+                && (x.shape[1] == 1 || x.shape[1] == len)
+        };
+        let total = rows.checked_mul(len).filter(|total| (1..single.grain as usize).contains(total))?;
+        // A plan packs many short rows into long ones.
+        let is_quick = total <= FEW_ELEMENTS || len >= LONG_ROW || rows <= FEW_ROWS && len >= CONSECUTIVE;
+        (fits(a) && fits(b) && is_quick).then_some(Rows { single, arguments, shape, rank })
+    }
+
+    /// The type of the results.
+    #[inline(always)]
+    pub fn dtype(&self) -> DType {
+        self.single.result
+    }
+
+    /// The layout of a new array for them.
+    #[inline(always)]
+    pub fn layout(&self) -> Layout {
+        let [_, len] = self.shape;
+        match self.rank {
+            0 => Layout::SCALAR,
+            1 => Layout::fixed([len], [1]),
+            _ => Layout::fixed(self.shape, [len as isize, 1]),
+        }
+    }
+
+    /// Writes the results, whose rows are `pitch` elements apart.
+    ///
+    /// # Safety
+    /// As for [`Direct::run`](super::Direct::run), with `out` as the target or a new array of the [`layout`](Self::layout).
+    #[inline(always)]
+    pub unsafe fn run(&self, mut out: Address, pitch: isize) {
+        let ([a, b], [rows, len]) = (self.arguments, self.shape);
+        let [size, written] = self.single.sizes.map(isize::from);
+        let repeated = u8::from(a.strides[1] == 0) | u8::from(b.strides[1] == 0) << 1;
+        let (mut left, mut right) = (a.start, b.start);
+        for _ in 0..rows {
+            // SAFETY: each operand has this row.
+            unsafe { (self.single.kernel)(out.0, left.0, right.0, right.0, len, repeated) };
+            (out, left, right) = (
+                out.offset(pitch * written),
+                left.offset(a.strides[0] * size),
+                right.offset(b.strides[0] * size),
+            );
+        }
+    }
+}

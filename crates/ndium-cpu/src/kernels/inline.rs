@@ -1,0 +1,95 @@
+//! The rows of the op table as types, for a caller who knows the operation and the element type at compile time.
+//!
+//! On a few elements, finding a kernel takes longer than the arithmetic does. These loops are compiled in the caller's
+//! crate from the very expressions that the kernels are, and so give the same bits.
+
+use ndium_core::{Native, Op, op_table, with_type};
+
+use super::apply::opaque;
+use crate::math::{division, integer, neighbour, order};
+
+/// An operation of one or two arguments.
+pub trait Row {
+    /// Its value.
+    const OP: Op;
+
+    /// The result, if it has the arguments' type and the table gives it as a plain expression. That depends on `T` alone.
+    fn apply<T: Native>(a: T, b: T) -> Option<T>;
+
+    /// Whether [`apply`](Self::apply) gives results for `T`. It is a constant once it is inlined.
+    #[inline(always)]
+    fn takes<T: Native>() -> bool {
+        Self::apply(T::default(), T::default()).is_some()
+    }
+}
+
+/// `value`, where the caller has found that `A` and `B` are one element type.
+#[inline(always)]
+fn same<A: Native, B: Native>(value: A) -> B {
+    assert!(A::TYPE == B::TYPE);
+    // SAFETY: the two have the same values and bits.
+    unsafe { std::mem::transmute_copy(&value) }
+}
+
+/// Returns the expression's value if one of the classes holds `$S`.
+macro_rules! expression {
+    ($S:ident, $given:tt, [$($class:ident)+], $arguments:tt, Same, [$body:expr]) => {
+        $(expression!(@ $S, $given, $class, $arguments, $body);)+
+    };
+    (@ $S:ident, [$first:ident, $second:ident], $class:ident, ($a:ident $(, $b:ident)?), $body:expr) => {
+        if let found @ Some(_) = with_type!($class, $S::TYPE, T => {
+            let $a: T = same($first);
+            $(let $b: T = same($second);)?
+            same::<T, $S>($body)
+        }) {
+            return found;
+        }
+    };
+    ($($other:tt)*) => {};
+}
+
+macro_rules! define_rows {
+    ($($op:ident $name:literal $arguments:tt -> $yields:ident, rule $rule:ident $(($on_bool:ident))?,
+        cost $cost:literal, cuda $cuda:literal {
+        $($($class:ident)|+ $(in $loop:ident)? $(=> $body:expr $(, unless $rare:expr => $fallback:expr)?)?;)+
+    })+) => {$(
+        #[doc = concat!("`", $name, "`.")]
+        pub enum $op {}
+
+        impl Row for $op {
+            const OP: Op = Op::$op;
+
+            #[inline(always)]
+            #[allow(unused_variables, reason = "some rows have one argument, or no plain expression")]
+            fn apply<S: Native>(first: S, second: S) -> Option<S> {
+                $(expression!(S, [first, second], [$($class)+], $arguments, $yields, [$($body $(, $rare)?)?]);)+
+                None
+            }
+        }
+    )+};
+}
+
+op_table!(define_rows);
+
+/// Evenly spaced elements: the first, and the stride. A stride of zero repeats a value.
+pub type Lane<T> = (*mut T, isize);
+
+/// Writes `function` of the elements of `a` and `b` to those of `out`, one at a time.
+///
+/// # Safety
+/// Each has `len` elements, and `out` overlaps another only if it is that other.
+#[inline(always)]
+pub unsafe fn map<T: Copy>(
+    [mut out, mut a, mut b]: [Lane<T>; 3],
+    mut len: usize,
+    function: impl Fn(T, T) -> T,
+) {
+    while len > 0 {
+        // SAFETY: the caller's conditions.
+        unsafe { out.0.write(function(a.0.read(), b.0.read())) };
+        for (element, stride) in [&mut out, &mut a, &mut b] {
+            *element = element.wrapping_offset(*stride);
+        }
+        len = opaque(len - 1);
+    }
+}
