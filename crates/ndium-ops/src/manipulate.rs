@@ -5,7 +5,7 @@ use ndium_core::primitive::Fused;
 use ndium_core::{DType, Error, Layout, Op, Order, Primitive, Reduction, Result};
 use ndium_host::{interrupt, shortage};
 use ndium_runtime::memory::lacking;
-use ndium_runtime::{Blank, offer};
+use ndium_runtime::{Blank, offer, short};
 
 use crate::reduce::{self, Statistic};
 use crate::take::{out_of_range, widened};
@@ -15,6 +15,12 @@ use crate::{Arg, DynArray, DynRef, DynView, Formula, create, elementwise, scan};
 pub fn concat(op: &'static str, parts: &[DynView<'_>], axis: i128, dtype: DType) -> Result<DynArray> {
     let first = parts.first().ok_or_else(|| Error::argument(op, "there are no arrays to join"))?;
     let axis = resolve_axis(op, axis, first.shape())?;
+    if axis == 0
+        && first.dtype() == dtype
+        && let Some(whole) = short::concat(parts.iter().map(|part| &**part))
+    {
+        return Ok(whole);
+    }
     let mut shape = PerAxis::from(first.shape());
     shape[axis] = 0;
     for (number, part) in parts.iter().enumerate() {

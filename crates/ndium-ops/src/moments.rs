@@ -1,12 +1,16 @@
 //! Means and variances.
 
+use std::cell::Cell;
+
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Fused, Moment};
-use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
+use ndium_core::{DType, Error, Kind, Op, Result, Scalar, with_type};
+use ndium_runtime::opaque;
+use ndium_runtime::short::{self, Side};
 
 use crate::fold::{self, Statistic};
 use crate::scaling::by_real;
-use crate::{Arg, DynArray, Formula, diagnostics, elementwise, headroom};
+use crate::{Arg, DynArray, DynRef, Formula, diagnostics, elementwise, headroom};
 
 /// The mean over `axes`, which are kept, in the working type.
 pub(crate) fn mean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
@@ -22,6 +26,73 @@ pub(crate) fn mean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
         Kind::Complex => by_real(sums.into(), Op::Divide, count.into())?.evaluate(),
         _ => elementwise::binary_reusing(Op::Divide, sums, &Arg::Scalar(count), false),
     })
+}
+
+/// Whether a mean of `x` is its sum over the count, provided that the sum is finite, and whether looking is free.
+#[inline(always)]
+pub(crate) fn has_plain_mean(x: &DynRef) -> bool {
+    matches!(x.dtype(), DType::F32 | DType::F64)
+        && !x.layout().is_empty()
+        && x.device().is_synchronous()
+        && !diagnostics::is_trapping()
+}
+
+/// The mean of all the elements, unless it needs more care than [`has_plain_mean`] describes.
+#[inline]
+pub(crate) fn ordinary_mean(x: &DynRef) -> Result<Option<Scalar>> {
+    if !has_plain_mean(x) {
+        return Ok(None);
+    }
+    let (sum, count) = (fold::whole_array(Statistic::Mean, x)?, x.layout().len());
+    let mean = with_type!(real, x.dtype(), T => Some(sum.get::<T>() / count as T).filter(|mean| mean.is_finite()).map(Scalar::new));
+    Ok(mean.flatten())
+}
+
+/// Turns real `sums` of `total` elements in all into means, and tells whether they are finite.
+pub(crate) fn divide_if_finite(sums: &mut DynArray, total: usize) -> Result<bool> {
+    let (count, are_finite) = (total as f64 / sums.layout().len() as f64, Cell::new(true));
+    let is_short = with_type!(real, sums.dtype(), T => short::update(sums.target(), Side::Value(count as T), |sum, count| {
+        are_finite.set(are_finite.get() & sum.is_finite());
+        sum / count
+    }));
+    if is_short == Some(true) {
+        return Ok(are_finite.get());
+    }
+    let count = Scalar::from_f64(sums.dtype(), count);
+    elementwise::update(Op::Divide, sums.target(), &Arg::Scalar(count), false)?;
+    headroom::are_finite(sums)
+}
+
+/// The variance of a few real numbers that the host can read, or if `is_root` their standard deviation. It is `None` for
+/// other arrays, and for a result so large or small that digits may have been lost on the way.
+///
+/// The method is that of [`centred_squares`], in double precision.
+#[inline]
+pub(crate) fn variance_of_few(
+    op: &'static str,
+    x: &DynRef,
+    correction: f64,
+    is_root: bool,
+) -> Result<Option<Scalar>> {
+    fn centred_squares<T: Copy + Into<f64>>(values: &[T]) -> f64 {
+        let (values, count) = (values.iter().map(|&value| value.into()), values.len() as f64);
+        let mean = values.clone().sum::<f64>() / count;
+        let deviations = values.map(|value| value - mean);
+        let (squares, drift) =
+            deviations.fold((0.0, 0.0), |(squares, drift), d| (squares + d * d, drift + d));
+        squares - drift / count * drift
+    }
+    const FEW: usize = 64;
+    let divisor = x.layout().len() as f64 - correction;
+    if x.layout().len() > FEW || !(correction >= 0.0 && divisor > 0.0) {
+        return Ok(None);
+    }
+    let found = with_type!(real, x.dtype(), T => x.as_slice::<T>().and_then(|values| {
+        let variance = centred_squares(values) / divisor;
+        let is_ordinary = (f64::from(T::MIN_POSITIVE / T::EPSILON)..=f64::from(T::MAX)).contains(&variance);
+        is_ordinary.then(|| Scalar::new(if is_root { variance.sqrt() } else { variance } as T))
+    }));
+    found.flatten().map(|value| opaque(op, x.device(), &[x], || Ok(value), None)).transpose()
 }
 
 pub(crate) fn expect_correction(op: &'static str, correction: f64) -> Result<()> {

@@ -18,10 +18,30 @@ fn is_direct(statistic: Statistic, dtype: DType) -> bool {
 #[inline]
 pub fn whole(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
     if is_direct(statistic, x.dtype()) && !x.layout().is_empty() {
-        fold::whole_array(statistic, x)
-    } else {
-        whole_formula(statistic, x.lazy())
+        return fold::whole_array(statistic, x);
     }
+    let ordinary = match statistic {
+        Statistic::Mean => moments::ordinary_mean(x)?,
+        Statistic::Var(correction) => moments::variance_of_few("var", x, correction, false)?,
+        Statistic::Std(correction) => moments::variance_of_few("std", x, correction, true)?,
+        _ => None,
+    };
+    ordinary.map_or_else(|| whole_formula(statistic, x.lazy()), Ok)
+}
+
+/// [`over`] for an array, inlined, so that a small result is built where it stays.
+#[inline(always)]
+pub fn over_array(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
+    if is_direct(statistic, x.dtype()) && !x.layout().is_empty() {
+        return fold::over_array(statistic, x, Over { axes, keep });
+    }
+    if statistic == Statistic::Mean && moments::has_plain_mean(x) {
+        let mut sums = fold::over_array(statistic, x, Over { axes, keep })?;
+        if moments::divide_if_finite(&mut sums, x.layout().len())? {
+            return Ok(sums);
+        }
+    }
+    over(statistic, x.lazy(), axes, keep)
 }
 
 /// The statistic of all elements of a formula.

@@ -40,7 +40,8 @@ pub fn unary(op: Op, x: &DynRef) -> Result<DynArray> {
 }
 
 /// Whether the result of `op` can take the place of `x`. An array with gaps is not reused, so that a result is always dense.
-fn is_reusable(op: Op, x: &DynRef) -> bool {
+#[inline(always)]
+pub(crate) fn is_reusable(op: Op, x: &DynRef) -> bool {
     op.result(x.dtype()) == Some(x.dtype()) && x.layout().is_flat()
 }
 
@@ -49,9 +50,12 @@ pub fn unary_reusing(op: Op, mut x: DynArray) -> Result<DynArray> {
     if !is_reusable(op, &x) {
         return unary(op, &x);
     }
-    let target = x.target();
-    store(op.name(), Primitive::Map(Map::Apply(op)), &[target.elements()], target)?;
-    Ok(x)
+    update_unary(op, x.target()).map(|()| x)
+}
+
+/// `target = op(target)`.
+pub(crate) fn update_unary(op: Op, target: Target<'_>) -> Result<()> {
+    store(op.name(), Primitive::Map(Map::Apply(op)), &[target.elements()], target).map(drop)
 }
 
 /// `op(x, other)` with broadcasting, or if `reversed`, `op(other, x)`.
@@ -79,12 +83,15 @@ pub fn binary_inlined(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Re
 
 /// [`binary`], written over `x` if the result has its type and shape.
 pub fn binary_reusing(op: Op, mut x: DynArray, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {
-    if !is_reusable(op, &x) || matches!(other, Arg::Array(other) if !broadcasts_to(other.shape(), x.shape()))
-    {
-        return binary(op, &x, other, reversed);
+    absorb(op, &mut x, other, reversed).map(|()| x)
+}
+
+/// [`binary_reusing`] for an array that stays where it is.
+pub fn absorb(op: Op, x: &mut DynArray, other: &Arg<'_>, reversed: bool) -> Result<()> {
+    if is_reusable(op, x) && !matches!(other, Arg::Array(other) if !broadcasts_to(other.shape(), x.shape())) {
+        return update(op, x.target(), other, reversed);
     }
-    update(op, x.target(), other, reversed)?;
-    Ok(x)
+    binary(op, x, other, reversed).map(|result| *x = result)
 }
 
 /// `target = op(target, other)`, or if `reversed`, `target = op(other, target)`.

@@ -20,13 +20,14 @@ mod formula;
 pub mod indexing;
 pub mod print;
 #[allow(unsafe_code)]
+pub mod short;
+#[allow(unsafe_code)]
 mod sparse;
 #[allow(unsafe_code)]
 pub mod transfer;
-#[allow(unsafe_code)]
 pub mod walk;
 
-pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, Loan, Target};
+pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, LeanView, Loan, Target};
 pub use blank::Blank;
 pub use dispatch::{Several, dispatch, evaluate, measure, offer, opaque, store};
 pub use elementwise::Arg;

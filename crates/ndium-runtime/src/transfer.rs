@@ -6,6 +6,7 @@ use ndium_cpu::CPU;
 use ndium_host::shortage;
 
 use crate::memory::lacking;
+use crate::short::{COPIED_BYTES, is_allowed};
 use crate::{DynArray, DynRef, DynView, elementwise, opaque};
 
 /// A copy of `x` on `device`.
@@ -42,6 +43,7 @@ unsafe fn fetch(x: &DynRef, to: *mut u8) -> Result<()> {
 }
 
 /// `x` on `device`, copied only if it is elsewhere.
+#[inline]
 pub fn into_device(x: DynArray, device: Device) -> Result<DynArray> {
     if x.device() == device { Ok(x) } else { to_device(&x, device) }
 }
@@ -65,6 +67,10 @@ pub fn to_vec<T: Native>(x: &DynRef) -> Result<Vec<T>> {
     x.operand().expect_type("to_vec", T::TYPE)?;
     let len = x.layout().len();
     let mut values = shortage::room::<T>(len).map_err(lacking)?;
+    if let Some(few) = x.as_slice().filter(|few| size_of_val(*few) <= COPIED_BYTES && is_allowed(x)) {
+        values.extend_from_slice(few);
+        return Ok(values);
+    }
     // SAFETY: the vector has room for the elements, and gets them all before its length is set.
     unsafe {
         download(x, values.as_mut_ptr().cast())?;
@@ -92,7 +98,18 @@ unsafe fn download(x: &DynRef, to: *mut u8) -> Result<()> {
 }
 
 /// The only element.
+#[inline(always)]
 pub fn item(x: &DynRef) -> Result<Scalar> {
+    if x.device() == CPU && x.layout().len() == 1 {
+        // SAFETY: the element is on the host, and no type is larger than a scalar's bits.
+        return Ok(Scalar::from_bytes(x.dtype(), unsafe {
+            std::slice::from_raw_parts(x.address().0, x.dtype().size())
+        }));
+    }
+    fetch_item(x)
+}
+
+fn fetch_item(x: &DynRef) -> Result<Scalar> {
     if x.layout().len() != 1 {
         return Err(Error::shape("item", "there must be exactly one element", &[x.shape()]));
     }

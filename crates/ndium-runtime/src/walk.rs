@@ -1,156 +1,123 @@
-//! Walking host arrays row by row, for code that the user supplies.
+//! The loops that take several host arrays in lock step, for code that the user supplies.
 //!
-//! The loops over rows are compiled here, once. Only the loop within a row is generic.
+//! They are found here, once. Only the two innermost are compiled in the user's crate.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use ndium_core::layout::{AxisSet, PerAxis, broadcast_shapes, expect_broadcast};
-use ndium_core::plan::{Cursor, Plan, Tiling};
-use ndium_core::{DType, Layout, Result};
-use ndium_cpu::CPU;
-use ndium_host::threads;
+use ndium_core::Layout;
+use ndium_core::layout::PerAxis;
 
-use crate::{DynArray, DynRef, Target};
+/// The most operands: six of the user's, and a result.
+pub const MOST_OPERANDS: usize = 7;
 
-/// Corresponding rows of two inputs and an output.
+/// Corresponding rows of `N` operands. Offsets and distances are in elements.
 #[derive(Clone, Copy)]
-pub struct Row {
-    /// Where each starts.
-    pub starts: [*mut u8; 3],
-    /// The distance between the elements of each, in bytes.
-    pub strides: [isize; 3],
-    /// The number of elements.
-    pub len: usize,
+pub struct Plane<const N: usize> {
+    /// Where the first row of each starts.
+    pub offsets: [isize; N],
+    /// The number of rows, and the distances between them.
+    pub rows: Loop<N>,
+    /// The same for the elements of a row.
+    pub row: Loop<N>,
 }
 
-/// What is done with each row.
-pub enum Visitor<'a> {
-    /// It runs on the calling thread.
-    Serial(&'a mut dyn FnMut(Row)),
-    /// It runs on several threads.
-    Parallel(&'a (dyn Fn(Row) + Sync)),
+/// One loop over `N` operands.
+#[derive(Clone, Copy)]
+pub struct Loop<const N: usize> {
+    /// How many times it runs.
+    pub extent: usize,
+    /// How far each operand moves each time.
+    pub strides: [isize; N],
 }
 
-/// Visits every element of `target` once, in any order, beside those of `inputs` broadcast to it.
-/// An absent input is the target itself.
-pub fn update(
-    op: &'static str,
-    inputs: [Option<&DynRef>; 2],
-    target: Target<'_>,
-    visitor: Visitor<'_>,
-) -> Result<()> {
-    let inputs = inputs.map(|input| input.unwrap_or(&target));
-    for x in inputs.into_iter().chain([&*target]) {
-        x.host_address(op)?;
-        expect_broadcast(op, x.shape(), target.shape())?;
+impl<const N: usize> Loop<N> {
+    /// A loop that runs once.
+    pub const ONCE: Self = Loop { extent: 1, strides: [0; N] };
+}
+
+impl Plane<MOST_OPERANDS> {
+    /// The first `N` operands.
+    #[inline(always)]
+    pub fn narrowed<const N: usize>(&self) -> Plane<N> {
+        let first =
+            |all: &[isize; MOST_OPERANDS]| *all.first_chunk().expect("there are no more operands than that");
+        let of = |all: &Loop<MOST_OPERANDS>| Loop { extent: all.extent, strides: first(&all.strides) };
+        Plane { offsets: first(&self.offsets), rows: of(&self.rows), row: of(&self.row) }
     }
-    if target.layout().is_empty() {
-        return Ok(());
-    }
-    let (inputs, outputs) = (inputs.map(DynRef::operand), [target.operand()]);
-    let plan = Plan::map(&inputs, &outputs);
-    let starts = plan.starts(&inputs, &outputs);
-    let visit_tiles = |tiling: &Tiling, tiles: Range<usize>, visit: &mut dyn FnMut(Row)| {
-        let mut cursor = Cursor::new(&plan, tiling, &starts, tiles.start);
-        for _ in tiles {
-            for (starts, strides, len) in cursor.rows() {
-                visit(Row { starts: starts.map(|start| start.0), strides, len });
-            }
-            cursor.advance();
-        }
-    };
-    match visitor {
-        Visitor::Serial(visit) => {
-            let tiling = Tiling::by_rows(&plan, usize::MAX);
-            visit_tiles(&tiling, 0..tiling.count(0..plan.axes.len()), visit);
-        }
-        Visitor::Parallel(visit) => {
-            // Nothing is known of the closure's cost, but whoever asks for threads has a slow one.
-            let tiling = Tiling::by_rows(&plan, plan.iterations().div_ceil(64 * threads::count()));
-            threads::for_each_range(tiling.count(0..plan.axes.len()), 1, &|tiles| {
-                visit_tiles(&tiling, tiles, &mut &visit)
-            });
-        }
-    }
-    Ok(())
 }
 
-/// A new array of `dtype`, whose rows `visitor` fills from those of `inputs`, broadcast together.
-///
-/// # Safety
-/// The visitor writes every output element of each row, or panics.
-pub unsafe fn collect(
-    op: &'static str,
-    inputs: [&DynRef; 2],
-    dtype: DType,
-    visitor: Visitor<'_>,
-) -> Result<DynArray> {
-    let shape = broadcast_shapes(op, &inputs.map(DynRef::shape))?;
-    let layout = Layout::for_result(&shape, AxisSet::default(), inputs.into_iter().map(DynRef::layout));
-    // SAFETY: the caller's condition.
-    let mut output = unsafe { DynArray::uninit(CPU, dtype, layout)? };
-    update(op, inputs.map(Some), output.target(), visitor)?;
-    Ok(output)
+/// Loops over some layouts of one shape, the innermost first, and the iterations of them that are still to come.
+#[derive(Clone)]
+pub struct Nest {
+    /// There are at least two.
+    loops: PerAxis<Loop<MOST_OPERANDS>>,
+    /// Their numbers.
+    pub left: Range<usize>,
 }
 
-/// The offsets of a layout's rows, in logical C order. Axes that continue each other make one row.
-#[derive(Clone, Debug)]
-pub struct Rows {
-    /// The number of elements in a row.
-    pub len: usize,
-    /// The distance between them, in elements.
-    pub stride: isize,
-    /// The position, extent and stride of each outer axis, innermost first.
-    outer: PerAxis<(usize, usize, isize)>,
-    offset: isize,
-}
-
-impl Rows {
-    /// Starts at the row that holds element number `first`, and returns that element's place in it.
-    pub fn new(layout: &Layout, first: usize) -> (Rows, usize) {
-        let mut axes = PerAxis::<(usize, usize, isize)>::new();
-        for (extent, stride) in layout.axes().rev().filter(|&(extent, _)| extent > 1) {
-            match axes.last_mut() {
-                Some((_, inner, spacing)) if stride == *spacing * *inner as isize => *inner *= extent,
-                _ => axes.push((0, extent, stride)),
+impl Nest {
+    /// The loops in logical C order, or unless they must be `in_order` as suits the memory of most of the operands.
+    pub fn new(layouts: &[&Layout], in_order: bool) -> Box<Nest> {
+        let shape = layouts[0].shape();
+        let of_axis = |axis: usize| Loop {
+            extent: shape[axis],
+            strides: std::array::from_fn(|i| layouts.get(i).map_or(0, |layout| layout.strides()[axis])),
+        };
+        let mut axes: PerAxis<_> = (0..shape.len()).filter(|&axis| shape[axis] > 1).map(of_axis).collect();
+        if !in_order {
+            // A sum of logarithms gives each operand a like say.
+            let spread = |axis: &Loop<_>| {
+                axis.strides.map(|stride| stride.unsigned_abs().max(1).ilog2()).iter().sum::<u32>()
+            };
+            axes.sort_by_key(|axis| Reverse(spread(axis)));
+        }
+        let mut loops = PerAxis::<Loop<_>>::new();
+        for axis in axes.into_iter().rev() {
+            match loops.last_mut() {
+                Some(inner) if inner.strides.map(|stride| stride * inner.extent as isize) == axis.strides => {
+                    inner.extent *= axis.extent
+                }
+                _ => loops.push(axis),
             }
         }
-        let (_, len, stride) = if axes.is_empty() { (0, 1, 1) } else { axes.remove(0) };
-        let (mut row, mut offset) = (first / len, 0);
-        for (position, extent, stride) in &mut axes {
-            (*position, row) = (row % *extent, row / *extent);
-            offset += *position as isize * *stride;
-        }
-        (Rows { len, stride, outer: axes, offset }, first % len)
+        loops.resize(loops.len().max(2), Loop::ONCE);
+        Box::new(Nest { loops, left: 0..layouts[0].len() })
     }
 
-    /// The offset of the current row, in elements.
-    #[inline]
-    pub fn offset(&self) -> isize {
-        self.offset
+    /// The row, and the rows of a plane.
+    pub fn innermost(&self) -> [&Loop<MOST_OPERANDS>; 2] {
+        [&self.loops[0], &self.loops[1]]
     }
 
-    /// The offset of element number `index`, wherever the current row is.
-    #[inline]
-    pub fn offset_of(&self, mut index: usize) -> isize {
-        let (mut offset, mut inner) = (0, (self.len, self.stride));
-        for &(_, extent, stride) in &self.outer {
-            offset += (index % inner.0) as isize * inner.1;
-            (index, inner) = (index / inner.0, (extent, stride));
-        }
-        offset + index as isize * inner.1
-    }
-
-    /// Moves to the next row, or from the last back to the first.
-    #[inline]
-    pub fn advance(&mut self) {
-        for (position, extent, stride) in &mut self.outer {
-            *position += 1;
-            self.offset += *stride;
-            if position < extent {
-                return;
+    /// Where iteration number `index` is in each operand.
+    pub fn offsets(&self, mut index: usize) -> [isize; MOST_OPERANDS] {
+        let mut offsets = [0; _];
+        for Loop { extent, strides } in &self.loops {
+            if index == 0 {
+                break;
             }
-            self.offset -= std::mem::take(position) as isize * *stride;
+            let position;
+            (index, position) = (index / extent, (index % extent) as isize);
+            offsets.iter_mut().zip(strides).for_each(|(offset, stride)| *offset += position * stride);
         }
+        offsets
+    }
+}
+
+impl Iterator for Nest {
+    type Item = Plane<MOST_OPERANDS>;
+
+    /// As many of the next iterations as are whole rows of one plane, or else a part of one row.
+    fn next(&mut self) -> Option<Self::Item> {
+        let (first, left) = (self.left.start, Some(self.left.len()).filter(|&left| left > 0)?);
+        let [mut row, mut rows] = self.innermost().map(|inner| *inner);
+        let (done, place) = (first / row.extent % rows.extent, first % row.extent);
+        (rows.extent, row.extent) = match left / row.extent {
+            whole @ 1.. if place == 0 => (whole.min(rows.extent - done), row.extent),
+            _ => (1, left.min(row.extent - place)),
+        };
+        self.left.start += rows.extent * row.extent;
+        Some(Plane { offsets: self.offsets(first), rows, row })
     }
 }

@@ -4,11 +4,11 @@ use std::marker::PhantomData;
 
 use ndium_runtime::{DynArray, transfer};
 
-use crate::{Device, Element, OrPanic, Result};
+use crate::{ArrayRef, Device, Element, OrPanic, Result};
 
 /// An array that owns its elements. `clone` copies them.
 ///
-/// Its reading methods are those of [`ArrayRef`](crate::ArrayRef).
+/// Its reading methods are those of [`ArrayRef`].
 ///
 /// Operators are eager and broadcast, and an owned operand gives its memory to the result:
 ///
@@ -34,6 +34,7 @@ impl<T: Element> Array<T> {
     }
 
     /// The elements in logical C order. An array from [`from_vec`](Self::from_vec) gives its vector back.
+    #[doc(alias("into_raw_vec", "into_raw_vec_and_offset"))]
     #[track_caller]
     pub fn into_vec(self) -> Vec<T> {
         self.raw.into_vec().or_panic()
@@ -46,8 +47,9 @@ impl<T: Element> Array<T> {
 }
 
 impl<T: Element> Clone for Array<T> {
+    #[inline]
     #[track_caller]
     fn clone(&self) -> Array<T> {
-        self.try_to_owned().or_panic()
+        ArrayRef::to_owned(self)
     }
 }

@@ -1,15 +1,17 @@
 //! What every array and view dereferences to.
 
-use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 
 use ndium_ops::{blas, compare};
-use ndium_runtime::{Draft, DynRef, elementwise, transfer};
+use ndium_runtime::{Draft, DynRef, elementwise, short, transfer};
 
-use crate::{Array, Device, Element, Expr, Field, OrPanic, Order, Position, Result, View, ViewMut};
+use crate::mistakes::{expect_axis, expect_matrix};
+use crate::{
+    Array, Device, Element, Expr, Field, IndexType, OrPanic, Order, Position, Result, View, ViewMut,
+};
 
-/// Elements to read, wherever they are owned. It is to [`Array`] what `[T]` is to `Vec<T>`.
+/// Elements, wherever they are owned. It is to [`Array`] what `[T]` is to `Vec<T>`.
 ///
 /// Take `&ArrayRef<T>` in a function, and it accepts `&` of an [`Array`], a [`View`] or a [`ViewMut`].
 ///
@@ -23,6 +25,19 @@ use crate::{Array, Device, Element, Expr, Field, OrPanic, Order, Position, Resul
 /// let a = array![[1.0, 5.0], [2.0, 9.0]];
 /// assert_eq!((spread(&a), spread(&a.slice(s![.., 0]))), (8.0, 1.0));
 /// ```
+///
+/// Likewise `&mut ArrayRef<T>` accepts `&mut` of an [`Array`] or a [`ViewMut`]:
+///
+/// ```
+/// fn centre(x: &mut ndium::ArrayRef<f64>) {
+///     let mean = x.mean();
+///     *x -= mean;
+/// }
+///
+/// let mut a = ndium::array![[1.0, 5.0], [2.0, 9.0]];
+/// centre(&mut a.row_mut(0));
+/// assert_eq!(a, ndium::array![[-2.0, 2.0], [2.0, 9.0]]);
+/// ```
 #[repr(C)]
 pub struct ArrayRef<T> {
     /// Its element type is `T`. So it is in every type of this crate that wraps an untyped one.
@@ -33,8 +48,8 @@ pub struct ArrayRef<T> {
 }
 
 impl<T> ArrayRef<T> {
-    #[inline]
-    fn wrap(raw: &DynRef) -> &ArrayRef<T> {
+    #[inline(always)]
+    pub(crate) fn wrap(raw: &DynRef) -> &ArrayRef<T> {
         // SAFETY: the type is a `DynRef` followed by nothing, with a slice's length as its metadata.
         unsafe {
             &*(std::ptr::slice_from_raw_parts(std::ptr::from_ref(raw).cast::<()>(), 0) as *const ArrayRef<T>)
@@ -43,9 +58,17 @@ impl<T> ArrayRef<T> {
 }
 
 impl<T: Element> ArrayRef<T> {
+    /// The untyped elements, with the compiler told their type, so that inlined code keeps only the path for that.
+    #[inline(always)]
+    pub(crate) fn typed(&self) -> &DynRef {
+        // SAFETY: it is the invariant of the field.
+        unsafe { std::hint::assert_unchecked(self.raw.dtype() == T::DTYPE) };
+        &self.raw
+    }
+
     /// The extent of each axis.
-    #[doc(alias = "dim")]
-    #[inline]
+    #[doc(alias = "raw_dim")]
+    #[inline(always)]
     pub fn shape(&self) -> &[usize] {
         self.raw.shape()
     }
@@ -56,13 +79,44 @@ impl<T: Element> ArrayRef<T> {
     /// let a = ndium::Array::<f32>::zeros([5, 3]);
     /// assert_eq!((a.len_of(0), a.len_of(-1)), (5, 3));
     /// ```
+    #[inline(always)]
     #[track_caller]
     pub fn len_of(&self, axis: impl Position) -> usize {
-        self.shape()[ndium_core::layout::resolve_axis("len_of", axis.widen(), self.shape()).or_panic()]
+        self.shape()[expect_axis("len_of", axis, self.raw.layout())]
+    }
+
+    /// The shape as a tuple or another [`IndexType`], which the pattern that takes it chooses.
+    ///
+    /// ```
+    /// let (rows, columns) = ndium::Array::<f32>::zeros((5, 3)).dim();
+    /// assert_eq!((rows, columns), (5, 3));
+    /// ```
+    ///
+    /// # Panics
+    /// If that type does not have one extent for each axis.
+    #[inline(always)]
+    #[track_caller]
+    pub fn dim<I: IndexType>(&self) -> I {
+        I::for_shape("dim", self.shape(), |axis| self.shape()[axis])
+    }
+
+    /// The number of rows of a matrix. It panics unless there are two axes.
+    #[inline(always)]
+    #[track_caller]
+    pub fn nrows(&self) -> usize {
+        expect_matrix("nrows", self.raw.layout()).0[0]
+    }
+
+    /// The number of columns of a matrix. It panics unless there are two axes.
+    #[inline(always)]
+    #[track_caller]
+    pub fn ncols(&self) -> usize {
+        expect_matrix("ncols", self.raw.layout()).0[1]
     }
 
     /// The distance between neighbours along each axis, in elements. It may be negative or zero.
-    #[inline]
+    #[doc(alias = "stride_of")]
+    #[inline(always)]
     pub fn strides(&self) -> &[isize] {
         self.raw.layout().strides()
     }
@@ -100,7 +154,7 @@ impl<T: Element> ArrayRef<T> {
     }
 
     /// A view of all the elements.
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> View<'_, T> {
         View::wrap(self.raw.view())
     }
@@ -114,8 +168,12 @@ impl<T: Element> ArrayRef<T> {
     /// A copy with no gaps, whose axes are nested in memory as these are.
     #[doc(alias = "copy")]
     #[track_caller]
+    #[inline(never)]
     pub fn to_owned(&self) -> Array<T> {
-        self.try_to_owned().or_panic()
+        match short::copy::<T>(&self.raw) {
+            Some(copy) => Array::wrap(copy),
+            None => self.try_to_owned().or_panic(),
+        }
     }
 
     /// [`to_owned`](Self::to_owned), with an error in place of a panic if memory runs out.
@@ -156,9 +214,11 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// # Panics
     /// Unless there is exactly one.
+    #[doc(alias = "into_scalar")]
+    #[inline]
     #[track_caller]
     pub fn item(&self) -> T {
-        transfer::item(&self.raw).or_panic().get()
+        transfer::item(self.typed()).or_panic().get()
     }
 
     /// A copy with another element type.
@@ -235,7 +295,7 @@ macro_rules! owners {
         impl<T> Deref for $type {
             type Target = ArrayRef<T>;
 
-            #[inline]
+            #[inline(always)]
             fn deref(&self) -> &ArrayRef<T> {
                 ArrayRef::wrap(&self.raw)
             }
@@ -252,43 +312,32 @@ macro_rules! owners {
 
 owners!(Array<T>, View<'_, T>, ViewMut<'_, T>);
 
-macro_rules! readers {
+macro_rules! writers {
     ($($type:ty),+) => {$(
-        /// The shapes and all elements are equal, whatever the layouts and devices. NaN equals nothing.
-        impl<T: Element, R: AsRef<ArrayRef<T>> + ?Sized> PartialEq<R> for $type {
-            #[track_caller]
-            fn eq(&self, other: &R) -> bool {
-                compare::equal(&self.raw, &other.as_ref().raw).or_panic()
+        impl<T> DerefMut for $type {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut ArrayRef<T> {
+                // SAFETY: the cast is that of `wrap`. Users cannot move what is unsized, and this crate does not.
+                unsafe {
+                    let raw = std::ptr::from_mut(self.raw.elements_mut());
+                    &mut *(std::ptr::slice_from_raw_parts_mut(raw.cast::<()>(), 0) as *mut ArrayRef<T>)
+                }
             }
         }
 
-        /// Prints as NumPy does. `{:.3}` limits the decimals, and `{:#}` shows all of a large array.
-        impl<T> fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                <DynRef as fmt::Display>::fmt(&self.raw, f)
-            }
-        }
-
-        /// Prints every digit, with the shape, the element type and the device.
-        impl<T> fmt::Debug for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                <DynRef as fmt::Debug>::fmt(&self.raw, f)
+        impl<T> AsMut<ArrayRef<T>> for $type {
+            #[inline]
+            fn as_mut(&mut self) -> &mut ArrayRef<T> {
+                self
             }
         }
     )+};
 }
 
-macro_rules! borrowed_equals_owned {
-    ($($type:ty),+) => {$(
-        impl<T: Element> PartialEq<Array<T>> for &$type {
-            #[track_caller]
-            fn eq(&self, other: &Array<T>) -> bool {
-                **self == *other
-            }
-        }
-    )+};
+writers!(Array<T>, ViewMut<'_, T>);
+
+impl<T> AsMut<ArrayRef<T>> for ArrayRef<T> {
+    fn as_mut(&mut self) -> &mut ArrayRef<T> {
+        self
+    }
 }
-
-borrowed_equals_owned!(ArrayRef<T>, Array<T>, View<'_, T>, ViewMut<'_, T>);
-
-readers!(ArrayRef<T>, Array<T>, View<'_, T>, ViewMut<'_, T>);

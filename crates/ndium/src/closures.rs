@@ -1,63 +1,44 @@
-//! Running the user's own code on the elements of host arrays.
+//! Running the user's own code on the elements of host arrays. Each is a short form of a [`Zip`].
 
-#![expect(clippy::redundant_closure, reason = "one closure serves for both `FnMut` and `Fn`")]
-
-use ndium_host::threads;
-use ndium_runtime::walk::{self, Row, Visitor};
+use ndium_core::layout::broadcast_shapes;
 
 use crate::write::impl_writable;
-use crate::{Array, ArrayRef, Element, OrPanic, ViewMut};
+use crate::{Array, ArrayRef, Element, OrPanic, Position, View, ViewMut, Zip};
 
-/// Writes `f` of a row's two inputs to its output.
-///
-/// # Safety
-/// The row has these element types. With `IN_PLACE`, its first input is its output.
+/// Both arrays, broadcast together.
 #[inline(always)]
-unsafe fn apply<A: Copy, B: Copy, C, const IN_PLACE: bool>(row: Row, mut f: impl FnMut(A, B) -> C) {
-    // Showing the compiler that the two are one spares its vector loop a test that would fail.
-    let [a, b, c] = if IN_PLACE { [row.starts[2], row.starts[1], row.starts[2]] } else { row.starts };
-    let mut run = |[a_step, b_step, c_step]: [isize; 3]| {
-        for i in 0..row.len as isize {
-            // SAFETY: element `i` of each row exists.
-            unsafe {
-                let value =
-                    f(a.offset(i * a_step).cast::<A>().read(), b.offset(i * b_step).cast::<B>().read());
-                c.offset(i * c_step).cast::<C>().write(value);
-            }
-        }
-    };
-    let [a_size, b_size, c_size] = [size_of::<A>(), size_of::<B>(), size_of::<C>()].map(|size| size as isize);
-    if row.strides[0] == a_size && (b_size == 0 || row.strides[1] == b_size) && row.strides[2] == c_size {
-        run([a_size, b_size, c_size]);
-    } else {
-        run(row.strides);
+#[track_caller]
+fn paired<'a, T: Element, U: Element>(
+    a: &'a ArrayRef<T>,
+    b: &'a ArrayRef<U>,
+) -> Zip<(View<'a, T>, View<'a, U>)> {
+    #[inline(never)]
+    #[track_caller]
+    fn widened<'a, T: Element>(a: &'a ArrayRef<T>, other: &[usize]) -> View<'a, T> {
+        a.broadcast_to(&broadcast_shapes("zip", &[a.shape(), other]).or_panic()[..])
     }
+    let a = if a.raw.layout().has_shape_of(b.raw.layout()) { a.view() } else { widened(a, b.shape()) };
+    Zip::named("zip", a).and_broadcast(b)
 }
 
-/// Each row is a method's docs, and its names on one thread and on all.
+/// Each row is a method's docs, its names on one thread and on all, and the loop and the closure that it comes to.
 macro_rules! closure_methods {
     ($(
-        $(#[doc = $doc:literal])+
-        fn $name:ident, $parallel:ident<$($generic:ident),*>($($parameter:tt)+) [$($argument:ty),+ => $result:ty]
-            $(-> $output:ty)? {
-            let $visitor:ident = |$f:ident, $row:ident| $visit:expr;
-            $body:expr
-        }
+        $(#[$attribute:meta])+
+        fn $name:ident, $parallel:ident<$($generic:ident),*>($($parameter:tt)+) [$f:ident: $($argument:ty),+ => $result:ty]
+            $(-> $output:ty)? { $zip:expr; $serial:ident, $shared:ident; $step:expr }
     )+) => {$(
-        $(#[doc = $doc])+
+        $(#[$attribute])+
+        #[inline]
         #[track_caller]
         pub fn $name<$($generic: Element),*>($($parameter)+, mut $f: impl FnMut($($argument),+) -> $result) $(-> $output)? {
-            // SAFETY: each row of the table says why.
-            let $visitor = Visitor::Serial(&mut |$row| unsafe { $visit });
-            $body
+            $zip.$serial($step)
         }
 
         #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") on all threads.")]
         #[track_caller]
         pub fn $parallel<$($generic: Element),*>($($parameter)+, $f: impl Fn($($argument),+) -> $result + Sync) $(-> $output)? {
-            // SAFETY: each row of the table says why.
-            let $visitor = Visitor::Parallel(&|$row| unsafe { $visit });
-            $body
+            $zip.$shared($step)
         }
     )+};
 }
@@ -70,11 +51,9 @@ impl<T: Element> ArrayRef<T> {
         /// ```
         /// assert_eq!(ndium::array![1u8, 7].map(u8::count_ones), ndium::array![1, 3]);
         /// ```
-        fn map, par_map<U>(&self) [T => U] -> Array<U> {
-            // SAFETY: the rows are of `T` and `U`, and every output is written.
-            let visitor = |f, row| apply::<T, (), U, false>(row, |x, ()| f(x));
-            // SAFETY: as above.
-            Array::wrap(unsafe { walk::collect("map", [&self.raw; 2], U::DTYPE, visitor) }.or_panic())
+        #[doc(alias("mapv", "mapv_into", "mapv_into_any"))]
+        fn map, par_map<U>(&self) [f: T => U] -> Array<U> {
+            Zip::named("map", self); map_collect, par_map_collect; |&x| f(x)
         }
 
         /// `f` of each pair of elements, with broadcasting. The order of the calls is not specified.
@@ -83,11 +62,8 @@ impl<T: Element> ArrayRef<T> {
         /// # use ndium::array;
         /// assert_eq!(array![2f64, 3.0].zip(&array![3, 2], f64::powi), array![8.0, 9.0]);
         /// ```
-        fn zip, par_zip<U, V>(&self, other: &ArrayRef<U>) [T, U => V] -> Array<V> {
-            // SAFETY: the rows are of `T`, `U` and `V`, and every output is written.
-            let visitor = |f, row| apply::<T, U, V, false>(row, |x, y| f(x, y));
-            // SAFETY: as above.
-            Array::wrap(unsafe { walk::collect("zip", [&self.raw, &other.raw], V::DTYPE, visitor) }.or_panic())
+        fn zip, par_zip<U, V>(&self, other: &ArrayRef<U>) [f: T, U => V] -> Array<V> {
+            paired(self, other); map_collect, par_map_collect; |&x, &y| f(x, y)
         }
     }
 
@@ -96,9 +72,10 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![[1, 2], [3, 4]].fold(0, |digits, x| 10 * digits + x), 1234);
     /// ```
+    #[inline(always)]
     #[track_caller]
-    pub fn fold<B>(&self, start: B, f: impl FnMut(B, T) -> B) -> B {
-        self.iter_over("fold", 0..self.len()).copied().fold(start, f)
+    pub fn fold<B>(&self, start: B, mut f: impl FnMut(B, T) -> B) -> B {
+        self.iter_for("fold").fold(start, |state, &x| f(state, x))
     }
 
     /// [`fold`](Self::fold) on all threads: consecutive pieces are folded from `start()`, and their
@@ -115,13 +92,51 @@ impl<T: Element> ArrayRef<T> {
         f: impl Fn(B, T) -> B + Sync,
         merge: impl FnMut(B, B) -> B,
     ) -> B {
-        const MOST_PIECES: usize = 256;
-        self.raw.host_address("par_fold").or_panic();
-        let step = self.len().div_ceil(MOST_PIECES).max(1);
-        let results = threads::map((0..self.len()).step_by(step).collect(), &|first| {
-            self.iter_over("par_fold", first..self.len().min(first + step)).copied().fold(start(), &f)
-        });
-        results.into_iter().reduce(merge).unwrap_or_else(start)
+        Zip::named("par_fold", self).par_fold(start, |state, &x| f(state, x), merge)
+    }
+
+    /// [`fold`](Self::fold) of each lane along `axis`. The result lacks that axis.
+    ///
+    /// ```
+    /// assert_eq!(ndium::array![[1, 2], [3, 4]].fold_axis(0, 0, |digits, x| 10 * digits + x), ndium::array![13, 24]);
+    /// ```
+    #[track_caller]
+    pub fn fold_axis<B: Element>(
+        &self,
+        axis: impl Position,
+        start: B,
+        mut f: impl FnMut(B, T) -> B,
+    ) -> Array<B> {
+        const OP: &str = "fold_axis";
+        self.on_host(OP);
+        let axis = crate::mistakes::expect_axis(OP, axis, self.raw.layout());
+        let (step, lanes) = (self.strides()[axis].unsigned_abs(), Zip::from(self.lanes(axis)));
+        // Lanes whose elements lie further apart than they do are folded side by side.
+        if !self.raw.layout().axes().any(|(extent, stride)| extent > 1 && stride.unsigned_abs() < step) {
+            return lanes.map_collect(|lane| lane.fold(start, &mut f));
+        }
+        let mut folds = lanes.map_collect(|_| start);
+        self.axis_iter(axis).for_each(|part| folds.zip_in_place(&part, &mut f));
+        folds
+    }
+}
+
+impl<T: Element> ArrayRef<T> {
+    /// `f` of each lane along `axis`, in a host array that lacks that axis. The order of the calls is not specified.
+    ///
+    /// ```
+    /// let a = ndium::array![[1, 5], [4, 2]];
+    /// assert_eq!(a.map_axis(1, |row| row.max() - row.min()), ndium::array![4, 2]);
+    /// ```
+    #[doc(alias = "apply_along_axis")]
+    #[inline]
+    #[track_caller]
+    pub fn map_axis<'a, U: Element>(
+        &'a self,
+        axis: impl Position,
+        f: impl FnMut(View<'a, T>) -> U,
+    ) -> Array<U> {
+        Zip::named("map_axis", self.lanes(axis)).map_collect(f)
     }
 }
 
@@ -134,17 +149,22 @@ impl_writable! {
         /// a.map_in_place(|x| x.saturating_mul(2));
         /// assert_eq!(a, ndium::array![2, 255]);
         /// ```
-        fn map_in_place, par_map_in_place<>(&mut self) [T => T] {
-            // SAFETY: the rows are of `T`, and the first input is the target.
-            let visitor = |f, row| apply::<T, (), T, true>(row, |x, ()| f(x));
-            walk::update("map_in_place", [None, None], self.raw.target(), visitor).or_panic()
+        #[doc(alias("mapv_inplace", "map_inplace"))]
+        fn map_in_place, par_map_in_place<>(&mut self) [f: T => T] {
+            Zip::named("map_in_place", self); for_each, par_for_each; |x| *x = f(*x)
         }
 
         /// Replaces each element with `f` of it and of `other`, which is broadcast to this shape.
-        fn zip_in_place, par_zip_in_place<U>(&mut self, other: &ArrayRef<U>) [T, U => T] {
-            // SAFETY: the rows are of `T`, `U` and `T`, and the first input is the target.
-            let visitor = |f, row| apply::<T, U, T, true>(row, |x, y| f(x, y));
-            walk::update("zip_in_place", [None, Some(&other.raw)], self.raw.target(), visitor).or_panic()
+        #[doc(alias = "zip_mut_with")]
+        fn zip_in_place, par_zip_in_place<U>(&mut self, other: &ArrayRef<U>) [f: T, U => T] {
+            Zip::named("zip_in_place", self).and_broadcast(other); for_each, par_for_each; |x, &y| *x = f(*x, y)
         }
+    }
+
+    /// [`map_axis`](ArrayRef::map_axis), with lanes that `f` may write.
+    #[inline]
+    #[track_caller]
+    pub fn map_axis_mut<'a, U: Element>(&'a mut self, axis: impl Position, f: impl FnMut(ViewMut<'a, T>) -> U) -> Array<U> {
+        Zip::named("map_axis_mut", self.lanes_mut(axis)).map_collect(f)
     }
 }

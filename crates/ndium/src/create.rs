@@ -1,10 +1,16 @@
 //! The constructors of [`Array`].
 
-use ndium_core::Scalar;
-use ndium_ops::{Real, create, ranges};
-use ndium_runtime::{DynArray, devices, transfer};
+use std::mem::MaybeUninit;
+use std::ops::DerefMut;
 
-use crate::{Array, ArrayRef, Device, Element, Field, Number, OrPanic, Order, Ordered, Result, Shape};
+use ndium_core::Scalar;
+use ndium_core::layout::MAX_RANK;
+use ndium_ops::{Real, create, ranges};
+use ndium_runtime::{DynArray, devices, short, transfer};
+
+use crate::{
+    Array, ArrayRef, Device, Element, Field, IndexType, Number, OrPanic, Order, Ordered, Result, Shape, wide,
+};
 
 /// An [`Array`] of the given elements, with one axis for each level of brackets.
 ///
@@ -27,41 +33,77 @@ macro_rules! array {
 /// An element, or Rust arrays of them nested to any depth.
 pub trait Nested {
     type Element: Element;
-    fn shape(shape: &mut Vec<usize>);
-    fn flatten(&self, elements: &mut Vec<Self::Element>);
+    const RANK: usize;
+    const LEN: usize;
+    fn extent(axis: usize) -> usize;
+    fn element(&self, number: usize) -> Self::Element;
 }
 
 impl<T: Element> Nested for T {
     type Element = T;
+    const RANK: usize = 0;
+    const LEN: usize = 1;
 
-    fn shape(_: &mut Vec<usize>) {}
+    #[inline(always)]
+    fn extent(_: usize) -> usize {
+        1
+    }
 
-    fn flatten(&self, elements: &mut Vec<T>) {
-        elements.push(*self);
+    #[inline(always)]
+    fn element(&self, _: usize) -> T {
+        *self
     }
 }
 
 impl<Inner: Nested, const N: usize> Nested for [Inner; N] {
     type Element = Inner::Element;
+    const RANK: usize = Inner::RANK + 1;
+    const LEN: usize = Inner::LEN * N;
 
-    fn shape(shape: &mut Vec<usize>) {
-        shape.push(N);
-        Inner::shape(shape);
+    #[inline(always)]
+    fn extent(axis: usize) -> usize {
+        if axis == 0 { N } else { Inner::extent(axis - 1) }
     }
 
-    fn flatten(&self, elements: &mut Vec<Self::Element>) {
-        self.iter().for_each(|inner| inner.flatten(elements));
+    #[inline(always)]
+    fn element(&self, number: usize) -> Self::Element {
+        self[number / Inner::LEN.max(1)].element(number % Inner::LEN.max(1))
     }
 }
 
 /// What [`array!`] calls.
+#[inline]
 #[track_caller]
 pub fn from_nested<N: Nested>(nested: N) -> Array<N::Element> {
-    let mut shape = Vec::new();
-    N::shape(&mut shape);
-    let mut elements = Vec::with_capacity(shape.iter().product());
-    nested.flatten(&mut elements);
-    Array::from_vec(elements, shape).or_panic()
+    let mut shape = [0; MAX_RANK + 1];
+    let shape = &mut shape[..N::RANK.min(MAX_RANK + 1)];
+    (0..shape.len()).for_each(|axis| shape[axis] = N::extent(axis));
+    let fill = |out: &mut [MaybeUninit<_>]| {
+        (0..N::LEN).for_each(|number| _ = out[number].write(nested.element(number)))
+    };
+    // SAFETY: the shape has so many elements.
+    unsafe { Array::filled("array", shape, fill) }
+}
+
+wide::define! {
+    /// Writes `element` of `index` with each position along its last axis.
+    unsafe fn fill_wide[T, I: DerefMut<Target = [usize]>](
+        row: &mut [MaybeUninit<T>],
+        mut index: I,
+        element: &mut impl FnMut(&[usize]) -> T,
+    ) {
+        fill_row(row, &mut index, element)
+    }
+}
+
+#[inline(always)]
+fn fill_row<T>(row: &mut [MaybeUninit<T>], index: &mut [usize], element: &mut impl FnMut(&[usize]) -> T) {
+    for (position, place) in row.iter_mut().enumerate() {
+        if let Some(last) = index.last_mut() {
+            *last = position;
+        }
+        place.write(element(index));
+    }
 }
 
 /// A new array is in C order, and on the CPU unless made inside [`with_device`](crate::with_device).
@@ -74,19 +116,19 @@ impl<T: Element> Array<T> {
     #[doc(alias = "empty")]
     #[track_caller]
     pub fn zeros(shape: impl Shape) -> Array<T> {
-        Array::zeros_on(devices::current().into(), shape).or_panic()
+        Array::repeated("zeros", devices::current(), &shape.extents(), T::default())
     }
 
     /// Zeros on `device`, or an error if the shape is too large or memory runs out.
     pub fn zeros_on(device: Device, shape: impl Shape) -> Result<Array<T>> {
-        create::full("zeros", device.into(), shape.extents(), Order::C, Scalar::zero(T::DTYPE))
+        create::full("zeros", device.into(), &shape.extents(), Order::C, Scalar::zero(T::DTYPE))
             .map(Array::wrap)
     }
 
     /// Zeros with the shape and the device of `model`.
     #[track_caller]
     pub fn zeros_like(model: &ArrayRef<T>) -> Array<T> {
-        Array::zeros_on(model.device(), model.shape()).or_panic()
+        Array::repeated("zeros", model.raw.device(), model.shape(), T::default())
     }
 
     /// `value` in the shape of `model`, on its device.
@@ -97,25 +139,31 @@ impl<T: Element> Array<T> {
     /// ```
     #[track_caller]
     pub fn full_like<U: Element>(model: &ArrayRef<U>, value: T) -> Array<T> {
-        let (device, value) = (model.raw.device(), Scalar::new(value));
-        Array::wrap(create::full("full_like", device, model.shape(), Order::C, value).or_panic())
+        Array::repeated("full_like", model.raw.device(), model.shape(), value)
     }
 
     /// Ones, or `true`.
     #[track_caller]
     pub fn ones(shape: impl Shape) -> Array<T> {
-        let one = Scalar::one(T::DTYPE);
-        Array::wrap(create::full("ones", devices::current(), shape.extents(), Order::C, one).or_panic())
+        Array::repeated("ones", devices::current(), &shape.extents(), Scalar::one(T::DTYPE).get())
     }
 
     /// `value` everywhere. With the shape `[]`, that is an array of one element and no axes.
     #[doc(alias = "from_elem")]
     #[track_caller]
     pub fn full(shape: impl Shape, value: T) -> Array<T> {
-        Array::wrap(
-            create::full("full", devices::current(), shape.extents(), Order::C, Scalar::new(value))
-                .or_panic(),
-        )
+        Array::repeated("full", devices::current(), &shape.extents(), value)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn repeated(op: &'static str, device: ndium_core::Device, shape: &[usize], value: T) -> Array<T> {
+        if device == devices::CPU
+            && let Some(array) = short::full(shape, value)
+        {
+            return Array::wrap(array);
+        }
+        Array::wrap(create::full(op, device, shape, Order::C, Scalar::new(value)).or_panic())
     }
 
     /// The `n` by `n` identity matrix.
@@ -126,7 +174,10 @@ impl<T: Element> Array<T> {
     #[doc(alias = "identity")]
     #[track_caller]
     pub fn eye(n: usize) -> Array<T> {
-        Array::wrap(create::eye(devices::current(), T::DTYPE, &[n, n], 0).or_panic())
+        let few = if devices::current() == devices::CPU { short::full(&[n, n], T::default()) } else { None };
+        let Some(mut matrix) = few.map(Array::wrap) else { return Array::eye_at([n, n], 0) };
+        (0..n).for_each(|i| matrix[[i, i]] = Scalar::one(T::DTYPE).get());
+        matrix
     }
 
     /// A matrix of any shape with ones on the diagonal that lies `offset` above the main one.
@@ -136,7 +187,7 @@ impl<T: Element> Array<T> {
     /// ```
     #[track_caller]
     pub fn eye_at(shape: impl Shape, offset: isize) -> Array<T> {
-        Array::wrap(create::eye(devices::current(), T::DTYPE, shape.extents(), offset as i128).or_panic())
+        Array::wrap(create::eye(devices::current(), T::DTYPE, &shape.extents(), offset as i128).or_panic())
     }
 
     /// Takes over `elements`, in C order, or gives an error if they do not exactly fill `shape`.
@@ -149,7 +200,7 @@ impl<T: Element> Array<T> {
     /// ```
     #[doc(alias = "from_shape_vec")]
     pub fn from_vec(elements: Vec<T>, shape: impl Shape) -> Result<Array<T>> {
-        Array::placed(DynArray::from_vec(elements, shape.extents())?)
+        Array::placed(DynArray::from_vec(elements, &shape.extents())?)
     }
 
     /// Calls `element` with each index, in C order.
@@ -159,23 +210,66 @@ impl<T: Element> Array<T> {
     ///
     /// assert_eq!(Array::from_fn([2, 2], |at| (10 * at[0] + at[1]) as u8), array![[0, 1], [10, 11]]);
     /// ```
-    #[doc(alias("fromfunction", "from_shape_fn"))]
+    #[doc(alias("fromfunction", "from_shape_simple_fn"))]
+    #[inline]
     #[track_caller]
     pub fn from_fn(shape: impl Shape, mut element: impl FnMut(&[usize]) -> T) -> Array<T> {
-        let shape = shape.extents();
-        let zeros = create::full("from_fn", devices::CPU, shape, Order::C, Scalar::zero(T::DTYPE));
-        let mut array = Array::wrap(zeros.or_panic());
-        let mut index = vec![0; shape.len()];
-        array.iter_mut().for_each(|place| {
-            *place = element(&index);
-            for (position, &extent) in index.iter_mut().zip(shape).rev() {
-                *position = if *position + 1 < extent { *position + 1 } else { 0 };
-                if *position != 0 {
-                    break;
+        let (mut index, shape) = (shape.to_list(), shape.extents());
+        index.fill(0);
+        let fill = |mut rest: &mut [MaybeUninit<T>]| {
+            while !rest.is_empty() {
+                let row;
+                (row, rest) = rest.split_at_mut(shape.last().copied().unwrap_or(1));
+                if wide::suits(row.len()) {
+                    // SAFETY: the processor can run it.
+                    unsafe { fill_wide(row, index.clone(), &mut element) };
+                } else {
+                    fill_row(row, &mut index, &mut element);
+                }
+                for axis in (0..shape.len().saturating_sub(1)).rev() {
+                    index[axis] = if index[axis] + 1 < shape[axis] { index[axis] + 1 } else { 0 };
+                    if index[axis] != 0 {
+                        break;
+                    }
                 }
             }
-        });
-        Array::placed(array.raw).or_panic()
+        };
+        // SAFETY: the rows are all of the elements.
+        unsafe { Array::filled("from_fn", &shape, fill) }
+    }
+
+    /// [`from_fn`](Self::from_fn), with each index in the type that the shape is given in.
+    ///
+    /// ```
+    /// use ndium::{Array, array};
+    ///
+    /// assert_eq!(Array::from_shape_fn((2, 2), |(i, j)| 10 * i + j), array![[0, 1], [10, 11]]);
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn from_shape_fn<I: IndexType>(shape: I, mut element: impl FnMut(I) -> T) -> Array<T> {
+        Array::from_fn(shape, |index| element(I::from_fn(index.len(), |axis| index[axis])))
+    }
+
+    /// A new array whose elements `fill` writes on the host, in C order.
+    ///
+    /// # Safety
+    /// `fill` writes them all, or panics.
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn filled(
+        op: &'static str,
+        shape: &[usize],
+        fill: impl FnOnce(&mut [MaybeUninit<T>]),
+    ) -> Array<T> {
+        #[cold]
+        #[track_caller]
+        fn moved<T: Element>(raw: DynArray) -> Array<T> {
+            Array::placed(raw).or_panic()
+        }
+        // SAFETY: the caller's condition.
+        let raw = unsafe { short::filled(op, shape, fill) }.or_panic();
+        if devices::current() == devices::CPU { Array::wrap(raw) } else { moved(raw) }
     }
 
     /// Moves a new host array to where constructors put theirs.
@@ -238,13 +332,6 @@ impl<T: Element> From<Vec<T>> for Array<T> {
     fn from(elements: Vec<T>) -> Array<T> {
         let len = elements.len();
         Array::from_vec(elements, len).or_panic()
-    }
-}
-
-/// An array with one axis.
-impl<T: Element> FromIterator<T> for Array<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Array<T> {
-        Vec::from_iter(elements).into()
     }
 }
 

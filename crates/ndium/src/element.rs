@@ -10,7 +10,7 @@ mod sealed {
     pub trait Sealed {}
 }
 
-/// A type that arrays can hold: `bool`, the eight integers, [`f16`](struct@f16), [`bf16`], `f32`, `f64`, and
+/// A type that arrays can hold: `bool`, the integers of up to 64 bits with `isize` and `usize`, [`f16`](struct@f16), [`bf16`], `f32`, `f64`, and
 /// [`Complex`] numbers of the last two.
 ///
 /// This trait and those built on it are sealed. One bound is enough in generic code:
@@ -25,7 +25,7 @@ mod sealed {
 /// assert_eq!(unit(&array![0f32, -2.0]), array![0.0, -1.0]);
 /// ```
 pub trait Element: Native + sealed::Sealed {
-    /// This type as a run-time value.
+    /// This type as a run-time value. `isize` and `usize` have that of the integers of their width.
     const DTYPE: DType = Self::TYPE;
 
     /// The type of a sum or product: `i64` or `u64` for integers and `bool`, and otherwise this one.
@@ -114,8 +114,8 @@ macro_rules! elements {
 }
 
 elements! {
-    bool, i8, i16, i32, i64 => sum i64, mean f64;
-    u8, u16, u32, u64 => sum u64, mean f64;
+    bool, i8, i16, i32, i64, isize => sum i64, mean f64;
+    u8, u16, u32, u64, usize => sum u64, mean f64;
     f16, bf16, f32, f64, Complex<f32>, Complex<f64> => sum Self, mean Self;
 }
 
@@ -133,7 +133,7 @@ macro_rules! integers {
     )+};
 }
 
-integers!(i8, i16, i32, i64, u8, u16, u32, u64);
+integers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
 macro_rules! fields {
     ($($type:ty => $real:ty, $part:ty);+) => {$(

@@ -4,8 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use ndium_core::Op;
-use ndium_runtime::{Arg, Draft, Formula};
+use ndium_runtime::short::rows::Row;
+use ndium_runtime::{Draft, Formula};
 
+use crate::arguments::combine;
 use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};
 
 /// An element-wise formula that has not been computed yet, started by [`lazy`](ArrayRef::lazy).
@@ -29,7 +31,8 @@ use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};
 ///
 /// A formula grows from an `Expr` on the left of an operator, or from a scalar and an `Expr`. With an
 /// array on the left, it is evaluated there and then. One that needs more than 15 different arrays or
-/// about 120 steps is evaluated in parts. A mistake in its shapes is reported where it ends.
+/// about 120 steps is evaluated in parts. On up to 4 KiB of host elements each step is computed as it is given, which is
+/// quicker there. A mistake in its shapes is reported where it ends.
 #[derive(Clone)]
 #[must_use = "a formula computes nothing until it is evaluated, reduced or assigned"]
 pub struct Expr<'a, T> {
@@ -54,16 +57,11 @@ impl<'a, T: Element> Expr<'a, T> {
     }
 
     #[inline(always)]
-    pub(crate) fn binary<U: Element>(
-        op: Op,
+    pub(crate) fn binary<U: Element, R: Row>(
         left: impl Operand<T> + 'a,
         right: impl Operand<T> + 'a,
     ) -> Expr<'a, U> {
-        Expr::wrap(match (left.borrowed(), right.borrowed()) {
-            (_, Some(Arg::Scalar(value))) => left.into_draft().with_scalar(op, &value, false),
-            (Some(Arg::Scalar(value)), _) => right.into_draft().with_scalar(op, &value, true),
-            _ => left.into_draft().binary(op, right.into_draft()),
-        })
+        Expr::wrap(combine::<T, R>(left, right))
     }
 
     /// Computes the formula into a new array.
@@ -72,17 +70,17 @@ impl<'a, T: Element> Expr<'a, T> {
     /// If its operands do not broadcast together, or are on different devices.
     #[track_caller]
     pub fn eval(self) -> Array<T> {
-        Array::wrap(self.into_formula().or_panic().evaluate_inlined().or_panic())
+        Array::wrap(self.draft.evaluate().or_panic())
     }
 
     /// [`eval`](Self::eval), with an error in place of a panic.
     pub fn try_eval(self) -> Result<Array<T>> {
-        self.into_formula()?.evaluate().map(Array::wrap)
+        self.draft.evaluate().map(Array::wrap)
     }
 
     /// The fused form of [`ArrayRef::cast`].
     pub fn cast<U: Element>(self) -> Expr<'a, U> {
-        Expr::wrap(self.into_formula().and_then(|x| x.cast(U::DTYPE)))
+        Expr::wrap(self.draft.cast(U::DTYPE))
     }
 }
 

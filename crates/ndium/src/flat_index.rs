@@ -19,7 +19,7 @@ impl<T: Integer> ArrayRef<T> {
     #[doc(alias = "ind2sub")]
     #[track_caller]
     pub fn unravel_index(&self, shape: impl Shape) -> Vec<Array<i64>> {
-        flat_index::unravel(&self.raw, shape.extents()).or_panic().into_iter().map(Array::wrap).collect()
+        flat_index::unravel(&self.raw, &shape.extents()).or_panic().into_iter().map(Array::wrap).collect()
     }
 }
 
@@ -37,5 +37,5 @@ impl<T: Integer> ArrayRef<T> {
 #[track_caller]
 pub fn ravel_multi_index<T: Integer>(indices: &[impl AsRef<ArrayRef<T>>], shape: impl Shape) -> Array<i64> {
     let indices: Vec<&DynRef> = indices.iter().map(|along| &along.as_ref().raw).collect();
-    Array::wrap(flat_index::ravel(&indices, shape.extents()).or_panic())
+    Array::wrap(flat_index::ravel(&indices, &shape.extents()).or_panic())
 }

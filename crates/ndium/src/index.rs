@@ -1,90 +1,53 @@
 //! References to the elements of host arrays.
 //!
-//! These rest on the invariants in `ndium_ops::array`, and on the element type being `T`.
+//! These rest on the invariants in `ndium_runtime::array`, and on the element type being `T`.
 
 use std::ops::{Index, IndexMut};
 
-use ndium_core::layout::MAX_RANK;
+use ndium_core::layout::Snapshot;
 use ndium_runtime::DynRef;
-use ndium_runtime::devices::{CPU, expect_host};
+use ndium_runtime::devices::CPU;
 
+use crate::mistakes::{misshapen, out_of_range};
 use crate::write::impl_writable;
-use crate::{Array, ArrayRef, Coordinates, Element, Error, OrPanic, Order, ViewMut};
+use crate::{Array, ArrayRef, Coordinates, Element, Order, ViewMut};
 
-/// The element at `index`, if there is one and the host can reach it.
-#[inline(always)]
-fn locate<T>(x: &DynRef, index: &[usize]) -> Option<*mut T> {
-    let (on_host, first) = (x.device() == CPU, x.address().0.cast::<T>());
-    x.layout().offset_of(index).filter(|_| on_host).map(|offset| first.wrapping_offset(offset))
-}
-
-/// The element at `index`, or a panic that says why there is none.
-///
-/// It is written so that a caller's loop vectorises. Each test has an exit of its own, as a slice's does.
-/// The exits get copies, since lending them the layout would make every store in the loop reload it.
-#[inline(always)]
-#[track_caller]
-fn expect<T>(x: &DynRef, index: &[usize]) -> *mut T {
-    if x.device() != CPU {
-        not_on_host(x.device());
-    }
-    let Some((shape, strides)) = x.layout().with_rank(index.len()) else {
-        wrong_rank(index.len(), Copied::of(x.shape()));
-    };
-    let mut element = x.address().0.cast::<T>();
-    for axis in 0..index.len() {
-        if index[axis] >= shape[axis] {
-            out_of_range(index[axis], axis, Copied::of(shape));
-        }
-        element = element.wrapping_offset(index[axis] as isize * strides[axis]);
-    }
-    element
-}
-
-const OP: &str = "indexing";
-
-/// A shape copied without a call, which the optimiser would have to assume keeps its argument.
-struct Copied {
-    values: [usize; MAX_RANK],
-    len: usize,
-}
-
-impl Copied {
+impl<T: Element> ArrayRef<T> {
+    /// The element at `index`, if there is one.
     #[inline(always)]
-    fn of(list: &[usize]) -> Copied {
-        let mut copy = Copied { values: [0; _], len: 0 };
-        while copy.len < list.len() && copy.len < MAX_RANK {
-            copy.values[copy.len] = list[copy.len];
-            copy.len += 1;
-        }
-        copy
+    #[track_caller]
+    fn locate(&self, op: &'static str, index: impl Coordinates) -> Option<*mut T> {
+        Some(self.on_host(op).wrapping_offset(self.raw.layout().offset_of(&index.extents())?))
     }
-}
 
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn wrong_rank(given: usize, shape: Copied) -> ! {
-    let problem = format!("the index must have one position per axis, not {given}");
-    crate::fail(Error::shape(OP, problem, &[&shape.values[..shape.len]]))
-}
-
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn out_of_range(position: usize, axis: usize, shape: Copied) -> ! {
-    crate::fail(Error::index(OP, position as i128, axis, &shape.values[..shape.len]))
-}
-
-#[cold]
-#[inline(never)]
-#[track_caller]
-fn not_on_host(device: ndium_core::Device) -> ! {
-    crate::fail(expect_host(OP, device).expect_err("the device is not the host"))
+    /// The element at `index`, or a panic that says why there is none.
+    ///
+    /// Each test has an exit of its own, as a slice's does, so that a caller's loop vectorises.
+    #[inline(always)]
+    #[track_caller]
+    fn expect(&self, op: &'static str, index: impl Coordinates) -> *mut T {
+        #[cold]
+        #[inline(never)]
+        #[track_caller]
+        fn wrong_rank(op: &'static str, given: usize, layout: Snapshot<'_>) -> ! {
+            misshapen(op, &format!("the index must have one position per axis, not {given}"), layout)
+        }
+        let (mut element, layout, index) = (self.on_host(op), self.raw.layout(), index.extents());
+        let Some((shape, strides)) = layout.with_rank(index.len()) else {
+            wrong_rank(op, index.len(), layout.snapshot())
+        };
+        for axis in 0..index.len() {
+            if index[axis] >= shape[axis] {
+                out_of_range(op, index[axis] as i128, axis, layout.snapshot());
+            }
+            element = element.wrapping_offset(index[axis] as isize * strides[axis]);
+        }
+        element
+    }
 }
 
 /// The elements as one slice, if they are that on the host.
-#[inline]
+#[inline(always)]
 fn whole<T>(x: &DynRef) -> Option<*mut [T]> {
     let is_slice = x.device() == CPU && x.layout().is_contiguous(Order::C);
     is_slice.then(|| std::ptr::slice_from_raw_parts_mut(x.address().0.cast(), x.layout().len()))
@@ -100,16 +63,15 @@ impl<T: Element> ArrayRef<T> {
     ///
     /// # Panics
     /// If the array is not on the CPU.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn get(&self, index: impl Coordinates) -> Option<&T> {
-        self.raw.host_address("get").or_panic();
         // SAFETY: the element exists, and is not written while `self` is borrowed.
-        locate::<T>(&self.raw, index.extents()).map(|element| unsafe { &*element })
+        self.locate("get", index).map(|element| unsafe { &*element })
     }
 
     /// The elements as a slice, if they are on the CPU and contiguous in C order.
-    #[inline]
+    #[inline(always)]
     pub fn as_slice(&self) -> Option<&[T]> {
         // SAFETY: as in `get`.
         whole::<T>(&self.raw).map(|elements| unsafe { &*elements })
@@ -118,16 +80,29 @@ impl<T: Element> ArrayRef<T> {
 
 impl_writable! {
     /// [`get`](ArrayRef::get), to write.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn get_mut(&mut self, index: impl Coordinates) -> Option<&mut T> {
-        self.raw.host_address("get_mut").or_panic();
         // SAFETY: the element exists, and only `self` can reach it.
-        locate::<T>(&self.raw, index.extents()).map(|element| unsafe { &mut *element })
+        self.locate("get_mut", index).map(|element| unsafe { &mut *element })
+    }
+
+    /// Exchanges two elements. It panics if either is out of range, or the array is not on the CPU.
+    ///
+    /// ```
+    /// let mut a = ndium::array![[1, 2], [3, 4]];
+    /// a.swap((0, 0), (1, 1));
+    /// assert_eq!(a, ndium::array![[4, 2], [3, 1]]);
+    /// ```
+    #[inline(always)]
+    #[track_caller]
+    pub fn swap(&mut self, a: impl Coordinates, b: impl Coordinates) {
+        // SAFETY: both exist, and only `self` can reach them.
+        unsafe { self.expect("swap", a).swap(self.expect("swap", b)) }
     }
 
     /// [`as_slice`](ArrayRef::as_slice), to write.
-    #[inline]
+    #[inline(always)]
     pub fn as_slice_mut(&mut self) -> Option<&mut [T]> {
         // SAFETY: as in `get_mut`.
         whole::<T>(&self.raw).map(|elements| unsafe { &mut *elements })
@@ -142,7 +117,7 @@ macro_rules! indexable {
             #[inline(always)]
             #[track_caller]
             fn index(&self, index: I) -> &T {
-                let element = expect::<T>(&self.raw, index.extents());
+                let element = self.expect("indexing", index);
                 // SAFETY: as in `get`.
                 unsafe { &*element }
             }
@@ -153,7 +128,7 @@ macro_rules! indexable {
             #[inline(always)]
             #[track_caller]
             fn index_mut(&mut self, index: I) -> &mut T {
-                let element = expect::<T>(&self.raw, index.extents());
+                let element = self.expect("indexing", index);
                 // SAFETY: as in `get_mut`.
                 unsafe { &mut *element }
             }
@@ -162,4 +137,4 @@ macro_rules! indexable {
 }
 
 indexable!(read: ArrayRef<T>, Array<T>, ViewMut<'_, T>);
-indexable!(write: Array<T>, ViewMut<'_, T>);
+indexable!(write: ArrayRef<T>, Array<T>, ViewMut<'_, T>);

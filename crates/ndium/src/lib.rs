@@ -61,9 +61,9 @@ mod array;
 #[allow(unsafe_code)]
 mod array_ref;
 pub mod blas;
-#[allow(unsafe_code)]
 mod closures;
 mod contract;
+#[allow(unsafe_code)]
 mod create;
 #[cfg(feature = "cuda")]
 pub mod cuda;
@@ -75,6 +75,7 @@ mod expr;
 #[cfg(feature = "fft")]
 pub mod fft;
 mod flat_index;
+mod grow;
 #[allow(unsafe_code)]
 mod index;
 #[allow(unsafe_code)]
@@ -89,9 +90,11 @@ mod manipulate;
 mod mask;
 mod math;
 pub mod memory;
+mod mistakes;
 pub mod nn;
 mod operators;
 mod order;
+#[allow(unsafe_code)]
 mod parts;
 mod pick;
 pub mod random;
@@ -106,13 +109,21 @@ mod select;
 pub mod signal;
 #[cfg(any(feature = "sparse", feature = "io"))]
 pub mod sparse;
+mod standard;
 pub mod statistics;
+#[allow(unsafe_code)]
+mod subview;
+mod threads;
+#[allow(unsafe_code)]
 mod view;
+mod wide;
 mod write;
+#[allow(unsafe_code)]
+mod zip;
 
 pub use any::AnyArray;
 pub use arguments::{
-    Axes, Coordinates, Ellipsis, IntoIndex, Keep, NewAxis, Operand, Position, Shape, Subscripts,
+    Axes, Coordinates, Ellipsis, IndexType, IntoIndex, Keep, NewAxis, Operand, Position, Shape, Subscripts,
 };
 pub use array::Array;
 pub use array_ref::ArrayRef;
@@ -128,7 +139,9 @@ pub use ndium_ops::pad::Pad;
 pub use num_traits;
 pub use order::Unique;
 pub use select::TopK;
+pub use threads::{num_threads, set_num_threads};
 pub use view::{View, ViewMut};
+pub use zip::{Indices, Producer, Zip};
 
 #[doc(hidden)]
 pub mod macro_support {

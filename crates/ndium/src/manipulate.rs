@@ -4,7 +4,7 @@ use ndium_core::Scalar;
 use ndium_core::layout::PerAxis;
 use ndium_core::primitive::Triangle;
 use ndium_ops::{create, manipulate, pad};
-use ndium_runtime::DynView;
+use ndium_runtime::{DynView, short};
 
 use crate::{Array, ArrayRef, Element, Integer, OrPanic, Pad, Position, Shape, View};
 
@@ -27,9 +27,14 @@ fn views<T: Element>(arrays: &[impl AsRef<ArrayRef<T>>]) -> Vec<DynView<'_>> {
 ///
 /// # Panics
 /// If there is no array, or they differ along another axis.
-#[doc(alias("concatenate", "hstack", "vstack", "append"))]
+#[doc(alias("concatenate", "hstack", "vstack"))]
 #[track_caller]
 pub fn concat<T: Element>(arrays: &[impl AsRef<ArrayRef<T>>], axis: impl Position) -> Array<T> {
+    if axis.widen() == 0
+        && let Some(whole) = short::concat(arrays.iter().map(|array| array.as_ref().typed()))
+    {
+        return Array::wrap(whole);
+    }
     Array::wrap(manipulate::concat("concat", &views(arrays), axis.widen(), T::DTYPE).or_panic())
 }
 
@@ -83,7 +88,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     #[track_caller]
     pub fn tile(&self, counts: impl Shape) -> Array<T> {
-        Array::wrap(manipulate::tile(&self.raw, counts.extents()).or_panic())
+        Array::wrap(manipulate::tile(&self.raw, &counts.extents()).or_panic())
     }
 
     /// Each position along `axis`, `count` times in a row.

@@ -2,6 +2,7 @@
 
 use ndium_core::{Op, Scalar};
 use ndium_ops::{composite, rounding};
+use ndium_runtime::short::rows;
 use ndium_runtime::{Formula, elementwise};
 
 use crate::arguments::apply;
@@ -37,10 +38,10 @@ macro_rules! methods {
         )+}
     )+};
     (@eager $op:ident, $name:ident, $x:ident) => { Array::wrap(elementwise::unary(Op::$op, &$x.raw).or_panic()) };
-    (@eager $op:ident, $name:ident, $x:ident, $other:ident) => { apply::<T, _>(Op::$op, $x, $other) };
+    (@eager $op:ident, $name:ident, $x:ident, $other:ident) => { apply::<T, _, rows::$op>($x, $other) };
     (@eager $how:tt, $name:ident, $x:ident $(, $other:ident)*) => { $x.lazy().$name($($other),*).eval() };
     (@fused $op:ident, $x:ident) => { $x.unary(Op::$op) };
-    (@fused $op:ident, $x:ident, $other:ident) => { Expr::<T>::binary(Op::$op, $x, $other) };
+    (@fused $op:ident, $x:ident, $other:ident) => { Expr::<T>::binary::<_, rows::$op>($x, $other) };
     (@fused $op:ident, $x:ident, $second:ident, $third:ident) => {{
         let ($second, $third) = ($second.into_part().into_formula(), $third.into_part().into_formula());
         Expr::wrap($x.into_formula().and_then(|x| x.ternary(Op::$op, $second?, $third?)))

@@ -10,6 +10,7 @@ use std::ops::{
 
 use ndium_core::Op;
 use ndium_runtime::elementwise;
+use ndium_runtime::short::rows;
 
 use crate::arguments::{apply, update};
 use crate::{
@@ -34,10 +35,10 @@ macro_rules! eager {
         impl<T: $($bound)+, R: Operand<T>> $trait<R> for $left {
             type Output = Array<T>;
 
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             fn $method(self, right: R) -> Array<T> {
-                apply::<T, T>(Op::$op, self, right)
+                apply::<T, T, rows::$op>(self, right)
             }
         }
     };
@@ -46,10 +47,10 @@ macro_rules! eager {
 macro_rules! in_place {
     ($left:ty, $trait:ident::$method:ident, [$($bound:tt)+], $op:ident) => {
         impl<T: $($bound)+, R: Operand<T>> $trait<R> for $left {
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             fn $method(&mut self, right: R) {
-                update::<T>(Op::$op, self.raw.target(), right).or_panic()
+                update::<T, rows::$op>(self.raw.target(), right)
             }
         }
     };
@@ -58,15 +59,16 @@ macro_rules! in_place {
 macro_rules! binary {
     ($($trait:ident::$method:ident, $assign:ident::$assign_method:ident, [$($bound:tt)+], $op:ident;)+) => {$(
         for_each_array!(T, eager!($trait::$method, [$($bound)+], $op));
+        in_place!(ArrayRef<T>, $assign::$assign_method, [$($bound)+], $op);
         in_place!(Array<T>, $assign::$assign_method, [$($bound)+], $op);
         in_place!(ViewMut<'_, T>, $assign::$assign_method, [$($bound)+], $op);
 
         impl<'a, T: $($bound)+, R: Operand<T> + 'a> $trait<R> for Expr<'a, T> {
             type Output = Expr<'a, T>;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, right: R) -> Expr<'a, T> {
-                Expr::binary(Op::$op, self, right)
+                Expr::<T>::binary::<T, rows::$op>(self, right)
             }
         }
     )+};
@@ -91,10 +93,10 @@ macro_rules! scalar_first {
         impl $trait<$right> for $T {
             type Output = Array<$T>;
 
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             fn $method(self, right: $right) -> Array<$T> {
-                apply::<$T, $T>(Op::$op, self, right)
+                apply::<$T, $T, rows::$op>(self, right)
             }
         }
     };
@@ -110,20 +112,20 @@ macro_rules! scalars {
         impl<'a> $trait<Expr<'a, $T>> for $T {
             type Output = Expr<'a, $T>;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, right: Expr<'a, $T>) -> Expr<'a, $T> {
-                Expr::<$T>::binary(Op::$op, self, right)
+                Expr::<$T>::binary::<$T, rows::$op>(self, right)
             }
         }
     )+};
 }
 
 scalars! {
-    [i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64, Complex<f32>, Complex<f64>]:
+    [i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f16, bf16, f32, f64, Complex<f32>, Complex<f64>]:
         [Add::add Add, Sub::sub Subtract, Mul::mul Multiply, Div::div Divide]
-    [i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64]: [Rem::rem Rem]
-    [bool, i8, i16, i32, i64, u8, u16, u32, u64]: [BitAnd::bitand And, BitOr::bitor Or, BitXor::bitxor Xor]
-    [i8, i16, i32, i64, u8, u16, u32, u64]: [Shl::shl ShiftLeft, Shr::shr ShiftRight]
+    [i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, f16, bf16, f32, f64]: [Rem::rem Rem]
+    [bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize]: [BitAnd::bitand And, BitOr::bitor Or, BitXor::bitxor Xor]
+    [i8, i16, i32, i64, isize, u8, u16, u32, u64, usize]: [Shl::shl ShiftLeft, Shr::shr ShiftRight]
 }
 
 macro_rules! unary {

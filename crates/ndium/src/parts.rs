@@ -1,23 +1,185 @@
-//! Cutting an array along an axis.
+//! Cutting an array into parts.
 
-use ndium_core::layout::{Index, resolve_axis, unravel};
+use ndium_core::Layout;
+use ndium_core::layout::{AxisSet, PerAxis};
 use ndium_ops::manipulate;
-use ndium_runtime::DynRef;
 
-use crate::{ArrayRef, Axes, Element, Error, OrPanic, Position, Result, View, ViewMut};
+use crate::iter::{Chunks, Parts};
+use crate::mistakes::{expect_axis, misshapen, out_of_range};
+use crate::view::Viewer;
+use crate::write::impl_writable;
+use crate::{Array, ArrayRef, Axes, Element, Error, OrPanic, Position, Result, Shape, View, ViewMut};
 
-/// The axis as a number, and the start of each chunk of `size` along it.
-fn cuts(
-    op: &'static str,
-    x: &DynRef,
-    axis: i128,
-    size: usize,
-) -> Result<(usize, std::iter::StepBy<std::ops::Range<usize>>)> {
-    let axis = resolve_axis(op, axis, x.shape())?;
+/// One axis of `layout`, and the others.
+#[inline(always)]
+#[track_caller]
+fn separate(op: &'static str, layout: &Layout, axis: impl Position) -> (Layout, Layout) {
+    let axis = expect_axis(op, axis, layout);
+    (Layout::fixed([layout.shape()[axis]], [layout.strides()[axis]]), layout.without(axis))
+}
+
+#[inline(always)]
+#[track_caller]
+fn lanes<V: Viewer>(op: &'static str, whole: V, axis: impl Position) -> Parts<V> {
+    let (lane, others) = separate(op, whole.raw.layout(), axis);
+    // SAFETY: each element is in one lane.
+    unsafe { Parts::new(whole, others, lane) }
+}
+
+#[inline(always)]
+#[track_caller]
+fn positions<V: Viewer>(whole: V, axis: impl Position) -> Parts<V> {
+    let (positions, others) = separate("axis_iter", whole.raw.layout(), axis);
+    // SAFETY: each element is at one position.
+    unsafe { Parts::new(whole, positions, others) }
+}
+
+#[inline(always)]
+#[track_caller]
+fn chunks<V: Viewer>(whole: V, axis: impl Position, size: usize) -> Chunks<V> {
+    let axis = expect_axis("chunks", axis, whole.raw.layout());
     if size == 0 {
-        return Err(Error::shape(op, "the size of a chunk is zero", &[x.shape()]));
+        misshapen("chunks", "the size of a chunk is zero", whole.raw.layout().snapshot());
     }
-    Ok((axis, (0..x.shape()[axis]).step_by(size)))
+    Chunks::new(whole, axis, size)
+}
+
+#[inline]
+#[track_caller]
+fn sub_arrays<V: Viewer>(whole: V, axes: impl Axes) -> Parts<V> {
+    const OP: &str = "sub_arrays";
+    #[inline(never)]
+    fn sorted(layout: &Layout, spanned: AxisSet) -> Result<(Layout, Layout)> {
+        let [part, grid] = [true, false].map(|is_spanned| {
+            let axes = layout.axes().enumerate().filter(|&(axis, _)| spanned.contains(axis) == is_spanned);
+            let (shape, strides): (PerAxis<_>, PerAxis<_>) = axes.map(|(_, axis)| axis).unzip();
+            Layout::strided(OP, &shape, &strides)
+        });
+        Ok((part?, grid?))
+    }
+    let layout = whole.raw.layout();
+    let (part, grid) = match axes.single() {
+        Some(axis) => separate(OP, layout, axis),
+        None => sorted(layout, axes.resolve(OP, layout.shape()).or_panic()).or_panic(),
+    };
+    // SAFETY: each element is in one part.
+    unsafe { Parts::new(whole, grid, part) }
+}
+
+/// The layouts of a block of `shape`, and of where such blocks start if they do so every `steps`.
+fn blocks(op: &'static str, layout: &Layout, shape: &[usize], steps: &[usize]) -> Result<(Layout, Layout)> {
+    if shape.len() != layout.rank()
+        || steps.len() != layout.rank()
+        || shape.contains(&0)
+        || steps.contains(&0)
+    {
+        let problem =
+            format!("the shape {shape:?} and the steps {steps:?} must have a positive number for each axis");
+        return Err(Error::shape(op, problem, &[layout.shape()]));
+    }
+    let start = |((extent, stride), (&size, &step)): ((usize, isize), (&usize, &usize))| {
+        extent.checked_sub(size).map_or((0, 0), |room| (room / step + 1, stride * step.min(room) as isize))
+    };
+    let (counts, strides): (PerAxis<_>, PerAxis<_>) =
+        layout.axes().zip(shape.iter().zip(steps)).map(start).unzip();
+    // A block that does not fit is never made, and must not reach beyond the limits.
+    let fitting: PerAxis<_> =
+        shape.iter().zip(layout.shape()).map(|(&size, &extent)| size.min(extent)).collect();
+    Ok((Layout::strided(op, &fitting, layout.strides())?, Layout::strided(op, &counts, &strides)?))
+}
+
+#[inline(always)]
+#[track_caller]
+fn exact_chunks<V: Viewer>(whole: V, shape: impl Shape) -> Parts<V> {
+    let shape = shape.extents();
+    let (block, grid) = blocks("exact_chunks", whole.raw.layout(), &shape, &shape).or_panic();
+    // SAFETY: the blocks fit, and each starts where the one before it ends.
+    unsafe { Parts::new(whole, grid, block) }
+}
+
+/// Each row is the docs and example, the names that borrow, borrow to write and consume, and the parts of the view `$whole`.
+macro_rules! divisions {
+    ($(
+        $(#[doc = $doc:literal])+
+        #[example = $example:literal]
+        $(#[alias $aliases:tt, $mutable_aliases:tt])?
+        fn $name:ident, $mutable:ident, $into:ident($($argument:ident: $type:ty),*) -> $iterator:ident = |$whole:ident| $parts:expr;
+    )+) => {$(
+        impl<T: Element> ArrayRef<T> {
+            $(#[doc = $doc])+
+            ///
+            #[doc = concat!("```\n# use ndium::{Array, array};\n", $example, "\n```")]
+            $(#[doc(alias $aliases)])?
+            #[inline(always)]
+            #[track_caller]
+            pub fn $name(&self, $($argument: $type),*) -> $iterator<View<'_, T>> {
+                let $whole = self.view();
+                $parts
+            }
+        }
+
+        impl<'a, T: Element> View<'a, T> {
+            #[doc = concat!("[`ArrayRef::", stringify!($name), "`], borrowing from what this view borrows.")]
+            #[inline(always)]
+            #[track_caller]
+            pub fn $name(&self, $($argument: $type),*) -> $iterator<View<'a, T>> {
+                let $whole = self.clone();
+                $parts
+            }
+        }
+
+        impl_writable! {
+            #[doc = concat!("[`", stringify!($name), "`](ArrayRef::", stringify!($name), "), with parts that can all be written, from any thread.")]
+            $(#[doc(alias $mutable_aliases)])?
+            #[inline(always)]
+            #[track_caller]
+            pub fn $mutable(&mut self, $($argument: $type),*) -> $iterator<ViewMut<'_, T>> {
+                self.view_mut().$into($($argument),*)
+            }
+        }
+
+        impl<T: Element> ViewMut<'_, T> {
+            #[doc = concat!("[`", stringify!($mutable), "`](Self::", stringify!($mutable), "), consuming `self`, so that the parts may outlive it.")]
+            #[inline(always)]
+            #[track_caller]
+            pub fn $into(self, $($argument: $type),*) -> $iterator<Self> {
+                let $whole = self;
+                $parts
+            }
+        }
+    )+};
+}
+
+divisions! {
+    /// The lanes along the last axis: the rows of a matrix.
+    #[example = "assert!(array![[1, 2], [3, 4i32]].rows().map(|row| row.sum()).eq([3, 7]));"]
+    fn rows, rows_mut, into_rows() -> Parts = |whole| lanes("rows", whole, -1);
+
+    /// The lanes along the first axis: the columns of a matrix.
+    #[example = "assert!(array![[1, 2], [3, 4i32]].columns().map(|column| column.sum()).eq([4, 6]));"]
+    fn columns, columns_mut, into_columns() -> Parts = |whole| lanes("columns", whole, 0);
+
+    /// The vectors that run along `axis`, one for each position along the other axes.
+    #[example = "assert!(Array::<f32>::ones([2, 3, 4]).lanes(1).map(|lane| lane.sum()).eq([3.0; 8]));"]
+    fn lanes, lanes_mut, into_lanes(axis: impl Position) -> Parts = |whole| lanes("lanes", whole, axis);
+
+    /// What each position along `axis` holds, without that axis: the rows of a matrix, for axis 0.
+    #[example = "assert_eq!(array![[[1, 2]], [[3, 4]]].axis_iter(0).last().unwrap(), array![[3, 4]]);"]
+    #[alias("outer_iter", "unstack"), ("outer_iter_mut")]
+    fn axis_iter, axis_iter_mut, axis_iter(axis: impl Position) -> Parts = |whole| positions(whole, axis);
+
+    /// Pieces of `size` positions along `axis`. The last may be shorter.
+    #[example = "assert!(array![1, 2, 3, 4, 5i32].chunks(0, 2).map(|batch| batch.sum()).eq([3, 7, 5]));"]
+    #[alias("axis_chunks_iter"), ("axis_chunks_iter_mut")]
+    fn chunks, chunks_mut, chunks(axis: impl Position, size: usize) -> Chunks = |whole| chunks(whole, axis, size);
+
+    /// Blocks of `shape`, side by side. What is left over at the end of an axis is in none of them.
+    #[example = "assert!(array![[1, 2, 3], [4, 5, 6]].exact_chunks((2, 2)).eq([array![[1, 2], [4, 5]]]));"]
+    fn exact_chunks, exact_chunks_mut, into_exact_chunks(shape: impl Shape) -> Parts = |whole| exact_chunks(whole, shape);
+
+    /// Each part that spans `axes` and is at one position along the others, in C order.
+    #[example = "assert!(Array::<f32>::ones([2, 3, 4]).sub_arrays([0, 2]).map(|part| part.sum()).eq([8.0; 3]));"]
+    fn sub_arrays, sub_arrays_mut, into_sub_arrays(axes: impl Axes) -> Parts = |whole| sub_arrays(whole, axes);
 }
 
 impl<T: Element> ArrayRef<T> {
@@ -30,36 +192,10 @@ impl<T: Element> ArrayRef<T> {
     /// assert_eq!(features, array![[1, 2], [4, 5]]);
     /// assert_eq!(label, array![[3], [6]]);
     /// ```
+    #[inline(always)]
     #[track_caller]
     pub fn split_at(&self, axis: impl Position, at: usize) -> (View<'_, T>, View<'_, T>) {
-        self.view().split_at(axis, at)
-    }
-
-    /// Pieces of `size` positions along `axis`. The last may be shorter.
-    ///
-    /// ```
-    /// # use ndium::array;
-    /// let sums: Vec<_> = array![1, 2, 3, 4, 5].chunks(0, 2).map(|batch| batch.sum()).collect();
-    /// assert_eq!(sums, [3i64, 7, 5]);
-    /// ```
-    #[doc(alias = "axis_chunks_iter")]
-    #[track_caller]
-    pub fn chunks<P: Position>(
-        &self,
-        axis: P,
-        size: usize,
-    ) -> impl ExactSizeIterator<Item = View<'_, T>> + DoubleEndedIterator {
-        self.view().chunks(axis, size)
-    }
-
-    /// What each position along `axis` holds, without that axis: the rows of a matrix, for axis 0.
-    #[doc(alias("outer_iter", "unstack"))]
-    #[track_caller]
-    pub fn axis_iter<P: Position>(
-        &self,
-        axis: P,
-    ) -> impl ExactSizeIterator<Item = View<'_, T>> + DoubleEndedIterator {
-        self.view().axis_iter(axis)
+        halves(self.view(), axis, at)
     }
 
     /// `count` pieces along `axis`, as equal as can be. The longer ones come first.
@@ -71,31 +207,7 @@ impl<T: Element> ArrayRef<T> {
     #[doc(alias = "array_split")]
     #[track_caller]
     pub fn split(&self, axis: impl Position, count: usize) -> Vec<View<'_, T>> {
-        manipulate::split(self.raw.view(), axis.widen(), count)
-            .or_panic()
-            .into_iter()
-            .map(View::wrap)
-            .collect()
-    }
-
-    /// Each part that spans `axes` and is at one position along the others, in C order.
-    ///
-    /// ```
-    /// let cube = ndium::Array::<f32>::ones([2, 3, 4]);
-    /// assert!(cube.sub_arrays([0, 2]).map(|part| part.sum()).eq([8.0; 3]));
-    /// ```
-    #[track_caller]
-    pub fn sub_arrays<A: Axes>(
-        &self,
-        axes: A,
-    ) -> impl ExactSizeIterator<Item = View<'_, T>> + DoubleEndedIterator {
-        let spanned = axes.resolve("sub_arrays", self.shape()).or_panic();
-        let extent = |(axis, &extent): (usize, &usize)| if spanned.contains(axis) { 1 } else { extent };
-        let grid: Vec<_> = self.shape().iter().enumerate().map(extent).collect();
-        (0..grid.iter().product()).map(move |number| {
-            let index = |(axis, at)| if spanned.contains(axis) { Index::ALL } else { Index::At(at as i128) };
-            self.slice(&unravel(number, &grid).into_iter().enumerate().map(index).collect::<Vec<_>>())
-        })
+        self.view().split(axis, count)
     }
 
     /// Windows of `size` positions that start every `step` along `axis`, as a view whose new last axis runs through each.
@@ -104,83 +216,89 @@ impl<T: Element> ArrayRef<T> {
     /// # use ndium::array;
     /// assert_eq!(array![1.0, 2.0, 6.0].windows(0, 2, 1).mean_axis(-1), array![1.5, 4.0]);
     /// ```
-    #[doc(alias("sliding_window_view", "axis_windows"))]
+    ///
+    /// To take windows one by one, over any axes, there is [`windows_with_stride`](Self::windows_with_stride).
+    #[doc(alias("sliding_window_view", "axis_windows", "axis_windows_with_stride"))]
     #[track_caller]
     pub fn windows(&self, axis: impl Position, size: usize, step: usize) -> View<'_, T> {
-        View::wrap(self.raw.view().windows(axis.widen(), [size, 1, step]).or_panic())
+        self.view().windows(axis, size, step)
     }
+
+    /// Each window of `shape` that fits, of those that start every `steps` positions.
+    ///
+    /// ```
+    /// let image = ndium::array![[1, 2, 3], [4, 5, 6i32]];
+    /// assert!(image.windows_with_stride((2, 2), (1, 1)).map(|window| window.sum()).eq([12, 16]));
+    /// ```
+    #[inline(always)]
+    #[track_caller]
+    pub fn windows_with_stride(&self, shape: impl Shape, steps: impl Shape) -> Parts<View<'_, T>> {
+        self.view().windows_with_stride(shape, steps)
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+fn halves<V: Viewer>(whole: V, axis: impl Position, at: usize) -> (V, V) {
+    const OP: &str = "split_at";
+    let (layout, first) = (whole.raw.layout(), whole.first_address());
+    let axis = expect_axis(OP, axis, layout);
+    let Some(rest) = layout.shape()[axis].checked_sub(at) else {
+        out_of_range(OP, at as i128, axis, layout.snapshot())
+    };
+    let (before, after) = (layout.resized(axis, at), layout.resized(axis, rest));
+    let offset = if after.is_empty() { 0 } else { at as isize * layout.strides()[axis] };
+    // SAFETY: each position is in one of the two.
+    unsafe { (whole.part(first, before), whole.part(first.wrapping_offset(offset), after)) }
 }
 
 impl<'a, T: Element> View<'a, T> {
     /// [`ArrayRef::split_at`], borrowing from what this view borrows.
+    #[inline(always)]
     #[track_caller]
     pub fn split_at(&self, axis: impl Position, at: usize) -> (View<'a, T>, View<'a, T>) {
-        let before = self.raw.clone().slice_axis("split_at", axis.widen(), Index::between(0, at));
-        (View::wrap(before.or_panic()), self.slice_axis(axis, at..))
+        halves(self.clone(), axis, at)
     }
 
-    /// [`ArrayRef::chunks`], borrowing from what this view borrows.
+    /// [`ArrayRef::split`], borrowing from what this view borrows.
     #[track_caller]
-    pub fn chunks<P: Position>(
-        &self,
-        axis: P,
-        size: usize,
-    ) -> impl ExactSizeIterator<Item = View<'a, T>> + DoubleEndedIterator + use<'a, T, P> {
-        let ((axis, starts), whole) =
-            (cuts("chunks", &self.raw, axis.widen(), size).or_panic(), self.clone());
-        starts.map(move |start| {
-            whole.slice_axis(axis, start..whole.shape()[axis].min(start.saturating_add(size)))
-        })
+    pub fn split(&self, axis: impl Position, count: usize) -> Vec<View<'a, T>> {
+        manipulate::split(self.raw.clone(), axis.widen(), count)
+            .or_panic()
+            .into_iter()
+            .map(View::wrap)
+            .collect()
     }
 
-    /// [`ArrayRef::axis_iter`], borrowing from what this view borrows.
+    /// [`ArrayRef::windows`], borrowing from what this view borrows.
     #[track_caller]
-    pub fn axis_iter<P: Position>(
-        &self,
-        axis: P,
-    ) -> impl ExactSizeIterator<Item = View<'a, T>> + DoubleEndedIterator + use<'a, T, P> {
-        let ((axis, positions), whole) =
-            (cuts("axis_iter", &self.raw, axis.widen(), 1).or_panic(), self.clone());
-        positions.map(move |position| whole.slice_axis(axis, position))
+    pub fn windows(&self, axis: impl Position, size: usize, step: usize) -> View<'a, T> {
+        View::wrap(self.raw.clone().windows(axis.widen(), [size, 1, step]).or_panic())
+    }
+
+    /// [`ArrayRef::windows_with_stride`], borrowing from what this view borrows.
+    #[inline(always)]
+    #[track_caller]
+    pub fn windows_with_stride(&self, shape: impl Shape, steps: impl Shape) -> Parts<View<'a, T>> {
+        let found = blocks("windows_with_stride", self.raw.layout(), &shape.extents(), &steps.extents());
+        let (window, grid) = found.or_panic();
+        // SAFETY: the windows fit, and cannot be written.
+        unsafe { Parts::new(self.clone(), grid, window) }
     }
 }
 
-impl<'a, T: Element> ViewMut<'a, T> {
+impl<T: Element> ViewMut<'_, T> {
     /// [`ArrayRef::split_at`], with parts that can both be written.
-    #[track_caller]
-    pub fn split_at(self, axis: impl Position, at: usize) -> (Self, Self) {
-        let (before, after) = self.raw.split_at(axis.widen(), at).or_panic();
-        (ViewMut::wrap(before), ViewMut::wrap(after))
-    }
-
-    /// [`ArrayRef::chunks`], with pieces that can all be written, from any thread.
     ///
     /// ```
-    /// let mut a = ndium::Array::<u64>::zeros(5);
-    /// std::thread::scope(|scope| {
-    ///     for (i, mut part) in (1..).zip(a.view_mut().chunks(0, 2)) {
-    ///         scope.spawn(move || part += i);
-    ///     }
-    /// });
-    /// assert_eq!(a, ndium::array![1, 1, 2, 2, 3]);
+    /// let mut a = ndium::array![[1, 2], [3, 4]];
+    /// let (top, mut bottom) = a.view_mut().split_at(0, 1);
+    /// bottom -= &top;
+    /// assert_eq!(a, ndium::array![[1, 2], [2, 2]]);
     /// ```
+    #[inline(always)]
     #[track_caller]
-    pub fn chunks(self, axis: impl Position, size: usize) -> impl ExactSizeIterator<Item = Self> {
-        let ((axis, starts), mut rest) =
-            (cuts("chunks", &self.raw, axis.widen(), size).or_panic(), Some(self));
-        starts.map(move |_| {
-            let whole = rest.take().expect("each turn leaves the rest");
-            let at = size.min(whole.shape()[axis]);
-            let (chunk, after) = whole.split_at(axis, at);
-            rest = Some(after);
-            chunk
-        })
-    }
-
-    /// [`ArrayRef::axis_iter`], with parts that can all be written.
-    #[track_caller]
-    pub fn axis_iter(self, axis: impl Position) -> impl ExactSizeIterator<Item = Self> {
-        let axis = resolve_axis("axis_iter", axis.widen(), self.shape()).or_panic();
-        self.chunks(axis, 1).map(move |chunk| chunk.into_squeezed(axis))
+    pub fn split_at(self, axis: impl Position, at: usize) -> (Self, Self) {
+        halves(self, axis, at)
     }
 }

@@ -74,14 +74,14 @@ impl Generator {
     #[track_caller]
     pub fn uniform<T: Float>(&mut self, shape: impl Shape, low: T, high: T) -> Array<T> {
         let [low, high] = [low, high].map(Scalar::new);
-        Array::wrap(self.0.uniform(devices::current(), shape.extents(), low, high).or_panic())
+        Array::wrap(self.0.uniform(devices::current(), &shape.extents(), low, high).or_panic())
     }
 
     /// Normally distributed values with the given mean and standard deviation.
     #[track_caller]
     pub fn normal<T: Float>(&mut self, shape: impl Shape, mean: T, deviation: T) -> Array<T> {
         let [mean, deviation] = [mean, deviation].map(Scalar::new);
-        Array::wrap(self.0.normal(devices::current(), shape.extents(), mean, deviation).or_panic())
+        Array::wrap(self.0.normal(devices::current(), &shape.extents(), mean, deviation).or_panic())
     }
 
     /// Integers spread evenly over a range that is not empty.
@@ -103,7 +103,7 @@ impl Generator {
             Bound::Excluded(high) => (widen(high), false),
             Bound::Unbounded => (widen(&T::max_value()), true),
         };
-        let request = Request { op: "integers", device: devices::current(), shape: shape.extents() };
+        let request = Request { op: "integers", device: devices::current(), shape: &shape.extents() };
         Array::wrap(self.0.integers(request, [low, high].map(Limit::Same), endpoint, T::DTYPE).or_panic())
     }
 
@@ -162,7 +162,7 @@ impl Generator {
     /// ```
     #[track_caller]
     pub fn choice<T: Float>(&mut self, shape: impl Shape, weights: &ArrayRef<T>) -> Array<i64> {
-        let request = Request { op: "choice", device: weights.raw.device(), shape: shape.extents() };
+        let request = Request { op: "choice", device: weights.raw.device(), shape: &shape.extents() };
         Array::wrap(self.0.choice(request, weights.len(), Some(("weights", &weights.raw)), true).or_panic())
     }
 
@@ -196,7 +196,7 @@ impl Generator {
         trials: impl Operand<i64>,
         weights: &ArrayRef<T>,
     ) -> Array<i64> {
-        let request = Request { op: "multinomial", device: weights.raw.device(), shape: shape.extents() };
+        let request = Request { op: "multinomial", device: weights.raw.device(), shape: &shape.extents() };
         let trials = evaluated(trials.into_part()).or_panic();
         Array::wrap(
             self.0.multinomial(request, ("trials", argument(&trials)), ("weights", &weights.raw)).or_panic(),
@@ -231,7 +231,12 @@ fn evaluated(part: Part<'_>) -> Result<Part<'_>> {
 }
 
 fn argument<'a>(part: &'a Part<'_>) -> Arg<'a> {
-    part.computed().expect("it has been evaluated")
+    match part {
+        Part::Borrowed(argument) => *argument,
+        Part::View(view) => Arg::Array(view),
+        Part::Owned(array) => Arg::Array(array),
+        Part::Formula(_) => unreachable!("it has been evaluated"),
+    }
 }
 
 /// Each row is a method's docs, its example, its name with its parameters, its elements and its distribution.
@@ -248,7 +253,7 @@ macro_rules! distributions {
             #[track_caller]
             pub fn $name<T: Float>(&mut self, shape: impl Shape, $($parameter: impl Operand<$type>),+) -> Array<$output> {
                 let parameters = vec![$((stringify!($parameter), $parameter.into_part())),+];
-                let values = self.sample(stringify!($name), Distribution::$distribution, shape.extents(), parameters, T::DTYPE);
+                let values = self.sample(stringify!($name), Distribution::$distribution, &shape.extents(), parameters, T::DTYPE);
                 Array::wrap(values.or_panic())
             }
         )+}

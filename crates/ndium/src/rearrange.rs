@@ -1,11 +1,9 @@
-//! Slices and changes of shape: borrowing on [`ArrayRef`] and [`View`], and consuming on the others.
+//! Changes of shape: borrowing on [`ArrayRef`] and [`View`], and consuming on the others.
 
-use ndium_core::layout::{AxisSet, Index, PerAxis};
+use ndium_core::layout::{AxisSet, PerAxis};
 use ndium_runtime::Dyn;
 
-use crate::{
-    Array, ArrayRef, Axes, Element, INFER, IntoIndex, OrPanic, Position, Result, Shape, View, ViewMut,
-};
+use crate::{Array, ArrayRef, Axes, Element, INFER, OrPanic, Position, Result, Shape, View, ViewMut};
 
 fn permute<O>(x: Dyn<O>, order: &[impl Position]) -> Result<Dyn<O>> {
     x.permute(&order.iter().map(|axis| axis.widen()).collect::<PerAxis<_>>())
@@ -67,24 +65,9 @@ macro_rules! rearrangements {
 }
 
 rearrangements! {
-    /// The elements that [`s!`](crate::s) selects. It panics if a position is out of range.
-    #[example = "assert_eq!(array![[1, 2, 3], [4, 5, 6]].slice(s![.., 1..]), array![[2, 3], [5, 6]]);"]
-    fn slice, into_slice(indices: &[Index]) = |x| x.slice(indices);
-
     /// Turned by quarter `turns`, from the first of two axes towards the second.
     #[example = "assert_eq!(array![[1, 2], [3, 4]].rot90(1, [0, 1]), array![[2, 4], [1, 3]]);"]
     fn rot90, into_rot90<P>(turns: i32, axes: [P; 2]) = |x| x.rot90(turns.into(), axes.map(Position::widen));
-
-    /// A position or a range along one axis, with the others whole.
-    #[example = "assert_eq!(array![[1, 2, 3], [4, 5, 6]].slice_axis(-1, 2), array![3, 6]);"]
-    #[alias("index_axis", "row", "column")]
-    fn slice_axis, into_slice_axis(axis: impl Position, index: impl IntoIndex) =
-        |x| x.slice_axis("slice_axis", axis.widen(), index.into_index());
-
-    /// The last two axes swapped, which transposes each matrix. With fewer axes nothing changes.
-    #[example = "assert_eq!(array![[1, 2], [3, 4]].t(), array![[1, 3], [2, 4]]);"]
-    #[alias("matrix_transpose", "mT")]
-    fn t, into_t() = |x| Ok(x.transposed());
 
     /// Two axes swapped.
     #[example = "assert_eq!(Array::<u8>::zeros([2, 3, 4]).swap_axes(0, -1).shape(), [4, 3, 2]);"]
@@ -93,7 +76,7 @@ rearrangements! {
 
     /// The axes in a new order: axis `i` of the result is axis `order[i]`.
     #[example = "assert_eq!(Array::<u8>::zeros([2, 3, 4]).permute([2, 0, 1]).shape(), [4, 2, 3]);"]
-    #[alias("transpose", "permute_dims", "permuted_axes")]
+    #[alias("transpose", "permute_dims", "permuted_axes", "permute_axes")]
     fn permute, into_permuted<P>(order: impl AsRef<[P]>) = |x| permute(x, order.as_ref());
 
     /// The same elements, in logical C order, with another shape. One extent may be [`INFER`].
@@ -101,8 +84,8 @@ rearrangements! {
     /// If strides cannot express the new shape, the elements are copied, and the view keeps the copy.
     /// A [`ViewMut`] panics there instead, since writes to a copy would be lost.
     #[example = "assert_eq!(array![1, 2, 3, 4].reshape([INFER, 2]), array![[1, 2], [3, 4]]);"]
-    #[alias("to_shape")]
-    fn reshape, into_shape(shape: impl Shape) = |x| x.reshape(shape.extents());
+    #[alias("to_shape", "into_shape_with_order", "into_shape_clone")]
+    fn reshape, into_shape(shape: impl Shape) = |x| x.reshape(&shape.extents());
 
     /// A [`reshape`](ArrayRef::reshape) to one axis.
     #[example = "assert_eq!(array![[1, 2], [3, 4]].t().flatten(), array![1, 3, 2, 4]);"]
@@ -121,7 +104,7 @@ rearrangements! {
 
     /// The main diagonal of the last two axes.
     #[example = "assert_eq!(array![[1, 2, 3], [4, 5, 6]].diagonal(), array![1, 5]);"]
-    #[alias("diag")]
+    #[alias("diag", "diag_mut", "into_diag")]
     fn diagonal, into_diagonal() = |x| x.diagonal();
 
     /// The diagonal of the last two axes that lies `offset` above the main one, or below if that is negative.
@@ -162,12 +145,12 @@ impl<T: Element> ArrayRef<T> {
 impl<'a, T: Element> View<'a, T> {
     /// [`ArrayRef::try_reshape`], borrowing from what this view borrows.
     pub fn try_reshape(&self, shape: impl Shape) -> Result<View<'a, T>> {
-        self.raw.clone().reshape(shape.extents()).map(View::wrap)
+        self.raw.clone().reshape(&shape.extents()).map(View::wrap)
     }
 
     /// [`ArrayRef::broadcast_to`], borrowing from what this view borrows.
     #[track_caller]
     pub fn broadcast_to(&self, shape: impl Shape) -> View<'a, T> {
-        View::wrap(self.raw.clone().broadcast_to(shape.extents()).or_panic())
+        View::wrap(self.raw.clone().broadcast_to(&shape.extents()).or_panic())
     }
 }

@@ -2,9 +2,9 @@
 
 use ndium_core::Scalar;
 use ndium_ops::reduce::{self, Statistic};
-use ndium_runtime::{DynArray, Formula};
+use ndium_runtime::{DynArray, DynRef, Formula, transfer};
 
-use crate::{Array, ArrayRef, Axes, Element, Expr, Field, OrPanic, Ordered, Result};
+use crate::{Array, ArrayRef, Axes, Element, Error, Expr, Field, Number, OrPanic, Ordered, Result, fail};
 
 #[inline(always)]
 fn over<A: Axes>(statistic: Statistic, x: Result<Formula<'_>>, axes: A) -> Result<DynArray> {
@@ -13,23 +13,15 @@ fn over<A: Axes>(statistic: Statistic, x: Result<Formula<'_>>, axes: A) -> Resul
     reduce::over(statistic, x, axes, A::KEEP)
 }
 
-/// How the result for a whole array is given. A position is a `usize` there, and an `i64` in an array.
-trait Whole {
-    fn from_scalar(value: Scalar) -> Self;
+#[inline(always)]
+fn over_array<A: Axes>(statistic: Statistic, x: &DynRef, axes: A) -> Result<DynArray> {
+    reduce::over_array(statistic, x, axes.resolve(statistic.name(), x.shape())?, A::KEEP)
 }
 
-impl<T: Element> Whole for T {
-    #[inline]
-    fn from_scalar(value: Scalar) -> T {
-        value.get()
-    }
-}
-
-impl Whole for usize {
-    #[inline]
-    fn from_scalar(value: Scalar) -> usize {
-        value.get::<i64>() as usize
-    }
+/// The result for a whole array. A position or a count is an `i64` in an array, and is given as a `usize` here.
+#[inline(always)]
+fn whole<W: Element>(value: Scalar) -> W {
+    if value.dtype() == W::DTYPE { value.get() } else { Scalar::new(value.get::<i64>() as usize).get() }
 }
 
 /// Each row is the docs and example, the two methods with their result types, and the statistic.
@@ -45,15 +37,18 @@ macro_rules! reductions {
             ///
             #[doc = concat!("```\n# use ndium::array;\n", $example, "\n```")]
             $(#[doc(alias $aliases)])?
+            #[inline(never)]
             #[track_caller]
             pub fn $name(&self $(, $correction: impl Into<f64>)?) -> $whole {
-                Whole::from_scalar(reduce::whole(Statistic::$statistic $(($correction.into()))?, &self.raw).or_panic())
+                whole(reduce::whole(Statistic::$statistic $(($correction.into()))?, self.typed()).or_panic())
             }
 
             #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") over some [`Axes`].")]
+            #[inline(never)]
             #[track_caller]
             pub fn $axis_name(&self, axes: impl Axes $(, $correction: impl Into<f64>)?) -> Array<$element> {
-                self.lazy().$axis_name(axes $(, $correction)?)
+                let statistic = Statistic::$statistic $(($correction.into()))?;
+                Array::wrap(over_array(statistic, self.typed(), axes).or_panic())
             }
         )+}
 
@@ -61,13 +56,19 @@ macro_rules! reductions {
             #[doc = concat!("The fused form of [`ArrayRef::", stringify!($name), "`].")]
             #[track_caller]
             pub fn $name(self $(, $correction: impl Into<f64>)?) -> $whole {
+                if let Some(elements) = self.draft.elements() {
+                    return ArrayRef::<T>::wrap(elements).$name($($correction)?);
+                }
                 let statistic = Statistic::$statistic $(($correction.into()))?;
-                Whole::from_scalar(self.into_formula().and_then(|x| reduce::whole_formula(statistic, x)).or_panic())
+                whole(self.into_formula().and_then(|x| reduce::whole_formula(statistic, x)).or_panic())
             }
 
             #[doc = concat!("The fused form of [`ArrayRef::", stringify!($axis_name), "`].")]
             #[track_caller]
             pub fn $axis_name(self, axes: impl Axes $(, $correction: impl Into<f64>)?) -> Array<$element> {
+                if let Some(elements) = self.draft.elements() {
+                    return ArrayRef::<T>::wrap(elements).$axis_name(axes $(, $correction)?);
+                }
                 Array::wrap(over(Statistic::$statistic $(($correction.into()))?, self.into_formula(), axes).or_panic())
             }
         )+}
@@ -123,5 +124,41 @@ reductions! {
         /// The first position of [`max`](Self::max), counted in C order over the axes that are reduced.
         #[example = "assert_eq!(array![[1, 7, 7], [9, 2, 3]].argmax_axis(1), array![1, 0]);"]
         fn argmax() -> usize, argmax_axis -> i64 = ArgMax;
+    }
+}
+
+impl<T: Number> ArrayRef<T> {
+    /// The sum of the products of two vectors' elements, with no conjugate. For matrices there is [`matmul`](Self::matmul).
+    ///
+    /// ```
+    /// let a = ndium::array![[1, 2], [3, 4]];
+    /// assert_eq!(a.row(0).dot(&a.column(1)), 10);
+    /// ```
+    ///
+    /// # Panics
+    /// Unless both have one axis, of one length.
+    #[doc(alias = "inner")]
+    #[inline(never)]
+    #[track_caller]
+    pub fn dot(&self, other: &ArrayRef<T>) -> T {
+        const OP: &str = "dot";
+        #[cold]
+        fn misfit(shapes: [&[usize]; 2]) -> Error {
+            Error::shape(
+                OP,
+                "the operands must be vectors of one length (`matmul` multiplies matrices)",
+                &shapes,
+            )
+        }
+        if self.ndim() != 1 || !self.raw.layout().has_shape_of(other.raw.layout()) {
+            fail(misfit([self.shape(), other.shape()]));
+        }
+        let product = match T::DTYPE.is_field() {
+            true => ndium_ops::blas::dot(OP, T::DTYPE, self.typed(), false, other.typed()),
+            false => {
+                ndium_ops::contract::vecdot(&self.raw, &other.raw, 0).and_then(|sum| transfer::item(&sum))
+            }
+        };
+        product.map_err(|error| error.during(OP)).or_panic().get()
     }
 }

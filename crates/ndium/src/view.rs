@@ -1,8 +1,10 @@
 //! Borrowed elements.
 
 use std::marker::PhantomData;
+use std::ops::Deref;
 
-use ndium_runtime::{DynView, DynViewMut};
+use ndium_core::{Address, Layout, Operand};
+use ndium_runtime::{DynView, DynViewMut, LeanView};
 
 use crate::{Array, ArrayRef, Element, Expr, Result, Shape};
 
@@ -24,9 +26,8 @@ use crate::{Array, ArrayRef, Element, Expr, Result, Shape};
 /// let view = { let a = ndium::array![1, 2]; a.view().t() };
 /// view.sum();
 /// ```
-#[derive(Clone)]
 pub struct View<'a, T> {
-    pub(crate) raw: DynView<'a>,
+    pub(crate) raw: LeanView<'a>,
     element: PhantomData<&'a T>,
 }
 
@@ -53,14 +54,16 @@ pub struct ViewMut<'a, T> {
 }
 
 impl<'a, T: Element> View<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wrap(raw: DynView<'a>) -> Self {
-        View { raw, element: PhantomData }
+        View { raw: LeanView::new(raw), element: PhantomData }
     }
 
     /// Borrows `data` in C order, or gives an error if it does not exactly fill `shape`.
+    #[doc(alias = "from_shape")]
+    #[inline(always)]
     pub fn from_slice(data: &'a [T], shape: impl Shape) -> Result<Self> {
-        DynView::borrow(data, shape.extents(), None).map(View::wrap)
+        DynView::borrow(data, &shape.extents()).map(View::wrap)
     }
 
     /// Borrows elements of `data` with any `strides`, or gives an error if they reach beyond it.
@@ -77,7 +80,7 @@ impl<'a, T: Element> View<'a, T> {
     /// # Ok::<(), ndium::Error>(())
     /// ```
     pub fn from_strided(data: &'a [T], shape: impl Shape, strides: impl AsRef<[isize]>) -> Result<Self> {
-        DynView::borrow(data, shape.extents(), Some(strides.as_ref())).map(View::wrap)
+        DynView::borrow_strided(data, &shape.extents(), strides.as_ref()).map(View::wrap)
     }
 
     /// A copy of the elements, as [`ArrayRef::to_owned`] makes. `clone` gives another view.
@@ -87,26 +90,29 @@ impl<'a, T: Element> View<'a, T> {
     }
 
     /// Starts a fused formula, which may outlive this view.
+    #[inline(always)]
     pub fn lazy(&self) -> Expr<'a, T> {
-        Expr::wrap(Ok(self.raw.clone().into()))
+        Expr::wrap(DynView::clone(&self.raw))
     }
 }
 
 impl<'a, T: Element> ViewMut<'a, T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wrap(raw: DynViewMut<'a>) -> Self {
         ViewMut { raw, element: PhantomData }
     }
 
     /// Borrows `data` in C order, or gives an error if it does not exactly fill `shape`.
+    #[doc(alias = "from_shape")]
+    #[inline(always)]
     pub fn from_slice(data: &'a mut [T], shape: impl Shape) -> Result<Self> {
-        DynViewMut::borrow(data, shape.extents(), None).map(ViewMut::wrap)
+        DynViewMut::borrow(data, &shape.extents()).map(ViewMut::wrap)
     }
 
     /// As [`View::from_strided`]. It is also an error unless each axis steps over all the faster
     /// ones, which is what proves that no element is reached twice.
     pub fn from_strided(data: &'a mut [T], shape: impl Shape, strides: impl AsRef<[isize]>) -> Result<Self> {
-        DynViewMut::borrow(data, shape.extents(), Some(strides.as_ref())).map(ViewMut::wrap)
+        DynViewMut::borrow_strided(data, &shape.extents(), strides.as_ref()).map(ViewMut::wrap)
     }
 
     /// A copy of the elements, as [`ArrayRef::to_owned`] makes.
@@ -133,5 +139,59 @@ impl<'a, T: Element> From<&'a mut ViewMut<'_, T>> for ViewMut<'a, T> {
     #[inline]
     fn from(view: &'a mut ViewMut<'_, T>) -> Self {
         view.view_mut()
+    }
+}
+
+impl<'a, T: Element> From<&'a mut ArrayRef<T>> for ViewMut<'a, T> {
+    #[inline]
+    fn from(elements: &'a mut ArrayRef<T>) -> Self {
+        elements.view_mut()
+    }
+}
+
+impl<T> Clone for View<'_, T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        View { raw: LeanView::new(DynView::clone(&self.raw)), element: PhantomData }
+    }
+}
+
+/// [`View`] or [`ViewMut`].
+pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized {
+    type Element: Element;
+
+    /// A view of some elements, which borrows as this one does.
+    ///
+    /// # Safety
+    /// They are some of the elements that this view was cut from. If they can be written they are distinct, and no other
+    /// view of them is used meanwhile.
+    unsafe fn part(&self, first: *mut Self::Element, layout: Layout) -> Self;
+}
+
+impl<T: Element> ArrayRef<T> {
+    /// Elements of this type on this device.
+    #[inline(always)]
+    pub(crate) fn operand(&self, first: *mut T, layout: Layout) -> Operand {
+        Operand { address: Address(first.cast()), device: self.raw.device(), layout, dtype: T::DTYPE }
+    }
+}
+
+impl<T: Element> Viewer for View<'_, T> {
+    type Element = T;
+
+    #[inline(always)]
+    unsafe fn part(&self, first: *mut T, layout: Layout) -> Self {
+        // SAFETY: the caller's conditions.
+        View::wrap(unsafe { self.raw.sharing(self.operand(first, layout)) })
+    }
+}
+
+impl<T: Element> Viewer for ViewMut<'_, T> {
+    type Element = T;
+
+    #[inline(always)]
+    unsafe fn part(&self, first: *mut T, layout: Layout) -> Self {
+        // SAFETY: the caller's conditions.
+        ViewMut::wrap(unsafe { DynViewMut::borrowing(self.operand(first, layout)) })
     }
 }

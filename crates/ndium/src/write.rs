@@ -1,10 +1,15 @@
-//! Writing whole arrays. There is no `DerefMut`, so [`Array`] and [`ViewMut`] each get these methods.
+//! Writing whole arrays.
 
-use crate::{Array, Element, Expr, Index, Operand, OrPanic, ViewMut};
+use crate::arguments::assign;
+use crate::{Array, ArrayRef, Element, Expr, Index, Operand, OrPanic, ViewMut};
 
-/// Gives the methods to both kinds of array that can be written.
+/// Gives the methods to each kind of array that can be written.
+///
+/// [`Array`] and [`ViewMut`] would reach those of [`ArrayRef`] through `DerefMut`. But that borrows before the arguments are
+/// evaluated, so `a.assign(a.sum())` would not compile.
 macro_rules! impl_writable {
     ($($methods:tt)+) => {
+        impl<T: Element> ArrayRef<T> { $($methods)+ }
         impl<T: Element> Array<T> { $($methods)+ }
         impl<T: Element> ViewMut<'_, T> { $($methods)+ }
     };
@@ -13,18 +18,13 @@ pub(crate) use impl_writable;
 
 impl_writable! {
     /// A view that writes through to all the elements.
-    #[inline]
+    #[doc(alias = "reborrow")]
+    #[inline(always)]
     pub fn view_mut(&mut self) -> ViewMut<'_, T> {
         ViewMut::wrap(self.raw.view_mut())
     }
 
-    /// A view that writes through to the elements that [`s!`](crate::s) selects.
-    #[track_caller]
-    pub fn slice_mut(&mut self, indices: &[Index]) -> ViewMut<'_, T> {
-        self.view_mut().into_slice(indices)
-    }
-
-    /// Several such views at once. It panics if two have an element in common.
+    /// Several [slices](Self::slice_mut) at once. It panics if two have an element in common.
     ///
     /// ```
     /// use ndium::{array, s};
@@ -34,6 +34,7 @@ impl_writable! {
     /// even += &odd;
     /// assert_eq!(a, array![11, 10, 22, 20]);
     /// ```
+    #[doc(alias = "multi_slice_mut")]
     #[track_caller]
     pub fn slices_mut<const N: usize>(&mut self, slices: [&[Index]; N]) -> [ViewMut<'_, T>; N] {
         self.raw.view_mut().slices(slices).or_panic().map(ViewMut::wrap)
@@ -48,13 +49,29 @@ impl_writable! {
     /// a.slice_mut(s![.., 0]).assign(0);
     /// assert_eq!(a, array![[0, 2], [0, 4]]);
     /// ```
-    #[doc(alias("fill", "copyto"))]
+    #[doc(alias("assign_to", "copyto", "move_into"))]
+    #[inline(always)]
     #[track_caller]
     pub fn assign(&mut self, source: impl Operand<T>) {
-        source.into_part().store("assign", self.raw.target()).or_panic()
+        assign("assign", self.raw.target(), source)
+    }
+
+    /// Overwrites every element with `value`.
+    ///
+    /// ```
+    /// let mut a = ndium::array![[1, 2], [3, 4]];
+    /// a.column_mut(0).fill(0);
+    /// assert_eq!(a, ndium::array![[0, 2], [0, 4]]);
+    /// ```
+    #[inline(always)]
+    #[track_caller]
+    pub fn fill(&mut self, value: T) {
+        assign::<T>("fill", self.raw.target(), value)
     }
 
     /// Replaces the elements with a formula of themselves, in one pass and on any device.
+    ///
+    /// A part of the formula that is kept beyond the closure may see either the old elements or the new.
     ///
     /// ```
     /// let mut a = ndium::array![1.0, 2.0, 4.0f64];
@@ -64,6 +81,7 @@ impl_writable! {
     #[track_caller]
     pub fn update<'e, R: Operand<T>>(&'e mut self, formula: impl FnOnce(Expr<'e, T>) -> R) {
         let target = self.raw.target();
-        formula(Expr::wrap(Ok(target.formula()))).into_part().store("update", target).or_panic()
+        let source = formula(Expr::wrap(Ok(target.formula())));
+        assign("update", target, source)
     }
 }

@@ -71,6 +71,32 @@ macro_rules! define_rows {
 
 op_table!(define_rows);
 
+/// Writes `element` of each index to `len` consecutive places. Four are computed before any is stored, which lets the
+/// compiler use vectors with no test for overlap.
+///
+/// # Safety
+/// `out` has room for them.
+#[inline(always)]
+pub unsafe fn fill<T>(out: *mut T, len: usize, element: impl Fn(usize) -> T) {
+    let mut at = 0;
+    // SAFETY: each index is below `len`.
+    unsafe {
+        while at + 4 <= len {
+            out.add(at).cast::<[T; 4]>().write([
+                element(at),
+                element(at + 1),
+                element(at + 2),
+                element(at + 3),
+            ]);
+            at = opaque(at + 4);
+        }
+        while at < len {
+            out.add(at).write(element(at));
+            at = opaque(at + 1);
+        }
+    }
+}
+
 /// Evenly spaced elements: the first, and the stride. A stride of zero repeats a value.
 pub type Lane<T> = (*mut T, isize);
 

@@ -146,7 +146,7 @@ impl Located {
         let (layout, shape, strides) = (&self.layout, self.layout.shape(), self.layout.strides());
         if layout.len() != data.layout().len() {
             return with_type!(data.dtype(), T => {
-                elementwise::copy(&*DynView::borrow(memory::elements::<T>(&data), shape, Some(strides))?)
+                elementwise::copy(&*DynView::borrow_strided(memory::elements::<T>(&data), shape, strides)?)
             });
         }
         // With no gaps, the elements are in C order once the axes are sorted by stride.

@@ -21,25 +21,25 @@ fn place(op: &'static str, start: *mut u8, len: usize, dtype: DType, layout: Lay
 }
 
 /// The dense layout of `shape`, if that has exactly `len` elements.
+#[inline(always)]
 fn exactly(op: &'static str, len: usize, shape: &[usize]) -> Result<Layout> {
-    let layout = Layout::dense(op, shape, Order::C)?;
-    if layout.len() != len {
-        return Err(Error::shape(
-            op,
-            format!("{} elements are needed, but there are {len}", layout.len()),
-            &[shape],
-        ));
+    #[cold]
+    fn misfit(op: &'static str, len: usize, shape: &[usize]) -> Error {
+        let problem = |layout: Layout| format!("{} elements are needed, but there are {len}", layout.len());
+        Layout::dense(op, shape, Order::C)
+            .map_or_else(|error| error, |layout| Error::shape(op, problem(layout), &[shape]))
     }
-    Ok(layout)
+    Layout::packed(shape).filter(|layout| layout.len() == len).ok_or_else(|| misfit(op, len, shape))
 }
 
-/// The layout that a caller describes: by strides, or else dense in C order.
-fn described(len: usize, shape: &[usize], strides: Option<&[isize]>) -> Result<(&'static str, Layout)> {
-    match strides {
-        Some(strides) => Ok(("from_strided", Layout::strided("from_strided", shape, strides)?)),
-        None => Ok(("from_slice", exactly("from_slice", len, shape)?)),
-    }
+/// Describes the `len` elements at `start` as `shape`, in C order.
+#[inline(always)]
+fn packed<T: Native>(start: *mut T, len: usize, shape: &[usize]) -> Result<DynRef> {
+    let layout = exactly("from_slice", len, shape)?;
+    Ok(DynRef(Operand { address: Address(start.cast()), device: CPU, layout, dtype: T::TYPE }))
 }
+
+const STRIDED: &str = "from_strided";
 
 /// Describes host elements whose first is at `first`, refusing what can be seen to be wrong.
 fn at_pointer(op: &'static str, first: *mut u8, dtype: DType, layout: Layout) -> Result<DynRef> {
@@ -75,20 +75,32 @@ impl<'a> DynView<'a> {
         Ok(Dyn { elements, owner: Default::default() })
     }
 
+    /// Borrows `data` in C order.
+    #[inline(always)]
+    pub fn borrow<T: Native>(data: &'a [T], shape: &[usize]) -> Result<Self> {
+        Ok(Dyn { elements: packed(data.as_ptr().cast_mut(), data.len(), shape)?, owner: Default::default() })
+    }
+
     /// Borrows elements of `data`. The one with the lowest address is `data[0]`.
-    pub fn borrow<T: Native>(data: &'a [T], shape: &[usize], strides: Option<&[isize]>) -> Result<Self> {
-        let (op, layout) = described(data.len(), shape, strides)?;
-        let elements = place(op, data.as_ptr().cast_mut().cast(), data.len(), T::TYPE, layout)?;
+    pub fn borrow_strided<T: Native>(data: &'a [T], shape: &[usize], strides: &[isize]) -> Result<Self> {
+        let layout = Layout::strided(STRIDED, shape, strides)?;
+        let elements = place(STRIDED, data.as_ptr().cast_mut().cast(), data.len(), T::TYPE, layout)?;
         Ok(Dyn { elements, owner: Default::default() })
     }
 }
 
 impl<'a> DynViewMut<'a> {
+    /// Borrows `data` in C order.
+    #[inline(always)]
+    pub fn borrow<T: Native>(data: &'a mut [T], shape: &[usize]) -> Result<Self> {
+        Ok(Dyn { elements: packed(data.as_mut_ptr(), data.len(), shape)?, owner: Default::default() })
+    }
+
     /// Borrows distinct elements of `data`. The one with the lowest address is `data[0]`.
-    pub fn borrow<T: Native>(data: &'a mut [T], shape: &[usize], strides: Option<&[isize]>) -> Result<Self> {
-        let (op, layout) = described(data.len(), shape, strides)?;
-        expect_distinct(op, &layout)?;
-        let elements = place(op, data.as_mut_ptr().cast(), data.len(), T::TYPE, layout)?;
+    pub fn borrow_strided<T: Native>(data: &'a mut [T], shape: &[usize], strides: &[isize]) -> Result<Self> {
+        let layout = Layout::strided(STRIDED, shape, strides)?;
+        expect_distinct(STRIDED, &layout)?;
+        let elements = place(STRIDED, data.as_mut_ptr().cast(), data.len(), T::TYPE, layout)?;
         Ok(Dyn { elements, owner: Default::default() })
     }
 
@@ -116,6 +128,7 @@ impl<'a> DynViewMut<'a> {
 
 impl DynArray {
     /// An array on the CPU that takes over `values`, in C order, without a copy.
+    #[inline]
     pub fn from_vec<T: Native>(values: Vec<T>, shape: &[usize]) -> Result<DynArray> {
         let layout = exactly("from_vec", values.len(), shape)?;
         // SAFETY: the vector holds exactly the layout's elements.

@@ -7,11 +7,13 @@
 //! 3. If it belongs to a [`DynArray`] or a [`DynViewMut`], no two of its elements coincide, and
 //!    nothing that is not borrowed from it can reach them.
 //!
-//! A `DynRef` is never handed out by value or by `&mut`, so it cannot part from its owner. A view is
-//! an address and a layout, not a slice, because the gaps between its elements may belong to others.
+//! A `DynRef` is never handed out by value, and by `&mut` only to a caller who promises not to move it. So it cannot
+//! part from its owner, and a `&mut` of one is the right to write. A view is an address and a layout, not a slice, because the gaps between its elements may belong to others.
 
 mod aliasing;
 mod foreign;
+mod grow;
+mod lean;
 mod rearrange;
 mod split;
 
@@ -22,6 +24,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 pub use aliasing::Loan;
+pub use lean::LeanView;
 use ndium_core::{Address, Buffer, DType, Device, Layout, Native, Operand, Order, Result};
 use ndium_cpu::CPU;
 
@@ -119,12 +122,24 @@ impl DynRef {
     }
 
     /// A view of the same elements.
-    #[inline]
+    #[inline(always)]
     pub fn view(&self) -> DynView<'_> {
         Dyn { elements: self.duplicate(), owner: Shared::default() }
     }
 
-    #[inline]
+    /// The right to write these elements.
+    #[inline(always)]
+    pub fn target(&mut self) -> Target<'_> {
+        Target(self)
+    }
+
+    /// A view that writes through to these elements.
+    #[inline(always)]
+    pub fn view_mut(&mut self) -> DynViewMut<'_> {
+        Dyn { elements: self.duplicate(), owner: Exclusive::default() }
+    }
+
+    #[inline(always)]
     fn duplicate(&self) -> DynRef {
         DynRef(self.0.clone())
     }
@@ -183,15 +198,46 @@ impl<O> Deref for Dyn<O> {
 
 impl<O: Unique> Dyn<O> {
     /// The right to write these elements.
-    #[inline]
+    #[inline(always)]
     pub fn target(&mut self) -> Target<'_> {
-        Target(&self.elements)
+        self.elements.target()
     }
 
     /// A view that writes through to these elements.
-    #[inline]
+    #[inline(always)]
     pub fn view_mut(&mut self) -> DynViewMut<'_> {
-        Dyn { elements: self.duplicate(), owner: Exclusive::default() }
+        self.elements.view_mut()
+    }
+
+    /// The elements, to write.
+    ///
+    /// # Safety
+    /// The result is not assigned to, swapped or otherwise moved.
+    #[inline(always)]
+    pub unsafe fn elements_mut(&mut self) -> &mut DynRef {
+        &mut self.elements
+    }
+}
+
+impl<O: Default> Dyn<O> {
+    /// A view that borrows `elements`.
+    ///
+    /// # Safety
+    /// They uphold the invariants for this kind of view, for as long as it borrows.
+    #[inline(always)]
+    pub unsafe fn borrowing(elements: Operand) -> Self {
+        Dyn { elements: DynRef(elements), owner: O::default() }
+    }
+}
+
+impl DynView<'_> {
+    /// A view of `elements` that keeps alive whatever this one does.
+    ///
+    /// # Safety
+    /// They are elements of the memory that this view borrows or keeps.
+    #[inline(always)]
+    pub unsafe fn sharing(&self, elements: Operand) -> Self {
+        Dyn { elements: DynRef(elements), owner: self.owner.clone() }
     }
 }
 
@@ -217,15 +263,12 @@ impl DynArray {
         Ok(if device == CPU { ndium_cpu::memory::allocate(bytes)? } else { elsewhere(device, bytes)? })
     }
 
+    /// The array that `buffer` holds.
+    ///
     /// # Safety
     /// `buffer` is on `device` and starts with the elements of the dense `layout`.
-    #[inline]
-    pub(crate) unsafe fn from_buffer(
-        buffer: Buffer,
-        device: Device,
-        dtype: DType,
-        layout: Layout,
-    ) -> DynArray {
+    #[inline(always)]
+    pub unsafe fn from_buffer(buffer: Buffer, device: Device, dtype: DType, layout: Layout) -> DynArray {
         Dyn { elements: DynRef(Operand { address: buffer.start(), device, layout, dtype }), owner: buffer }
     }
 
@@ -236,7 +279,7 @@ impl DynArray {
 }
 
 impl Clone for DynView<'_> {
-    #[inline]
+    #[inline(always)]
     fn clone(&self) -> Self {
         Dyn { elements: self.duplicate(), owner: self.owner.clone() }
     }

@@ -12,6 +12,15 @@ use super::{Dyn, DynArray, DynView, DynViewMut};
 use crate::elementwise;
 
 impl<O> Dyn<O> {
+    /// The elements of `layout` whose first is `offset` of them further on.
+    ///
+    /// # Safety
+    /// They are some of these elements, and each comes once unless this is a view to read.
+    #[inline]
+    pub unsafe fn narrowed(self, offset: isize, layout: Layout) -> Self {
+        self.rearranged(offset, layout)
+    }
+
     #[inline]
     pub(super) fn rearranged(mut self, offset: isize, layout: Layout) -> Self {
         self.elements.0.address = self.0.address.offset(offset * self.0.dtype.size() as isize);

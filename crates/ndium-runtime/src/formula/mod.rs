@@ -1,5 +1,6 @@
 //! Element-wise formulas that are evaluated in one pass.
 
+mod boxed;
 mod draft;
 mod evaluation;
 mod parts;

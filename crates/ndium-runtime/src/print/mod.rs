@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 
 use ndium_core::{Kind, Result, Scalar};
 
+use self::numbers::Digits;
 use crate::{DynRef, transfer};
 
 /// An array with more elements is shown by its edges alone.
@@ -27,15 +28,29 @@ impl fmt::Display for DynRef {
                 Err(error) => write!(f, "<{error}>"),
             };
         }
-        print(self, "", 0, f.precision().unwrap_or(DEFAULT_PRECISION), f)
+        print(self, "", 0, Digits::Plain(f.precision().unwrap_or(DEFAULT_PRECISION)), f)
     }
 }
 
 /// With commas, and with every digit by default, since a failed `assert_eq!` must show the difference.
 impl fmt::Debug for DynRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        print(self, ",", 0, f.precision().unwrap_or(usize::MAX), f)?;
+        print(self, ",", 0, Digits::Plain(f.precision().unwrap_or(usize::MAX)), f)?;
         write!(f, ", shape={:?}, dtype={}, device={}", self.shape(), self.dtype(), self.device())
+    }
+}
+
+/// Each number as Rust's `{:e}` spells it.
+impl fmt::LowerExp for DynRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        print(self, "", 0, Digits::Exponent(f.precision(), "e"), f)
+    }
+}
+
+/// Each number as Rust's `{:E}` spells it.
+impl fmt::UpperExp for DynRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        print(self, "", 0, Digits::Exponent(f.precision(), "E"), f)
     }
 }
 
@@ -44,7 +59,7 @@ pub struct Listed<'a>(pub &'a DynRef, pub usize);
 
 impl fmt::Display for Listed<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        print(self.0, ",", self.1, DEFAULT_PRECISION, f)
+        print(self.0, ",", self.1, Digits::Plain(DEFAULT_PRECISION), f)
     }
 }
 
@@ -52,7 +67,7 @@ fn print(
     x: &DynRef,
     comma: &'static str,
     margin: usize,
-    precision: usize,
+    digits: Digits,
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     if x.layout().is_empty() {
@@ -69,7 +84,7 @@ fn print(
     let is_truths = x.dtype().kind() == Kind::Bool && x.layout().rank() > 0;
     let width = f.width().unwrap_or(if is_truths { "false".len() } else { 0 });
     let cells: Vec<_> =
-        numbers::format(&values, precision).iter().map(|cell| format!("{cell:>width$}")).collect();
+        numbers::format(&values, digits).iter().map(|cell| format!("{cell:>width$}")).collect();
     let cells = cells.into_iter();
     let mut page = Page { shape: x.shape(), ends, comma, margin, cells, text: " ".repeat(margin) };
     page.block(0)?;

@@ -1,9 +1,38 @@
 //! Spelling numbers so that their columns line up.
 
-use ndium_core::{DType, Kind, Scalar};
+use ndium_core::{DType, Kind, Scalar, with_type};
+
+/// How floats are spelled.
+#[derive(Clone, Copy)]
+pub(super) enum Digits {
+    /// As NumPy does, with at most so many decimals.
+    Plain(usize),
+    /// With an exponent after this letter, and with so many decimals or else the fewest that are enough.
+    Exponent(Option<usize>, &'static str),
+}
+
+fn with_exponent(value: Scalar, decimals: Option<usize>) -> String {
+    let spell = |number: &dyn std::fmt::LowerExp| match decimals {
+        Some(decimals) => format!("{number:.decimals$e}"),
+        None => format!("{number:e}"),
+    };
+    let dtype = value.dtype();
+    // num-complex writes `i`, where arrays have NumPy's `j`.
+    with_type!(complex, dtype, T => spell(&value.get::<T>()).trim_end_matches('i').to_owned() + "j")
+        .or_else(|| with_type!(number, dtype, T => spell(&value.get::<T>())))
+        .unwrap_or_else(|| format!("{value:?}"))
+}
 
 /// The values, which are of one type, as strings of one width.
-pub(super) fn format(values: &[Scalar], precision: usize) -> Vec<String> {
+pub(super) fn format(values: &[Scalar], digits: Digits) -> Vec<String> {
+    let precision = match digits {
+        Digits::Plain(precision) => precision,
+        Digits::Exponent(decimals, letter) => {
+            return align_right(
+                values.iter().map(|&value| with_exponent(value, decimals).replace('e', letter)).collect(),
+            );
+        }
+    };
     let dtype = values[0].dtype();
     let part = |of: fn(ndium_core::Complex<f64>) -> f64, signed| {
         let parts: Vec<f64> = values.iter().map(|value| of(value.to_complex())).collect();

@@ -13,6 +13,7 @@ pub enum AsPosition {}
 pub enum AsAxes {}
 
 /// One axis, or a position along one: an integer that counts from the end if it is negative.
+#[doc(alias = "Axis")]
 pub trait Position: Copy + Sealed<AsPosition> {
     #[doc(hidden)]
     fn widen(self) -> i128;
@@ -50,6 +51,13 @@ pub trait Axes: Sealed<AsAxes> {
     const KEEP: bool = false;
     #[doc(hidden)]
     fn resolve(&self, op: &'static str, shape: &[usize]) -> Result<AxisSet>;
+
+    /// The axis, if the type names just one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn single(&self) -> Option<i64> {
+        None
+    }
 }
 
 /// Axes that stay in the result with extent 1, so that it broadcasts against the input.
@@ -59,8 +67,14 @@ pub struct Keep<A>(pub A);
 impl<P: Position> Sealed<AsAxes> for P {}
 
 impl<P: Position> Axes for P {
+    #[inline(always)]
     fn resolve(&self, op: &'static str, shape: &[usize]) -> Result<AxisSet> {
-        [*self].resolve(op, shape)
+        AxisSet::resolve(op, [self.widen()], shape)
+    }
+
+    #[inline(always)]
+    fn single(&self) -> Option<i64> {
+        self.widen().try_into().ok()
     }
 }
 
@@ -91,6 +105,7 @@ impl<A: Axes> Sealed<AsAxes> for Keep<A> {}
 impl<A: Axes> Axes for Keep<A> {
     const KEEP: bool = true;
 
+    #[inline(always)]
     fn resolve(&self, op: &'static str, shape: &[usize]) -> Result<AxisSet> {
         self.0.resolve(op, shape)
     }

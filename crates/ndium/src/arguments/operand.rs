@@ -1,10 +1,11 @@
 //! The other side of an element-wise operation.
 
-use ndium_core::{Op, Scalar};
-use ndium_runtime::{Arg, Draft, DynArray, DynRef, DynView, Formula, Target, elementwise};
+use ndium_core::Scalar;
+use ndium_runtime::short::Side;
+use ndium_runtime::{Arg, Draft, DynArray, DynView, Formula};
 
 use super::Sealed;
-use crate::{Array, ArrayRef, Element, Expr, OrPanic, Result, View, ViewMut};
+use crate::{Array, ArrayRef, Element, Expr, Result, View, ViewMut};
 
 /// What can stand beside an array of `T`: a `T`, any array or view of them, or an [`Expr`].
 ///
@@ -20,9 +21,16 @@ pub trait Operand<T>: Sized + Sealed<T> {
     where
         Self: 'a;
 
-    /// The operand, if it is computed and has no memory to give away.
+    /// The operand, unless it has yet to be computed.
     #[doc(hidden)]
-    fn borrowed(&self) -> Option<Arg<'_>>;
+    fn computed(&self) -> Option<Side<'_, T>>;
+
+    /// The operand, if it is an array whose memory can take a result.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn into_owned(self) -> std::result::Result<Array<T>, Self> {
+        Err(self)
+    }
 
     #[doc(hidden)]
     fn into_draft<'a>(self) -> Draft<'a>
@@ -40,7 +48,10 @@ pub enum Part<'a> {
 }
 
 macro_rules! operands {
-    ($($($type:ty),+ => |$operand:ident| $part:expr, $borrowed:expr, $draft:expr;)+) => {$($(
+    ($($($type:ty),+ => |$operand:ident| $part:expr, $computed:expr, $draft:expr, $more:tt)+) => {$($(
+        operands!(@ $type, $operand, $part, $computed, $draft, $more);
+    )+)+};
+    (@ $type:ty, $operand:ident, $part:expr, $computed:expr, $draft:expr, {$($more:tt)*}) => {
         impl<T: Element> Sealed<T> for $type {}
 
         impl<T: Element> Operand<T> for $type {
@@ -54,10 +65,9 @@ macro_rules! operands {
             }
 
             #[inline(always)]
-            #[allow(unused_variables)]
-            fn borrowed(&self) -> Option<Arg<'_>> {
+            fn computed(&self) -> Option<Side<'_, T>> {
                 let $operand = self;
-                $borrowed
+                $computed
             }
 
             #[inline(always)]
@@ -68,18 +78,25 @@ macro_rules! operands {
                 let $operand = self;
                 $draft
             }
+
+            $($more)*
         }
-    )+)+};
+    };
 }
 
 operands! {
-    T => |value| Part::Borrowed(Arg::Scalar(Scalar::new(value))), Some(Arg::Scalar(Scalar::new(*value))),
-        Ok(Scalar::new(value).into()).into();
+    T => |value| Part::Borrowed(Arg::Scalar(Scalar::new(value))), Some(Side::Value(*value)),
+        Ok(Scalar::new(value).into()).into(), {}
     &ArrayRef<T>, &Array<T>, &View<'_, T>, &ViewMut<'_, T> =>
-        |elements| Part::Borrowed(Arg::Array(&elements.raw)), Some(Arg::Array(&elements.raw)), Draft::of(&elements.raw);
-    View<'_, T> => |view| Part::View(view.raw), Some(Arg::Array(&view.raw)), Ok(view.raw.into()).into();
-    Array<T> => |array| Part::Owned(array.raw), None, Ok(array.raw.into()).into();
-    Expr<'_, T> => |expr| Part::Formula(expr.into_formula()), None, expr.draft;
+        |elements| Part::Borrowed(Arg::Array(&elements.raw)), Some(Side::Array(&elements.raw)), Draft::of(&elements.raw), {}
+    View<'_, T> => |view| Part::View(view.raw.into_inner()), Some(Side::Array(&view.raw)), view.raw.into_inner().into(), {}
+    Expr<'_, T> => |expr| Part::Formula(expr.into_formula()), expr.draft.elements().map(Side::Array), expr.draft, {}
+    Array<T> => |array| Part::Owned(array.raw), Some(Side::Array(&array.raw)), Draft::owning(array.raw), {
+        #[inline(always)]
+        fn into_owned(self) -> std::result::Result<Array<T>, Self> {
+            Ok(self)
+        }
+    }
 }
 
 impl<'a> Part<'a> {
@@ -92,75 +109,5 @@ impl<'a> Part<'a> {
             Part::Owned(array) => Ok(array.into()),
             Part::Formula(formula) => formula,
         }
-    }
-
-    /// The operand as it is, unless it has yet to be computed.
-    #[inline(always)]
-    pub(crate) fn computed(&self) -> Option<Arg<'_>> {
-        match self {
-            Part::Borrowed(argument) => Some(*argument),
-            Part::View(view) => Some(Arg::Array(view)),
-            Part::Owned(array) => Some(Arg::Array(array)),
-            Part::Formula(_) => None,
-        }
-    }
-
-    /// `target = op(target, self)`.
-    fn update(self, op: Op, target: Target<'_>) -> Result<()> {
-        match self.computed() {
-            Some(other) => elementwise::update(op, target, &other, false),
-            None => self.into_formula()?.update(op, target),
-        }
-    }
-
-    /// `target = self`.
-    pub(crate) fn store(self, op: &'static str, target: Target<'_>) -> Result<()> {
-        match self.computed() {
-            Some(source) => elementwise::assign(target, source).map_err(|error| error.during(op)),
-            None => self.into_formula()?.store(op, target),
-        }
-    }
-}
-
-/// `op(left, right)`, in the memory of an owned operand if that has the result's shape.
-#[inline(always)]
-#[track_caller]
-pub(crate) fn apply<T, U: Element>(op: Op, left: impl Operand<T>, right: impl Operand<T>) -> Array<U> {
-    match (&left.borrowed(), &right.borrowed()) {
-        (Some(Arg::Array(left)), Some(right)) => borrowed(op, left, right, false),
-        (Some(left), Some(Arg::Array(right))) => borrowed(op, right, left, true),
-        _ => Array::wrap(general(op, left.into_part(), right.into_part()).or_panic()),
-    }
-}
-
-/// `target = op(target, right)`.
-#[inline(always)]
-pub(crate) fn update<T>(op: Op, target: Target<'_>, right: impl Operand<T>) -> Result<()> {
-    match &right.borrowed() {
-        Some(right) => elementwise::update(op, target, right, false),
-        None => right.into_part().update(op, target),
-    }
-}
-
-/// The whole of a small `&a + &b`. It returns the final type, so that the array is built where it stays.
-#[inline(never)]
-#[track_caller]
-fn borrowed<U: Element>(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Array<U> {
-    Array::wrap(elementwise::binary_inlined(op, x, other, reversed).or_panic())
-}
-
-fn general(op: Op, left: Part<'_>, right: Part<'_>) -> Result<DynArray> {
-    // The main operand is the larger owned one.
-    let claim =
-        |part: &Part<'_>| if let Part::Owned(array) = part { Some(array.layout().len()) } else { None };
-    if left.computed().is_none() || right.computed().is_none() {
-        return left.into_formula()?.binary(op, right.into_formula()?)?.evaluate();
-    }
-    let reversed = claim(&right) > claim(&left);
-    let (main, other) = if reversed { (right, left) } else { (left, right) };
-    let other = other.computed().expect("neither is a formula");
-    match main {
-        Part::Owned(x) => elementwise::binary_reusing(op, x, &other, reversed),
-        _ => unreachable!("one operand is an owned array, or `apply` would not have come here"),
     }
 }

@@ -6,6 +6,8 @@
 mod faer;
 #[cfg(feature = "image")]
 mod image;
+#[cfg(feature = "nalgebra")]
+mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod pointers;

@@ -35,7 +35,7 @@ impl<'a, T: Element> View<'a, T> {
         strides: impl AsRef<[isize]>,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { View::at_pointer("from_raw_parts", first, shape.extents(), strides.as_ref()) }
+        unsafe { View::at_pointer("from_raw_parts", first, &shape.extents(), strides.as_ref()) }
     }
 
     /// # Safety
@@ -62,7 +62,7 @@ impl<'a, T: Element> ViewMut<'a, T> {
         strides: impl AsRef<[isize]>,
     ) -> Result<Self> {
         // SAFETY: the caller's promise.
-        unsafe { ViewMut::at_pointer("from_raw_parts", first, shape.extents(), strides.as_ref()) }
+        unsafe { ViewMut::at_pointer("from_raw_parts", first, &shape.extents(), strides.as_ref()) }
     }
 
     /// # Safety

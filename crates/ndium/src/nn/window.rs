@@ -126,7 +126,7 @@ pub fn try_conv_grouped<T: Number>(
 /// ```
 #[track_caller]
 pub fn max_pool<T: Ordered>(x: &ArrayRef<T>, size: impl Shape, window: &Window) -> Array<T> {
-    Array::wrap(ops::max_pool(&x.raw, size.extents(), &window.0).or_panic())
+    Array::wrap(ops::max_pool(&x.raw, &size.extents(), &window.0).or_panic())
 }
 
 /// The mean in each place of a window of `size`. Padding is zeros, which count.
@@ -141,13 +141,13 @@ pub fn max_pool<T: Ordered>(x: &ArrayRef<T>, size: impl Shape, window: &Window) 
 /// ```
 #[track_caller]
 pub fn avg_pool<T: Float>(x: &ArrayRef<T>, size: impl Shape, window: &Window) -> Array<T> {
-    Array::wrap(ops::avg_pool(&x.raw, size.extents(), &window.0, false).or_panic())
+    Array::wrap(ops::avg_pool(&x.raw, &size.extents(), &window.0, false).or_panic())
 }
 
 /// [`avg_pool`] of the image's own elements, without the padding.
 #[track_caller]
 pub fn avg_pool_inside<T: Float>(x: &ArrayRef<T>, size: impl Shape, window: &Window) -> Array<T> {
-    Array::wrap(ops::avg_pool(&x.raw, size.extents(), &window.0, true).or_panic())
+    Array::wrap(ops::avg_pool(&x.raw, &size.extents(), &window.0, true).or_panic())
 }
 
 /// What a window of `size` sees from each place, as a column: `[batch, channels * size, positions]`.
@@ -162,7 +162,7 @@ pub fn avg_pool_inside<T: Float>(x: &ArrayRef<T>, size: impl Shape, window: &Win
 /// ```
 #[track_caller]
 pub fn im2col<T: Element>(x: &ArrayRef<T>, size: impl Shape, window: &Window) -> Array<T> {
-    Array::wrap(ops::im2col(&x.raw, size.extents(), &window.0).or_panic())
+    Array::wrap(ops::im2col(&x.raw, &size.extents(), &window.0).or_panic())
 }
 
 /// The transpose of [`im2col`]: images of these `extents`, in which each element is the sum of its copies.
@@ -173,5 +173,5 @@ pub fn col2im<T: Number>(
     size: impl Shape,
     window: &Window,
 ) -> Array<T> {
-    Array::wrap(ops::col2im(&columns.raw, extents.extents(), size.extents(), &window.0).or_panic())
+    Array::wrap(ops::col2im(&columns.raw, &extents.extents(), &size.extents(), &window.0).or_panic())
 }

@@ -1,0 +1,206 @@
+//! The ways that an operation of two operands runs.
+//!
+//! What is inlined at each use only sorts the operands by their kinds, which are constants. It ends in one call of a function
+//! that is compiled once for each element type and operation, which tries the [`short`] loops before it dispatches.
+
+use ndium_core::{Op, Scalar};
+use ndium_runtime::short::rows::Row;
+use ndium_runtime::short::{self, Side};
+use ndium_runtime::{Arg, Draft, DynRef, Target, elementwise};
+
+use super::Operand;
+use crate::{Array, Element, OrPanic, Result};
+
+#[inline(always)]
+fn erased<T: Element>(side: Side<'_, T>) -> Arg<'_> {
+    match side {
+        Side::Array(elements) => Arg::Array(elements),
+        Side::Value(value) => Arg::Scalar(Scalar::new(value)),
+    }
+}
+
+/// `R` on two elements, or if `REVERSED` on them in the other order. It must take their type.
+#[inline(always)]
+fn row<T: Element, R: Row, const REVERSED: bool>(a: T, b: T) -> T {
+    let result = if REVERSED { R::apply(b, a) } else { R::apply(a, b) };
+    result.expect("the row takes the type")
+}
+
+/// Defines a function for an array as `$other`, and one for a value, so that neither tests which it has. `$name` calls one.
+macro_rules! for_each_side {
+    ($(
+        $(#[$doc:meta])+
+        fn $name:ident<$($generic:ident $(: $bound:ident)?),*; $(const $constant:ident)?>($($argument:ident: $type:ty),+; $other:ident)
+            $(-> $output:ty)? $body:block
+    )+) => {$(
+        $(#[$doc])+
+        #[inline(always)]
+        #[track_caller]
+        fn $name<$($generic $(: $bound)?,)* $(const $constant: bool)?>($($argument: $type),+, $other: Side<'_, T>) $(-> $output)? {
+            #[inline(never)]
+            #[track_caller]
+            fn with_array<$($generic $(: $bound)?,)* $(const $constant: bool)?>($($argument: $type),+, $other: &DynRef) $(-> $output)? {
+                let $other = Side::<T>::Array($other);
+                $body
+            }
+            #[inline(never)]
+            #[track_caller]
+            fn with_value<$($generic $(: $bound)?,)* $(const $constant: bool)?>($($argument: $type),+, $other: T) $(-> $output)? {
+                let $other = Side::Value($other);
+                $body
+            }
+            match $other {
+                Side::Array(other) => with_array::<$($generic,)* $($constant)?>($($argument),+, other),
+                Side::Value(other) => with_value::<$($generic,)* $($constant)?>($($argument),+, other),
+            }
+        }
+    )+};
+}
+
+for_each_side! {
+    /// `R(x, other)` in a new array.
+    fn fresh<T: Element, U: Element, R: Row; const REVERSED>(x: &DynRef; other) -> Array<U> {
+        if R::takes::<T>() {
+            if let Some(result) = short::map(x, other, row::<T, R, REVERSED>) {
+                return Array::wrap(result);
+            }
+            if let Some(result) = short::map_strided(x, other, row::<T, R, REVERSED>) {
+                return Array::wrap(result);
+            }
+        }
+        dispatched(R::OP, x, &erased(other), REVERSED)
+    }
+
+    /// `x = R(x, other)`, in the memory of `x` if that can hold the result.
+    fn absorb<T: Element, R: Row; const REVERSED>(x: &mut Array<T>; other) {
+        if !(R::takes::<T>() && short::update(x.raw.target(), other, row::<T, R, REVERSED>)) {
+            elementwise::absorb(R::OP, &mut x.raw, &erased(other), REVERSED).or_panic()
+        }
+    }
+
+    /// `target = R(target, other)`.
+    fn in_place<T: Element, R: Row;>(target: Target<'_>; other) {
+        let mut target = target;
+        if !(R::takes::<T>() && short_update(target.reborrow(), other, row::<T, R, false>)) {
+            elementwise::update(R::OP, target, &erased(other), false).or_panic()
+        }
+    }
+
+    /// `target = other`.
+    fn overwrite<T: Element;>(op: &'static str, target: Target<'_>; other) {
+        let mut target = target;
+        if !short_update(target.reborrow(), other, |_, new| new) {
+            elementwise::assign(target, erased(other)).map_err(|error| error.during(op)).or_panic()
+        }
+    }
+}
+
+#[inline(always)]
+fn short_update<T: Element>(
+    mut target: Target<'_>,
+    other: Side<'_, T>,
+    function: impl Fn(T, T) -> T + Copy,
+) -> bool {
+    short::update(target.reborrow(), other, function) || short::update_strided(target, other, function)
+}
+
+/// It returns the final type, so that the array is built where it stays.
+#[inline(never)]
+#[track_caller]
+fn dispatched<U: Element>(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Array<U> {
+    Array::wrap(elementwise::binary_inlined(op, x, other, reversed).or_panic())
+}
+
+/// `R(left, right)`, in the memory of an owned operand if that has the result's shape.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn apply<T: Element, U: Element, R: Row>(
+    left: impl Operand<T>,
+    right: impl Operand<T>,
+) -> Array<U> {
+    // Of two owned operands, the left one is reused unless it is the smaller.
+    let is_smaller =
+        |x: &Array<T>, other| matches!(other, Side::Array(other) if x.len() < other.layout().len());
+    let (Some(_), Some(second)) = (left.computed(), right.computed()) else {
+        return Array::wrap(left.into_draft().binary(R::OP, right.into_draft()).evaluate().or_panic());
+    };
+    let left = match left.into_owned() {
+        Ok(mut x) if !is_smaller(&x, second) => {
+            absorb::<T, R, false>(&mut x, second);
+            return Array::wrap(x.raw);
+        }
+        other => other,
+    };
+    let first = match &left {
+        Ok(x) => Side::Array(&x.raw),
+        Err(left) => left.computed().expect("it was tested above"),
+    };
+    match right.into_owned() {
+        Ok(mut x) => {
+            absorb::<T, R, true>(&mut x, first);
+            Array::wrap(x.raw)
+        }
+        Err(right) => match (first, right.computed().expect("it was tested above")) {
+            (Side::Array(x), second) => fresh::<T, U, R, false>(x, second),
+            (_, Side::Array(x)) => fresh::<T, U, R, true>(x, first),
+            _ => unreachable!("one operand is an array"),
+        },
+    }
+}
+
+/// `target = R(target, right)`.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn update<T: Element, R: Row>(target: Target<'_>, right: impl Operand<T>) {
+    match right.computed() {
+        Some(other) => in_place::<T, R>(target, other),
+        None => update_by_formula(R::OP, target, right.into_draft()).or_panic(),
+    }
+}
+
+fn update_by_formula<'a>(op: Op, target: Target<'a>, right: Draft<'a>) -> Result<()> {
+    right.finish()?.update(op, target)
+}
+
+/// `target = source`.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn assign<T: Element>(op: &'static str, target: Target<'_>, source: impl Operand<T>) {
+    match source.computed() {
+        Some(source) => overwrite::<T>(op, target, source),
+        None => store(op, target, source.into_draft()).or_panic(),
+    }
+}
+
+fn store(op: &'static str, target: Target<'_>, source: Draft<'_>) -> Result<()> {
+    source.finish()?.store(op, target)
+}
+
+/// `R(left, right)` as a step of a formula.
+#[inline(always)]
+pub(crate) fn combine<'a, T: Element, R: Row>(
+    left: impl Operand<T> + 'a,
+    right: impl Operand<T> + 'a,
+) -> Draft<'a> {
+    #[inline(never)]
+    fn with_value<T: Element, R: Row, const REVERSED: bool>(mut x: Draft<'_>, value: T) -> Draft<'_> {
+        if R::takes::<T>() && x.short_step(Side::Value(value), row::<T, R, REVERSED>) {
+            return x;
+        }
+        x.with_scalar(R::OP, &Scalar::new(value), REVERSED)
+    }
+    #[inline(never)]
+    fn with_draft<'a, T: Element, R: Row>(mut left: Draft<'a>, right: Draft<'a>) -> Draft<'a> {
+        if R::takes::<T>()
+            && right.elements().is_some_and(|other| left.short_step(Side::Array(other), row::<T, R, false>))
+        {
+            return left;
+        }
+        left.binary(R::OP, right)
+    }
+    match (left.computed(), right.computed()) {
+        (_, Some(Side::Value(value))) => with_value::<T, R, false>(left.into_draft(), value),
+        (Some(Side::Value(value)), _) => with_value::<T, R, true>(right.into_draft(), value),
+        _ => with_draft::<T, R>(left.into_draft(), right.into_draft()),
+    }
+}
