@@ -8,6 +8,8 @@
 mod array;
 #[allow(unsafe_code)]
 mod blank;
+#[allow(unsafe_code)]
+mod boxed;
 pub mod devices;
 pub mod diagnostics;
 #[allow(unsafe_code)]
@@ -25,6 +27,7 @@ pub mod short;
 mod sparse;
 #[allow(unsafe_code)]
 pub mod transfer;
+#[allow(unsafe_code)]
 pub mod walk;
 
 pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, LeanView, Loan, Target};

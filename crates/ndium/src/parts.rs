@@ -10,28 +10,24 @@ use crate::view::Viewer;
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Axes, Element, Error, OrPanic, Position, Result, Shape, View, ViewMut};
 
-/// One axis of `layout`, and the others.
+/// The lanes along `axis`, or unless `are_lanes` what each position along it holds.
 #[inline(always)]
 #[track_caller]
-fn separate(op: &'static str, layout: &Layout, axis: impl Position) -> (Layout, Layout) {
-    let axis = expect_axis(op, axis, layout);
-    (Layout::fixed([layout.shape()[axis]], [layout.strides()[axis]]), layout.without(axis))
-}
-
-#[inline(always)]
-#[track_caller]
-fn lanes<V: Viewer>(op: &'static str, whole: V, axis: impl Position) -> Parts<V> {
-    let (lane, others) = separate(op, whole.raw.layout(), axis);
-    // SAFETY: each element is in one lane.
-    unsafe { Parts::new(whole, others, lane) }
-}
-
-#[inline(always)]
-#[track_caller]
-fn positions<V: Viewer>(whole: V, axis: impl Position) -> Parts<V> {
-    let (positions, others) = separate("axis_iter", whole.raw.layout(), axis);
-    // SAFETY: each element is at one position.
-    unsafe { Parts::new(whole, positions, others) }
+fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: bool) -> Parts<V> {
+    #[inline(never)]
+    fn general<V: Viewer>(whole: V, axis: usize, are_lanes: bool) -> Parts<V> {
+        let layout = whole.raw.layout();
+        let (lane, others) = (Layout::fixed([layout.shape()[axis]], [layout.strides()[axis]]), layout.without(axis));
+        // SAFETY: each element is in one lane, and at one position.
+        unsafe { if are_lanes { Parts::new(whole, others, lane) } else { Parts::new(whole, lane, others) } }
+    }
+    let axis = expect_axis(op, axis, whole.raw.layout());
+    // SAFETY: the whole is given up.
+    match unsafe { Parts::of_matrix(&whole, are_lanes == (axis == 1)) } {
+        Some(parts) => parts,
+        // SAFETY: as above. It is the copy that must be in memory, and only on this path.
+        None => general(unsafe { whole.part(whole.first_address(), whole.raw.layout().clone()) }, axis, are_lanes).in_registers(),
+    }
 }
 
 #[inline(always)]
@@ -44,11 +40,10 @@ fn chunks<V: Viewer>(whole: V, axis: impl Position, size: usize) -> Chunks<V> {
     Chunks::new(whole, axis, size)
 }
 
-#[inline]
+#[inline(always)]
 #[track_caller]
 fn sub_arrays<V: Viewer>(whole: V, axes: impl Axes) -> Parts<V> {
     const OP: &str = "sub_arrays";
-    #[inline(never)]
     fn sorted(layout: &Layout, spanned: AxisSet) -> Result<(Layout, Layout)> {
         let [part, grid] = [true, false].map(|is_spanned| {
             let axes = layout.axes().enumerate().filter(|&(axis, _)| spanned.contains(axis) == is_spanned);
@@ -57,11 +52,10 @@ fn sub_arrays<V: Viewer>(whole: V, axes: impl Axes) -> Parts<V> {
         });
         Ok((part?, grid?))
     }
-    let layout = whole.raw.layout();
-    let (part, grid) = match axes.single() {
-        Some(axis) => separate(OP, layout, axis),
-        None => sorted(layout, axes.resolve(OP, layout.shape()).or_panic()).or_panic(),
-    };
+    if let Some(axis) = axes.single() {
+        return along(OP, whole, axis, true);
+    }
+    let (part, grid) = sorted(whole.raw.layout(), axes.resolve(OP, whole.shape()).or_panic()).or_panic();
     // SAFETY: each element is in one part.
     unsafe { Parts::new(whole, grid, part) }
 }
@@ -153,20 +147,20 @@ macro_rules! divisions {
 divisions! {
     /// The lanes along the last axis: the rows of a matrix.
     #[example = "assert!(array![[1, 2], [3, 4i32]].rows().map(|row| row.sum()).eq([3, 7]));"]
-    fn rows, rows_mut, into_rows() -> Parts = |whole| lanes("rows", whole, -1);
+    fn rows, rows_mut, into_rows() -> Parts = |whole| along("rows", whole, -1, true);
 
     /// The lanes along the first axis: the columns of a matrix.
     #[example = "assert!(array![[1, 2], [3, 4i32]].columns().map(|column| column.sum()).eq([4, 6]));"]
-    fn columns, columns_mut, into_columns() -> Parts = |whole| lanes("columns", whole, 0);
+    fn columns, columns_mut, into_columns() -> Parts = |whole| along("columns", whole, 0, true);
 
     /// The vectors that run along `axis`, one for each position along the other axes.
     #[example = "assert!(Array::<f32>::ones([2, 3, 4]).lanes(1).map(|lane| lane.sum()).eq([3.0; 8]));"]
-    fn lanes, lanes_mut, into_lanes(axis: impl Position) -> Parts = |whole| lanes("lanes", whole, axis);
+    fn lanes, lanes_mut, into_lanes(axis: impl Position) -> Parts = |whole| along("lanes", whole, axis, true);
 
     /// What each position along `axis` holds, without that axis: the rows of a matrix, for axis 0.
     #[example = "assert_eq!(array![[[1, 2]], [[3, 4]]].axis_iter(0).last().unwrap(), array![[3, 4]]);"]
     #[alias("outer_iter", "unstack"), ("outer_iter_mut")]
-    fn axis_iter, axis_iter_mut, axis_iter(axis: impl Position) -> Parts = |whole| positions(whole, axis);
+    fn axis_iter, axis_iter_mut, axis_iter(axis: impl Position) -> Parts = |whole| along("axis_iter", whole, axis, false);
 
     /// Pieces of `size` positions along `axis`. The last may be shorter.
     #[example = "assert!(array![1, 2, 3, 4, 5i32].chunks(0, 2).map(|batch| batch.sum()).eq([3, 7, 5]));"]

@@ -2,7 +2,6 @@
 
 use ndium_core::Layout;
 use ndium_core::layout::{Index, PerAxis, wrap};
-use ndium_runtime::{DynView, DynViewMut};
 
 use crate::mistakes::{expect_axis, expect_matrix, out_of_range};
 use crate::view::Viewer;
@@ -69,7 +68,7 @@ macro_rules! subviews {
                 let $layout = self.raw.layout();
                 let (offset, layout) = $cut;
                 // SAFETY: the cut is of these elements, which stay borrowed.
-                View::wrap(unsafe { DynView::borrowing(self.operand(self.first_address().wrapping_offset(offset), layout)) })
+                unsafe { View::borrowing(self.operand(self.first_address().wrapping_offset(offset), layout)) }
             }
         }
 
@@ -94,7 +93,7 @@ macro_rules! subviews {
                 let $layout = self.raw.layout();
                 let (offset, layout) = $cut;
                 // SAFETY: the cut is of these elements, each once, and they stay borrowed exclusively.
-                ViewMut::wrap(unsafe { DynViewMut::borrowing(self.operand(self.first_address().wrapping_offset(offset), layout)) })
+                unsafe { ViewMut::borrowing(self.operand(self.first_address().wrapping_offset(offset), layout)) }
             }
         }
 

@@ -166,6 +166,15 @@ pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized 
     /// They are some of the elements that this view was cut from. If they can be written they are distinct, and no other
     /// view of them is used meanwhile.
     unsafe fn part(&self, first: *mut Self::Element, layout: Layout) -> Self;
+
+    /// Whether the view keeps nothing alive.
+    fn is_borrowed(&self) -> bool;
+
+    /// [`part`](Self::part) of a view that is borrowed.
+    ///
+    /// # Safety
+    /// As for that.
+    unsafe fn borrowing(elements: Operand) -> Self;
 }
 
 impl<T: Element> ArrayRef<T> {
@@ -184,6 +193,17 @@ impl<T: Element> Viewer for View<'_, T> {
         // SAFETY: the caller's conditions.
         View::wrap(unsafe { self.raw.sharing(self.operand(first, layout)) })
     }
+
+    #[inline(always)]
+    fn is_borrowed(&self) -> bool {
+        self.raw.is_borrowed()
+    }
+
+    #[inline(always)]
+    unsafe fn borrowing(elements: Operand) -> Self {
+        // SAFETY: the caller's conditions.
+        View::wrap(unsafe { DynView::borrowing(elements) })
+    }
 }
 
 impl<T: Element> Viewer for ViewMut<'_, T> {
@@ -192,6 +212,17 @@ impl<T: Element> Viewer for ViewMut<'_, T> {
     #[inline(always)]
     unsafe fn part(&self, first: *mut T, layout: Layout) -> Self {
         // SAFETY: the caller's conditions.
-        ViewMut::wrap(unsafe { DynViewMut::borrowing(self.operand(first, layout)) })
+        unsafe { Self::borrowing(self.operand(first, layout)) }
+    }
+
+    #[inline(always)]
+    fn is_borrowed(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    unsafe fn borrowing(elements: Operand) -> Self {
+        // SAFETY: the caller's conditions.
+        ViewMut::wrap(unsafe { DynViewMut::borrowing(elements) })
     }
 }

@@ -231,6 +231,12 @@ impl<O: Default> Dyn<O> {
 }
 
 impl DynView<'_> {
+    /// Whether the view keeps nothing alive.
+    #[inline(always)]
+    pub fn is_borrowed(&self) -> bool {
+        self.owner.memory.is_none()
+    }
+
     /// A view of `elements` that keeps alive whatever this one does.
     ///
     /// # Safety

@@ -10,9 +10,9 @@ use ndium_core::layout::broadcasts_to;
 use ndium_core::{DType, Error, Native, Op, Program, Result, Scalar};
 use ndium_host::tuning::short::STEPWISE_BYTES;
 
-use super::boxed::Boxed;
 use super::parts::{Input, Node, Pooled};
 use super::{Extended, Formula};
+use crate::boxed::Boxed;
 use crate::short::{self, Side};
 use crate::{Arg, DynArray, DynRef, DynView, elementwise};
 

@@ -1,6 +1,5 @@
 //! Element-wise formulas that are evaluated in one pass.
 
-mod boxed;
 mod draft;
 mod evaluation;
 mod parts;

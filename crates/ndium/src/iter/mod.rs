@@ -38,9 +38,9 @@ pub trait Divisible: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + 
 impl<I: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send> Divisible for I {}
 
 /// Implements the iterator traits for a type whose field `$cursor` is an iterator of positions with those traits, given
-/// the item that a position stands for.
+/// the item that a position stands for. A method named after that may offer a quicker way to the items, for a whole fold.
 macro_rules! iterator {
-    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block) => {
+    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block $(, $fold:ident)?) => {
         impl<$($generics)*> Iterator for $type {
             type Item = $item;
 
@@ -74,11 +74,10 @@ macro_rules! iterator {
             #[inline]
             fn fold<B, F: FnMut(B, $item) -> B>(mut self, state: B, mut step: F) -> B {
                 let (cursor, $this) = (std::mem::take(&mut self.$cursor), &self);
-                cursor.fold(
-                    state,
-                    #[inline(always)]
-                    |state, $position| step(state, $get),
-                )
+                $(if let Some(quicker) = $this.$fold() {
+                    return cursor.fold(state, #[inline(always)] |state, position| step(state, quicker(position)));
+                })?
+                cursor.fold(state, #[inline(always)] |state, $position| step(state, $get))
             }
         }
 

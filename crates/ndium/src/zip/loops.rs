@@ -104,7 +104,7 @@ macro_rules! loops {
 
             #[inline(always)]
             fn course<$($P: Producer),+>(operands: &($($P,)+), in_order: bool) -> Course<$N> {
-                Course::whole([$(operands.$i.positions().1),+], in_order)
+                Course::whole([$(&operands.$i.positions().1),+], in_order)
             }
 
             /// # Safety

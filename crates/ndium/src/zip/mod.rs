@@ -79,7 +79,8 @@ impl<I: IndexType, P: Producer> Zip<(Indices<I>, P)> {
     #[track_caller]
     pub fn indexed(operand: P) -> Self {
         let Zip { operands: (operand,), op } = Zip::from(operand);
-        Zip { operands: (Indices(Packing::new(op, operand.positions().1.shape())), operand), op }
+        let indices = Indices(Packing::new(op, operand.positions().1.shape()));
+        Zip { operands: (indices, operand), op }
     }
 }
 
@@ -154,7 +155,7 @@ macro_rules! methods {
             #[inline(always)]
             #[track_caller]
             pub fn map_collect<U: Element>(self, mut f: impl for<'call> FnMut($($P::Item<'call>),+) -> U) -> Array<U> {
-                let (layout, ($($p,)+)) = (dense_like(self.operands.0.positions().1), self.operands);
+                let (layout, ($($p,)+)) = (dense_like(&self.operands.0.positions().1), self.operands);
                 // SAFETY: the loop comes to each position.
                 unsafe {
                     collect(layout, #[inline(always)] |out| {
@@ -167,7 +168,7 @@ macro_rules! methods {
             #[doc(alias = "par_map_assign_into")]
             #[track_caller]
             pub fn par_map_collect<U: Element>(self, f: impl for<'call> Fn($($P::Item<'call>),+) -> U + Sync) -> Array<U> {
-                let (layout, ($($p,)+)) = (dense_like(self.operands.0.positions().1), self.operands);
+                let (layout, ($($p,)+)) = (dense_like(&self.operands.0.positions().1), self.operands);
                 // SAFETY: the loop comes to each position.
                 unsafe {
                     collect(layout, |out| {
@@ -241,7 +242,7 @@ macro_rules! extensions {
             pub fn and<P: Producer>(self, operand: P) -> Zip<($($P,)+ P)> {
                 let operand = operand.checked(self.op);
                 let layouts = [self.operands.0.positions().1, operand.positions().1];
-                if !layouts[0].has_shape_of(layouts[1]) {
+                if !layouts[0].has_shape_of(&layouts[1]) {
                     shapes_differ(self.op, $number, [layouts[0].snapshot(), layouts[1].snapshot()]);
                 }
                 let ($($p,)+) = self.operands;
@@ -252,7 +253,7 @@ macro_rules! extensions {
             #[inline(always)]
             #[track_caller]
             pub fn and_broadcast<T: Element>(self, operand: &ArrayRef<T>) -> Zip<($($P,)+ View<'_, T>)> {
-                let operand = broadcast(self.op, operand, self.operands.0.positions().1);
+                let operand = broadcast(self.op, operand, &self.operands.0.positions().1);
                 self.and(operand)
             }
         }

@@ -1,7 +1,7 @@
 //! What a [`Zip`](super::Zip) can step through.
 
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::{fmt, ptr, slice};
 
 use ndium_core::Layout;
@@ -46,8 +46,15 @@ pub trait Source: Sized + Sync {
 
     /// The operand once it has been checked.
     fn checked(self, op: &'static str) -> Self;
-    fn positions(&self) -> (*mut Self::Unit, &Layout);
+    /// The first position, and a copy of their layout that must not outlive the operand.
+    fn positions(&self) -> (*mut Self::Unit, ManuallyDrop<Layout>);
     fn kit(&self) -> Self::Kit;
+}
+
+#[inline(always)]
+fn lent(layout: &Layout) -> ManuallyDrop<Layout> {
+    // SAFETY: the copy is never dropped.
+    ManuallyDrop::new(unsafe { ptr::read(layout) })
 }
 
 /// See [`Source::Run`].
@@ -112,8 +119,8 @@ macro_rules! elements {
             }
 
             #[inline(always)]
-            fn positions(&self) -> (*mut T, &Layout) {
-                (self.first_address(), self.raw.layout())
+            fn positions(&self) -> (*mut T, ManuallyDrop<Layout>) {
+                (self.first_address(), lent(self.raw.layout()))
             }
 
             #[inline(always)]
@@ -149,17 +156,14 @@ impl<V: Viewer> Source for Parts<V> {
     #[inline(always)]
     #[track_caller]
     fn checked(self, op: &'static str) -> Self {
-        match self.remaining() {
-            Some(parts) => parts,
-            None => fail(Error::argument(
-                op,
-                "parts on a grid of several axes have no shape once some have been taken",
-            )),
+        if !self.have_grid() {
+            fail(Error::argument(op, "parts on a grid of several axes have no shape once some have been taken"));
         }
+        self
     }
 
     #[inline(always)]
-    fn positions(&self) -> (*mut V::Element, &Layout) {
+    fn positions(&self) -> (*mut V::Element, ManuallyDrop<Layout>) {
         self.grid()
     }
 
@@ -198,8 +202,8 @@ impl<I: IndexType> Source for Indices<I> {
     }
 
     #[inline(always)]
-    fn positions(&self) -> (*mut u8, &Layout) {
-        (ptr::null_mut(), &self.0.layout)
+    fn positions(&self) -> (*mut u8, ManuallyDrop<Layout>) {
+        (ptr::null_mut(), lent(&self.0.layout))
     }
 
     #[inline(always)]
@@ -235,8 +239,8 @@ impl<T: Element> Source for Unset<'_, T> {
     }
 
     #[inline(always)]
-    fn positions(&self) -> (*mut T, &Layout) {
-        (self.first.0.cast(), self.layout)
+    fn positions(&self) -> (*mut T, ManuallyDrop<Layout>) {
+        (self.first.0.cast(), lent(self.layout))
     }
 
     #[inline(always)]

@@ -7,8 +7,13 @@ use std::ptr::NonNull;
 
 use ndium_host::small::{self, Class};
 
-/// An array or a view, as one word.
+/// A small value on the heap, at a fraction of the cost of a `Box`.
 pub struct Boxed<T>(NonNull<T>);
+
+// SAFETY: it owns its value, as a `Box` does, and any thread can free the block.
+unsafe impl<T: Send> Send for Boxed<T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for Boxed<T> {}
 
 impl<T> Boxed<T> {
     #[inline(always)]
@@ -32,17 +37,38 @@ impl<T> Boxed<T> {
         // SAFETY: the value is read once, and then the block is free.
         unsafe {
             let value = block.read();
+            Self::free(block);
+            value
+        }
+    }
+
+    /// # Safety
+    /// The block is a box's, and is not used again.
+    #[inline(always)]
+    unsafe fn free(block: NonNull<T>) {
+        // SAFETY: the caller's condition.
+        unsafe {
             if !small::keep(block.as_ptr().cast(), Self::class()) {
                 small::give_back(block.as_ptr().cast(), Self::class());
             }
-            value
         }
     }
 }
 
 impl<T> Drop for Boxed<T> {
+    #[inline(always)]
     fn drop(&mut self) {
-        Boxed(self.0).into_inner();
+        /// It takes the pointer and cannot unwind, so whatever holds the box can stay in registers.
+        #[inline(never)]
+        unsafe extern "C" fn destroy<T>(block: NonNull<T>) {
+            // SAFETY: the value is dropped once, and then the block is free.
+            unsafe {
+                block.drop_in_place();
+                Boxed::free(block);
+            }
+        }
+        // SAFETY: the box is not used again.
+        unsafe { destroy(self.0) }
     }
 }
 

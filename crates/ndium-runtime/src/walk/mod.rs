@@ -2,9 +2,12 @@
 //!
 //! They are found here, once. Only the two innermost are compiled in the user's crate.
 
+mod later;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 
+pub use later::{Later, Row};
 use ndium_core::Layout;
 use ndium_core::layout::PerAxis;
 
@@ -86,12 +89,12 @@ impl Nest {
     }
 
     /// The row, and the rows of a plane.
-    pub fn innermost(&self) -> [&Loop<MOST_OPERANDS>; 2] {
+    fn innermost(&self) -> [&Loop<MOST_OPERANDS>; 2] {
         [&self.loops[0], &self.loops[1]]
     }
 
     /// Where iteration number `index` is in each operand.
-    pub fn offsets(&self, mut index: usize) -> [isize; MOST_OPERANDS] {
+    fn offsets(&self, mut index: usize) -> [isize; MOST_OPERANDS] {
         let mut offsets = [0; _];
         for Loop { extent, strides } in &self.loops {
             if index == 0 {
