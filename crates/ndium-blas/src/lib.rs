@@ -27,7 +27,7 @@ mod transfer;
 pub use api::matrix::{
     copy_matrix, gbmv, gemmt, ger, symm, symv, syr, syr2, syr2k, syrk, trmm, trmv, trsm, trsv,
 };
-pub use api::product::{gemm, gemm_batched};
+pub use api::product::{gemm, gemm_batched, product};
 pub use api::vector::{
     asum, axpy, copy, dot, dotc, gemv, iamax, iamin, nrm2, rot, rotm, scal, scal_real, swap,
 };

@@ -96,7 +96,7 @@ pub fn routine(primitive: &Primitive<'_>) -> Option<HostRoutine> {
         Primitive::Gather(indexing) => Ok(gather::run::<false>(indexing.rule(), call)),
         Primitive::Scatter(indexing) => Ok(gather::run::<true>(indexing.rule(), call)),
         Primitive::Compress => ordering::compress(call.inputs[0], call.inputs.get(1).copied()),
-        Primitive::Blas(routine) => blas(routine, call).map(|value| value.map_or(Report::Done, Report::Value)),
+        Primitive::Blas(routine) => blas(routine, call.inputs, call.outputs).map(|value| value.map_or(Report::Done, Report::Value)),
         Primitive::Fused(primitive) => fused::run(primitive, call),
         #[cfg(feature = "linalg")]
         Primitive::Solver(solver, batch) => crate::solvers::run(solver, batch, call).map(Report::Solved),

@@ -2,20 +2,20 @@
 
 use ndium_blas::{self as kernels, ModifiedGivens, Real};
 use ndium_core::primitive::{Blas, for_each_product};
-use ndium_core::{Call, Result, Scalar, with_type};
+use ndium_core::{Operand, Result, Scalar, with_type};
 
 use crate::matrices::{matrix, matrix_mut, stack, stack_mut, vector, vector_mut};
 use crate::structured;
 
 /// Runs a routine, and returns any value that it gives.
 ///
-/// It is inlined, so that a caller who knows the routine and the type is left with the call of a kernel.
+/// It is inlined, so that a caller who knows the routine and the type is left with the call of a kernel. It takes no
+/// `Call`, which would keep the routine in memory, where the optimiser cannot see which it is.
 ///
 /// # Safety
-/// The call is valid, and is of this routine.
+/// The operands are those of a valid call of this routine.
 #[inline(always)]
-pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Option<Scalar>> {
-    let Call { inputs, outputs, .. } = *call;
+pub unsafe fn blas(routine: Blas, inputs: &[&Operand], outputs: &[&Operand]) -> Result<Option<Scalar>> {
     let dtype = inputs.first().unwrap_or_else(|| &outputs[0]).dtype;
     macro_rules! typed {
         ($class:ident, $T:ident => $call:expr) => {
@@ -62,7 +62,7 @@ pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Option<Scalar>> {
                     kernels::gemv::<T>(alpha.get(), a, conj, vector(inputs[1]), beta.get(), vector_mut(outputs[0]))
                 }),
                 Blas::Structured(routine, scalars, trans) => {
-                    typed!(lapack, T => structured::run::<T>(routine, scalars, trans, call))
+                    typed!(lapack, T => structured::run::<T>(routine, scalars, trans, inputs, outputs[0]))
                 }
                 _ => for_each_product(
                     routine,
@@ -71,6 +71,14 @@ pub unsafe fn blas(routine: Blas, call: &Call<'_>) -> Result<Option<Scalar>> {
                     |[alpha, beta], [a, b], c| {
                         let (conj_a, conj_b, a, b) =
                             (a.conjugated.into(), b.conjugated.into(), a.meant(), b.meant());
+                        if matches!(routine, Blas::Matmul)
+                            && c.count == 1
+                            && dtype.is_field()
+                            && dtype == dtype.working()
+                        {
+                            typed!(lapack, T => kernels::product::<T>(&matrix(a), &matrix(b), &mut matrix_mut(c)));
+                            return Ok(());
+                        }
                         typed!(number, T => if c.count == 1 {
                             kernels::gemm::<T>(alpha.get(), matrix(a), conj_a, matrix(b), conj_b, beta.get(), matrix_mut(c));
                         } else {

@@ -31,6 +31,8 @@ mod ordering;
 mod scan;
 #[allow(unsafe_code)]
 mod sequence;
+#[allow(unsafe_code)]
+pub mod small;
 #[cfg(feature = "linalg")]
 #[allow(unsafe_code)]
 mod solvers;

@@ -2,25 +2,26 @@
 
 use ndium_blas::{self as kernels, Mat, Stored, StoredMut, Symmetry};
 use ndium_core::primitive::{Factor, Routine, Storage, Trans, Triangle};
-use ndium_core::{Call, Native, Scalar};
+use ndium_core::{Native, Operand, Scalar};
 
 use crate::matrices::{matrix, matrix_mut};
 
 /// # Safety
-/// The call is valid, and is of this routine on `T`s.
+/// The operands are those of a valid call of this routine on `T`s.
 #[inline(never)]
 pub unsafe fn run<T: Native + kernels::Scalar>(
     routine: Routine,
     scalars: [Scalar; 2],
     trans: [Trans; 2],
-    call: &Call<'_>,
+    inputs: &[&Operand],
+    output: &Operand,
 ) {
     let (first, [alpha, beta], conj) =
-        (trans[0].of(call.inputs[0]), scalars.map(Scalar::get::<T>), trans[0].conjugated.into());
+        (trans[0].of(inputs[0]), scalars.map(Scalar::get::<T>), trans[0].conjugated.into());
     // SAFETY: the operands are live, and the output overlaps no other.
     let (stored, a, b, c) = unsafe {
-        let b = call.inputs.get(1).map(|b| matrix(trans[1].of(b).meant()));
-        (matrix::<T>(first.stored), matrix(first.meant()), b, matrix_mut::<T>(call.outputs[0].matrix()))
+        let b = inputs.get(1).map(|b| matrix(trans[1].of(b).meant()));
+        (matrix::<T>(first.stored), matrix(first.meant()), b, matrix_mut::<T>(output.matrix()))
     };
     let second = || b.expect("this routine has a second factor");
     let n = c.shape()[0];

@@ -8,6 +8,8 @@
 //! have any strides. Its outputs may be uninitialised, and are unspecified after an [`Error`]. An output with one
 //! vector for each matrix is a matrix with one row for each. Shapes that disagree are a bug in the caller, and panic.
 //!
+//! [`small`] has quick attempts on one small real matrix, which leave whatever is not ordinary to those.
+//!
 //! This crate is internal to ndium and has no stable interface.
 
 mod checked;
@@ -23,6 +25,8 @@ mod products;
 pub mod raw;
 mod scaling;
 mod schur;
+#[allow(unsafe_code)]
+pub mod small;
 mod spectral;
 
 pub use checked::*;

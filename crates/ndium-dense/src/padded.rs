@@ -119,6 +119,13 @@ unsafe impl<T: Send> Send for Block<'_, T> {}
 unsafe impl<T: Sync> Sync for Block<'_, T> {}
 
 impl<'a, T: Scalar> Block<'a, T> {
+    /// # Safety
+    /// Each column is padded with zeros to whole lines within its `stride`, and nothing else uses it during `'a`.
+    #[inline(always)]
+    pub unsafe fn from_raw(first: *mut T, [rows, cols]: [usize; 2], stride: usize) -> Self {
+        Block { first, rows, cols, span: padded::<T>(rows), stride, borrow: PhantomData }
+    }
+
     #[inline(always)]
     pub fn rows(&self) -> usize {
         self.rows

@@ -2,6 +2,7 @@
 
 use ndium_core::layout::{AxisSet, INFER, Index, PerAxis, resolve_axis};
 use ndium_core::{Error, Op, Result};
+use ndium_runtime::small::{self, watched};
 
 use crate::reduce::{self, Statistic};
 use crate::{DynArray, DynRef, DynView, Formula, blas, elementwise, expect, manipulate};
@@ -48,6 +49,9 @@ fn vectors<'a>(op: &'static str, a: &'a DynRef, b: &'a DynRef, axis: i128) -> Re
 /// The sum of `conj(a) * b` along `axis`. The other axes broadcast.
 pub fn vecdot(a: &DynRef, b: &DynRef, axis: i128) -> Result<DynArray> {
     const OP: &str = "vecdot";
+    if let Some(sum) = watched(OP, &[a, b], || small::vecdot(a.dtype(), a, b, axis)) {
+        return Ok(sum);
+    }
     let [a, b] = vectors(OP, a, b, axis)?;
     let dtype = a.dtype();
     let a = if dtype == dtype.real() { a.into() } else { Formula::from(a).unary(Op::Conj)? };
@@ -59,6 +63,9 @@ pub fn vecdot(a: &DynRef, b: &DynRef, axis: i128) -> Result<DynArray> {
 /// The cross products of the vectors of three elements along `axis`. The other axes broadcast.
 pub fn cross(a: &DynRef, b: &DynRef, axis: i128) -> Result<DynArray> {
     const OP: &str = "cross";
+    if let Some(product) = watched(OP, &[a, b], || small::cross(a.dtype(), a, b, axis)) {
+        return Ok(product);
+    }
     let [u, v] = vectors(OP, a, b, axis)?;
     if u.shape().last() != Some(&3) {
         return Err(Error::shape(OP, format!("axis {axis} must have extent 3"), &[a.shape(), b.shape()]));

@@ -1,15 +1,16 @@
 //! The norms of vectors, and the names of those of matrices.
 
-use ndium_core::layout::AxisSet;
+use ndium_core::layout::{AxisSet, MAX_RANK};
 use ndium_core::primitive::Moment;
-use ndium_core::{DType, Error, Kind, Op, Result, Scalar};
+use ndium_core::{DType, Error, Kind, Op, Order, Result, Scalar};
+use ndium_runtime::small::{self, watched};
 
 use crate::diagnostics::untrapped;
 use crate::elementwise::into_dtype;
 use crate::fold::greatest;
 use crate::reduce::{self, Statistic, total};
 use crate::scaling::{epsilon, exponent_limit, exponents, reduced};
-use crate::{DynArray, DynRef, Formula, expect, headroom};
+use crate::{DynArray, DynRef, Formula, create, expect, headroom};
 
 /// A measure of the size of a matrix. The three named `Minus` are not true norms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +39,13 @@ pub fn vector_norm(op: &'static str, x: &DynRef, p: f64, axes: AxisSet, keep: bo
     expect::field(op, x.dtype())?;
     if p.is_nan() {
         return Err(Error::argument(op, "the order is NaN"));
+    }
+    let rank = x.layout().rank();
+    if p == 2.0
+        && (0..rank).all(|axis| axes.contains(axis))
+        && let Some(norm) = watched("nrm2", &[x], || small::norm(x.dtype(), x))
+    {
+        return create::full(op, x.device(), &[1; MAX_RANK][..if keep { rank } else { 0 }], Order::C, norm);
     }
     let norms = lengths(x.lazy().cast(x.dtype().working())?, p, axes).map_err(|error| error.during(op))?;
     reduce::finished(norms, x.dtype().real(), axes, keep)

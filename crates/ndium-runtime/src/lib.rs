@@ -32,7 +32,7 @@ pub mod walk;
 
 pub use array::{Dyn, DynArray, DynRef, DynView, DynViewMut, LeanView, Loan, Target};
 pub use blank::Blank;
-pub use dispatch::{Several, dispatch, evaluate, measure, offer, opaque, store};
+pub use dispatch::{Several, dispatch, evaluate, measure, offer, opaque, small, store};
 pub use elementwise::Arg;
 pub use formula::{Draft, Formula};
 pub use ndium_cpu::memory;

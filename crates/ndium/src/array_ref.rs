@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-use ndium_ops::{blas, compare};
+use ndium_ops::compare;
 use ndium_runtime::{Draft, DynRef, elementwise, short, transfer};
 
 use crate::mistakes::{expect_axis, expect_matrix};
@@ -236,34 +236,6 @@ impl<T: Element> ArrayRef<T> {
     #[track_caller]
     pub fn cast<U: Element>(&self) -> Array<U> {
         Array::wrap(elementwise::cast(&self.raw, U::DTYPE).or_panic())
-    }
-
-    /// The product of the matrices in the last two axes. The other axes broadcast.
-    ///
-    /// A vector is a row on the left and a column on the right, and the result then lacks that axis.
-    /// For `bool`, a product is `&` and a sum is `|`.
-    ///
-    /// ```
-    /// use ndium::array;
-    ///
-    /// let a = array![[1.0, 2.0], [3.0, 4.0]];
-    /// assert_eq!(a.matmul(&a.t()), array![[5.0, 11.0], [11.0, 25.0]]);
-    /// assert_eq!(a.matmul(&array![1.0, -1.0]), array![-1.0, -1.0]);
-    /// ```
-    ///
-    /// # Panics
-    /// If the inner dimensions differ, or the other axes do not broadcast.
-    #[doc(alias = "dot")]
-    #[track_caller]
-    #[inline(never)]
-    pub fn matmul(&self, other: &ArrayRef<T>) -> Array<T> {
-        Array::wrap(blas::matmul(T::DTYPE, &self.raw, &other.raw).or_panic())
-    }
-
-    /// [`matmul`](Self::matmul), with an error in place of a panic.
-    #[inline(never)]
-    pub fn try_matmul(&self, other: &ArrayRef<T>) -> Result<Array<T>> {
-        blas::matmul(T::DTYPE, &self.raw, &other.raw).map(Array::wrap)
     }
 }
 

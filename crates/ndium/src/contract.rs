@@ -1,7 +1,10 @@
-//! Products other than `matmul`.
+//! Products of matrices, vectors and tensors.
+//!
+//! A quick attempt is made here, where the type is a constant, so that its result is built in place and not moved.
 
 use ndium_core::layout::PerAxis;
-use ndium_ops::contract;
+use ndium_ops::{blas, contract};
+use ndium_runtime::small;
 
 use crate::{Array, ArrayRef, Element, Number, OrPanic, Position, Result};
 
@@ -33,6 +36,47 @@ pub fn try_einsum<T: Element>(subscripts: &str, operands: &[&ArrayRef<T>]) -> Re
         .map(Array::wrap)
 }
 
+impl<T: Element> ArrayRef<T> {
+    /// The product of the matrices in the last two axes. The other axes broadcast.
+    ///
+    /// A vector is a row on the left and a column on the right, and the result then lacks that axis.
+    /// For `bool`, a product is `&` and a sum is `|`.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// let a = array![[1.0, 2.0], [3.0, 4.0]];
+    /// assert_eq!(a.matmul(&a.t()), array![[5.0, 11.0], [11.0, 25.0]]);
+    /// assert_eq!(a.matmul(&array![1.0, -1.0]), array![-1.0, -1.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the inner dimensions differ, or the other axes do not broadcast.
+    #[doc(alias = "dot")]
+    #[track_caller]
+    #[inline(never)]
+    pub fn matmul(&self, other: &ArrayRef<T>) -> Array<T> {
+        match small::matmul(T::DTYPE, &self.raw, &other.raw) {
+            Some(product) => Array::wrap(product),
+            None => self.any_matmul(other).or_panic(),
+        }
+    }
+
+    /// [`matmul`](Self::matmul), with an error in place of a panic.
+    #[inline(never)]
+    pub fn try_matmul(&self, other: &ArrayRef<T>) -> Result<Array<T>> {
+        match small::matmul(T::DTYPE, &self.raw, &other.raw) {
+            Some(product) => Ok(Array::wrap(product)),
+            None => self.any_matmul(other),
+        }
+    }
+
+    #[inline(never)]
+    fn any_matmul(&self, other: &ArrayRef<T>) -> Result<Array<T>> {
+        blas::any_matmul(T::DTYPE, &self.raw, &other.raw).map(Array::wrap)
+    }
+}
+
 impl<T: Number> ArrayRef<T> {
     /// The sum of products over `pairs` of axes, one of `self` and one of `other`. The result has the
     /// remaining axes of `self`, and then those of `other`.
@@ -61,7 +105,11 @@ impl<T: Number> ArrayRef<T> {
     /// ```
     #[track_caller]
     pub fn vecdot(&self, other: &ArrayRef<T>, axis: impl Position) -> Array<T> {
-        Array::wrap(contract::vecdot(&self.raw, &other.raw, axis.widen()).or_panic())
+        let axis = axis.widen();
+        match small::vecdot(T::DTYPE, &self.raw, &other.raw, axis) {
+            Some(product) => Array::wrap(product),
+            None => Array::wrap(contract::vecdot(&self.raw, &other.raw, axis).or_panic()),
+        }
     }
 
     /// The cross products of the vectors along `axis`, which has extent 3. The other axes broadcast.
@@ -73,7 +121,11 @@ impl<T: Number> ArrayRef<T> {
     /// ```
     #[track_caller]
     pub fn cross(&self, other: &ArrayRef<T>, axis: impl Position) -> Array<T> {
-        Array::wrap(contract::cross(&self.raw, &other.raw, axis.widen()).or_panic())
+        let axis = axis.widen();
+        match small::cross(T::DTYPE, &self.raw, &other.raw, axis) {
+            Some(product) => Array::wrap(product),
+            None => Array::wrap(contract::cross(&self.raw, &other.raw, axis).or_panic()),
+        }
     }
 
     /// The product of each element of this vector with each of another.

@@ -6,8 +6,8 @@ use num_complex::Complex;
 
 use crate::level3::batch::{self, Batch, no_shortcut, small};
 use crate::level3::gemm::{multiply, multiply_half};
-use crate::level3::{Product, integer};
-use crate::{Conj, Element, Mat, MatMut, Stack, StackMut};
+use crate::level3::{Product, integer, narrow};
+use crate::{Conj, Element, Mat, MatMut, Scalar, Stack, StackMut, gemv};
 
 /// The kernels that multiply a type.
 trait Multiply: Element {
@@ -65,4 +65,21 @@ compiled! {
             gemm(alpha, a, conj[0].into(), b, conj[1].into(), beta, c)
         }, T::STACK)
     };
+}
+
+compiled! {
+    T: Scalar in [f32, f64, Complex<f32>, Complex<f64>];
+
+    /// `C = A B`. It is [`gemm`] or [`gemv`], with a shorter way in for the smallest real matrices.
+    fn product(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) = narrow::multiply_or(a, b, c, wide_product);
+}
+
+#[inline(never)]
+fn wide_product<T: Scalar>(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) {
+    let (a, x, y) = match c.shape() {
+        [_, 1] if b.shape()[1] == 1 => (*a, b.col(0), c.as_mut().col(0)),
+        [1, _] if a.shape()[0] == 1 => (b.t(), a.row(0), c.as_mut().row(0)),
+        _ => return multiply(Product::new(T::ONE, *a, *b, [false; 2], T::ZERO), c.as_mut()),
+    };
+    gemv(T::ONE, a, Conj::No, x, T::ZERO, y);
 }

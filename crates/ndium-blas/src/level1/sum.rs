@@ -9,10 +9,11 @@ use std::sync::OnceLock;
 
 use ndium_host::tuning::level1::{GRAIN_BYTES, MOST_BRANCHES, STAGE, SUM_RUN};
 use ndium_host::vector::{Dot, Register, Registers, Vector};
+use ndium_host::view::step;
 use ndium_host::{multiversion, threads};
 use num_traits::Float as _;
 
-use super::same_length;
+use super::{FEW, gather, same_length};
 use crate::transfer::{is_wide, widen};
 use crate::{Element, Float, Magnitude, Real, Scalar, Strided};
 
@@ -78,6 +79,7 @@ fn sum_of<T, S: Scalar>(len: usize, direct: bool, leaf: &(dyn Fn(Range<usize>) -
 
 multiversion! {
     fn dot_kernel[T][T: Scalar] = dot_run(x: *const T, conj: bool, y: *const T, len: usize) -> T;
+    fn strided_dot_kernel[R][R: Real] = strided_dot_run(x: *const R, x_stride: isize, y: *const R, y_stride: isize, len: usize) -> R;
     fn powers_kernel[R, SQUARES][R: Real, const SQUARES: bool] = powers_run(x: *const R, len: usize) -> R;
     fn double_dot_kernel[][] = double_dot_run(x: *const f32, y: *const f32, len: usize) -> f64;
 }
@@ -107,6 +109,32 @@ unsafe fn dot_run<I: Registers, T: Scalar>(x: *const T, conj: bool, y: *const T,
             at += lanes;
         }
         total.total(conj)
+    }
+}
+
+#[inline(always)]
+unsafe fn strided_dot_run<I: Registers, R: Real>(
+    x: *const R,
+    x_stride: isize,
+    y: *const R,
+    y_stride: isize,
+    len: usize,
+) -> R {
+    let (lanes, mut at) = (Register::<R, I>::LANES, 0);
+    // SAFETY: each index stays below `len`.
+    unsafe {
+        // The sums take turns, so that neither waits for its last term.
+        let (mut sum, mut other) = (Register::<R, I>::zero(), Register::<R, I>::zero());
+        while at + lanes <= len {
+            (sum, other) =
+                (other, gather::<Register<R, I>>(x, x_stride, at).mul_add(gather(y, y_stride, at), sum));
+            at += lanes;
+        }
+        let mut rest = R::ZERO;
+        for i in at..len {
+            rest = (*step(x, i, x_stride)).fma::<I>(*step(y, i, y_stride), rest);
+        }
+        (sum + other).sum() + rest
     }
 }
 
@@ -161,6 +189,13 @@ pub(crate) fn dot<T: Float>(x: Strided<'_, T>, conj: bool, y: Strided<'_, T>) ->
         if x.stride() < 0 && y.stride() < 0 {
             (x, y) = (x.reversed(), y.reversed());
         }
+        if is_wide::<T>() && !T::Wide::COMPLEX && x.len() <= STAGE && (x.stride(), y.stride()) != (1, 1) {
+            let kernel = strided_dot_kernel::<Magnitude<T>>();
+            // SAFETY: the elements are real and wide, and both vectors have this length.
+            return Scalar::from_real(unsafe {
+                kernel(x.as_ptr().cast(), x.stride(), y.as_ptr().cast(), y.stride(), x.len())
+            });
+        }
         sum_of::<[T; 2], _>(x.len(), is_direct(x) && is_direct(y), &|range| {
             let (len, x, y) = (range.len(), x.part(range.clone()), y.part(range));
             // SAFETY: `staged` gives `len` contiguous elements.
@@ -168,6 +203,10 @@ pub(crate) fn dot<T: Float>(x: Strided<'_, T>, conj: bool, y: Strided<'_, T>) ->
         })
     }
     same_length("dot", x.len(), y.len());
+    if x.len() <= FEW {
+        let terms = x.iter().zip(y.iter()).map(|(x, y)| x.to_wide().conj_if(conj) * y.to_wide());
+        return terms.fold(T::Wide::ZERO, |sum, term| sum + term);
+    }
     if is_direct(x) && is_direct(y) && x.len() <= SUM_RUN {
         // SAFETY: both are contiguous, wide, and of this length.
         return unsafe { dot_kernel::<T::Wide>()(x.as_ptr().cast(), conj, y.as_ptr().cast(), x.len()) };
@@ -222,7 +261,12 @@ pub(crate) fn asum<T: Float>(x: Strided<'_, T>) -> Magnitude<T> {
 
 #[inline(always)]
 pub(crate) fn nrm2<T: Float>(x: Strided<'_, T>) -> Magnitude<T> {
-    let squares = sum_of_parts(x, powers_kernel::<_, true>());
+    let square =
+        |x: T::Wide| if T::Wide::COMPLEX { x.re() * x.re() + x.im() * x.im() } else { x.re() * x.re() };
+    let squares = match x.len() {
+        ..=FEW => x.iter().fold(Magnitude::<T>::ZERO, |sum, x| sum + square(x.to_wide())),
+        _ => sum_of_parts(x, powers_kernel::<_, true>()),
+    };
     // A square that underflows is off by at most `MIN_POSITIVE * EPSILON / 2`, so above this floor
     // all of them together cost less than a rounding of the sum.
     let floor = Magnitude::<T>::MIN_POSITIVE * Real::of((x.len() * T::Wide::PARTS) as isize as f64);

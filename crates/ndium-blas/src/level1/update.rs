@@ -8,7 +8,7 @@ use ndium_host::vector::{Factor, Packet, Register, Registers, Vector};
 use ndium_host::view::step;
 use ndium_host::{multiversion, threads};
 
-use super::same_length;
+use super::{FEW, gather, same_length};
 use crate::transfer::{is_wide, merge, widen};
 use crate::{Element, Float, Magnitude, Real, Scalar, Strided, StridedMut};
 
@@ -82,7 +82,7 @@ impl<R: Real> Rule<R> for Exchange {
 multiversion! {
     fn run_kernel[T, R][T: Real, R: Rule<T>] = run(rule: R, x: *mut T, y: *mut T, parts: usize);
     fn strided_kernel[T, R][T: Float, R: Rule<Magnitude<T>>] =
-        strided(rule: R, x: Strided<'_, T>, y: StridedMut<'_, T>);
+        strided(rule: R, x: *mut T, x_stride: isize, y: *mut T, y_stride: isize, len: usize);
 }
 
 /// Applies `rule` to `N` registers that start `at` parts in. The last has `count` lanes, or all.
@@ -145,22 +145,36 @@ unsafe fn run<I: Registers, T: Real, R: Rule<T>>(rule: R, x: *mut T, y: *mut T, 
     }
 }
 
-/// Applies `rule` one element at a time.
+/// Applies `rule` one element at a time, unless `y` is contiguous and a real `x` can be gathered for it.
 ///
 /// It uses registers all the same, so that strides change no bits. LAPACK expects the same eigenvalues
 /// whether a rotation reaches an element along its row or its column.
 #[inline(always)]
 unsafe fn strided<I: Registers, T: Float, R: Rule<Magnitude<T>>>(
     rule: R,
-    x: Strided<'_, T>,
-    mut y: StridedMut<'_, T>,
+    xs: *mut T,
+    x_stride: isize,
+    ys: *mut T,
+    y_stride: isize,
+    len: usize,
 ) {
-    let (xs, ys) = (x.as_ptr(), y.as_mut_ptr());
-    // SAFETY: these are the elements of the views.
+    // SAFETY: these are the elements of the caller's vectors.
     unsafe {
         let level = Packet::<T::Wide, I>::zero();
-        for i in 0..y.len() {
-            let (x, y) = (step(xs, i, x.stride()).cast_mut(), step(ys, i, y.stride()).cast_mut());
+        let mut done = 0;
+        if const { is_wide::<T>() && !T::Wide::COMPLEX && R::READS_X && !R::WRITES_X }
+            && y_stride == 1
+            && len > FEW
+        {
+            let lanes = Register::<T::Wide, I>::LANES;
+            while done + lanes <= len {
+                let (x, y) = (gather::<Register<T::Wide, I>>(xs.cast(), x_stride, done), ys.add(done).cast());
+                rule.apply(x, Vector::load(y)).1.store(y);
+                done += lanes;
+            }
+        }
+        for i in done..len {
+            let (x, y) = (step(xs, i, x_stride).cast_mut(), step(ys, i, y_stride).cast_mut());
             let (new_x, new_y) = rule.apply(level.filled((*x).to_wide()).0, level.filled((*y).to_wide()).0);
             if R::WRITES_X {
                 *x = T::from_wide(Packet::<T::Wide, I>(new_x).first());
@@ -179,7 +193,13 @@ unsafe fn apply<T: Float, R: Rule<Magnitude<T>>>(rule: R, x: Strided<'_, T>, mut
     let (len, first) = (y.len(), x.as_ptr().cast_mut());
     // SAFETY: the kernel gets contiguous vectors of its own type. `x` is written only if the caller holds it uniquely.
     unsafe {
-        if is_wide::<T>() && x.stride() == 1 && y.stride() == 1 && len < 2 * GRAIN_BYTES / size_of::<T>() {
+        if len <= FEW {
+            strided_kernel::<T, R>()(rule, first, x.stride(), y.as_mut_ptr(), y.stride(), len);
+        } else if is_wide::<T>()
+            && x.stride() == 1
+            && y.stride() == 1
+            && len < 2 * GRAIN_BYTES / size_of::<T>()
+        {
             run_kernel()(rule, first.cast(), y.as_mut_ptr().cast(), len * T::Wide::PARTS);
         } else {
             apply_shared(rule, first, x.stride(), y.as_mut_ptr(), y.stride(), len);
@@ -214,7 +234,7 @@ unsafe fn apply_here<T: Float, R: Rule<Magnitude<T>>>(rule: R, x: Strided<'_, T>
     // SAFETY: every access is to an element of the views, or to the part of a buffer just filled.
     unsafe {
         if x.stride() != 1 || y.stride() != 1 {
-            strided_kernel::<T, R>()(rule, x, y);
+            strided_kernel::<T, R>()(rule, xs, x.stride(), ys, y.stride(), len);
         } else if const { is_wide::<T>() } {
             run_kernel()(rule, xs.cast(), ys.cast(), len * T::Wide::PARTS);
         } else {

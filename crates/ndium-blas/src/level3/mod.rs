@@ -8,6 +8,7 @@ mod blocked;
 pub(crate) mod gemm;
 pub(crate) mod integer;
 mod interleaved;
+pub(crate) mod narrow;
 pub(crate) mod points;
 pub(crate) mod symmetric;
 mod tile;

@@ -4,13 +4,13 @@
 //! meet `solve`, `packed`, `spectral` or `root` one at a time, which guard the raw algorithms and judge their results.
 
 mod error;
-mod growth;
+pub(crate) mod growth;
 #[allow(unsafe_code)]
-mod lanes;
-mod packed;
+pub(crate) mod lanes;
+pub(crate) mod packed;
 mod root;
 mod routines;
-mod singular;
+pub(crate) mod singular;
 mod solve;
 mod spectral;
 #[allow(unsafe_code)]

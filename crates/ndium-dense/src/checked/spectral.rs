@@ -7,7 +7,7 @@ use num_complex::Complex;
 
 use super::error::Checked;
 use crate::spectral::{eig, eigh};
-use crate::{load, raw};
+use crate::{load, raw, small};
 
 fn refuse_overflow<T: Scalar>(values: Strided<T>) -> Checked {
     if values.iter().all(|value| value.has_finite_parts()) { Ok(()) } else { Err(Breakdown::Overflow.into()) }
@@ -17,8 +17,11 @@ pub fn eigh<T: Scalar>(
     a: Mat<T>,
     triangle: Triangle,
     mut values: MatMut<T::Real>,
-    vectors: Option<MatMut<T>>,
+    mut vectors: Option<MatMut<T>>,
 ) -> Checked {
+    if small::spectral::eigh(a, triangle, values.as_mut().col(0), vectors.as_mut().map(MatMut::as_mut)) {
+        return Ok(());
+    }
     eigh::eigh(load::hermitian(a, triangle)?, triangle, values.as_mut().col(0), vectors)?;
     refuse_overflow(values.as_ref().col(0))
 }
@@ -26,8 +29,15 @@ pub fn eigh<T: Scalar>(
 pub fn svd<T: Scalar>(
     a: Mat<T>,
     mut values: MatMut<T::Real>,
-    vectors: Option<(MatMut<T>, MatMut<T>)>,
+    mut vectors: Option<(MatMut<T>, MatMut<T>)>,
 ) -> Checked {
+    if small::spectral::svd(
+        a,
+        values.as_mut().col(0),
+        vectors.as_mut().map(|(u, vh)| (u.as_mut(), vh.as_mut())),
+    ) {
+        return Ok(());
+    }
     raw::gesdd(a, values.as_mut().col(0), vectors)?;
     refuse_overflow(values.as_ref().col(0))
 }

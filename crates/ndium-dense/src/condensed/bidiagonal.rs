@@ -83,7 +83,7 @@ fn clear_last_column(d: &mut [f64], e: &mut [f64], v: &mut Block<f64>) {
 }
 
 /// Solves each unreduced block by QR steps, with its larger end first.
-fn iterate(d: &mut [f64], e: &mut [f64], mut u: Block<f64>, mut v: Block<f64>) -> Outcome {
+pub fn iterate(d: &mut [f64], e: &mut [f64], mut u: Block<f64>, mut v: Block<f64>) -> Outcome {
     let mut start = 0;
     while start < d.len() {
         let end = (start..e.len()).find(|&i| e[i] == 0.0).unwrap_or(e.len()) + 1;

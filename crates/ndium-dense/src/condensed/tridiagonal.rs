@@ -53,7 +53,7 @@ fn negligible(d: &[f64], e: &[f64], i: usize) -> bool {
 
 /// Solves each unreduced block by QR steps, with its larger end first so that a graded one keeps its
 /// small eigenvalues.
-fn iterate(d: &mut [f64], e: &mut [f64], mut vectors: Block<f64>) -> Outcome {
+pub fn iterate(d: &mut [f64], e: &mut [f64], mut vectors: Block<f64>) -> Outcome {
     let mut start = 0;
     while start < d.len() {
         let end = (start..e.len()).find(|&i| e[i] == 0.0).unwrap_or(e.len()) + 1;

@@ -8,7 +8,7 @@ mod rotation;
 mod vector;
 
 pub(crate) use product::product;
-pub use product::{gemm, gemv, ger, matmul, structured};
+pub use product::{any_matmul, gemm, gemv, ger, matmul, structured};
 pub use rotation::{rotg, rotmg};
 pub use vector::{asum, axpy, copy, dot, extreme, nrm2, rot, scal, swap, wide_dot};
 

@@ -2,7 +2,7 @@
 
 use ndium_core::primitive::{Blas, Routine, Trans};
 use ndium_core::{DType, Error, Result, Scalar};
-use ndium_runtime::{evaluate, store};
+use ndium_runtime::{evaluate, small, store};
 
 use super::{Input, expect_field};
 use crate::{Arg, DynArray, DynRef, Target, elementwise};
@@ -13,6 +13,15 @@ use crate::{Arg, DynArray, DynRef, Target, elementwise};
 /// axis that this adds. For `bool`, a product is `and` and a sum is `or`.
 #[inline(always)]
 pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
+    match small::matmul(dtype, a, b) {
+        Some(product) => Ok(product),
+        None => any_matmul(dtype, a, b),
+    }
+}
+
+/// [`matmul`] without its quick attempt, for a caller that has made that.
+#[inline(always)]
+pub fn any_matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     a.operand().expect_type("matmul", dtype)?;
     if dtype == DType::Bool { boolean_product(a, b) } else { evaluate("matmul", Blas::Matmul, &[a, b]) }
 }

@@ -3,7 +3,7 @@
 use ndium_core::layout::INFER;
 use ndium_core::primitive::Blas;
 use ndium_core::{Complex, DType, Error, Op, Order, Primitive, Result, Scalar};
-use ndium_runtime::{dispatch, measure, store};
+use ndium_runtime::{dispatch, measure, small, store};
 
 use super::expect_field;
 use crate::fold::{self, Statistic};
@@ -34,7 +34,12 @@ fn narrowed(value: Scalar, dtype: DType) -> Scalar {
 
 /// `y += alpha x`, for integers too. With a zero `alpha`, `x` is not read.
 #[inline(always)]
-pub fn axpy(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Result<()> {
+pub fn axpy(alpha: Scalar, x: &DynRef, mut y: Target<'_>) -> Result<()> {
+    if small::axpy(alpha, x, y.reborrow()).is_some() { Ok(()) } else { any_axpy(alpha, x, y) }
+}
+
+#[inline(never)]
+fn any_axpy(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Result<()> {
     const OP: &str = "axpy";
     #[cold]
     fn composed(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Result<()> {
@@ -125,6 +130,14 @@ fn change_pair(op: &'static str, routine: Blas, dtype: DType, pair: [Target<'_>;
 /// The sum of `x y`, with `x` conjugated if asked.
 #[inline(always)]
 pub fn dot(op: &'static str, dtype: DType, x: &DynRef, conjugate: bool, y: &DynRef) -> Result<Scalar> {
+    match small::dot(dtype, x, conjugate, y) {
+        Some(sum) => Ok(sum),
+        None => any_dot(op, dtype, x, conjugate, y),
+    }
+}
+
+#[inline(never)]
+fn any_dot(op: &'static str, dtype: DType, x: &DynRef, conjugate: bool, y: &DynRef) -> Result<Scalar> {
     #[cold]
     fn composed(op: &'static str, dtype: DType, x: &DynRef, conjugate: bool, y: &DynRef) -> Result<Scalar> {
         expect_pair(op, dtype, x, y).and_then(|()| expect_field(op, dtype, x))?;

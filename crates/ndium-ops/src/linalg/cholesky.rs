@@ -2,6 +2,7 @@
 
 use ndium_core::primitive::{Breakdown, Doubt, Form, Solver, Triangle, Triangular};
 use ndium_core::{DType, Error, Op, Result};
+use ndium_runtime::small::{self, watched};
 
 use super::checks::first_unsound;
 use super::parts::{adjoint, axes_of, irregular, matmul};
@@ -30,16 +31,23 @@ pub struct Cholesky {
 impl Cholesky {
     /// Factors positive definite matrices, of which only `triangle` is read.
     pub fn new(op: &'static str, a: &DynRef, triangle: Triangle) -> Result<Cholesky> {
+        if let Some(factor) = watched("cholesky", &[a], || small::cholesky(a.dtype(), a, triangle)) {
+            return Ok(Cholesky::of(factor, triangle, Doubt::None, a.dtype()));
+        }
         let a = Stack::square(op, a)?;
         let ([factor], doubt) = a.run(Solver::Cholesky(triangle))?;
-        Ok(Cholesky {
-            factor,
-            triangle,
-            doubt,
-            definite: OnceBox::new(),
-            watch: Watch::default(),
-            given: a.given,
-        })
+        Ok(Cholesky::of(factor, triangle, doubt, a.given))
+    }
+
+    /// The quick attempt of [`new`](Self::new) alone, for a caller that knows `dtype` as a constant.
+    #[inline(always)]
+    pub fn small(dtype: DType, a: &DynRef, triangle: Triangle) -> Option<Cholesky> {
+        Some(Cholesky::of(small::cholesky(dtype, a, triangle)?, triangle, Doubt::None, dtype))
+    }
+
+    #[inline(always)]
+    fn of(factor: DynArray, triangle: Triangle, doubt: Doubt, given: DType) -> Cholesky {
+        Cholesky { factor, triangle, doubt, definite: OnceBox::new(), watch: Watch::default(), given }
     }
 
     /// The shape of what was factored.

@@ -2,6 +2,7 @@
 
 use ndium_core::primitive::{Doubt, Solver};
 use ndium_core::{Op, Order, Result, Scalar};
+use ndium_runtime::small::{self, watched};
 
 use super::rescaling::{Rescaled, times_power};
 use super::stack::{Stack, made};
@@ -11,6 +12,9 @@ use crate::{DynArray, DynRef, Formula, create};
 
 /// The determinants. One that is out of range becomes zero or infinite.
 pub fn det(a: &DynRef) -> Result<DynArray> {
+    if let Some(det) = watched("det", &[a], || small::det(a.dtype(), a)) {
+        return Ok(det);
+    }
     Ok(determinants(&Stack::square("det", a)?, false)?.0)
 }
 

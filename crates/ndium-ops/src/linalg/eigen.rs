@@ -2,6 +2,7 @@
 
 use ndium_core::primitive::{Breakdown, Doubt, Form, Solver, Triangle};
 use ndium_core::{Error, Op, Result};
+use ndium_runtime::small::{self, watched};
 
 use super::checks::{first_unsound, refusal};
 use super::cholesky::Cholesky;
@@ -20,6 +21,9 @@ pub type Spectrum = (DynArray, Option<DynArray>);
 
 /// The ascending eigenvalues of Hermitian matrices, of which only `triangle` is read.
 pub fn eigh(op: &'static str, a: &DynRef, triangle: Triangle, with_vectors: bool) -> Result<Spectrum> {
+    if let Some(spectrum) = watched("eigh", &[a], || small::eigh(a.dtype(), a, triangle, with_vectors)) {
+        return Ok(spectrum);
+    }
     let a = Stack::square(op, a)?;
     let ([values, vectors], _) = a.run_some(Solver::Eigh { triangle, vectors: with_vectors })?;
     Ok((a.restore(made(values))?, vectors.map(|vectors| a.restore(vectors)).transpose()?))

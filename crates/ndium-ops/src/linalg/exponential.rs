@@ -8,6 +8,7 @@
 //! from normal are much smaller than its own norm suggests.
 
 use ndium_core::{Op, Result, Scalar};
+use ndium_runtime::small::{self, Taylor, watched};
 
 use super::checks::{expect_finite, expect_no_overflow};
 use super::parts::{axes_of, double, filled, matmul};
@@ -30,8 +31,20 @@ const REACH: f64 = 1.09;
 /// Up to this norm, squaring can neither overflow nor cost more than a digit, so it needs no care.
 const MODERATE: f64 = 16.0 * REACH;
 
+const TAYLOR: Taylor = {
+    let (mut coefficients, mut k) = ([0.0; DEGREE], 0);
+    while k < DEGREE {
+        coefficients[k] = coefficient(k + 1);
+        k += 1;
+    }
+    Taylor { coefficients, reach: REACH, moderate: MODERATE }
+};
+
 /// `e^a` for each matrix.
 pub fn expm(a: &DynRef) -> Result<DynArray> {
+    if let Some(x) = watched(OP, &[a], || small::expm(a.dtype(), a, &TAYLOR)) {
+        return Ok(x);
+    }
     let a = Stack::square(OP, a)?;
     if a.layout().is_empty() {
         return elementwise::cast(&a, a.given);
@@ -131,8 +144,11 @@ fn halvings(a: &DynRef, enough: &DynRef, [_, fourth, sixth]: &[DynArray; 3]) -> 
 }
 
 /// `1 / k!`.
-fn coefficient(k: usize) -> f64 {
-    1.0 / (1..=k).map(|factor| factor as f64).product::<f64>()
+const fn coefficient(k: usize) -> f64 {
+    const fn factorial(k: usize) -> f64 {
+        if k == 0 { 1.0 } else { factorial(k - 1) * k as f64 }
+    }
+    1.0 / factorial(k)
 }
 
 /// `e^a - 1`, by the scheme of Paterson and Stockmeyer.

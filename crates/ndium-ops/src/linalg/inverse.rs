@@ -2,6 +2,7 @@
 
 use ndium_core::primitive::{Doubt, Solver};
 use ndium_core::{Error, Result};
+use ndium_runtime::small::{self, watched};
 
 use super::rescaling::Rescaled;
 use super::solve::solve_stack;
@@ -11,6 +12,9 @@ use crate::{DynArray, DynRef, create};
 
 /// The inverses.
 pub fn inv(a: &DynRef) -> Result<DynArray> {
+    if let Some(inverse) = watched("inv", &[a], || small::inv(a.dtype(), a)) {
+        return Ok(inverse);
+    }
     let a = Stack::square("inv", a)?;
     match a.run(Solver::Inverse) {
         Ok(([inverse], Doubt::None)) => a.restore(inverse),

@@ -9,6 +9,7 @@
 use ndium_core::layout::Index;
 use ndium_core::primitive::Form;
 use ndium_core::{DType, Error, Op, Result, Scalar};
+use ndium_runtime::small::{self, Rank, watched};
 
 use super::checks::{expect_finite, expect_no_overflow};
 use super::parts::{
@@ -43,6 +44,9 @@ pub struct Fit {
 /// Solves `a x = b` in the least-squares sense, for any shape and rank.
 pub fn lstsq(a: &DynRef, b: &DynRef, relative: Option<f64>) -> Result<Fit> {
     let a = Stack::new(OP, a)?;
+    if let Some(fit) = attempt(&a, b, relative) {
+        return Ok(fit);
+    }
     let system = System::new(&a, b)?;
     let (usual, chosen) = (tolerance(&a, None)?, tolerance(&a, relative)?);
     expect_finite(OP, b)?;
@@ -57,6 +61,27 @@ pub fn lstsq(a: &DynRef, b: &DynRef, relative: Option<f64>) -> Result<Fit> {
     expect_no_overflow(OP, &solution, system.batch.len())?;
     let residual = system.without_added_axis(elementwise::cast(&residual, a.given.real())?)?;
     Ok(Fit { solution: system.finish(solution)?, residual, rank })
+}
+
+/// The fit of one small matrix whose columns are plainly independent.
+#[inline(always)]
+fn attempt(a: &Stack<'_>, b: &DynRef, relative: Option<f64>) -> Option<Fit> {
+    let (usual, chosen) = (tolerance(a, None).ok()?, tolerance(a, relative).ok()?);
+    // That calls for double precision.
+    if chosen < usual && a.dtype() != double(a.dtype()) {
+        return None;
+    }
+    let rank =
+        Rank { tolerance: usual.max(chosen), shortest: relative.is_none().then(|| shortest_share(a.size())) };
+    let [solution, residual, rank] = watched(OP, &[a, b], || small::lstsq(a.given, a, b, rank))?;
+    Some(Fit { solution, residual, rank })
+}
+
+/// By default, a column under this share of the longest counts as zero.
+///
+/// As in NumPy, this is the epsilon of `f64` for every type. That of `f32` would drop an intercept beside a column of incomes.
+fn shortest_share([m, n]: [usize; 2]) -> f64 {
+    m.max(n) as f64 * f64::EPSILON
 }
 
 /// `S`, and a row with the exponents of `D`.
@@ -75,13 +100,10 @@ fn by_default(a: &DynRef, b: &DynRef, tolerance: f64) -> Result<Fit> {
 }
 
 fn equilibrated(a: &DynRef) -> Result<Scaled> {
-    let [m, n] = split(a).1;
     let lengths = lengths(a.lazy(), 2.0, axes_of(a, &[-2])?)?;
     let longest = Formula::from(greatest(lengths.lazy(), axes_of(a, &[-1])?)?)
         .with_constant(Op::Minimum, exponent_limit(a.dtype()).exp2())?;
-    // As in NumPy, this is the epsilon of `f64` for every type. That of `f32` would drop an intercept beside a
-    // column of incomes.
-    let floor = longest.with_constant(Op::Multiply, m.max(n) as f64 * f64::EPSILON)?;
+    let floor = longest.with_constant(Op::Multiply, shortest_share(split(a).1))?;
     let counts = lengths.lazy().binary(Op::Less, floor)?.unary(Op::Not)?.evaluate()?;
     let scales = exponents(masked(counts.lazy(), lengths.lazy())?.evaluate()?)?;
     Ok((reduced(masked(counts.lazy(), a.lazy())?, &scales)?.evaluate()?, scales))

@@ -3,6 +3,7 @@
 use ndium_core::layout::unravel;
 use ndium_core::primitive::{Breakdown, Doubt, Form, Solver, Triangular};
 use ndium_core::{Error, Result};
+use ndium_runtime::small::{self, watched};
 
 use super::checks::{expect_no_overflow, first_unsound, refusal};
 use super::parts::axes_of;
@@ -17,6 +18,9 @@ use crate::{DynArray, DynRef, create, elementwise, transfer};
 
 /// Solves `a x = b`. A `b` with one axis is a vector.
 pub fn solve(a: &DynRef, b: &DynRef) -> Result<DynArray> {
+    if let Some(x) = watched("solve", &[a, b], || small::solve(a.dtype(), a, b)) {
+        return Ok(x);
+    }
     solve_stack(&Stack::square("solve", a)?, b)
 }
 

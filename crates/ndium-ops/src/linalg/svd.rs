@@ -2,6 +2,7 @@
 
 use ndium_core::Result;
 use ndium_core::primitive::Solver;
+use ndium_runtime::small::{self, watched};
 
 use super::stack::Stack;
 use crate::{DynArray, DynRef, create};
@@ -21,6 +22,9 @@ pub fn svdvals(a: &DynRef) -> Result<DynArray> {
 
 /// [`svd`] in the working type.
 pub(super) fn decompose(a: &Stack<'_>, full: bool) -> Result<[DynArray; 3]> {
+    if let Some(parts) = watched("svd", &[a], || small::svd(a.dtype(), a, full)) {
+        return Ok(parts);
+    }
     let [m, n] = a.size();
     if m.min(n) == 0 && full {
         let eye = |n| create::eye(a.device(), a.dtype(), &a.with_each(&[n, n]), 0);
@@ -32,5 +36,8 @@ pub(super) fn decompose(a: &Stack<'_>, full: bool) -> Result<[DynArray; 3]> {
 
 /// [`svdvals`] in the working type.
 pub(super) fn singular_values(a: &Stack<'_>) -> Result<DynArray> {
+    if let Some(values) = watched("svd", &[a], || small::svdvals(a.dtype(), a)) {
+        return Ok(values);
+    }
     a.run(Solver::Svd { vectors: false, full: false }).map(|([values], _)| values)
 }

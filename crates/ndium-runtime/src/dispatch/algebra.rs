@@ -1,6 +1,6 @@
 //! The fast path of linear algebra on the host, whose kernels take strides and need no plan.
 
-use ndium_core::{Call, Operand, Primitive, Result, Scalar};
+use ndium_core::{Operand, Primitive, Result, Scalar};
 use ndium_cpu::CPU;
 
 use super::Request;
@@ -11,11 +11,11 @@ pub(super) type Made = (Option<DynArray>, Option<Scalar>);
 
 /// Runs a routine of the BLAS.
 #[inline(always)]
-pub(super) fn blas(request: Request<'_>) -> Result<Option<Made>> {
-    let Request { op, ref primitive, inputs, targets, .. } = request;
-    let Primitive::Blas(routine) = *primitive else { return Ok(None) };
+pub(super) fn blas(request: Request<'_>) -> Result<Made> {
+    let Request { op, primitive, inputs, targets, .. } = request;
+    let Primitive::Blas(routine) = primitive else { unreachable!("the work is of the BLAS") };
     let mut new = None;
-    primitive.infer(
+    Primitive::Blas(routine).infer(
         op,
         inputs,
         targets,
@@ -31,7 +31,7 @@ pub(super) fn blas(request: Request<'_>) -> Result<Option<Made>> {
     let value = match outputs {
         [output, ..] if output.layout.is_empty() => None,
         // SAFETY: the operands are checked and on the host, and the output is not empty.
-        _ => unsafe { ndium_cpu::blas(routine, &Call { op, primitive, inputs, outputs, on_host: None })? },
+        _ => unsafe { ndium_cpu::blas(routine, inputs, outputs)? },
     };
-    Ok(Some((new, value)))
+    Ok((new, value))
 }

@@ -9,6 +9,7 @@ mod direct;
 mod observed;
 mod outputs;
 mod plans;
+pub mod small;
 
 use ndium_core::primitive::Blas;
 use ndium_core::{
@@ -86,7 +87,7 @@ pub fn dispatch<'a, W: Work<'a>, O: Outputs>(
     if !diagnostics::is_on()
         && direct::suits(request)
         && let Some(made) =
-            if W::IS_BLAS { algebra::blas(request)?.map(O::of_blas) } else { O::direct(request) }
+            if W::IS_BLAS { Some(O::of_blas(algebra::blas(request)?)) } else { O::direct(request) }
     {
         return Ok(made);
     }

@@ -1,7 +1,8 @@
 //! Showing calls to this thread's profiles and trap. They run just as they do unobserved.
 
 use ndium_core::primitive::{Blas, Direction, Fused, Sequence, Solver, Sparse};
-use ndium_core::{Action, Device, Operand, Primitive, Program, Reduction, Report, Result};
+use ndium_core::{Action, Device, Operand, Primitive, Program, Reduction, Report, Result, Scalar};
+use ndium_cpu::CPU;
 
 use super::{Outcome, Request, direct};
 use crate::diagnostics::{self, Observer};
@@ -68,6 +69,50 @@ pub fn opaque<R>(
     let written = output.map(|output| output(&result));
     let bytes = size(DynRef::operands(inputs)) + size(DynRef::operands(written.as_slice()));
     observer.finish(|| name.into(), bytes, written.as_slice(), None).map(|()| result)
+}
+
+/// Runs one of the [`small`](super::small) attempts, so that a profile sees it as a call if it succeeds.
+///
+/// Its results are then finite, which leaves nothing for a trap.
+#[inline(always)]
+pub fn watched<R: Written>(name: &str, inputs: &[&DynRef], attempt: impl FnOnce() -> Option<R>) -> Option<R> {
+    // On the host, and with no outputs to check, observing cannot fail.
+    let observer = if diagnostics::is_on() { Some(Observer::start(CPU, None, &[]).ok()?) } else { None };
+    let result = attempt()?;
+    if let Some(observer) = observer {
+        observer.finish(|| name.into(), size(DynRef::operands(inputs)) + result.bytes(), &[], None).ok()?;
+    }
+    Some(result)
+}
+
+/// The results of an attempt.
+pub trait Written {
+    /// The size of the arrays among them.
+    fn bytes(&self) -> usize;
+}
+
+impl Written for Scalar {
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+impl Written for DynArray {
+    fn bytes(&self) -> usize {
+        size(&[self.operand()])
+    }
+}
+
+impl Written for (DynArray, Option<DynArray>) {
+    fn bytes(&self) -> usize {
+        self.0.bytes() + self.1.as_ref().map_or(0, Written::bytes)
+    }
+}
+
+impl<const N: usize> Written for [DynArray; N] {
+    fn bytes(&self) -> usize {
+        self.iter().map(Written::bytes).sum()
+    }
 }
 
 /// # Safety

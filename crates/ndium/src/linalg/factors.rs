@@ -102,8 +102,12 @@ pub fn cholesky<T: Field>(a: &ArrayRef<T>) -> Result<Cholesky<T>> {
 /// assert_eq!(factor.into_factor(), array![[2.0, 1.0], [0.0, 4.0]]);
 /// # Ok::<(), ndium::Error>(())
 /// ```
+#[inline(never)]
 pub fn cholesky_with<T: Field>(a: &ArrayRef<T>, triangle: Triangle) -> Result<Cholesky<T>> {
-    Ok(Cholesky(ops::Cholesky::new("cholesky", &a.raw, triangle)?, PhantomData))
+    match ops::Cholesky::small(T::DTYPE, &a.raw, triangle) {
+        Some(factor) => Ok(Cholesky(factor, PhantomData)),
+        None => Ok(Cholesky(ops::Cholesky::new("cholesky", &a.raw, triangle)?, PhantomData)),
+    }
 }
 
 impl<T: Field> Cholesky<T> {

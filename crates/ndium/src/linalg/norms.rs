@@ -2,6 +2,7 @@
 
 use ndium_core::layout::AxisSet;
 use ndium_ops::linalg::{self as ops, Norm};
+use ndium_runtime::small;
 
 use crate::{Array, ArrayRef, Axes, Field, OrPanic, Result};
 
@@ -15,8 +16,12 @@ use crate::{Array, ArrayRef, Axes, Field, OrPanic, Result};
 /// assert!((linalg::norm(&array![3e200, 4e200f64]) / 5e200 - 1.0).abs() < 1e-15);
 /// ```
 #[track_caller]
+#[inline(never)]
 pub fn norm<T: Field>(x: &ArrayRef<T>) -> T::Real {
-    Array::wrap(ops::vector_norm("norm", &x.raw, 2.0, AxisSet::ALL, true).or_panic()).item()
+    match small::norm(T::DTYPE, &x.raw) {
+        Some(norm) => norm.get(),
+        None => Array::wrap(ops::vector_norm("norm", &x.raw, 2.0, AxisSet::ALL, true).or_panic()).item(),
+    }
 }
 
 /// The `p`-norm over some [`Axes`]: the `p`th root of the sum of the `p`th powers of the absolute values.

@@ -1,7 +1,10 @@
 //! Solutions, inverses and determinants.
+//!
+//! A quick attempt is made here, where the type is a constant, so that its result is built in place and not moved.
 
 use ndium_core::primitive::{Form, Triangle, Triangular};
 use ndium_ops::linalg as ops;
+use ndium_runtime::small;
 
 use crate::{Array, ArrayRef, Field, Result};
 
@@ -23,8 +26,12 @@ use crate::{Array, ArrayRef, Field, Result};
 /// assert_eq!(error.to_string(), "solve: the matrix is singular");
 /// # Ok::<(), ndium::Error>(())
 /// ```
+#[inline(never)]
 pub fn solve<T: Field>(a: &ArrayRef<T>, b: &ArrayRef<T>) -> Result<Array<T>> {
-    ops::solve(&a.raw, &b.raw).map(Array::wrap)
+    match small::solve(T::DTYPE, &a.raw, &b.raw) {
+        Some(x) => Ok(Array::wrap(x)),
+        None => ops::solve(&a.raw, &b.raw).map(Array::wrap),
+    }
 }
 
 /// Solves `a x = b`, reading only one triangle of `a`. A zero on the diagonal is an error.
@@ -70,8 +77,12 @@ pub fn solve_unit_triangular<T: Field>(
 /// # Ok::<(), ndium::Error>(())
 /// ```
 #[doc(alias = "inverse")]
+#[inline(never)]
 pub fn inv<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
-    ops::inv(&a.raw).map(Array::wrap)
+    match small::inv(T::DTYPE, &a.raw) {
+        Some(x) => Ok(Array::wrap(x)),
+        None => ops::inv(&a.raw).map(Array::wrap),
+    }
 }
 
 /// The determinant of each matrix. One that is out of range becomes zero or infinite: see [`slogdet`].
@@ -83,8 +94,12 @@ pub fn inv<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
 /// # Ok::<(), ndium::Error>(())
 /// ```
 #[doc(alias = "determinant")]
+#[inline(never)]
 pub fn det<T: Field>(a: &ArrayRef<T>) -> Result<Array<T>> {
-    ops::det(&a.raw).map(Array::wrap)
+    match small::det(T::DTYPE, &a.raw) {
+        Some(x) => Ok(Array::wrap(x)),
+        None => ops::det(&a.raw).map(Array::wrap),
+    }
 }
 
 /// A determinant as `sign * exp(log_abs)`, from [`slogdet`].

@@ -49,7 +49,15 @@ impl Group {
         let parts = rows * cols * T::PARTS;
         // SAFETY: only the parts of the group's matrices are read, and only those of `grid` are written.
         unsafe {
-            if offsets.dense && self.len == lanes {
+            if const { Reals::<T, I>::LANES == 1 && !T::COMPLEX } {
+                for i in 0..rows {
+                    for j in 0..cols {
+                        grid.first
+                            .add(i * cols + j)
+                            .write(Vector::load(first.offset(offsets.offset(i, j, 0))));
+                    }
+                }
+            } else if offsets.dense && self.len == lanes {
                 for chunk in 0..parts.div_ceil(lanes) {
                     let start = chunk * lanes;
                     let mut square = [Reals::<T, I>::zero(); MOST_LANES];
@@ -90,7 +98,13 @@ impl Group {
         // SAFETY: only the parts of `grid` are read, and only those of the group's matrices are written.
         unsafe {
             let first = stack.alias().get(self.first).as_mut_ptr().cast::<T::Real>();
-            if parts == 1 && offsets.step == 1 {
+            if const { Reals::<T, I>::LANES == 1 && !T::COMPLEX } {
+                for i in 0..rows {
+                    for j in 0..cols {
+                        (*grid.first.add(i * cols + j)).store(first.offset(offsets.offset(i, j, 0)));
+                    }
+                }
+            } else if parts == 1 && offsets.step == 1 {
                 (*grid.first).store_partial(first, self.len);
             } else if offsets.dense && self.len == lanes {
                 for chunk in 0..parts.div_ceil(lanes) {

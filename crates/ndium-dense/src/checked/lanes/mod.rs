@@ -9,21 +9,24 @@ mod eigh;
 mod group;
 mod lu;
 mod number;
+mod single;
 
 use std::ops::Range;
 
-use ndium_blas::{MatMut, Scalar, Stack, StackMut};
+use ndium_blas::{Mat, MatMut, Real, Scalar, Stack, StackMut};
 use ndium_host::simd::Level;
 use ndium_host::tuning::dense::{LANES_GRAIN, lanes_up_to};
 use ndium_host::vector::{MOST_LANES, Registers, Simd, Vector};
 use ndium_host::{multiversion, threads};
 
 use self::group::Group;
+use self::single::Single;
 use crate::Triangle;
 use crate::checked::Error;
 use crate::checked::error::Checked;
 use crate::checked::stacks::{self, Outputs, expect};
 use crate::padded::order;
+use crate::small::Out;
 
 pub const SOLVE_ONE: u8 = 0;
 pub const SOLVE: u8 = 1;
@@ -55,12 +58,7 @@ type Doubts = Option<(Group, u32)>;
 pub fn run<T: Scalar, const ROUTINE: u8>(operands: Operands<T>, general: &General<T>) -> Result<(), Error> {
     let (count, n) = (operands.a.count(), order(operands.a.shape()));
     let sides = operands.b.map_or(0, |b| b.shape()[1]);
-    let (result, real) = match ROUTINE {
-        SOLVE_ONE => ([n, 1], [0; 2]),
-        SOLVE => ([n, sides], [0; 2]),
-        DETERMINANT => ([1; 2], [1; 2]),
-        _ => ([n; 2], [n, 1]),
-    };
+    let [result, real] = shapes::<ROUTINE>(n, sides);
     operands.b.iter().for_each(|&b| expect("b", b, count, result));
     operands.outputs.0.iter().for_each(|x| expect("result", x.as_ref(), count, result));
     operands.outputs.1.iter().for_each(|x| expect("values", x.as_ref(), count, real));
@@ -84,6 +82,70 @@ pub fn run<T: Scalar, const ROUTINE: u8>(operands: Operands<T>, general: &Genera
     let grain = (LANES_GRAIN / (cost * n * n + 32)).max(1).next_multiple_of(MOST_LANES);
     // SAFETY: the shapes and the sizes were checked above.
     unsafe { share(&operands, kernel, grain, general) }
+}
+
+/// The shapes of the result and of the real result.
+#[inline(always)]
+fn shapes<const ROUTINE: u8>(n: usize, sides: usize) -> [[usize; 2]; 2] {
+    match ROUTINE {
+        SOLVE_ONE => [[n, 1], [0; 2]],
+        SOLVE => [[n, sides], [0; 2]],
+        DETERMINANT => [[1; 2], [1; 2]],
+        _ => [[n; 2], [n, 1]],
+    }
+}
+
+/// Runs `ROUTINE` on one matrix of order 2 to 4, and returns whether it is beyond doubt.
+///
+/// Only `EIGH` has `values`, and only it may have no `result`.
+#[inline(always)]
+pub fn alone<T: Real, const ROUTINE: u8>(
+    a: &Mat<T>,
+    b: Option<&Mat<T>>,
+    triangle: Triangle,
+    result: Out<T>,
+    values: Out<T>,
+) -> bool {
+    let n = order(a.shape());
+    let [[rows, cols], _] = shapes::<ROUTINE>(n, 1);
+    assert!(b.map(Mat::shape) == (ROUTINE == SOLVE_ONE).then_some([n, 1]));
+    assert!(result.len() == rows * cols || ROUTINE == EIGH && result.is_empty());
+    assert!(ROUTINE != EIGH || values.len() == n);
+    let kernel = match n {
+        2 => alone_kernel::<T, ROUTINE, 2>(),
+        3 => alone_kernel::<T, ROUTINE, 3>(),
+        4 => alone_kernel::<T, ROUTINE, 4>(),
+        _ => return false,
+    };
+    let result = if result.is_empty() { std::ptr::null_mut() } else { result.as_mut_ptr().cast() };
+    // SAFETY: the shapes have just been checked.
+    unsafe { kernel(a, b.unwrap_or(a), triangle, result, values.as_mut_ptr().cast()) }
+}
+
+/// # Safety
+/// `a` is of order `N`, and the others are what the routine has for that. Eigenvectors that are not wanted are null.
+#[inline(always)]
+unsafe fn in_one_lane<I: Registers, T: Real, const ROUTINE: u8, const N: usize>(
+    a: &Mat<T>,
+    b: &Mat<T>,
+    triangle: Triangle,
+    result: *mut T,
+    values: *mut T,
+) -> bool {
+    let [shape, real] = shapes::<ROUTINE>(N, 1);
+    // SAFETY: the outputs are dense, and are the caller's.
+    unsafe {
+        let result = StackMut::from_raw(MatMut::from_raw(result, shape, [shape[1] as isize, 1]), 1, 0);
+        let values = StackMut::from_raw(MatMut::from_raw(values, real, [1, 1]), 1, 0);
+        let has_result = ROUTINE != EIGH || !result.as_ref().get(0).as_ptr().is_null();
+        let operands = Operands {
+            a: Stack::from_raw(*a, 1, 0),
+            b: (ROUTINE == SOLVE_ONE).then_some(Stack::from_raw(*b, 1, 0)),
+            triangle,
+            outputs: (has_result.then_some(result), (ROUTINE == EIGH).then_some(values)),
+        };
+        groups::<Single<I>, T, ROUTINE, N>(&operands, 0..1).is_none()
+    }
 }
 
 type Kernel<T> = unsafe fn(&Operands<T>, Range<usize>) -> Doubts;
@@ -122,6 +184,8 @@ unsafe fn share<T: Scalar>(
 multiversion! {
     fn groups_kernel[T, ROUTINE, N][T: Scalar, const ROUTINE: u8, const N: usize]
         = groups(operands: &Operands<T>, range: Range<usize>) -> Doubts;
+    fn alone_kernel[T, ROUTINE, N][T: Real, const ROUTINE: u8, const N: usize]
+        = in_one_lane(a: &Mat<T>, b: &Mat<T>, triangle: Triangle, result: *mut T, values: *mut T) -> bool;
 }
 
 /// Works through `range` until a group has doubts. `N` is the order of

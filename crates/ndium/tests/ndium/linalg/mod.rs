@@ -8,3 +8,4 @@ mod least_squares;
 mod matrices;
 mod norms;
 mod refusals;
+mod small;

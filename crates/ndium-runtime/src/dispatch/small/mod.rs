@@ -1,0 +1,139 @@
+//! Quick attempts at linear algebra on single host matrices and vectors, with nothing between the arrays and the kernel.
+//!
+//! Each gives `None` for operands of any other kind, mistaken ones too, and for values that are not plainly ordinary. The
+//! caller then takes its general route, which has all the errors and the rescues. Each is inlined, and takes the element type
+//! as an argument, which a typed front gives as a constant. So its result is built where the user wants it, and is not moved.
+//!
+//! None runs while this thread is observed, except within [`watched`].
+
+#[cfg(feature = "linalg")]
+mod solvers;
+
+use ndium_core::primitive::Blas;
+use ndium_core::{DType, Layout, Matrices, Order, Scalar};
+use ndium_cpu::{CPU, memory, small};
+#[cfg(feature = "linalg")]
+pub use solvers::*;
+
+pub use super::observed::{Written, watched};
+use crate::{DynArray, DynRef, Target, diagnostics};
+
+/// Whether the inputs are host arrays of `dtype`, which kernels compute in, and nothing needs to see the call.
+#[inline(always)]
+fn suit<const N: usize>(dtype: DType, inputs: [&DynRef; N]) -> Option<()> {
+    let is_computed = dtype.is_field() && dtype == dtype.working();
+    (is_computed && inputs.iter().all(|x| x.dtype() == dtype && x.device() == CPU) && !diagnostics::is_on())
+        .then_some(())
+}
+
+/// # Safety
+/// The layout is dense, and the array is dropped unless all its elements are written.
+#[inline(always)]
+unsafe fn blank(dtype: DType, layout: Layout) -> Option<DynArray> {
+    let buffer = memory::try_allocate(layout.len() * dtype.size())?;
+    // SAFETY: the buffer is new, and has room for the layout.
+    Some(unsafe { DynArray::from_buffer(buffer, CPU, dtype, layout) })
+}
+
+/// The layout of a vector that is no longer than an axis of some array.
+#[inline(always)]
+fn vector(len: usize) -> Layout {
+    Layout::fixed([len], [1])
+}
+
+/// A matrix, or a vector as a column, and whether it is the former.
+#[inline(always)]
+fn columns(x: &DynRef) -> Option<(Matrices, bool)> {
+    let (shape, strides, is_matrix) = match (x.layout().as_fixed(), x.layout().as_fixed()) {
+        (Some((shape, strides)), _) => (shape, strides, true),
+        (_, Some(([len], [stride]))) => ([len, 1], [stride, 1], false),
+        _ => return None,
+    };
+    Some((Matrices { address: x.address(), count: 1, step: 0, shape, strides }, is_matrix))
+}
+
+/// The length of two vectors that are alike along `axis`.
+#[inline(always)]
+fn common_length(a: &DynRef, b: &DynRef, axis: i128) -> Option<usize> {
+    let (([len], _), ([other], _)) = (a.layout().as_fixed()?, b.layout().as_fixed()?);
+    (len == other && (axis == 0 || axis == -1)).then_some(len)
+}
+
+/// The product of two matrices, or of a matrix and a vector, of any size. It has the bits of the primitive, so that need
+/// not be [`watched`], and like that it passes on NaN.
+#[inline(always)]
+pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Option<DynArray> {
+    suit(dtype, [a, b])?;
+    let ((a, has_rows), (b, has_columns)) = (columns(a)?, columns(b)?);
+    let a = if has_rows { a } else { a.t() };
+    let ([m, k], [inner, n]) = (a.shape, b.shape);
+    // No array is too large for the product of two such extents.
+    if k != inner
+        || (m.wrapping_sub(1) | n.wrapping_sub(1)) >> (usize::BITS / 2 - 4) != 0
+        || !(has_rows | has_columns)
+    {
+        return None;
+    }
+    // SAFETY: the factors are live host arrays of this type and fit together, and the kernel writes the whole product.
+    unsafe {
+        let buffer = memory::try_allocate(m * n * dtype.size())?;
+        small::product(dtype, a, b, buffer.start());
+        Some(match has_rows & has_columns {
+            true => DynArray::from_buffer(buffer, CPU, dtype, Layout::fixed([m, n], [n as isize, 1])),
+            false => DynArray::from_buffer(buffer, CPU, dtype, vector(m * n)),
+        })
+    }
+}
+
+/// [`Blas::Dot`], with its bits. Like [`matmul`], it need not be watched.
+#[inline(always)]
+pub fn dot(dtype: DType, x: &DynRef, conjugate: bool, y: &DynRef) -> Option<Scalar> {
+    suit(dtype, [x, y])?;
+    // SAFETY: both are live host vectors of this type and of one length.
+    Blas::are_vectors(x.operand(), y.operand())
+        .then(|| unsafe { small::dot(dtype, x.operand(), conjugate, y.operand()) })?
+}
+
+/// [`Blas::Axpy`], likewise.
+#[inline(always)]
+pub fn axpy(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Option<()> {
+    suit(alpha.dtype(), [x, &y])?;
+    // SAFETY: both are live host vectors of this type and of one length, and nothing else can reach a target.
+    Blas::are_vectors(x.operand(), y.operand())
+        .then(|| unsafe { small::axpy(alpha, x.operand(), y.operand()) })?
+}
+
+/// The sum of `conj(a) b` for two vectors, if it is finite.
+#[inline(always)]
+pub fn vecdot(dtype: DType, a: &DynRef, b: &DynRef, axis: i128) -> Option<DynArray> {
+    suit(dtype, [a, b])?;
+    common_length(a, b, axis)?;
+    // SAFETY: both are live host vectors of this type and length, and the one element is written.
+    unsafe {
+        let buffer = memory::try_allocate(dtype.size())?;
+        small::vecdot(dtype, a.operand(), b.operand(), buffer.start())
+            .then(|| DynArray::from_buffer(buffer, CPU, dtype, Layout::SCALAR))
+    }
+}
+
+/// The cross product of two real vectors, if it is finite.
+#[inline(always)]
+pub fn cross(dtype: DType, a: &DynRef, b: &DynRef, axis: i128) -> Option<DynArray> {
+    suit(dtype, [a, b])?;
+    common_length(a, b, axis).filter(|&len| len == 3)?;
+    // SAFETY: both are live host vectors of this type and of three elements, and so is the result once it is written.
+    unsafe {
+        let result = blank(dtype, vector(3))?;
+        small::cross(dtype, a.operand(), b.operand(), result.address()).then_some(result)
+    }
+}
+
+/// The Euclidean norm of a vector or of a contiguous array, if it is finite.
+#[inline(always)]
+pub fn norm(dtype: DType, x: &DynRef) -> Option<Scalar> {
+    suit(dtype, [x])?;
+    let layout = x.layout();
+    // SAFETY: it is a live host array of this type, with one axis or no gaps.
+    (layout.rank() == 1 || layout.is_contiguous(Order::C) || layout.is_contiguous(Order::F))
+        .then(|| unsafe { small::norm(dtype, x.operand()) })?
+}
