@@ -3,7 +3,7 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::Over;
 use ndium_core::{DType, Error, Kind, Op, Order, Primitive, Reduction, Result, Scalar};
-use ndium_runtime::{evaluate, measure};
+use ndium_runtime::measure;
 
 use crate::{DynArray, DynRef, Formula, elementwise, transfer};
 
@@ -133,13 +133,6 @@ pub(crate) fn whole(statistic: Statistic, x: Formula<'_>) -> Result<Scalar> {
 pub(crate) fn whole_array(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
     let (reduction, dtype) = statistic.primitive(x.dtype());
     measure(statistic.name(), Primitive::Reduce(reduction, dtype.working(), WHOLE), &[x])
-}
-
-/// [`over`] for an array that is not empty, inlined.
-#[inline(always)]
-pub(crate) fn over_array(statistic: Statistic, x: &DynRef, over: Over) -> Result<DynArray> {
-    let (reduction, dtype) = statistic.primitive(x.dtype());
-    evaluate(statistic.name(), Primitive::Reduce(reduction, dtype.working(), over), &[x])
 }
 
 /// Whether `condition` holds everywhere.

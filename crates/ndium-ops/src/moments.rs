@@ -1,12 +1,9 @@
 //! Means and variances.
 
-use std::cell::Cell;
-
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Fused, Moment};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, with_type};
 use ndium_runtime::opaque;
-use ndium_runtime::short::{self, Side};
 
 use crate::fold::{self, Statistic};
 use crate::scaling::by_real;
@@ -28,39 +25,16 @@ pub(crate) fn mean(x: Formula<'_>, axes: AxisSet) -> Result<DynArray> {
     })
 }
 
-/// Whether a mean of `x` is its sum over the count, provided that the sum is finite, and whether looking is free.
-#[inline(always)]
-pub(crate) fn has_plain_mean(x: &DynRef) -> bool {
-    matches!(x.dtype(), DType::F32 | DType::F64)
-        && !x.layout().is_empty()
-        && x.device().is_synchronous()
-        && !diagnostics::is_trapping()
-}
-
-/// The mean of all the elements, unless it needs more care than [`has_plain_mean`] describes.
+/// The mean of all the elements, if they are real, looking at their sum is free, and that is finite.
 #[inline]
 pub(crate) fn ordinary_mean(x: &DynRef) -> Result<Option<Scalar>> {
-    if !has_plain_mean(x) {
+    let is_real = matches!(x.dtype(), DType::F32 | DType::F64);
+    if !is_real || x.layout().is_empty() || !x.device().is_synchronous() || diagnostics::is_trapping() {
         return Ok(None);
     }
     let (sum, count) = (fold::whole_array(Statistic::Mean, x)?, x.layout().len());
     let mean = with_type!(real, x.dtype(), T => Some(sum.get::<T>() / count as T).filter(|mean| mean.is_finite()).map(Scalar::new));
     Ok(mean.flatten())
-}
-
-/// Turns real `sums` of `total` elements in all into means, and tells whether they are finite.
-pub(crate) fn divide_if_finite(sums: &mut DynArray, total: usize) -> Result<bool> {
-    let (count, are_finite) = (total as f64 / sums.layout().len() as f64, Cell::new(true));
-    let is_short = with_type!(real, sums.dtype(), T => short::update(sums.target(), Side::Value(count as T), |sum, count| {
-        are_finite.set(are_finite.get() & sum.is_finite());
-        sum / count
-    }));
-    if is_short == Some(true) {
-        return Ok(are_finite.get());
-    }
-    let count = Scalar::from_f64(sums.dtype(), count);
-    elementwise::update(Op::Divide, sums.target(), &Arg::Scalar(count), false)?;
-    headroom::are_finite(sums)
 }
 
 /// The variance of a few real numbers that the host can read, or if `is_root` their standard deviation. It is `None` for

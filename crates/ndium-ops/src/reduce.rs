@@ -3,6 +3,7 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::Over;
 use ndium_core::{DType, Result, Scalar};
+use ndium_runtime::short;
 
 pub(crate) use crate::fold::is_finite;
 pub use crate::fold::{Statistic, all, any};
@@ -15,7 +16,7 @@ fn is_direct(statistic: Statistic, dtype: DType) -> bool {
 }
 
 /// The statistic of all elements.
-#[inline]
+#[inline(always)]
 pub fn whole(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
     if is_direct(statistic, x.dtype()) && !x.layout().is_empty() {
         return fold::whole_array(statistic, x);
@@ -29,19 +30,16 @@ pub fn whole(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
     ordinary.map_or_else(|| whole_formula(statistic, x.lazy()), Ok)
 }
 
-/// [`over`] for an array, inlined, so that a small result is built where it stays.
+/// [`over`] for a small matrix on the host, where that is one loop. It is inlined, so that the result is built where it stays.
 #[inline(always)]
-pub fn over_array(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
-    if is_direct(statistic, x.dtype()) && !x.layout().is_empty() {
-        return fold::over_array(statistic, x, Over { axes, keep });
-    }
-    if statistic == Statistic::Mean && moments::has_plain_mean(x) {
-        let mut sums = fold::over_array(statistic, x, Over { axes, keep })?;
-        if moments::divide_if_finite(&mut sums, x.layout().len())? {
-            return Ok(sums);
+pub fn over_lines(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -> Option<DynArray> {
+    match statistic.primitive(x.dtype()) {
+        _ if statistic == Statistic::Mean => short::mean_lines(Over { axes, keep }, x),
+        (reduction, dtype) if statistic.is_primitive() && dtype == x.dtype() => {
+            short::reduce_lines(reduction, Over { axes, keep }, x)
         }
+        _ => None,
     }
-    over(statistic, x.lazy(), axes, keep)
 }
 
 /// The statistic of all elements of a formula.

@@ -6,7 +6,8 @@ use ndium_core::{Address, DType, Device, Layout, Op, Operand, Order, Primitive, 
 use ndium_cpu::CPU;
 use ndium_host::interrupt;
 
-use crate::{DynArray, DynRef, Target, evaluate, measure, store};
+use crate::dispatch::direct;
+use crate::{DynArray, DynRef, Target, evaluate, measure, short, store};
 
 /// An array, or a value that stands for an array of any shape.
 #[derive(Clone, Copy)]
@@ -60,17 +61,6 @@ pub(crate) fn update_unary(op: Op, target: Target<'_>) -> Result<()> {
 
 /// `op(x, other)` with broadcasting, or if `reversed`, `op(other, x)`.
 pub fn binary(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {
-    binary_inlined(op, x, other, reversed)
-}
-
-/// `op(a, b)` with broadcasting.
-pub fn of_arrays(op: Op, a: &DynRef, b: &DynRef) -> Result<DynArray> {
-    binary(op, a, &Arg::Array(b), false)
-}
-
-/// [`binary`] for a front to inline, so that a small result is built in its final place and never moved.
-#[inline(always)]
-pub fn binary_inlined(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Result<DynArray> {
     with_arguments(
         op,
         x,
@@ -79,6 +69,54 @@ pub fn binary_inlined(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Re
         #[inline(always)]
         |primitive, inputs| evaluate(op.name(), primitive, inputs),
     )
+}
+
+/// `op(a, b)` with broadcasting.
+pub fn of_arrays(op: Op, a: &DynRef, b: &DynRef) -> Result<DynArray> {
+    binary(op, a, &Arg::Array(b), false)
+}
+
+/// [`binary`], with a panic in place of an error.
+///
+/// Each path builds the array where the caller wants it. Moving it out of a `Result` would take as long as a hundred elements do.
+#[inline(never)]
+#[track_caller]
+pub fn binary_or_panic(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> DynArray {
+    #[inline(never)]
+    #[track_caller]
+    fn by_rows(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> DynArray {
+        if let Some(result) = with_host_map(op, x, other, reversed, direct::map_rows) {
+            return result;
+        }
+        match binary(op, x, other, reversed) {
+            Ok(result) => result,
+            Err(error) => panic!("{error}"),
+        }
+    }
+    if let Some(result) = with_host_map(op, x, other, reversed, direct::map_flat) {
+        return result;
+    }
+    by_rows(op, x, other, reversed)
+}
+
+/// Shows `run` the map and its inputs, if they may bypass `dispatch`.
+#[inline(always)]
+fn with_host_map<R>(
+    op: Op,
+    x: &DynRef,
+    other: &Arg<'_>,
+    reversed: bool,
+    run: impl FnOnce(Map<'_>, &[&Operand]) -> Option<R>,
+) -> Option<R> {
+    match other {
+        _ if !short::is_allowed(x) => None,
+        Arg::Array(y) if y.device() != CPU => None,
+        Arg::Array(y) => run(
+            Map::Apply(op),
+            &if reversed { [y.operand(), x.operand()] } else { [x.operand(), y.operand()] },
+        ),
+        Arg::Scalar(value) => run(Map::WithScalar(op, value, reversed), &[x.operand()]),
+    }
 }
 
 /// [`binary`], written over `x` if the result has its type and shape.
@@ -96,6 +134,14 @@ pub fn absorb(op: Op, x: &mut DynArray, other: &Arg<'_>, reversed: bool) -> Resu
 
 /// `target = op(target, other)`, or if `reversed`, `target = op(other, target)`.
 pub fn update(op: Op, target: Target<'_>, other: &Arg<'_>, reversed: bool) -> Result<()> {
+    let is_flat = match other {
+        Arg::Array(other) => other.layout().is_flat_like(target.layout()),
+        Arg::Scalar(_) => target.layout().is_flat(),
+    };
+    let by_rows = |map: Map<'_>, inputs: &[&Operand]| direct::map_rows_into(map, inputs, target.operand());
+    if !is_flat && with_host_map(op, &target, other, reversed, by_rows).is_some() {
+        return Ok(());
+    }
     with_arguments(
         op,
         target.elements(),

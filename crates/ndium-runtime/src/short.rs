@@ -4,11 +4,13 @@
 //! They are compiled in its user's crate, and each declines whatever is not small and plain, as well as every call that
 //! diagnostics are to see. Their functions are rows of the op table, so they give the bits that the kernels do.
 
-use ndium_core::{Layout, Native, Order, Result};
+use ndium_core::primitive::Over;
+use ndium_core::{Address, DType, Layout, Native, Order, Reduction, Result, with_type};
 pub use ndium_cpu::inline as rows;
 use ndium_cpu::{CPU, inline, memory};
 use ndium_host::tuning::short::STRIDED;
 
+use crate::dispatch::direct;
 use crate::{DynArray, DynRef, Target, diagnostics};
 
 const LOOP_BYTES: usize = 256;
@@ -78,7 +80,7 @@ unsafe fn run<T: Native>(out: *mut T, x: &DynRef, other: Side<'_, T>, function: 
 
 /// A copy of a dense layout. A vector's is built again, since it has often just been stored a word at a time.
 #[inline(always)]
-fn copy_of(layout: &Layout) -> Layout {
+pub(crate) fn copy_of(layout: &Layout) -> Layout {
     if layout.rank() == 1 { Layout::fixed([layout.len()], [1]) } else { layout.clone() }
 }
 
@@ -219,4 +221,29 @@ pub fn concat<'a>(parts: impl Iterator<Item = &'a DynRef> + Clone) -> Option<Dyn
     };
     // SAFETY: the parts have filled the buffer.
     (left == 0).then(|| unsafe { DynArray::from_buffer(buffer, CPU, dtype, layout) })
+}
+
+/// The reduction of each row or column of a matrix.
+#[inline(always)]
+pub fn reduce_lines(reduction: Reduction, over: Over, x: &DynRef) -> Option<DynArray> {
+    if is_allowed(x) { direct::reduce_lines(reduction, over, x.operand(), |_, _| true) } else { None }
+}
+
+/// The mean of each row or column of a matrix of real numbers, if their sums are finite.
+#[inline(always)]
+pub fn mean_lines(over: Over, x: &DynRef) -> Option<DynArray> {
+    let divide = |sums: Address, len: usize| {
+        with_type!(real, x.dtype(), T => {
+            let count = (x.layout().len() / len) as T;
+            // SAFETY: there are so many sums of this type, and one that called for no rescue is finite.
+            unsafe { inline::fill(sums.at::<T>(0), len, |i| sums.at::<T>(i).read() / count) }
+        })
+        .is_some()
+    };
+    let is_real = matches!(x.dtype(), DType::F32 | DType::F64);
+    if is_real && is_allowed(x) {
+        direct::reduce_lines(Reduction::Sum, over, x.operand(), divide)
+    } else {
+        None
+    }
 }

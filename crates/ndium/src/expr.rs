@@ -31,7 +31,7 @@ use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};
 ///
 /// A formula grows from an `Expr` on the left of an operator, or from a scalar and an `Expr`. With an
 /// array on the left, it is evaluated there and then. One that needs more than 15 different arrays or
-/// about 120 steps is evaluated in parts. On up to 4 KiB of host elements each step is computed as it is given, which is
+/// about 120 steps is evaluated in parts. On up to 16 KiB of host elements each step is computed as it is given, which is
 /// quicker there. A mistake in its shapes is reported where it ends.
 #[derive(Clone)]
 #[must_use = "a formula computes nothing until it is evaluated, reduced or assigned"]

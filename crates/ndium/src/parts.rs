@@ -17,7 +17,8 @@ fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: 
     #[inline(never)]
     fn general<V: Viewer>(whole: V, axis: usize, are_lanes: bool) -> Parts<V> {
         let layout = whole.raw.layout();
-        let (lane, others) = (Layout::fixed([layout.shape()[axis]], [layout.strides()[axis]]), layout.without(axis));
+        let (lane, others) =
+            (Layout::fixed([layout.shape()[axis]], [layout.strides()[axis]]), layout.without(axis));
         // SAFETY: each element is in one lane, and at one position.
         unsafe { if are_lanes { Parts::new(whole, others, lane) } else { Parts::new(whole, lane, others) } }
     }
@@ -26,7 +27,10 @@ fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: 
     match unsafe { Parts::of_matrix(&whole, are_lanes == (axis == 1)) } {
         Some(parts) => parts,
         // SAFETY: as above. It is the copy that must be in memory, and only on this path.
-        None => general(unsafe { whole.part(whole.first_address(), whole.raw.layout().clone()) }, axis, are_lanes).in_registers(),
+        None => {
+            general(unsafe { whole.part(whole.first_address(), whole.raw.layout().clone()) }, axis, are_lanes)
+                .in_registers()
+        }
     }
 }
 

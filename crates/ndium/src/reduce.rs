@@ -1,6 +1,7 @@
 //! Reductions, each over all elements or some axes, of an array or a formula.
 
 use ndium_core::Scalar;
+use ndium_core::layout::AxisSet;
 use ndium_ops::reduce::{self, Statistic};
 use ndium_runtime::{DynArray, DynRef, Formula, transfer};
 
@@ -14,8 +15,18 @@ fn over<A: Axes>(statistic: Statistic, x: Result<Formula<'_>>, axes: A) -> Resul
 }
 
 #[inline(always)]
-fn over_array<A: Axes>(statistic: Statistic, x: &DynRef, axes: A) -> Result<DynArray> {
-    reduce::over_array(statistic, x, axes.resolve(statistic.name(), x.shape())?, A::KEEP)
+#[track_caller]
+fn over_array<T: Element, U: Element, A: Axes>(statistic: Statistic, x: &ArrayRef<T>, axes: A) -> Array<U> {
+    #[inline(never)]
+    #[track_caller]
+    fn general(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -> DynArray {
+        reduce::over(statistic, x.lazy(), axes, keep).or_panic()
+    }
+    let axes = axes.resolve(statistic.name(), x.shape()).or_panic();
+    if let Some(result) = reduce::over_lines(statistic, x.typed(), axes, A::KEEP) {
+        return Array::wrap(result);
+    }
+    Array::wrap(general(statistic, &x.raw, axes, A::KEEP))
 }
 
 /// The result for a whole array. A position or a count is an `i64` in an array, and is given as a `usize` here.
@@ -48,7 +59,7 @@ macro_rules! reductions {
             #[track_caller]
             pub fn $axis_name(&self, axes: impl Axes $(, $correction: impl Into<f64>)?) -> Array<$element> {
                 let statistic = Statistic::$statistic $(($correction.into()))?;
-                Array::wrap(over_array(statistic, self.typed(), axes).or_panic())
+                over_array(statistic, self, axes)
             }
         )+}
 

@@ -141,7 +141,7 @@ impl<T: Lane> Argument<T> for Reader<T> {
 }
 
 #[inline(always)]
-unsafe fn apply<I: Isa, F: Function>(
+pub(super) unsafe fn apply<I: Isa, F: Function>(
     out: *mut u8,
     a: *const u8,
     b: *const u8,

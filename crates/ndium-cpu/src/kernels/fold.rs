@@ -138,6 +138,9 @@ const NARROW: usize = 8;
 /// The sets that go through those accumulators before they are emptied: so many roundings in sequence.
 const STRETCH: usize = 16;
 
+/// The longest row that is one stretch.
+const SHORT_ROW: usize = STRETCH * WIDE;
+
 /// Short dense rows are folded across at least four at a time, as one row that is shorter than this.
 pub const GROUPED: usize = 512;
 
@@ -201,12 +204,18 @@ pub unsafe fn in_lanes<R: Reducer>(row: *const R::T, len: usize) -> Option<([R::
     unsafe {
         if len >= WIDE {
             let (mut wide, mut sets) = ([R::START; WIDE], len / WIDE);
+            next = sets * WIDE;
+            if sets <= STRETCH {
+                for set in 0..sets {
+                    take::<R>(&mut wide, row.add(opaque(set) * WIDE));
+                }
+                sets = 0;
+            }
             let mut order = match R::IDEMPOTENT {
                 // On a Zen 5, two places cost a search for an extreme a third of its speed.
                 true => ChunkOrder::in_order(WIDE / 2),
                 false => ChunkOrder::new(2 * sets, WIDE / 2, size_of::<R::T>()),
             };
-            next = sets * WIDE;
             while sets > 0 {
                 let mut stretch = [R::START; WIDE];
                 for _ in 0..sets.min(STRETCH) {
@@ -248,6 +257,15 @@ unsafe fn along<I: Isa, R: Reducer>(partials: *mut u8, matrix: &Matrix, _positio
             2 if is_plain => along_short::<R, 2>(partials, matrix.row(0)),
             3 if is_plain => along_short::<R, 3>(partials, matrix.row(0)),
             4 if is_plain => along_short::<R, 4>(partials, matrix.row(0)),
+            WIDE..=SHORT_ROW if fresh && !R::IDEMPOTENT && !R::ASSOCIATIVE => {
+                // Told of the bounds, the compiler leaves out what longer rows need.
+                for (row, partial) in partials.iter_mut().enumerate() {
+                    partial.write(R::merge(
+                        R::START,
+                        total::<R>(matrix.row(row), matrix.len.clamp(WIDE, SHORT_ROW)),
+                    ));
+                }
+            }
             5..64 if fresh && R::IDEMPOTENT && !R::ASSOCIATIVE => along_middling::<R>(partials, matrix),
             _ => {
                 for (row, partial) in partials.iter_mut().enumerate() {
@@ -299,6 +317,22 @@ unsafe fn along_middling<R: Reducer>(partials: &mut [MaybeUninit<R::T>], matrix:
 }
 
 unsafe fn across<R: Reducer>(partials: *mut u8, matrix: &Matrix, _position: usize, fresh: bool) {
+    // SAFETY: the conditions of `Fold`.
+    unsafe {
+        if !(fresh && matrix.len <= NARROW && matrix.rows <= NARROW) {
+            return across_in_vectors::<R>(partials, matrix, fresh);
+        }
+        // So few are combined one at a time before a vector loop has started.
+        for column in 0..matrix.len {
+            let element = |row: usize| R::T::load(matrix.row::<R::T>(opaque(row)).add(column));
+            let partial = (0..matrix.rows).fold(R::START, |partial, row| R::merge(partial, element(row)));
+            partials.cast::<R::T>().add(opaque(column)).write(partial);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn across_in_vectors<R: Reducer>(partials: *mut u8, matrix: &Matrix, fresh: bool) {
     let mut grouped = MaybeUninit::<Aligned<[R::T; GROUPED]>>::uninit();
     let (grouped, len) = (grouped.as_mut_ptr().cast::<u8>(), matrix.len);
     // The groups are merged at the end, so large ones must have many rows to repay that.
@@ -353,7 +387,14 @@ unsafe fn accumulate<I: Isa, R: Reducer>(partials: &mut [MaybeUninit<R::T>], &ma
     }
 }
 
+#[inline(always)]
+unsafe fn whole<I: Isa, R: Reducer>(row: *const R::T, len: usize) -> R::T {
+    // SAFETY: the caller has `len` elements.
+    unsafe { total::<R>(row, len) }
+}
+
 multiversion! {
+    pub fn total_kernel[R][R: Reducer] = whole(row: *const R::T, len: usize) -> R::T;
     fn along_kernel[R][R: Reducer] = along(partials: *mut u8, matrix: &Matrix, position: usize, fresh: bool);
     fn accumulate_kernel[R][R: Reducer] = accumulate(partials: &mut [MaybeUninit<R::T>], matrix: &Matrix, fresh: bool);
     fn merge_kernel[R][R: Reducer] = merge(partials: *mut u8, later: *const u8, len: usize);

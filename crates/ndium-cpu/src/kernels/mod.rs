@@ -1,6 +1,7 @@
 //! The inner loops, compiled once for each element type and SIMD level.
 
 mod apply;
+mod by_rows;
 mod cast;
 mod chunk_order;
 mod extended;
@@ -15,9 +16,10 @@ pub mod strided;
 mod table;
 
 pub use apply::{Kernel, STREAM};
+pub use by_rows::{Table, by_rows};
 pub use cast::cast;
 use chunk_order::ChunkOrder;
 pub use joined::{keep, pair};
-pub use reducers::{FEW, fold_few, folder};
+pub use reducers::{FEW, fold_lane, folder};
 pub(crate) use table::with_word;
 pub use table::{copy, op, select};

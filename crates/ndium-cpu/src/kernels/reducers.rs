@@ -9,7 +9,7 @@ use std::ops::{Add, Mul};
 use ndium_core::{Complex, DType, Reduction, Scalar, with_type};
 
 use super::apply::Lane;
-use super::fold::{Folder, Reducer, WIDE, in_lanes, total};
+use super::fold::{Folder, Reducer, WIDE, in_lanes, total, total_kernel};
 use super::{extended, search};
 use crate::math::order::is_nan;
 
@@ -138,16 +138,17 @@ impl<T: Bounded, const MAX: bool> Reducer for Extreme<T, MAX> {
     }
 }
 
-/// The most elements for [`fold_few`].
+/// The most elements with gaps for [`fold_lane`].
 pub const FEW: usize = WIDE - 1;
 
 /// The sum or an extreme of some real numbers, with the bits that a [`folder`] gives. It is `None` for other reductions
 /// and types, and for a sum that calls for a rescue.
 ///
 /// # Safety
-/// There are `len` elements of `dtype` at `first`, `stride` of them apart, and `len` is from 1 to [`FEW`].
+/// There are `len` elements of `dtype` at `first`, `stride` of them apart, and `len` is not zero. Unless the stride is 1, it is at
+/// most [`FEW`].
 #[inline(always)]
-pub unsafe fn fold_few(
+pub unsafe fn fold_lane(
     reduction: Reduction,
     dtype: DType,
     first: *const u8,
@@ -159,10 +160,12 @@ pub unsafe fn fold_few(
         ($T:ty, $R:ty) => {{
             #[inline(never)]
             unsafe fn fold(first: *const $T, stride: isize, len: usize) -> $T {
-                let (mut packed, len) = ([MaybeUninit::<$T>::uninit(); FEW], len.min(FEW));
+                let mut packed = [MaybeUninit::<$T>::uninit(); FEW];
                 // SAFETY: there are `len` elements, and the copy is read only as far as it is filled.
                 unsafe {
-                    if stride == 1 {
+                    if len > FEW {
+                        return total_kernel::<$R>()(first, len);
+                    } else if stride == 1 {
                         return total::<$R>(first, len);
                     }
                     for (i, slot) in packed[..len].iter_mut().enumerate() {

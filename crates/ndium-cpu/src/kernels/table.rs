@@ -160,7 +160,7 @@ macro_rules! with_word {
 }
 pub(crate) use with_word;
 
-struct Identity<T>(PhantomData<T>);
+pub(super) struct Identity<T>(PhantomData<T>);
 
 impl<T: Lane> Function for Identity<T> {
     type A = T;

@@ -12,7 +12,7 @@ use ndium_cpu::direct::{self, Direct, Lines, Rows};
 use ndium_cpu::{CPU, memory};
 
 use super::Request;
-use crate::DynArray;
+use crate::{DynArray, short};
 
 /// Whether the operands are on the host.
 #[inline(always)]
@@ -20,29 +20,29 @@ pub(super) fn suits(Request { inputs, targets, .. }: Request<'_>) -> bool {
     inputs.iter().all(|x| x.device == CPU) && targets.iter().all(|x| x.device == CPU)
 }
 
-/// Maps or reduces into a new array.
+/// Maps into a new array.
 #[inline(always)]
-pub(super) fn new(request: Request<'_>) -> Option<DynArray> {
-    match (request.primitive, request.inputs) {
-        (Primitive::Map(map), [model, ..]) => {
-            let Some(found) = Direct::find(map, request.inputs, model) else {
-                return by_rows(map, request.inputs);
-            };
-            let len = model.layout.len();
-            let buffer = memory::try_allocate(found.bytes(len))?;
-            // SAFETY: the buffer is new, has room for the results, and holds them afterwards.
-            unsafe {
-                found.run(buffer.start(), len);
-                Some(DynArray::from_buffer(buffer, CPU, found.dtype(), model.layout.clone()))
-            }
-        }
-        (Primitive::Reduce(reduction, dtype, over), [x]) if dtype == x.dtype => by_lines(reduction, over, x),
-        _ => None,
+pub(super) fn map(request: Request<'_>) -> Option<DynArray> {
+    let Primitive::Map(map) = request.primitive else { return None };
+    map_flat(map, request.inputs)
+}
+
+/// [`map`] of valid host operands that are contiguous alike.
+#[inline(always)]
+pub(crate) fn map_flat(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
+    let model = inputs.first()?;
+    let (found, len) = (Direct::find(map, inputs, model)?, model.layout.len());
+    let buffer = memory::try_allocate(found.bytes(len))?;
+    // SAFETY: the buffer is new, has room for the results, and holds them afterwards.
+    unsafe {
+        found.run(buffer.start(), len);
+        Some(DynArray::from_buffer(buffer, CPU, found.dtype(), short::copy_of(&model.layout)))
     }
 }
 
-#[inline(never)]
-fn by_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
+/// [`map`] of valid host operands that are some rows.
+#[inline(always)]
+pub(crate) fn map_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
     let found = Rows::find(map, inputs, None)?;
     let (layout, dtype) = (found.layout(), found.dtype());
     let buffer = memory::try_allocate(layout.len() * dtype.size())?;
@@ -58,31 +58,56 @@ fn pitch(layout: &Layout) -> isize {
     layout.as_fixed().map_or(0, |(_, [pitch, _])| pitch)
 }
 
-#[inline(never)]
-fn by_lines(reduction: Reduction, over: Over, x: &Operand) -> Option<DynArray> {
+/// Reduces each row or column of a valid host matrix. `finish` gets the results and how many there are, and may refuse them.
+#[inline(always)]
+pub(crate) fn reduce_lines(
+    reduction: Reduction,
+    over: Over,
+    x: &Operand,
+    finish: impl FnOnce(Address, usize) -> bool,
+) -> Option<DynArray> {
     let found = Lines::find(reduction, over, x)?;
     let layout = found.layout();
     let buffer = memory::try_allocate(layout.len() * x.dtype.size())?;
     // SAFETY: the buffer is new, has room for the results, and holds them afterwards.
-    unsafe { found.run(buffer.start()).then(|| DynArray::from_buffer(buffer, CPU, x.dtype, layout)) }
+    unsafe {
+        if !(found.run(buffer.start()) && finish(buffer.start(), layout.len())) {
+            return None;
+        }
+        Some(DynArray::from_buffer(buffer, CPU, x.dtype, layout))
+    }
 }
 
 /// Maps into the one target.
 #[inline(always)]
 pub(super) fn map_into(request: Request<'_>) -> Option<()> {
-    #[inline(never)]
-    fn by_rows(map: Map<'_>, inputs: &[&Operand], target: &Operand) -> Option<()> {
-        // SAFETY: the rows were found for this target, which nothing else can reach.
-        Rows::find(map, inputs, Some(target))
-            .map(|found| unsafe { found.run(target.address, pitch(&target.layout)) })
-    }
     let (Primitive::Map(map), [target]) = (request.primitive, request.targets) else { return None };
-    let Some(found) = Direct::find(map, request.inputs, target).filter(|found| found.dtype() == target.dtype)
-    else {
-        return by_rows(map, request.inputs, target);
-    };
+    let found = Direct::find(map, request.inputs, target).filter(|found| found.dtype() == target.dtype)?;
     // SAFETY: the target has the results' type and layout, and nothing else can reach it.
     unsafe { found.run(target.address, target.layout.len()) };
+    Some(())
+}
+
+/// Maps into a valid host target, if that and the inputs are some rows.
+#[inline(always)]
+pub(crate) fn map_rows_into(map: Map<'_>, inputs: &[&Operand], target: &Operand) -> Option<()> {
+    // SAFETY: the rows were found for this target, which nothing else can reach.
+    Rows::find(map, inputs, Some(target))
+        .map(|found| unsafe { found.run(target.address, pitch(&target.layout)) })
+}
+
+/// Runs a request on small vectors and matrices, and leaves any new result in `arrays`. It is too much to inline at each use
+/// of `dispatch`, so the general path starts with it.
+pub(super) fn small(request: &Request<'_>, arrays: &mut [Option<DynArray>]) -> Option<()> {
+    let made = match (request.primitive, request.inputs, request.targets) {
+        (Primitive::Map(map), inputs, [target]) => return map_rows_into(map, inputs, target),
+        (Primitive::Map(map), inputs @ [_, ..], []) => map_rows(map, inputs)?,
+        (Primitive::Reduce(reduction, dtype, over), [x], []) if dtype == x.dtype => {
+            reduce_lines(reduction, over, x, |_, _| true)?
+        }
+        _ => return None,
+    };
+    super::fill(&mut arrays[0], made);
     Some(())
 }
 

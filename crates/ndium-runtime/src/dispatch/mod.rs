@@ -5,7 +5,7 @@
 //! crate can make a target an input too, and does so in maps alone.
 
 mod algebra;
-mod direct;
+pub(crate) mod direct;
 mod observed;
 mod outputs;
 mod plans;

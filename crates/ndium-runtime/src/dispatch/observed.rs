@@ -43,7 +43,7 @@ pub(super) fn run(
 fn run_direct(request: Request<'_>, arrays: &mut [Option<DynArray>], report: &mut Report) -> Option<()> {
     match request.targets {
         [] if request.wants_value => *report = Report::Value(direct::value(request)?),
-        [] => arrays[0] = Some(direct::new(request)?),
+        [] => arrays[0] = Some(direct::map(request)?),
         _ => direct::map_into(request)?,
     }
     Some(())

@@ -40,7 +40,7 @@ impl Outputs for New {
 
     #[inline(always)]
     fn direct(request: Request<'_>) -> Option<Self::Made> {
-        direct::new(request).map(Some)
+        direct::map(request).map(Some)
     }
 
     #[inline(always)]

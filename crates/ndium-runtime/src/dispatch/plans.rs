@@ -7,9 +7,10 @@ use std::cell::Cell;
 
 use ndium_core::primitive::Signature;
 use ndium_core::{DType, Device, Kernel, Layout, Operand, Output, Result, Step};
+use ndium_cpu::CPU;
 use ndium_host::tuning::memory::PLAN_SETS;
 
-use super::{Outcome, Request, fill, with_call};
+use super::{Outcome, Request, direct, fill, with_call};
 use crate::DynArray;
 
 /// An element-wise primitive, prepared for operands of some types and layouts on one device.
@@ -42,6 +43,9 @@ pub(super) fn run(
     device: Device,
     arrays: &mut [Option<DynArray>],
 ) -> Outcome {
+    if device == CPU && signature.steps.is_empty() && direct::small(request, arrays).is_some() {
+        return Ok(());
+    }
     let mix = |hash: u64, word: u64| hash.rotate_left(29) ^ word.wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let steps = signature.steps.iter().fold(0, |hash: u64, step| hash.wrapping_add(step.word()));
     let mut hash = mix(mix(0, signature.word), steps);

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use ndium_core::layout::broadcasts_to;
 use ndium_core::{DType, Error, Native, Op, Program, Result, Scalar};
-use ndium_host::tuning::short::STEPWISE_BYTES;
+const STEPWISE_BYTES: usize = 16 << 10;
 
 use super::parts::{Input, Node, Pooled};
 use super::{Extended, Formula};

@@ -38,7 +38,10 @@ impl Rows {
     fn locate(&self, index: usize) -> Address {
         self.first.offset(match &self.nest {
             Some(nest) => nest.offsets(index)[0] * self.size,
-            None => (index / self.len) as isize * self.pitch + (index % self.len) as isize * self.stride * self.size,
+            None => {
+                (index / self.len) as isize * self.pitch
+                    + (index % self.len) as isize * self.stride * self.size
+            }
         })
     }
 
@@ -51,9 +54,11 @@ impl Rows {
         } else if self.following == 0 {
             let rows = self.nest.as_ref().map_or(usize::MAX, |nest| nest.innermost()[1].extent);
             (start, len) = (self.locate(index), len - index % len);
-            (self.next, self.following) = (self.locate(index - index % self.len), rows - index / self.len % rows);
+            (self.next, self.following) =
+                (self.locate(index - index % self.len), rows - index / self.len % rows);
         }
-        (self.next, self.following, len) = (self.next.offset(self.pitch), self.following - 1, len.min(self.left.len()));
+        (self.next, self.following, len) =
+            (self.next.offset(self.pitch), self.following - 1, len.min(self.left.len()));
         self.left.start += len;
         Row(start, len)
     }
@@ -72,7 +77,17 @@ impl Later {
             }
         };
         let (size, left) = (size as isize, 0..layout.len());
-        Later(Boxed::new(Rows { first, left, len, stride, size, pitch: pitch * size, next: first, following: rows, nest }))
+        Later(Boxed::new(Rows {
+            first,
+            left,
+            len,
+            stride,
+            size,
+            pitch: pitch * size,
+            next: first,
+            following: rows,
+            nest,
+        }))
     }
 
     /// The distance between the elements of a row, in elements.

@@ -68,7 +68,7 @@ for_each_side! {
                 return Array::wrap(result);
             }
         }
-        dispatched(R::OP, x, &erased(other), REVERSED)
+        Array::wrap(elementwise::binary_or_panic(R::OP, x, &erased(other), REVERSED))
     }
 
     /// `x = R(x, other)`, in the memory of `x` if that can hold the result.
@@ -102,13 +102,6 @@ fn short_update<T: Element>(
     function: impl Fn(T, T) -> T + Copy,
 ) -> bool {
     short::update(target.reborrow(), other, function) || short::update_strided(target, other, function)
-}
-
-/// It returns the final type, so that the array is built where it stays.
-#[inline(never)]
-#[track_caller]
-fn dispatched<U: Element>(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Array<U> {
-    Array::wrap(elementwise::binary_inlined(op, x, other, reversed).or_panic())
 }
 
 /// `R(left, right)`, in the memory of an owned operand if that has the result's shape.

@@ -37,10 +37,15 @@ pub trait Divisible: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + 
 
 impl<I: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send> Divisible for I {}
 
+/// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
+#[cold]
+#[inline(always)]
+fn seldom() {}
+
 /// Implements the iterator traits for a type whose field `$cursor` is an iterator of positions with those traits, given
-/// the item that a position stands for. A method named after that may offer a quicker way to the items, for a whole fold.
+/// the item that a position stands for.
 macro_rules! iterator {
-    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block $(, $fold:ident)?) => {
+    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block) => {
         impl<$($generics)*> Iterator for $type {
             type Item = $item;
 
@@ -74,9 +79,6 @@ macro_rules! iterator {
             #[inline]
             fn fold<B, F: FnMut(B, $item) -> B>(mut self, state: B, mut step: F) -> B {
                 let (cursor, $this) = (std::mem::take(&mut self.$cursor), &self);
-                $(if let Some(quicker) = $this.$fold() {
-                    return cursor.fold(state, #[inline(always)] |state, position| step(state, quicker(position)));
-                })?
                 cursor.fold(state, #[inline(always)] |state, $position| step(state, $get))
             }
         }

@@ -49,7 +49,7 @@ impl<V: Viewer> Lane<V> {
 iterator!([V: Viewer] Parts<V>, walk, |this, first| -> V {
     // SAFETY: it is the start of a part, and each comes once.
     unsafe { this.at(first) }
-}, lanes);
+});
 
 impl<V: Viewer> Parts<V> {
     /// The columns of a borrowed matrix, or with `are_rows` its rows. It is `None` for another array.
@@ -58,7 +58,8 @@ impl<V: Viewer> Parts<V> {
     /// `whole` is not used afterwards, unless this is `None`.
     #[inline(always)]
     pub(crate) unsafe fn of_matrix(whole: &V, are_rows: bool) -> Option<Self> {
-        let (shape, strides) = whole.raw.layout().as_fixed::<2>().filter(|_| whole.is_borrowed() && !whole.is_empty())?;
+        let (shape, strides) =
+            whole.raw.layout().as_fixed::<2>().filter(|_| whole.is_borrowed() && !whole.is_empty())?;
         let [down, across] = [(shape[0], strides[0]), (shape[1], strides[1])];
         let ((count, step), (len, stride)) = if are_rows { (down, across) } else { (across, down) };
         let lane = Lane { device: whole.raw.device(), len, stride, view: PhantomData };
@@ -72,7 +73,11 @@ impl<V: Viewer> Parts<V> {
     pub(crate) unsafe fn new(whole: V, grid: Layout, part: Layout) -> Self {
         let (first, device) = (whole.first_address(), whole.raw.device());
         // An empty array may have no memory to step through.
-        let grid = if part.is_empty() { Layout::SCALAR.broadcast_to(grid.shape()).expect("it is a layout's") } else { grid };
+        let grid = if part.is_empty() {
+            Layout::SCALAR.broadcast_to(grid.shape()).expect("it is a layout's")
+        } else {
+            grid
+        };
         let (walk, lane) = (Walk::new(first, &grid), Lane { device, len: 0, stride: 0, view: PhantomData });
         // SAFETY: the model is used only to make the parts.
         Parts { walk, lane, more: Some(Box::new(More { model: unsafe { whole.part(first, part) }, grid })) }
@@ -94,16 +99,12 @@ impl<V: Viewer> Parts<V> {
         unsafe {
             match self.more.as_deref() {
                 None => self.lane.at(first),
-                Some(More { model, .. }) => model.part(first, model.raw.layout().clone()),
+                Some(More { model, .. }) => {
+                    super::seldom();
+                    model.part(first, model.raw.layout().clone())
+                }
             }
         }
-    }
-
-    /// [`at`](Self::at) with the rank as a constant, if the parts are lanes. It is for a fold, which comes to each once.
-    #[inline(always)]
-    fn lanes(&self) -> Option<impl Fn(*mut V::Element) -> V> {
-        // SAFETY: it is the start of a part, and each comes once.
-        self.more.is_none().then_some(#[inline(always)] |first| unsafe { self.lane.at(first) })
     }
 
     /// Whether the parts that are left lie on a grid, as they do unless that had several axes and some have been taken.
@@ -117,7 +118,9 @@ impl<V: Viewer> Parts<V> {
     pub(crate) fn grid(&self) -> (*mut V::Element, ManuallyDrop<Layout>) {
         match self.more.as_deref() {
             // SAFETY: the copy is never dropped.
-            Some(More { model, grid }) if grid.rank() != 1 => (model.first_address(), ManuallyDrop::new(unsafe { std::ptr::read(grid) })),
+            Some(More { model, grid }) if grid.rank() != 1 => {
+                (model.first_address(), ManuallyDrop::new(unsafe { std::ptr::read(grid) }))
+            }
             _ => {
                 let (first, len, stride) = self.walk.row();
                 (first, ManuallyDrop::new(Layout::fixed([len], [stride])))
@@ -129,7 +132,10 @@ impl<V: Viewer> Parts<V> {
     /// If the parts can be written, none is taken from both.
     unsafe fn twin(&self, walk: Walk<V::Element>) -> Self {
         // SAFETY: the model is used only to make the parts.
-        let copy = |more: &More<V>| More { model: unsafe { self.at(more.model.first_address()) }, grid: more.grid.clone() };
+        let copy = |more: &More<V>| More {
+            model: unsafe { self.at(more.model.first_address()) },
+            grid: more.grid.clone(),
+        };
         Parts { walk, lane: Lane { ..self.lane }, more: self.more.as_deref().map(copy).map(Box::new) }
     }
 }

@@ -1,7 +1,5 @@
 //! The addresses of a layout's elements, in logical C order.
 
-use std::mem::replace;
-
 use ndium_core::{Address, Layout};
 use ndium_runtime::walk::{Later, Row};
 
@@ -10,8 +8,9 @@ use ndium_runtime::walk::{Later, Row};
 /// No function that is not inlined sees it, so it stays in registers. Where the layout is known to be one lane there are
 /// no later rows, and what is left is the loop of a slice.
 pub(crate) struct Walk<T> {
-    /// What is left of the current row.
-    next: *mut T,
+    /// What is left of the current row starts one stride after this. So each address is the result of a sum, and the compiler
+    /// remembers that it is not null, which it forgets of a field that it has read.
+    before: *mut T,
     in_row: usize,
     stride: isize,
     later: Option<Later>,
@@ -22,15 +21,10 @@ unsafe impl<T> Send for Walk<T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for Walk<T> {}
 
-/// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
-#[cold]
-#[inline(always)]
-fn seldom() {}
-
 impl<T> Walk<T> {
     #[inline(always)]
     pub fn lane(first: *mut T, len: usize, stride: isize) -> Self {
-        Walk { next: first, in_row: len, stride, later: None }
+        Walk { before: first.wrapping_offset(-stride), in_row: len, stride, later: None }
     }
 
     #[inline(always)]
@@ -39,21 +33,21 @@ impl<T> Walk<T> {
             return Walk::lane(first, len, stride);
         }
         let later = Later::new(Address(first.cast()), &layout.snapshot(), size_of::<T>());
-        Walk { next: first, in_row: 0, stride: later.stride(), later: Some(later) }
+        Walk { before: first, in_row: 0, stride: later.stride(), later: Some(later) }
     }
 
     /// The next address, and the length and the stride of what is left of its row.
     #[inline(always)]
     pub fn row(&self) -> (*mut T, usize, isize) {
-        (self.next, self.in_row, self.stride)
+        (self.at(0), self.in_row, self.stride)
     }
 
     /// Moves to the start of the next row, if there is one.
     #[inline(always)]
     fn start_next_row(&mut self) -> Option<()> {
-        seldom();
+        super::seldom();
         let Row(start, len) = self.later.as_mut()?.advance();
-        (self.next, self.in_row) = (start.0.cast(), len);
+        (self.before, self.in_row) = (start.0.cast::<T>().wrapping_offset(-self.stride), len);
         (len > 0).then_some(())
     }
 
@@ -61,7 +55,7 @@ impl<T> Walk<T> {
     #[inline]
     fn skip_front(&mut self, count: usize) {
         let in_row = count.min(self.in_row);
-        (self.next, self.in_row) = (self.at(in_row), self.in_row - in_row);
+        (self.before, self.in_row) = (self.at(in_row).wrapping_offset(-self.stride), self.in_row - in_row);
         if let Some(later) = self.later.as_mut().filter(|_| count > in_row) {
             later.skip_front(count - in_row);
         }
@@ -70,12 +64,13 @@ impl<T> Walk<T> {
     /// Passes over the last `count` addresses, or all that there are.
     #[inline]
     fn skip_back(&mut self, count: usize) {
-        self.in_row = self.in_row.saturating_sub(self.later.as_mut().map_or(count, |later| later.skip_back(count)));
+        self.in_row =
+            self.in_row.saturating_sub(self.later.as_mut().map_or(count, |later| later.skip_back(count)));
     }
 
     #[inline(always)]
     fn at(&self, position: usize) -> *mut T {
-        self.next.wrapping_offset(position as isize * self.stride)
+        self.before.wrapping_offset(self.stride).wrapping_offset(position as isize * self.stride)
     }
 
     /// Leaves the first `len` addresses, and returns the rest.
@@ -95,9 +90,8 @@ impl<T> Iterator for Walk<T> {
         if self.in_row == 0 {
             self.start_next_row()?;
         }
-        let after = self.at(1);
-        self.in_row -= 1;
-        Some(replace(&mut self.next, after))
+        (self.before, self.in_row) = (self.at(0), self.in_row - 1);
+        Some(self.before)
     }
 
     #[inline(always)]

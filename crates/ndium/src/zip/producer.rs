@@ -157,7 +157,10 @@ impl<V: Viewer> Source for Parts<V> {
     #[track_caller]
     fn checked(self, op: &'static str) -> Self {
         if !self.have_grid() {
-            fail(Error::argument(op, "parts on a grid of several axes have no shape once some have been taken"));
+            fail(Error::argument(
+                op,
+                "parts on a grid of several axes have no shape once some have been taken",
+            ));
         }
         self
     }

@@ -16,7 +16,7 @@ use once_cell::race::OnceBox;
 pub use self::reduce::{Lines, reduce};
 pub use self::rows::Rows;
 use super::streaming;
-use crate::kernels::{self, Kernel};
+use crate::kernels::{self, Kernel, Table};
 
 /// A map that is one call of one loop.
 #[derive(Clone, Copy)]
@@ -85,6 +85,8 @@ impl Direct {
 /// The loop of one operation on one type.
 struct Loop {
     kernel: Kernel,
+    /// The same for several rows, if there is such a loop.
+    by_rows: Option<unsafe fn(&Table)>,
     /// The type of the results.
     result: DType,
     /// The size of an argument and of a result.
@@ -138,7 +140,8 @@ impl Loop {
             None => (kernels::copy(dtype), dtype),
         };
         let grain = super::grain(op.map_or(1, Op::cost), dtype.size()) as u32;
-        Some(Loop { kernel, result, sizes: [dtype, result].map(|dtype| dtype.size() as u8), grain })
+        let by_rows = kernels::by_rows(op, dtype);
+        Some(Loop { kernel, by_rows, result, sizes: [dtype, result].map(|dtype| dtype.size() as u8), grain })
     }
 
     unsafe fn run_shared(&self, out: Address, a: Address, b: Address, len: usize, repeated: u8) {

@@ -37,8 +37,9 @@ fn folder(reduction: Reduction, dtype: DType) -> Option<&'static Folder> {
 pub unsafe fn reduce(reduction: Reduction, x: &Operand) -> Option<Scalar> {
     // SAFETY: the caller's condition.
     unsafe {
-        if let Some((len @ 1..=FEW, stride @ 1..)) = x.layout.as_lane()
-            && let found @ Some(_) = kernels::fold_few(reduction, x.dtype, x.address.0, stride, len)
+        if let Some((len @ 1.., stride @ 1..)) = x.layout.as_lane()
+            && len <= if stride == 1 { TILE_BYTES / x.dtype.size() } else { FEW }
+            && let found @ Some(_) = kernels::fold_lane(reduction, x.dtype, x.address.0, stride, len)
         {
             return found;
         }

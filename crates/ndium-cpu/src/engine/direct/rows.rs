@@ -5,6 +5,7 @@ use ndium_core::{Address, DType, Layout, Operand};
 use ndium_host::tuning::short::{CONSECUTIVE, FEW_ELEMENTS, FEW_ROWS, LONG_ROW};
 
 use super::Loop;
+use crate::kernels::Table;
 
 /// Such a map. Each operand is consecutive along a row, or is one value for all of it.
 pub struct Rows {
@@ -61,7 +62,11 @@ impl Rows {
         };
         let total = rows.checked_mul(len).filter(|total| (1..single.grain as usize).contains(total))?;
         // A plan packs many short rows into long ones.
-        let is_quick = total <= FEW_ELEMENTS || len >= LONG_ROW || rows <= FEW_ROWS && len >= CONSECUTIVE;
+        let is_quick = total <= FEW_ELEMENTS
+            || len >= LONG_ROW
+            || len >= CONSECUTIVE
+                && (rows <= FEW_ROWS
+                    || single.by_rows.is_some() && len * usize::from(single.sizes[0]) >= 128);
         (fits(a) && fits(b) && is_quick).then_some(Rows { single, arguments, shape, rank })
     }
 
@@ -87,19 +92,18 @@ impl Rows {
     /// # Safety
     /// As for [`Direct::run`](super::Direct::run), with `out` as the target or a new array of the [`layout`](Self::layout).
     #[inline(always)]
-    pub unsafe fn run(&self, mut out: Address, pitch: isize) {
+    pub unsafe fn run(&self, out: Address, pitch: isize) {
         let ([a, b], [rows, len]) = (self.arguments, self.shape);
         let [size, written] = self.single.sizes.map(isize::from);
         let repeated = u8::from(a.strides[1] == 0) | u8::from(b.strides[1] == 0) << 1;
-        let (mut left, mut right) = (a.start, b.start);
-        for _ in 0..rows {
-            // SAFETY: each operand has this row.
-            unsafe { (self.single.kernel)(out.0, left.0, right.0, right.0, len, repeated) };
-            (out, left, right) = (
-                out.offset(pitch * written),
-                left.offset(a.strides[0] * size),
-                right.offset(b.strides[0] * size),
-            );
+        let pitches = [pitch * written, a.strides[0] * size, b.strides[0] * size];
+        let table = Table { starts: [out.0, a.start.0, b.start.0], pitches, rows, len, repeated };
+        // SAFETY: each operand has these rows.
+        unsafe {
+            match self.single.by_rows {
+                Some(kernel) => kernel(&table),
+                None => table.for_each(|[out, a, b]| (self.single.kernel)(out, a, b, b, len, repeated)),
+            }
         }
     }
 }
