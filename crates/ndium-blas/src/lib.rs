@@ -14,6 +14,7 @@
 mod api;
 #[allow(unsafe_code)]
 mod epilogue;
+pub mod few;
 #[allow(unsafe_code)]
 mod level1;
 #[allow(unsafe_code)]

@@ -5,7 +5,7 @@ use ndium_core::primitive::{Blas, for_each_product};
 use ndium_core::{Operand, Result, Scalar, with_type};
 
 use crate::matrices::{matrix, matrix_mut, stack, stack_mut, vector, vector_mut};
-use crate::structured;
+use crate::{small, structured};
 
 /// Runs a routine, and returns any value that it gives.
 ///
@@ -39,7 +39,10 @@ pub unsafe fn blas(routine: Blas, inputs: &[&Operand], outputs: &[&Operand]) -> 
         _ => {
             match routine {
                 Blas::Axpy(alpha) => {
-                    typed!(field, T => kernels::axpy::<T>(alpha.get(), vector(inputs[0]), vector_mut(outputs[0])))
+                    // SAFETY: both are live vectors of the type of `alpha`, and the output overlaps nothing.
+                    if unsafe { small::axpy(alpha, inputs[0], outputs[0]) }.is_none() {
+                        typed!(halves, T => kernels::axpy::<T>(alpha.get(), vector(inputs[0]), vector_mut(outputs[0])))
+                    }
                 }
                 Blas::Scal(alpha) if alpha.dtype() == dtype => {
                     typed!(field, T => kernels::scal::<T>(alpha.get(), vector_mut(outputs[0])))

@@ -13,7 +13,7 @@
     reason = "each has the conditions above"
 )]
 
-use ndium_blas::{self as blas, MatMut, Scalar as _};
+use ndium_blas::{self as blas, MatMut, Scalar as _, few};
 use ndium_core::{Address, DType, Matrices, Operand, Scalar, with_type};
 
 use crate::matrices::{matrix, vector, vector_mut};
@@ -32,14 +32,23 @@ pub unsafe fn product(dtype: DType, a: Matrices, b: Matrices, c: Address) {
 #[inline(always)]
 pub unsafe fn dot(dtype: DType, x: &Operand, conjugate: bool, y: &Operand) -> Option<Scalar> {
     with_type!(lapack, dtype, T => unsafe {
-        Scalar::new(if conjugate { blas::dotc::<T>(vector(x), vector(y)) } else { blas::dot::<T>(vector(x), vector(y)) })
+        let (x, y) = (vector::<T>(x), vector::<T>(y));
+        Scalar::new(match few::dot(x, conjugate, y) {
+            Some(sum) => sum,
+            None if conjugate => blas::dotc(x, y),
+            None => blas::dot(x, y),
+        })
     })
 }
 
 /// `y += alpha x` for two vectors, of which `y` is used by nothing else.
 #[inline(always)]
 pub unsafe fn axpy(alpha: Scalar, x: &Operand, y: &Operand) -> Option<()> {
-    with_type!(lapack, alpha.dtype(), T => unsafe { blas::axpy::<T>(alpha.get(), vector(x), vector_mut(y)) })
+    with_type!(lapack, alpha.dtype(), T => unsafe {
+        if few::axpy::<T>(alpha.get(), vector(x), vector_mut(y)).is_none() {
+            blas::axpy::<T>(alpha.get(), vector(x), vector_mut(y));
+        }
+    })
 }
 
 /// The sum of `conj(a) b` for two vectors.

@@ -8,9 +8,8 @@ pub(crate) mod update;
 use ndium_host::vector::{MOST_LANES, Vector};
 use ndium_host::view::step;
 
-/// Up to this many elements go one at a time. A masked load would wait for their recent stores, and a masked store
-/// would hold up the loads that follow.
-const FEW: usize = 4;
+/// Up to this many elements go one at a time, for the reasons that [`crate::few`] gives.
+pub(crate) const FEW: usize = 4;
 
 /// A register of the elements from `at` of a vector with this `stride`.
 ///

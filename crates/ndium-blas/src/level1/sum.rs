@@ -203,9 +203,8 @@ pub(crate) fn dot<T: Float>(x: Strided<'_, T>, conj: bool, y: Strided<'_, T>) ->
         })
     }
     same_length("dot", x.len(), y.len());
-    if x.len() <= FEW {
-        let terms = x.iter().zip(y.iter()).map(|(x, y)| x.to_wide().conj_if(conj) * y.to_wide());
-        return terms.fold(T::Wide::ZERO, |sum, term| sum + term);
+    if let Some(sum) = crate::few::dot(x, conj, y) {
+        return sum;
     }
     if is_direct(x) && is_direct(y) && x.len() <= SUM_RUN {
         // SAFETY: both are contiguous, wide, and of this length.

@@ -162,7 +162,13 @@ fn shifted_step(d: &mut [f64], e: &mut [f64], corner: f64, left: &mut [[f64; 2]]
             e[i - 1] = r;
         }
         let (beside, below) = (c * e[i] - s * d[i], c * d[i + 1]);
-        let ([c, s], r) = givens(c * d[i] + s * e[i], s * d[i + 1]);
+        // Scaling changes no rotation, so unless its terms could underflow, this one need not wait for the root in the other.
+        let ([c, s], r) = if r > FLOOR {
+            let (rotation, length) = givens(lead * d[i] + bulge * e[i], bulge * d[i + 1]);
+            (rotation, length / r)
+        } else {
+            givens(c * d[i] + s * e[i], s * d[i + 1])
+        };
         left[i] = [c, s];
         (d[i], d[i + 1], lead) = (r, c * below - s * beside, c * beside + s * below);
         if i + 1 < last {

@@ -70,25 +70,25 @@ compiled! {
 
     /// Solves `A X = B`.
     fn solve(a: &Mat<T>, b: &Mat<T>, x: Out<T>) -> bool = match (order(a.shape()), b.shape()[1]) {
-        (2..=4, 1) => alone::<T, SOLVE_ONE>(a, Some(b), Triangle::Lower, x, &mut []),
+        (2..=6, 1) => alone::<T, SOLVE_ONE>(a, Some(b), Triangle::Lower, x, &mut []),
         _ => elimination::solve(a, b, x),
     };
 
     /// Inverts.
     fn inverse(a: &Mat<T>, x: Out<T>) -> bool = match order(a.shape()) {
-        2..=4 => alone::<T, INVERSE>(a, None, Triangle::Lower, x, &mut []),
+        2..=6 => alone::<T, INVERSE>(a, None, Triangle::Lower, x, &mut []),
         _ => elimination::inverse(a, x),
     };
 
     /// The determinant.
     fn det(a: &Mat<T>, det: Out<T>) -> bool = match order(a.shape()) {
-        2..=4 => alone::<T, DETERMINANT>(a, None, Triangle::Lower, det, &mut []),
+        2..=6 => alone::<T, DETERMINANT>(a, None, Triangle::Lower, det, &mut []),
         _ => elimination::det(a, det),
     };
 
     /// As [`crate::cholesky`].
     fn cholesky(a: &Mat<T>, triangle: Triangle, factor: Out<T>) -> bool = match order(a.shape()) {
-        2..=4 => alone::<T, CHOLESKY>(a, None, triangle, factor, &mut []),
+        2..=6 => alone::<T, CHOLESKY>(a, None, triangle, factor, &mut []),
         _ => cholesky::factor(a, triangle, factor),
     };
 

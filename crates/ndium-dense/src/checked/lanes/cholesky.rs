@@ -5,7 +5,7 @@ use ndium_host::vector::{Mask, Registers, Vector};
 
 use super::Operands;
 use super::group::Group;
-use super::number::{Grid, Number, Room};
+use super::number::{Grid, Number, Reals, Room};
 use crate::Triangle;
 use crate::checked::packed::suspicion;
 
@@ -28,7 +28,7 @@ pub unsafe fn factor<I: Registers, T: Scalar>(operands: &Operands<T>, group: Gro
         }
         let least = least * Number::<T, I>::constant(suspicion::<T>()).re;
         let mut doubts = one.re.lt(zero.re);
-        for j in 0..n {
+        unroll!(Reals<T, I>, for j in 0..n => {
             let mut pivot = a.get(j, j).re;
             for k in 0..j {
                 pivot = pivot - a.get(j, k).square();
@@ -44,7 +44,7 @@ pub unsafe fn factor<I: Registers, T: Scalar>(operands: &Operands<T>, group: Gro
                 }
                 a.set(i, j, x.times(inverse));
             }
-        }
+        });
         for i in 0..n {
             for j in 0..i {
                 let x = a.get(i, j);

@@ -46,6 +46,7 @@ pub unsafe fn eliminate<I: Registers, T: Scalar, const ROUTINE: u8, const N: usi
         }
         let mut state = (one.re.lt(zero.re), one, huge.re, zero.re);
         if N > 0 {
+            const { assert!(N <= growth::SAFE_ORDER) };
             // The compiler finds the steps too long to unroll by itself.
             state = step::<I, T, ROUTINE>(a, b, 0, state);
             state = step::<I, T, ROUTINE>(a, b, 1, state);
@@ -54,6 +55,12 @@ pub unsafe fn eliminate<I: Registers, T: Scalar, const ROUTINE: u8, const N: usi
             }
             if N > 3 {
                 state = step::<I, T, ROUTINE>(a, b, 3, state);
+            }
+            if N > 4 {
+                state = step::<I, T, ROUTINE>(a, b, 4, state);
+            }
+            if N > 5 {
+                state = step::<I, T, ROUTINE>(a, b, 5, state);
             }
         } else {
             let (mut limits, limit) =
@@ -80,7 +87,7 @@ pub unsafe fn eliminate<I: Registers, T: Scalar, const ROUTINE: u8, const N: usi
             return doubts.bits();
         }
         let (mut poison, mut solution) = (zero.re, zero.re);
-        for k in (0..n).rev() {
+        unroll!(Reals<T, I>, for k in 0..n, reversed => {
             let mut row = zero.re;
             for j in 0..sides {
                 let mut x = b.get(k, j);
@@ -92,7 +99,7 @@ pub unsafe fn eliminate<I: Registers, T: Scalar, const ROUTINE: u8, const N: usi
                 row = if j == 0 { x.size() } else { row.max(x.size()) };
             }
             solution = solution.max(row);
-        }
+        });
         // The first unknown is made from all the others.
         for j in 0..sides {
             poison = b.get(0, j).size().mul_add(zero.re, poison);
@@ -132,16 +139,19 @@ unsafe fn step<I: Registers, T: Scalar, const ROUTINE: u8>(
     unsafe {
         let (zero, one) = (Number::<T, I>::constant(0.0), Number::<T, I>::constant(1.0));
         // Each row in turn becomes the pivot's if it is larger, so no lane needs an index.
-        for i in k + 1..n {
+        unroll!(Reals<T, I>, for i in k + 1..n => {
             let larger = a.get(i, k).size().gt(a.get(k, k).size());
-            for j in k..n {
-                a.exchange(larger, [k, j], [i, j]);
+            // One lane does better to branch.
+            if const { Reals::<T, I>::LANES > 1 } || larger.any() {
+                for j in k..n {
+                    a.exchange(larger, [k, j], [i, j]);
+                }
+                for j in 0..sides {
+                    b.exchange(larger, [k, j], [i, j]);
+                }
+                determinant = Number::select(larger, zero - determinant, determinant);
             }
-            for j in 0..sides {
-                b.exchange(larger, [k, j], [i, j]);
-            }
-            determinant = Number::select(larger, zero - determinant, determinant);
-        }
+        });
         let (pivot, above) = (a.get(k, k), largest(a, k, k));
         let least = if k == 0 { pivot.size() } else { earlier.min(pivot.size()) };
         // This is the general routine's test of a suspect pivot, save that a determinant may cancel as far as it likes.
@@ -159,7 +169,7 @@ unsafe fn step<I: Registers, T: Scalar, const ROUTINE: u8>(
             determinant = determinant * pivot;
             doubts = doubts | determinant.outside(T::SMALL * T::SMALL);
         }
-        for i in k + 1..n {
+        unroll!(Reals<T, I>, for i in k + 1..n => {
             // Division cancels equal rows exactly, which gives their determinant as zero.
             let multiplier =
                 if ROUTINE == DETERMINANT { a.get(i, k).over(pivot) } else { a.get(i, k) * inverse };
@@ -169,7 +179,7 @@ unsafe fn step<I: Registers, T: Scalar, const ROUTINE: u8>(
             for j in 0..sides {
                 b.set(i, j, b.get(i, j).minus(multiplier, b.get(k, j)));
             }
-        }
+        });
         (doubts, determinant, least, size.max(above).max(pivot.size()))
     }
 }

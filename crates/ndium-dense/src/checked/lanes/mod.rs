@@ -4,6 +4,27 @@
 //! extreme or suspect pivot, growth, an overflow) is marked as doubtful, and its matrix goes through the
 //! general routine. So both paths give the same errors. No lane's result depends on its neighbours.
 
+/// A `for` loop over a range within `0..6`, downwards if `reversed`. For a single lane of `$registers` it is written out,
+/// since the compiler finds it too long to unroll, and would leave the matrix in memory.
+macro_rules! unroll {
+    ($registers:ty, for $i:ident in $range:expr, reversed => $body:block) => {
+        unroll!($registers, $i, $range, $range.rev(), $body, 5 4 3 2 1 0)
+    };
+    ($registers:ty, for $i:ident in $range:expr => $body:block) => {
+        unroll!($registers, $i, $range, $range, $body, 0 1 2 3 4 5)
+    };
+    ($registers:ty, $i:ident, $range:expr, $iterator:expr, $body:block, $($each:literal)+) => {
+        if const { <$registers>::LANES == 1 } {
+            $(if $range.contains(&$each) {
+                let $i: usize = $each;
+                $body
+            })+
+        } else {
+            for $i in $iterator $body
+        }
+    };
+}
+
 mod cholesky;
 mod eigh;
 mod group;
@@ -95,7 +116,7 @@ fn shapes<const ROUTINE: u8>(n: usize, sides: usize) -> [[usize; 2]; 2] {
     }
 }
 
-/// Runs `ROUTINE` on one matrix of order 2 to 4, and returns whether it is beyond doubt.
+/// Runs `ROUTINE` on one matrix of order 2 to 6, or to 4 for `EIGH`, and returns whether it is beyond doubt.
 ///
 /// Only `EIGH` has `values`, and only it may have no `result`.
 #[inline(always)]
@@ -115,6 +136,8 @@ pub fn alone<T: Real, const ROUTINE: u8>(
         2 => alone_kernel::<T, ROUTINE, 2>(),
         3 => alone_kernel::<T, ROUTINE, 3>(),
         4 => alone_kernel::<T, ROUTINE, 4>(),
+        5 if const { ROUTINE != EIGH } => alone_kernel::<T, ROUTINE, 5>(),
+        6 if const { ROUTINE != EIGH } => alone_kernel::<T, ROUTINE, 6>(),
         _ => return false,
     };
     let result = if result.is_empty() { std::ptr::null_mut() } else { result.as_mut_ptr().cast() };
@@ -189,7 +212,7 @@ multiversion! {
 }
 
 /// Works through `range` until a group has doubts. `N` is the order of
-/// the matrices, from 2 to 4, or 0 if that is not fixed.
+/// the matrices, from 2 to 6, or 0 if that is not fixed.
 ///
 /// # Safety
 /// The outputs of `range` must be this call's alone, with the routine's shapes, and no matrix may exceed

@@ -64,24 +64,27 @@ fn common_length(a: &DynRef, b: &DynRef, axis: i128) -> Option<usize> {
 #[inline(always)]
 pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Option<DynArray> {
     suit(dtype, [a, b])?;
-    let ((a, has_rows), (b, has_columns)) = (columns(a)?, columns(b)?);
-    let a = if has_rows { a } else { a.t() };
+    match (columns(a)?, columns(b)?) {
+        ((a, true), (b, true)) => product::<true>(dtype, a, b),
+        ((a, true), (x, false)) => product::<false>(dtype, a, x),
+        ((x, false), (b, true)) => product::<false>(dtype, x.t(), b),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn product<const IS_MATRIX: bool>(dtype: DType, a: Matrices, b: Matrices) -> Option<DynArray> {
     let ([m, k], [inner, n]) = (a.shape, b.shape);
-    // No array is too large for the product of two such extents.
-    if k != inner
-        || (m.wrapping_sub(1) | n.wrapping_sub(1)) >> (usize::BITS / 2 - 4) != 0
-        || !(has_rows | has_columns)
-    {
+    // Neither extent is zero, and no array is too large for the product of two such.
+    if k != inner || (m.wrapping_sub(1) | n.wrapping_sub(1)) >> (usize::BITS / 2 - 4) != 0 {
         return None;
     }
     // SAFETY: the factors are live host arrays of this type and fit together, and the kernel writes the whole product.
     unsafe {
         let buffer = memory::try_allocate(m * n * dtype.size())?;
         small::product(dtype, a, b, buffer.start());
-        Some(match has_rows & has_columns {
-            true => DynArray::from_buffer(buffer, CPU, dtype, Layout::fixed([m, n], [n as isize, 1])),
-            false => DynArray::from_buffer(buffer, CPU, dtype, vector(m * n)),
-        })
+        let layout = if IS_MATRIX { Layout::fixed([m, n], [n as isize, 1]) } else { vector(m * n) };
+        Some(DynArray::from_buffer(buffer, CPU, dtype, layout))
     }
 }
 
