@@ -70,7 +70,10 @@ impl<'a, T: Element> Expr<'a, T> {
     /// If its operands do not broadcast together, or are on different devices.
     #[track_caller]
     pub fn eval(self) -> Array<T> {
-        Array::wrap(self.draft.evaluate().or_panic())
+        match self.draft.into_array() {
+            Ok(array) => Array::wrap(array),
+            Err(draft) => Array::wrap(draft.evaluate().or_panic()),
+        }
     }
 
     /// [`eval`](Self::eval), with an error in place of a panic.

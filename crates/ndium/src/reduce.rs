@@ -67,20 +67,22 @@ macro_rules! reductions {
             #[doc = concat!("The fused form of [`ArrayRef::", stringify!($name), "`].")]
             #[track_caller]
             pub fn $name(self $(, $correction: impl Into<f64>)?) -> $whole {
-                if let Some(elements) = self.draft.elements() {
+                let draft = self.draft.settled();
+                if let Some(elements) = draft.elements() {
                     return ArrayRef::<T>::wrap(elements).$name($($correction)?);
                 }
                 let statistic = Statistic::$statistic $(($correction.into()))?;
-                whole(self.into_formula().and_then(|x| reduce::whole_formula(statistic, x)).or_panic())
+                whole(draft.finish().and_then(|x| reduce::whole_formula(statistic, x)).or_panic())
             }
 
             #[doc = concat!("The fused form of [`ArrayRef::", stringify!($axis_name), "`].")]
             #[track_caller]
             pub fn $axis_name(self, axes: impl Axes $(, $correction: impl Into<f64>)?) -> Array<$element> {
-                if let Some(elements) = self.draft.elements() {
+                let draft = self.draft.settled();
+                if let Some(elements) = draft.elements() {
                     return ArrayRef::<T>::wrap(elements).$axis_name(axes $(, $correction)?);
                 }
-                Array::wrap(over(Statistic::$statistic $(($correction.into()))?, self.into_formula(), axes).or_panic())
+                Array::wrap(over(Statistic::$statistic $(($correction.into()))?, draft.finish(), axes).or_panic())
             }
         )+}
     )+};

@@ -54,7 +54,7 @@ pub(crate) fn map_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
 }
 
 #[inline(always)]
-fn pitch(layout: &Layout) -> isize {
+pub(crate) fn pitch(layout: &Layout) -> isize {
     layout.as_fixed().map_or(0, |(_, [pitch, _])| pitch)
 }
 

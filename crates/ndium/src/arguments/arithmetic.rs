@@ -3,13 +3,13 @@
 //! What is inlined at each use only sorts the operands by their kinds, which are constants. It ends in one call of a function
 //! that is compiled once for each element type and operation, which tries the [`short`] loops before it dispatches.
 
-use ndium_core::{Op, Scalar};
+use ndium_core::Scalar;
 use ndium_runtime::short::rows::Row;
 use ndium_runtime::short::{self, Side};
 use ndium_runtime::{Arg, Draft, DynRef, Target, elementwise};
 
 use super::Operand;
-use crate::{Array, Element, OrPanic, Result};
+use crate::{Array, Element, OrPanic};
 
 #[inline(always)]
 fn erased<T: Element>(side: Side<'_, T>) -> Arg<'_> {
@@ -147,12 +147,8 @@ pub(crate) fn apply<T: Element, U: Element, R: Row>(
 pub(crate) fn update<T: Element, R: Row>(target: Target<'_>, right: impl Operand<T>) {
     match right.computed() {
         Some(other) => in_place::<T, R>(target, other),
-        None => update_by_formula(R::OP, target, right.into_draft()).or_panic(),
+        None => right.into_draft().update(R::OP, target).or_panic(),
     }
-}
-
-fn update_by_formula<'a>(op: Op, target: Target<'a>, right: Draft<'a>) -> Result<()> {
-    right.finish()?.update(op, target)
 }
 
 /// `target = source`.
@@ -161,12 +157,8 @@ fn update_by_formula<'a>(op: Op, target: Target<'a>, right: Draft<'a>) -> Result
 pub(crate) fn assign<T: Element>(op: &'static str, target: Target<'_>, source: impl Operand<T>) {
     match source.computed() {
         Some(source) => overwrite::<T>(op, target, source),
-        None => store(op, target, source.into_draft()).or_panic(),
+        None => source.into_draft().store(op, target).or_panic(),
     }
-}
-
-fn store(op: &'static str, target: Target<'_>, source: Draft<'_>) -> Result<()> {
-    source.finish()?.store(op, target)
 }
 
 /// `R(left, right)` as a step of a formula.
@@ -176,20 +168,24 @@ pub(crate) fn combine<'a, T: Element, R: Row>(
     right: impl Operand<T> + 'a,
 ) -> Draft<'a> {
     #[inline(never)]
-    fn with_value<T: Element, R: Row, const REVERSED: bool>(mut x: Draft<'_>, value: T) -> Draft<'_> {
-        if R::takes::<T>() && x.short_step(Side::Value(value), row::<T, R, REVERSED>) {
-            return x;
-        }
-        x.with_scalar(R::OP, &Scalar::new(value), REVERSED)
+    fn with_value<T: Element, R: Row, const REVERSED: bool>(x: Draft<'_>, value: T) -> Draft<'_> {
+        let short =
+            if R::takes::<T>() { x.short_step(Side::Value(value), row::<T, R, REVERSED>) } else { Err(x) };
+        short.unwrap_or_else(|x| x.with_scalar(R::OP, &Scalar::new(value), REVERSED))
     }
     #[inline(never)]
-    fn with_draft<'a, T: Element, R: Row>(mut left: Draft<'a>, right: Draft<'a>) -> Draft<'a> {
-        if R::takes::<T>()
-            && right.elements().is_some_and(|other| left.short_step(Side::Array(other), row::<T, R, false>))
-        {
-            return left;
+    fn with_draft<'a, T: Element, R: Row>(left: Draft<'a>, right: Draft<'a>) -> Draft<'a> {
+        let short = match right.elements().filter(|_| R::takes::<T>()) {
+            Some(other) => left.short_step(Side::Array(other), row::<T, R, false>),
+            None => Err(left),
+        };
+        match short {
+            Ok(result) => {
+                right.discard();
+                result
+            }
+            Err(left) => left.binary(R::OP, right),
         }
-        left.binary(R::OP, right)
     }
     match (left.computed(), right.computed()) {
         (_, Some(Side::Value(value))) => with_value::<T, R, false>(left.into_draft(), value),

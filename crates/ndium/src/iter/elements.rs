@@ -1,7 +1,6 @@
 //! The elements of host arrays, one by one.
 
 use std::marker::PhantomData;
-use std::ptr::NonNull;
 
 use super::walk::Walk;
 use super::{iterator, sealed};
@@ -29,25 +28,15 @@ pub struct IntoIter<'a, T> {
     view: View<'a, T>,
 }
 
-/// Tells the compiler that `element` is not null. It would otherwise test each, since null is how an `Option` spells `None`.
-#[inline(always)]
-unsafe fn non_null<T>(element: *mut T) -> NonNull<T> {
-    // SAFETY: the caller has an element.
-    unsafe {
-        std::hint::assert_unchecked(!element.is_null());
-        NonNull::new_unchecked(element)
-    }
-}
-
-iterator!(['a, T: Element] Iter<'a, T>, walk, |_this, element| -> &'a T {
+iterator!(['a, T: Element] Iter<'a, T>, walk, |_this, element: *mut T| -> &'a T {
     // SAFETY: the element is one of a host array that is borrowed.
-    unsafe { non_null(element).as_ref() }
+    unsafe { &*element }
 });
-iterator!(['a, T: Element] IterMut<'a, T>, walk, |_this, element| -> &'a mut T {
+iterator!(['a, T: Element] IterMut<'a, T>, walk, |_this, element: *mut T| -> &'a mut T {
     // SAFETY: the element is one of a host array that is borrowed exclusively, and each comes once.
-    unsafe { non_null(element).as_mut() }
+    unsafe { &mut *element }
 });
-iterator!([T: Element] IntoIter<'_, T>, walk, |_this, element| -> T {
+iterator!([T: Element] IntoIter<'_, T>, walk, |_this, element: *mut T| -> T {
     // SAFETY: the element is one of the view's, which is on the host.
     unsafe { *element }
 });

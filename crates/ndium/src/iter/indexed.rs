@@ -20,6 +20,9 @@ pub(crate) struct Packing<I> {
 }
 
 impl<I: IndexType> Packing<I> {
+    /// The address that stands for the first index.
+    pub const ORIGIN: *mut u8 = ptr::without_provenance_mut(1);
+
     #[track_caller]
     pub fn new(op: &'static str, shape: &[usize]) -> Self {
         let width = |axis: usize| shape[axis].next_power_of_two().ilog2() as usize;
@@ -33,7 +36,8 @@ impl<I: IndexType> Packing<I> {
     }
 
     #[inline(always)]
-    pub fn unpack(&self, offset: usize) -> I {
+    pub fn unpack(&self, at: *mut u8) -> I {
+        let offset = at.addr() - Self::ORIGIN.addr();
         let widths = self.widths.extents();
         I::from_fn(widths.len(), |axis| {
             let shifted = offset >> widths[axis + 1..].iter().sum::<usize>();
@@ -52,7 +56,7 @@ pub struct Indexed<I, E> {
 impl<I: IndexType, E> Indexed<I, E> {
     #[inline(always)]
     fn new(packing: Packing<I>, elements: E) -> Self {
-        Indexed { offsets: Walk::new(ptr::null_mut(), &packing.layout), packing, elements }
+        Indexed { offsets: Walk::new(Packing::<I>::ORIGIN, &packing.layout), packing, elements }
     }
 }
 
@@ -61,13 +65,13 @@ impl<I: IndexType, E: Divisible> Iterator for Indexed<I, E> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        Some((self.packing.unpack(self.offsets.next()?.addr()), self.elements.next()?))
+        Some((self.packing.unpack(self.offsets.next()?), self.elements.next()?))
     }
 
     #[inline]
     fn nth(&mut self, n: usize) -> Option<Self::Item> {
         let (offset, element) = (self.offsets.nth(n), self.elements.nth(n));
-        Some((self.packing.unpack(offset?.addr()), element?))
+        Some((self.packing.unpack(offset?), element?))
     }
 
     #[inline]
@@ -85,7 +89,7 @@ impl<I: IndexType, E: Divisible> DoubleEndedIterator for Indexed<I, E> {
     #[inline]
     fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
         let (offset, element) = (self.offsets.nth_back(n), self.elements.nth_back(n));
-        Some((self.packing.unpack(offset?.addr()), element?))
+        Some((self.packing.unpack(offset?), element?))
     }
 }
 

@@ -43,9 +43,11 @@ impl<I: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send> Divisib
 fn seldom() {}
 
 /// Implements the iterator traits for a type whose field `$cursor` is an iterator of positions with those traits, given
-/// the item that a position stands for.
+/// the item that a position stands for. A method that is named after that gives the function for a whole fold.
 macro_rules! iterator {
-    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block) => {
+    (@maker $this:ident.$maker:ident, $($unused:tt)+) => { $this.$maker() };
+    (@maker $this:ident, |$position:ident: $kind:ty| $get:block) => { std::convert::identity(#[inline(always)] |$position: $kind| $get) };
+    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident: $kind:ty| -> $item:ty $get:block $(, $maker:ident)?) => {
         impl<$($generics)*> Iterator for $type {
             type Item = $item;
 
@@ -79,7 +81,8 @@ macro_rules! iterator {
             #[inline]
             fn fold<B, F: FnMut(B, $item) -> B>(mut self, state: B, mut step: F) -> B {
                 let (cursor, $this) = (std::mem::take(&mut self.$cursor), &self);
-                cursor.fold(state, #[inline(always)] |state, $position| step(state, $get))
+                let make = $crate::iter::iterator!(@maker $this $(.$maker)?, |$position: $kind| $get);
+                cursor.fold(state, #[inline(always)] |state, position| step(state, make(position)))
             }
         }
 

@@ -46,10 +46,10 @@ impl<V: Viewer> Lane<V> {
     }
 }
 
-iterator!([V: Viewer] Parts<V>, walk, |this, first| -> V {
+iterator!([V: Viewer] Parts<V>, walk, |this, first: _| -> V {
     // SAFETY: it is the start of a part, and each comes once.
     unsafe { this.at(first) }
-});
+}, mover);
 
 impl<V: Viewer> Parts<V> {
     /// The columns of a borrowed matrix, or with `are_rows` its rows. It is `None` for another array.
@@ -105,6 +105,17 @@ impl<V: Viewer> Parts<V> {
                 }
             }
         }
+    }
+
+    /// [`at`](Self::at) for a fold, which comes to each part once. The parts are moved copies of one that is made before the
+    /// loop, so the compiler sees that nothing but their address changes.
+    #[inline(always)]
+    fn mover(&self) -> impl Fn(*mut V::Element) -> V {
+        // SAFETY: the model is used only to make the parts.
+        let model = unsafe { self.at(self.walk.row().0) };
+        // SAFETY: each is the start of a part.
+        #[inline(always)]
+        move |first| unsafe { model.part(first, model.raw.layout().clone()) }
     }
 
     /// Whether the parts that are left lie on a grid, as they do unless that had several axes and some have been taken.

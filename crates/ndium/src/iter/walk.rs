@@ -3,7 +3,7 @@
 use ndium_core::{Address, Layout};
 use ndium_runtime::walk::{Later, Row};
 
-/// Some consecutive ones. It only computes addresses, so they may be another device's.
+/// Some consecutive ones. It only computes addresses, so they may be another device's. None of them is null.
 ///
 /// No function that is not inlined sees it, so it stays in registers. Where the layout is known to be one lane there are
 /// no later rows, and what is left is the loop of a slice.
@@ -91,6 +91,9 @@ impl<T> Iterator for Walk<T> {
             self.start_next_row()?;
         }
         (self.before, self.in_row) = (self.at(0), self.in_row - 1);
+        // SAFETY: no device has an element at the null address. Unless it is told, the compiler tests each reference that is
+        // made from one, since null is how an `Option` spells `None`.
+        unsafe { std::hint::assert_unchecked(!self.before.is_null()) };
         Some(self.before)
     }
 
@@ -150,6 +153,6 @@ impl<T> Clone for Walk<T> {
 impl<T> Default for Walk<T> {
     #[inline(always)]
     fn default() -> Self {
-        Walk::lane(std::ptr::null_mut(), 0, 0)
+        Walk::lane(std::ptr::dangling_mut(), 0, 0)
     }
 }

@@ -206,7 +206,7 @@ impl<I: IndexType> Source for Indices<I> {
 
     #[inline(always)]
     fn positions(&self) -> (*mut u8, ManuallyDrop<Layout>) {
-        (ptr::null_mut(), lent(&self.0.layout))
+        (Packing::<I>::ORIGIN, lent(&self.0.layout))
     }
 
     #[inline(always)]
@@ -221,7 +221,7 @@ impl<I: IndexType> Producer for Indices<I> {
     #[inline(always)]
     unsafe fn item<'call>(indices: Self::Kit, at: *mut u8) -> Self::Item<'call> {
         // SAFETY: the operand is still there.
-        unsafe { (*indices).0.unpack(at.addr()) }
+        unsafe { (*indices).0.unpack(at) }
     }
 }
 

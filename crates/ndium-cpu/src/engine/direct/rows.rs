@@ -1,15 +1,19 @@
 //! A map of vectors and matrices that is a call of one loop for each row.
 
 use ndium_core::primitive::Map;
-use ndium_core::{Address, DType, Layout, Operand};
+use ndium_core::{Address, DType, Layout, Op, Operand};
 use ndium_host::tuning::short::{CONSECUTIVE, FEW_ELEMENTS, FEW_ROWS, LONG_ROW};
 
 use super::Loop;
-use crate::kernels::Table;
+use crate::kernels::{self, Kernel, Table};
+
+const WHOLE_CHUNK: usize = 128;
 
 /// Such a map. Each operand is consecutive along a row, or is one value for all of it.
 pub struct Rows {
     single: &'static Loop,
+    /// The loop for two steps, which then stands for that of the first, and its third argument.
+    joined: Option<(Kernel, Side)>,
     arguments: [Side; 2],
     shape: [usize; 2],
     rank: usize,
@@ -41,6 +45,14 @@ impl Side {
         let strides = [if shape[0] == 1 { 0 } else { down }, if shape[1] == 1 { 0 } else { across }];
         (0..=1).contains(&strides[1]).then_some(Side { start: x.address, shape, strides, rank })
     }
+
+    /// Whether it broadcasts to the results.
+    #[inline(always)]
+    fn fits(self, [rows, len]: [usize; 2], rank: usize) -> bool {
+        self.rank <= rank
+            && (self.shape[0] == 1 || self.shape[0] == rows)
+            && (self.shape[1] == 1 || self.shape[1] == len)
+    }
 }
 
 impl Rows {
@@ -55,19 +67,27 @@ impl Rows {
             Some(_) => return None,
             None => ([a.shape[0].max(b.shape[0]), a.shape[1].max(b.shape[1])], a.rank.max(b.rank)),
         };
-        let fits = |x: Side| {
-            x.rank <= rank
-                && (x.shape[0] == 1 || x.shape[0] == rows)
-                && (x.shape[1] == 1 || x.shape[1] == len)
-        };
         let total = rows.checked_mul(len).filter(|total| (1..single.grain as usize).contains(total))?;
         // A plan packs many short rows into long ones.
-        let is_quick = total <= FEW_ELEMENTS
-            || len >= LONG_ROW
-            || len >= CONSECUTIVE
-                && (rows <= FEW_ROWS
-                    || single.by_rows.is_some() && len * usize::from(single.sizes[0]) >= 128);
-        (fits(a) && fits(b) && is_quick).then_some(Rows { single, arguments, shape, rank })
+        let has_long_rows =
+            len >= LONG_ROW || single.by_rows.is_some() && len * usize::from(single.sizes[0]) >= WHOLE_CHUNK;
+        let is_quick = total <= FEW_ELEMENTS || has_long_rows || rows <= FEW_ROWS && len >= CONSECUTIVE;
+        (a.fits(shape, rank) && b.fits(shape, rank) && is_quick).then_some(Rows {
+            single,
+            joined: None,
+            arguments,
+            shape,
+            rank,
+        })
+    }
+
+    /// This map of `first`, and then `second` of its results and `other`, or if `swapped` of those in the other order. It is
+    /// `None` unless one loop does both, and `other` broadcasts to the results.
+    #[inline(always)]
+    pub fn then(self, [first, second]: [Op; 2], other: &Operand, swapped: bool) -> Option<Rows> {
+        let side =
+            Side::of(other).filter(|side| other.dtype == self.dtype() && side.fits(self.shape, self.rank))?;
+        Some(Rows { joined: Some((kernels::pair(first, second, swapped, other.dtype)?, side)), ..self })
     }
 
     /// The type of the results.
@@ -93,16 +113,22 @@ impl Rows {
     /// As for [`Direct::run`](super::Direct::run), with `out` as the target or a new array of the [`layout`](Self::layout).
     #[inline(always)]
     pub unsafe fn run(&self, out: Address, pitch: isize) {
-        let ([a, b], [rows, len]) = (self.arguments, self.shape);
-        let [size, written] = self.single.sizes.map(isize::from);
-        let repeated = u8::from(a.strides[1] == 0) | u8::from(b.strides[1] == 0) << 1;
-        let pitches = [pitch * written, a.strides[0] * size, b.strides[0] * size];
-        let table = Table { starts: [out.0, a.start.0, b.start.0], pitches, rows, len, repeated };
+        let ([a, b], [mut rows, mut len]) = (self.arguments, self.shape);
+        let (c, [size, written]) = (self.joined.map_or(b, |(_, c)| c), self.single.sizes.map(isize::from));
+        let repeated =
+            u8::from(a.strides[1] == 0) | u8::from(b.strides[1] == 0) << 1 | u8::from(c.strides[1] == 0) << 2;
+        let continues = |x: Side| x.strides[0] == x.strides[1] * len as isize;
+        if pitch == len as isize && continues(a) && continues(b) && continues(c) {
+            (rows, len) = (1, rows * len);
+        }
+        let pitches = [pitch * written, a.strides[0] * size, b.strides[0] * size, c.strides[0] * size];
+        let table = Table { starts: [out.0, a.start.0, b.start.0, c.start.0], pitches, rows, len, repeated };
+        let kernel = self.joined.map_or(self.single.kernel, |(kernel, _)| kernel);
         // SAFETY: each operand has these rows.
         unsafe {
-            match self.single.by_rows {
-                Some(kernel) => kernel(&table),
-                None => table.for_each(|[out, a, b]| (self.single.kernel)(out, a, b, b, len, repeated)),
+            match self.single.by_rows.filter(|_| self.joined.is_none()) {
+                Some(by_rows) => by_rows(&table),
+                None => table.for_each(|[out, a, b, c]| kernel(out, a, b, c, len, repeated)),
             }
         }
     }

@@ -1,8 +1,10 @@
 //! A formula for a front whose operators cannot return an error.
 //!
 //! Building and planning a program takes as long as several passes over a few hundred elements. So while its operands are
-//! small and on the host, a draft computes each step as it is given. The operands are borrowed and cannot change
+//! small and on the host, a draft computes each step as it is given, or two in one pass. The operands are borrowed and cannot change
 //! meanwhile, and a program never contracts steps, so the elements are the same either way.
+
+mod pending;
 
 use std::marker::PhantomData;
 
@@ -10,11 +12,12 @@ use ndium_core::layout::broadcasts_to;
 use ndium_core::{DType, Error, Native, Op, Program, Result, Scalar};
 const STEPWISE_BYTES: usize = 16 << 10;
 
+use self::pending::{Joined, Leaf, Pending};
 use super::parts::{Input, Node, Pooled};
 use super::{Extended, Formula};
 use crate::boxed::Boxed;
 use crate::short::{self, Side};
-use crate::{Arg, DynArray, DynRef, DynView, elementwise};
+use crate::{Arg, DynArray, DynRef, DynView, Target, elementwise};
 
 /// A [`Formula`], or the first mistake that was made in building it.
 ///
@@ -27,6 +30,7 @@ enum State<'a> {
     /// The lifetime is left to the draft, so that dropping one is no use of what it borrows.
     View(Boxed<DynView<'static>>),
     Owned(Boxed<DynArray>),
+    Pending(Boxed<Pending>),
     Steps(Pooled),
     Failed(Box<Error>),
 }
@@ -65,6 +69,7 @@ impl Clone for Draft<'_> {
             State::Borrowed(elements) => State::Borrowed(elements),
             State::View(view) => State::View(Boxed::new(DynView::clone(view))),
             State::Owned(array) => return Draft::computed(elementwise::copy(array)),
+            State::Pending(pending) => State::Pending(Boxed::new(Pending::clone(pending))),
             State::Steps(parts) => State::Steps(parts.clone()),
             State::Failed(error) => State::Failed(error.clone()),
         };
@@ -81,6 +86,20 @@ fn is_stepwise(x: &DynRef) -> bool {
 }
 
 impl<'a> Draft<'a> {
+    #[inline(always)]
+    fn new(state: State<'a>) -> Self {
+        Draft(state, PhantomData)
+    }
+
+    /// The draft with no step waiting, so that it has [`elements`](Self::elements) if it is small.
+    #[inline(always)]
+    pub fn settled(self) -> Self {
+        match self.0 {
+            State::Pending(pending) => pending.into_inner().settle(),
+            state => Draft::new(state),
+        }
+    }
+
     /// The elements of `input`.
     #[inline(always)]
     pub fn of(input: &'a DynRef) -> Self {
@@ -100,7 +119,7 @@ impl<'a> Draft<'a> {
             State::Borrowed(elements) => Some(elements),
             State::View(view) => Some(view),
             State::Owned(array) => Some(array),
-            State::Steps(_) | State::Failed(_) => None,
+            State::Pending(_) | State::Steps(_) | State::Failed(_) => None,
         }
     }
 
@@ -121,6 +140,7 @@ impl<'a> Draft<'a> {
 
     /// `op(self)`.
     pub fn unary(mut self, op: Op) -> Self {
+        self = self.settled();
         if let State::Owned(x) = &mut self.0
             && elementwise::is_reusable(op, x)
             && is_stepwise(x)
@@ -134,24 +154,39 @@ impl<'a> Draft<'a> {
     }
 
     /// The result converted to `dtype`.
-    pub fn cast(self, dtype: DType) -> Self {
+    pub fn cast(mut self, dtype: DType) -> Self {
+        self = self.settled();
         match self.small().filter(|x| x.dtype() != dtype) {
             Some(x) => Draft::computed(elementwise::cast(x, dtype)),
             None => self.finish().and_then(|x| x.cast(dtype)).into(),
         }
     }
 
+    /// An array of the result's shape and type, if the next step is computed at once.
+    #[inline(always)]
+    fn model(&self) -> Option<&DynRef> {
+        if let State::Pending(pending) = &self.0 {
+            Some(pending.model()).filter(|x| is_stepwise(x))
+        } else {
+            self.small()
+        }
+    }
+
     /// `op(self, other)`.
     pub fn binary(self, op: Op, other: Self) -> Self {
-        if let (Some(x), Some(y)) = (self.small(), other.small()) {
-            let covers = |x: &DynRef, y: &DynRef| {
-                x.layout().has_shape_of(y.layout()) || broadcasts_to(y.shape(), x.shape())
+        if let (Some(x), Some(y)) = (self.model(), other.model()) {
+            let is_alike = x.layout().has_shape_of(y.layout());
+            // A result that is larger than both operands might be large.
+            let [covers, is_covered] =
+                [(x, y), (y, x)].map(|(x, y)| is_alike || broadcasts_to(y.shape(), x.shape()));
+            // The step is joined to one that waits, or else goes to the memory of an operand.
+            let claim = |draft: &Self| {
+                2 * u8::from(matches!(draft.0, State::Pending(_))) + u8::from(draft.is_owned())
             };
-            // The result goes to an operand's memory if it can. One that is larger than both might be large.
-            if other.is_owned() && !self.is_owned() && covers(y, x) {
-                return other.step(op, &Arg::Array(x), true);
-            } else if covers(x, y) || covers(y, x) {
-                return self.step(op, &Arg::Array(y), false);
+            if is_covered && (!covers || claim(&other) > claim(&self)) {
+                return other.take_step(op, Leaf::Array(self), true);
+            } else if covers {
+                return self.take_step(op, Leaf::Array(other), false);
             }
         }
         Draft::after(|| self.boxed()?.extend_binary(op, &mut other.boxed()?))
@@ -159,14 +194,39 @@ impl<'a> Draft<'a> {
 
     /// `op(self, value)`, or if `reversed`, `op(value, self)`.
     pub fn with_scalar(self, op: Op, value: &Scalar, reversed: bool) -> Self {
-        if self.small().is_some() {
-            return self.step(op, &Arg::Scalar(*value), reversed);
+        if self.model().is_some() {
+            return self.take_step(op, Leaf::Value(*value), reversed);
         }
         let step = |program: &mut Program, x, []: [_; 0]| {
             let value = program.scalar(*value);
             program.apply(op, if reversed { [value, x] } else { [x, value] })
         };
         Draft::after(|| self.boxed()?.combine(op.name(), [], step))
+    }
+
+    /// A step on small operands, of which `other` broadcasts to this one.
+    fn take_step(self, op: Op, other: Leaf<'a>, reversed: bool) -> Self {
+        let other = match other {
+            Leaf::Array(draft) => match draft.settled() {
+                failed @ Draft(State::Failed(_), _) => return failed,
+                settled => Leaf::Array(settled),
+            },
+            value => value,
+        };
+        let x = match self.0 {
+            State::Pending(pending) => match (pending.join(op, &other, reversed), other) {
+                (Some(Joined::InFirst), _) => return pending.into_inner().into_first(),
+                (Some(Joined::InOther), Leaf::Array(draft)) => return draft,
+                (Some(Joined::New(array)), _) => return Draft::new(State::Owned(array)),
+                (_, other) => return pending.into_inner().settle().take_step(op, other, reversed),
+            },
+            state => Draft::new(state),
+        };
+        match x.elements() {
+            Some(elements) if Pending::suits(op, elements) => Pending::draft(op, x, other, reversed),
+            Some(_) => x.step(op, &other.argument(), reversed),
+            None => x,
+        }
     }
 
     /// Computes a step on elements that are there.
@@ -183,31 +243,77 @@ impl<'a> Draft<'a> {
         ))
     }
 
-    /// Computes a step by [`short`] if it can, and tells whether it did.
+    /// Computes a step by [`short`] if it can, or else gives the draft back.
     #[inline(always)]
-    pub fn short_step<T: Native>(&mut self, other: Side<'_, T>, function: impl Fn(T, T) -> T) -> bool {
-        if let State::Owned(x) = &mut self.0 {
-            return short::update(x.target(), other, function);
+    pub fn short_step<T: Native>(
+        self,
+        other: Side<'_, T>,
+        function: impl Fn(T, T) -> T,
+    ) -> Result<Self, Self> {
+        if let State::Owned(mut x) = self.0 {
+            let is_done = short::update(x.target(), other, function);
+            return if is_done { Ok(Draft::new(State::Owned(x))) } else { Err(Draft::new(State::Owned(x))) };
         }
-        let made = self.elements().and_then(
-            #[inline(always)]
-            |x| short::map(x, other, function),
-        );
-        made.map(|array| *self = array.into()).is_some()
+        let Some(x) = self.elements() else { return Err(self) };
+        let Some(result) = short::map(x, other, function).map(Draft::from) else { return Err(self) };
+        self.discard();
+        Ok(result)
+    }
+
+    /// Drops the draft, with no call if it only borrows.
+    #[inline(always)]
+    pub fn discard(self) {
+        match self.0 {
+            State::Borrowed(_) => {}
+            State::Owned(array) => drop(array),
+            State::View(view) => drop(view),
+            other => drop(other),
+        }
     }
 
     /// Whether the result is there, in memory that a step may write over.
     #[inline(always)]
-    pub fn is_owned(&self) -> bool {
+    fn is_owned(&self) -> bool {
         matches!(self.0, State::Owned(_))
     }
 
-    /// The result, in a new array.
+    /// The array that the draft has computed, or else the draft.
     #[inline(always)]
-    pub fn evaluate(self) -> Result<DynArray> {
-        match self.0 {
+    pub fn into_array(self) -> Result<DynArray, Self> {
+        match self.settled().0 {
             State::Owned(array) if array.layout().is_flat() => Ok(array.into_inner()),
-            _ => self.finish()?.evaluate(),
+            other => Err(Draft::new(other)),
+        }
+    }
+
+    /// The result, in a new array.
+    pub fn evaluate(self) -> Result<DynArray> {
+        self.into_array().or_else(|draft| draft.finish()?.evaluate())
+    }
+
+    /// Writes the result into `target`, broadcasting it.
+    pub fn store(self, op: &'static str, mut target: Target<'_>) -> Result<()> {
+        if matches!(&self.0, State::Pending(pending) if short::is_allowed(&target) && pending.store(None, target.reborrow()))
+        {
+            return Ok(());
+        }
+        let settled = self.settled();
+        match settled.elements() {
+            Some(source) => elementwise::assign(target, Arg::Array(source)).map_err(|error| error.during(op)),
+            None => settled.finish()?.store(op, target),
+        }
+    }
+
+    /// Replaces `target` with `op(target, self)`.
+    pub fn update(self, op: Op, mut target: Target<'a>) -> Result<()> {
+        if matches!(&self.0, State::Pending(pending) if short::is_allowed(&target) && pending.store(Some(op), target.reborrow()))
+        {
+            return Ok(());
+        }
+        let settled = self.settled();
+        match settled.elements() {
+            Some(other) => elementwise::update(op, target, &Arg::Array(other), false),
+            None => settled.finish()?.update(op, target),
         }
     }
 
@@ -223,9 +329,15 @@ impl<'a> Draft<'a> {
             State::Borrowed(input) => Ok(input.lazy()),
             State::View(view) => Ok(view.into_inner().into()),
             State::Owned(array) => Ok(array.into_inner().into()),
+            State::Pending(pending) => Draft::boxed_later(pending),
             State::Steps(parts) => Ok(Formula(Node::Steps(parts), PhantomData)),
             State::Failed(error) => Err(error),
         }
+    }
+
+    #[inline(never)]
+    fn boxed_later(pending: Boxed<Pending>) -> Result<Formula<'a>, Box<Error>> {
+        pending.into_inner().settle().boxed()
     }
 
     #[inline(always)]
