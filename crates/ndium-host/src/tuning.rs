@@ -438,14 +438,23 @@ pub mod engine {
 
 /// Work on so few elements that the call would cost more than they do.
 pub mod short {
-    /// Up to so many consecutive elements, a scalar loop ends before a vector kernel has been found and started.
-    pub const CONSECUTIVE: usize = 16;
+    /// Up to so many consecutive bytes, a loop compiled for the baseline ends before a kernel has been found and started.
+    pub const LOOP_BYTES: usize = 256;
+    /// Up to so many bytes, `memcpy` and `memset` are as quick as a kernel.
+    pub const COPIED_BYTES: usize = 4096;
+    /// Up to so many elements, a plain loop compares two arrays, or takes a variance, before a program has been built.
+    pub const SCALAR_LOOP: usize = 64;
     /// Up to so many strided elements, it ends before a plan has been found and the elements packed.
     pub const STRIDED: usize = 256;
-    /// Up to so many bytes in each operand, a formula is computed step by step, since planning it would take longer.
-    pub const STEPWISE_BYTES: usize = 4096;
+    /// Up to so many bytes in each operand, a formula is computed step by step. Its temporaries then stay in the first
+    /// cache, and cost less than planning would.
+    pub const STEPWISE_BYTES: usize = 16 << 10;
     /// From so many elements in a row, a loop over the user's closure repays a look at the processor's SIMD level.
-    pub const WIDE_LOOP: usize = 24;
+    pub const WIDE_LOOP: usize = 16;
+    /// A kernel takes a row of fewer elements one at a time, and of any type takes one of so many bytes in vectors.
+    pub const CHUNK: usize = 16;
+    /// See [`CHUNK`].
+    pub const CHUNK_BYTES: usize = 128;
     /// Up to so many rows that fill a kernel's registers, a call for each costs less than finding a plan.
     pub const FEW_ROWS: usize = 32;
     /// The same for shorter rows, as a number of elements in all.

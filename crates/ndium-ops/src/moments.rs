@@ -3,6 +3,7 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Fused, Moment};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, with_type};
+use ndium_host::tuning::short::SCALAR_LOOP;
 use ndium_runtime::opaque;
 
 use crate::fold::{self, Statistic};
@@ -56,9 +57,8 @@ pub(crate) fn variance_of_few(
             deviations.fold((0.0, 0.0), |(squares, drift), d| (squares + d * d, drift + d));
         squares - drift / count * drift
     }
-    const FEW: usize = 64;
     let divisor = x.layout().len() as f64 - correction;
-    if x.layout().len() > FEW || !(correction >= 0.0 && divisor > 0.0) {
+    if x.layout().len() > SCALAR_LOOP || !(correction >= 0.0 && divisor > 0.0) {
         return Ok(None);
     }
     let found = with_type!(real, x.dtype(), T => x.as_slice::<T>().and_then(|values| {

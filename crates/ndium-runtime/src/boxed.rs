@@ -24,10 +24,12 @@ impl<T> Boxed<T> {
 
     #[inline(always)]
     pub fn new(value: T) -> Self {
+        // A value that might have to be dropped here would be built on the stack, and then copied.
+        let value = ManuallyDrop::new(value);
         let block =
             small::take(Self::class()).unwrap_or_else(|| handle_alloc_error(Layout::new::<T>())).cast();
         // SAFETY: the block is large enough, and aligned.
-        unsafe { block.write(value) };
+        unsafe { block.write(ManuallyDrop::into_inner(value)) };
         Boxed(block)
     }
 
@@ -36,9 +38,9 @@ impl<T> Boxed<T> {
         let block = ManuallyDrop::new(self).0;
         // SAFETY: the value is read once, and then the block is free.
         unsafe {
-            let value = block.read();
+            let value = ManuallyDrop::new(block.read());
             Self::free(block);
-            value
+            ManuallyDrop::into_inner(value)
         }
     }
 

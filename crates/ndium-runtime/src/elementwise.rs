@@ -85,7 +85,14 @@ pub fn binary_or_panic(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> D
     #[inline(never)]
     #[track_caller]
     fn by_rows(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> DynArray {
-        if let Some(result) = with_host_map(op, x, other, reversed, direct::map_rows) {
+        if let Some(result) = with_host_map(
+            op,
+            x,
+            other,
+            reversed,
+            #[inline(always)]
+            |map, inputs| direct::map_rows(map, inputs),
+        ) {
             return result;
         }
         match binary(op, x, other, reversed) {
@@ -93,7 +100,14 @@ pub fn binary_or_panic(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> D
             Err(error) => panic!("{error}"),
         }
     }
-    if let Some(result) = with_host_map(op, x, other, reversed, direct::map_flat) {
+    if let Some(result) = with_host_map(
+        op,
+        x,
+        other,
+        reversed,
+        #[inline(always)]
+        |map, inputs| direct::map_flat(map, inputs),
+    ) {
         return result;
     }
     by_rows(op, x, other, reversed)
@@ -106,7 +120,7 @@ fn with_host_map<R>(
     x: &DynRef,
     other: &Arg<'_>,
     reversed: bool,
-    run: impl FnOnce(Map<'_>, &[&Operand]) -> Option<R>,
+    run: impl Fn(Map<'_>, &[&Operand]) -> Option<R>,
 ) -> Option<R> {
     match other {
         _ if !short::is_allowed(x) => None,

@@ -8,13 +8,11 @@ use ndium_core::primitive::Over;
 use ndium_core::{Address, DType, Layout, Native, Order, Reduction, Result, with_type};
 pub use ndium_cpu::inline as rows;
 use ndium_cpu::{CPU, inline, memory};
-use ndium_host::tuning::short::STRIDED;
+use ndium_host::tuning::memory::CACHED_FROM;
+use ndium_host::tuning::short::{COPIED_BYTES, LOOP_BYTES, STRIDED};
 
 use crate::dispatch::direct;
 use crate::{DynArray, DynRef, Target, diagnostics};
-
-const LOOP_BYTES: usize = 256;
-pub(crate) const COPIED_BYTES: usize = 4096;
 
 /// An array, or a value that stands for an array of any shape.
 #[derive(Clone, Copy)]
@@ -204,7 +202,7 @@ pub fn concat<'a>(parts: impl Iterator<Item = &'a DynRef> + Clone) -> Option<Dyn
     }
     let bytes = rows
         .checked_mul(columns.unwrap_or(1) * dtype.size())
-        .filter(|bytes| (1..8 * COPIED_BYTES).contains(bytes))?;
+        .filter(|bytes| (1..CACHED_FROM).contains(bytes))?;
     let (buffer, mut left) = (memory::try_allocate(bytes)?, bytes);
     for part in parts {
         // An iterator need not give the same parts twice.

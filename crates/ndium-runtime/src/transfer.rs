@@ -4,9 +4,10 @@ use ndium_core::layout::{Index, PerAxis};
 use ndium_core::{DType, Device, Error, Native, Order, Result, Scalar};
 use ndium_cpu::CPU;
 use ndium_host::shortage;
+use ndium_host::tuning::short::COPIED_BYTES;
 
 use crate::memory::lacking;
-use crate::short::{COPIED_BYTES, is_allowed};
+use crate::short::is_allowed;
 use crate::{DynArray, DynRef, DynView, elementwise, opaque};
 
 /// A copy of `x` on `device`.

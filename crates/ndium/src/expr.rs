@@ -8,7 +8,7 @@ use ndium_runtime::short::rows::Row;
 use ndium_runtime::{Draft, Formula};
 
 use crate::arguments::combine;
-use crate::{Array, ArrayRef, Element, Operand, OrPanic, Result};
+use crate::{Array, ArrayRef, Element, Operand, Result};
 
 /// An element-wise formula that has not been computed yet, started by [`lazy`](ArrayRef::lazy).
 ///
@@ -68,12 +68,10 @@ impl<'a, T: Element> Expr<'a, T> {
     ///
     /// # Panics
     /// If its operands do not broadcast together, or are on different devices.
+    #[inline(always)]
     #[track_caller]
     pub fn eval(self) -> Array<T> {
-        match self.draft.into_array() {
-            Ok(array) => Array::wrap(array),
-            Err(draft) => Array::wrap(draft.evaluate().or_panic()),
-        }
+        Array::wrap(self.draft.evaluate_or_panic())
     }
 
     /// [`eval`](Self::eval), with an error in place of a panic.

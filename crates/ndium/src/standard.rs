@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::iter::{Product, Sum};
 
+use ndium_host::tuning::short::SCALAR_LOOP;
 use ndium_ops::compare;
 use ndium_runtime::DynRef;
 
@@ -11,9 +12,8 @@ use crate::{Array, ArrayRef, Element, Number, OrPanic, View, ViewMut};
 
 #[track_caller]
 fn are_equal<T: Element>(a: &ArrayRef<T>, b: &ArrayRef<T>) -> bool {
-    const FEW: usize = 64;
     match (a.as_slice(), b.as_slice()) {
-        (Some(left), Some(right)) if left.len() <= FEW => left == right && a.shape() == b.shape(),
+        (Some(left), Some(right)) if left.len() <= SCALAR_LOOP => left == right && a.shape() == b.shape(),
         _ => compare::equal(&a.raw, &b.raw).or_panic(),
     }
 }

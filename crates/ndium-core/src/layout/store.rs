@@ -21,7 +21,9 @@ pub struct Layout {
     orders: u32,
 }
 
+/// The pointer lies over the first extent.
 #[derive(Clone, Copy)]
+#[repr(C)]
 union Store {
     inline: Axes<INLINE_RANK>,
     /// A box that the layout owns.
@@ -35,6 +37,7 @@ unsafe impl Sync for Layout {}
 
 /// Entries beyond the rank are zero.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Axes<const N: usize> {
     pub shape: [usize; N],
     pub strides: [isize; N],
@@ -42,6 +45,17 @@ pub(super) struct Axes<const N: usize> {
 
 impl<const N: usize> Axes<N> {
     const ZERO: Self = Axes { shape: [0; N], strides: [0; N] };
+}
+
+impl Store {
+    /// Inline axes that are written a word at a time. Words that are only ever copied together stay in memory, and a
+    /// copy of two at once stalls if they have just been stored apart.
+    #[inline(always)]
+    fn by_words(extent: impl Fn(usize) -> usize, stride: impl Fn(usize) -> isize) -> Store {
+        let (shape, strides) =
+            ([extent(0), extent(1), extent(2), extent(3)], [stride(0), stride(1), stride(2), stride(3)]);
+        Store { inline: Axes { shape, strides } }
+    }
 }
 
 impl Layout {
@@ -52,7 +66,7 @@ impl Layout {
     #[inline(always)]
     pub(super) fn build(rank: usize, fill: impl FnOnce(&mut [usize], &mut [isize])) -> Layout {
         assert!(rank <= MAX_RANK, "a layout has at most {MAX_RANK} axes");
-        let mut layout = Layout::SCALAR;
+        let mut layout = Layout { store: Store::by_words(|_| 0, |_| 0), len: 1, rank: 0, orders: 0 };
         if rank > INLINE_RANK {
             layout.store.spilled = boxed(&Axes::ZERO);
         }
@@ -94,6 +108,27 @@ impl Layout {
         self.len
     }
 
+    /// Whether it holds no allocation.
+    #[inline(always)]
+    pub fn is_inline(&self) -> bool {
+        self.rank() <= INLINE_RANK
+    }
+
+    /// A copy of the axes as they are held, which shares any box.
+    #[inline(always)]
+    fn words(&self) -> Store {
+        // SAFETY: every word is initialised whichever field is in use, and the first is copied as the pointer that it may be.
+        unsafe {
+            let axes = &self.store.inline;
+            let mut store = Store::by_words(
+                |axis| if axis == 0 { 0 } else { axes.shape[axis] },
+                |axis| axes.strides[axis],
+            );
+            store.spilled = self.store.spilled;
+            store
+        }
+    }
+
     #[inline(always)]
     pub(super) fn orders(&self) -> u32 {
         self.orders
@@ -125,7 +160,7 @@ impl Layout {
     /// it, and would make each store in a loop reload the view.
     #[inline(always)]
     pub fn snapshot(&self) -> Snapshot<'_> {
-        Snapshot(ManuallyDrop::new(Layout { ..*self }), PhantomData)
+        Snapshot(ManuallyDrop::new(Layout { store: self.words(), ..*self }), PhantomData)
     }
 
     /// The same layout, read out of the memory that a call has returned it in.
@@ -134,7 +169,7 @@ impl Layout {
     #[inline(always)]
     pub(super) fn in_registers(self) -> Layout {
         let this = ManuallyDrop::new(self);
-        Layout { ..*this }
+        Layout { store: this.words(), ..*this }
     }
 }
 
@@ -169,8 +204,8 @@ unsafe extern "C" fn unbox(axes: *mut Axes<MAX_RANK>) {
 impl Clone for Layout {
     #[inline(always)]
     fn clone(&self) -> Layout {
-        let mut store = self.store;
-        if self.rank() > INLINE_RANK {
+        let mut store = self.words();
+        if !self.is_inline() {
             // SAFETY: the box is in use.
             store.spilled = boxed(unsafe { &*store.spilled });
         }

@@ -31,7 +31,8 @@ impl Table {
         let Table { mut starts, pitches, rows, .. } = *self;
         for _ in 0..rows {
             row(starts);
-            starts = [0, 1, 2, 3].map(|i| starts[i].wrapping_offset(pitches[i]));
+            let next = |i: usize| starts[i].wrapping_offset(pitches[i]);
+            starts = [next(0), next(1), next(2), next(3)];
         }
     }
 }

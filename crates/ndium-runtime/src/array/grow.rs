@@ -2,6 +2,7 @@
 
 use ndium_core::layout::{Index, PerAxis, resolve_axis};
 use ndium_core::{Error, Layout, Operand, Order, Result};
+use ndium_host::tuning::short::COPIED_BYTES;
 
 use super::{DynArray, DynRef, DynViewMut};
 use crate::{Arg, elementwise, short};
@@ -88,7 +89,7 @@ impl DynArray {
             && (row.device(), row.dtype(), row.layout().as_fixed())
                 == (self.device(), self.dtype(), Some(([len], [1])))
             && (strides, self.address()) == ([len as isize, 1], self.owner.start())
-            && (1..=short::COPIED_BYTES).contains(&bytes)
+            && (1..=COPIED_BYTES).contains(&bytes)
             && (rows + 1) * bytes <= self.owner.bytes();
         suits.then(|| {
             // SAFETY: the buffer has room for one more row, and the row is another array's.

@@ -51,7 +51,7 @@ impl Drop for Guard {
             // SAFETY: the copy stands for the original, which is not dropped.
             unsafe { copy.drop_in_place() }
         }
-        if (self.0.layout().rank() > 4) | !self.0.is_borrowed() {
+        if !self.0.layout().is_inline() | !self.0.is_borrowed() {
             // SAFETY: the view is not used again.
             unsafe { release(&raw mut *ManuallyDrop::new(ptr::read(&*self.0))) }
         }

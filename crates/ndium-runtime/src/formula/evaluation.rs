@@ -61,13 +61,7 @@ impl<'a> Formula<'a> {
     }
 
     /// The result, in a new array.
-    pub fn evaluate(self) -> Result<DynArray> {
-        self.evaluate_inlined()
-    }
-
-    /// [`evaluate`](Self::evaluate) for a front to inline, so that a small result is moved only once.
-    #[inline(always)]
-    pub fn evaluate_inlined(mut self) -> Result<DynArray> {
+    pub fn evaluate(mut self) -> Result<DynArray> {
         const OP: &str = "eval";
         let dtype = self.dtype();
         self.placed(OP)?.finish(

@@ -108,36 +108,27 @@ fn short_update<T: Element>(
 #[inline(always)]
 #[track_caller]
 pub(crate) fn apply<T: Element, U: Element, R: Row>(
-    left: impl Operand<T>,
-    right: impl Operand<T>,
+    mut left: impl Operand<T>,
+    mut right: impl Operand<T>,
 ) -> Array<U> {
-    // Of two owned operands, the left one is reused unless it is the smaller.
-    let is_smaller =
-        |x: &Array<T>, other| matches!(other, Side::Array(other) if x.len() < other.layout().len());
     let (Some(_), Some(second)) = (left.computed(), right.computed()) else {
-        return Array::wrap(left.into_draft().binary(R::OP, right.into_draft()).evaluate().or_panic());
+        return Array::wrap(left.into_draft().binary(R::OP, right.into_draft()).evaluate_or_panic());
     };
-    let left = match left.into_owned() {
-        Ok(mut x) if !is_smaller(&x, second) => {
-            absorb::<T, R, false>(&mut x, second);
-            return Array::wrap(x.raw);
-        }
-        other => other,
-    };
-    let first = match &left {
-        Ok(x) => Side::Array(&x.raw),
-        Err(left) => left.computed().expect("it was tested above"),
-    };
-    match right.into_owned() {
-        Ok(mut x) => {
-            absorb::<T, R, true>(&mut x, first);
-            Array::wrap(x.raw)
-        }
-        Err(right) => match (first, right.computed().expect("it was tested above")) {
-            (Side::Array(x), second) => fresh::<T, U, R, false>(x, second),
-            (_, Side::Array(x)) => fresh::<T, U, R, true>(x, first),
-            _ => unreachable!("one operand is an array"),
-        },
+    // Of two owned operands, the left one is reused unless it is the smaller.
+    let is_smaller = |x: &Array<T>| matches!(second, Side::Array(other) if x.len() < other.layout().len());
+    if let Some(x) = left.owned().filter(|x| !is_smaller(x)) {
+        absorb::<T, R, false>(x, second);
+        return Array::wrap(left.into_owned().raw);
+    }
+    let first = left.computed().expect("it was tested above");
+    if let Some(x) = right.owned() {
+        absorb::<T, R, true>(x, first);
+        return Array::wrap(right.into_owned().raw);
+    }
+    match (first, right.computed().expect("it was tested above")) {
+        (Side::Array(x), second) => fresh::<T, U, R, false>(x, second),
+        (_, Side::Array(x)) => fresh::<T, U, R, true>(x, first),
+        _ => unreachable!("one operand is an array"),
     }
 }
 

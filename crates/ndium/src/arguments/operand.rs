@@ -28,8 +28,14 @@ pub trait Operand<T>: Sized + Sealed<T> {
     /// The operand, if it is an array whose memory can take a result.
     #[doc(hidden)]
     #[inline(always)]
-    fn into_owned(self) -> std::result::Result<Array<T>, Self> {
-        Err(self)
+    fn owned(&mut self) -> Option<&mut Array<T>> {
+        None
+    }
+
+    /// That array.
+    #[doc(hidden)]
+    fn into_owned(self) -> Array<T> {
+        unreachable!("the operand is not an array")
     }
 
     #[doc(hidden)]
@@ -93,8 +99,13 @@ operands! {
     Expr<'_, T> => |expr| Part::Formula(expr.into_formula()), expr.draft.elements().map(Side::Array), expr.draft, {}
     Array<T> => |array| Part::Owned(array.raw), Some(Side::Array(&array.raw)), Draft::owning(array.raw), {
         #[inline(always)]
-        fn into_owned(self) -> std::result::Result<Array<T>, Self> {
-            Ok(self)
+        fn owned(&mut self) -> Option<&mut Array<T>> {
+            Some(self)
+        }
+
+        #[inline(always)]
+        fn into_owned(self) -> Array<T> {
+            self
         }
     }
 }

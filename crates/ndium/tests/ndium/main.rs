@@ -25,10 +25,17 @@ mod extremes;
 mod files;
 mod fourier;
 mod fusion;
-// `ndium-manual` turns these on whenever the whole workspace is tested.
-#[cfg(all(feature = "faer", feature = "image", feature = "ndarray", feature = "rand", feature = "serde"))]
 #[allow(unsafe_code)]
 mod heap;
+// `ndium-manual` turns these on whenever the whole workspace is tested.
+#[cfg(all(
+    feature = "faer",
+    feature = "image",
+    feature = "nalgebra",
+    feature = "ndarray",
+    feature = "rand",
+    feature = "serde"
+))]
 #[allow(unsafe_code)]
 mod interop;
 mod known_faults;

@@ -2,12 +2,10 @@
 
 use ndium_core::primitive::Map;
 use ndium_core::{Address, DType, Layout, Op, Operand};
-use ndium_host::tuning::short::{CONSECUTIVE, FEW_ELEMENTS, FEW_ROWS, LONG_ROW};
+use ndium_host::tuning::short::{CHUNK, CHUNK_BYTES, FEW_ELEMENTS, FEW_ROWS, LONG_ROW};
 
 use super::Loop;
 use crate::kernels::{self, Kernel, Table};
-
-const WHOLE_CHUNK: usize = 128;
 
 /// Such a map. Each operand is consecutive along a row, or is one value for all of it.
 pub struct Rows {
@@ -70,8 +68,8 @@ impl Rows {
         let total = rows.checked_mul(len).filter(|total| (1..single.grain as usize).contains(total))?;
         // A plan packs many short rows into long ones.
         let has_long_rows =
-            len >= LONG_ROW || single.by_rows.is_some() && len * usize::from(single.sizes[0]) >= WHOLE_CHUNK;
-        let is_quick = total <= FEW_ELEMENTS || has_long_rows || rows <= FEW_ROWS && len >= CONSECUTIVE;
+            len >= LONG_ROW || single.by_rows.is_some() && len * usize::from(single.sizes[0]) >= CHUNK_BYTES;
+        let is_quick = total <= FEW_ELEMENTS || has_long_rows || rows <= FEW_ROWS && len >= CHUNK;
         (a.fits(shape, rank) && b.fits(shape, rank) && is_quick).then_some(Rows {
             single,
             joined: None,

@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 
 use ndium_core::layout::broadcasts_to;
 use ndium_core::{DType, Error, Native, Op, Program, Result, Scalar};
-const STEPWISE_BYTES: usize = 16 << 10;
+use ndium_host::tuning::short::STEPWISE_BYTES;
 
 use self::pending::{Joined, Leaf, Pending};
 use super::parts::{Input, Node, Pooled};
@@ -255,7 +255,8 @@ impl<'a> Draft<'a> {
             return if is_done { Ok(Draft::new(State::Owned(x))) } else { Err(Draft::new(State::Owned(x))) };
         }
         let Some(x) = self.elements() else { return Err(self) };
-        let Some(result) = short::map(x, other, function).map(Draft::from) else { return Err(self) };
+        let Some(result) = short::map(x, other, function) else { return Err(self) };
+        let result = Draft::from(result);
         self.discard();
         Ok(result)
     }
@@ -277,18 +278,24 @@ impl<'a> Draft<'a> {
         matches!(self.0, State::Owned(_))
     }
 
-    /// The array that the draft has computed, or else the draft.
-    #[inline(always)]
-    pub fn into_array(self) -> Result<DynArray, Self> {
+    /// The result, in a new array.
+    pub fn evaluate(self) -> Result<DynArray> {
         match self.settled().0 {
             State::Owned(array) if array.layout().is_flat() => Ok(array.into_inner()),
-            other => Err(Draft::new(other)),
+            other => Draft::new(other).finish()?.evaluate(),
         }
     }
 
-    /// The result, in a new array.
-    pub fn evaluate(self) -> Result<DynArray> {
-        self.into_array().or_else(|draft| draft.finish()?.evaluate())
+    /// [`evaluate`](Self::evaluate), with a panic in place of an error, which spares a small result a second move.
+    #[track_caller]
+    pub fn evaluate_or_panic(self) -> DynArray {
+        match self.settled().0 {
+            State::Owned(array) if array.layout().is_flat() => array.into_inner(),
+            other => match Draft::new(other).evaluate() {
+                Ok(array) => array,
+                Err(error) => panic!("{error}"),
+            },
+        }
     }
 
     /// Writes the result into `target`, broadcasting it.
