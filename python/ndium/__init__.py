@@ -77,6 +77,7 @@ from ndium._searching import *
 from ndium._skipping import *
 from ndium._statistics import *
 from ndium._summaries import *
+from ndium._threads import *
 
 __version__ = _core.VERSION
 __array_api_version__ = _info.API_VERSIONS[-1]

@@ -117,3 +117,20 @@ def test_a_child_draws_from_a_generator_that_was_in_use():
     finally:
         done.set()
         other.join()
+
+
+def test_the_number_of_threads_changes_no_result():
+    x, default = ours(np.random.default_rng(0).random((700, 700))), xp.num_threads()
+    try:
+        results = []
+        for count in (1, 3):
+            xp.set_num_threads(count)
+            assert xp.num_threads() == count
+            results.append(float(xp.sum(xp.exp(x))))
+        assert results[0] == results[1]
+        for bad in (-1, 10**6):
+            with pytest.raises(ValueError, match="set_num_threads"):
+                xp.set_num_threads(bad)
+    finally:
+        xp.set_num_threads(0)
+    assert xp.num_threads() == default

@@ -18,7 +18,7 @@ fn program(guide: &str) -> String {
 #[test]
 fn every_cell_is_a_doc_test() {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let programs = ["nd4j", "numpy"]
+    let programs = ["nd4j", "ndarray", "numpy"]
         .map(|from| program(&fs::read_to_string(here.join(format!("../../docs/from-{from}.md"))).unwrap()));
     let (path, text) =
         (here.join("tests/tables.md"), format!("Written by `tables.rs`.\n{}", programs.concat()));

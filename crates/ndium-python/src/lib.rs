@@ -52,8 +52,8 @@ mod extension {
         create::{arange, eye, full, linspace, to_order, triangle},
         cuda::{configure_gpu, gpu_model, gpu_settings, gpu_statistics, trim_gpu, use_pip_packages_in},
         diagnostics::{
-            cache_limit, clear_cache, memory_statistics, reset_peak, set_cache_limit, start_profile,
-            start_trap, stop_watching,
+            cache_limit, clear_cache, memory_statistics, num_threads, reset_peak, set_cache_limit,
+            set_num_threads, start_profile, start_trap, stop_watching,
         },
         distance::{cdist, distance, pdist},
         fft::{frequencies, shift_spectrum, transform},

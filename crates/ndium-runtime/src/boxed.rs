@@ -35,23 +35,34 @@ impl<T> Boxed<T> {
 
     #[inline(always)]
     pub fn into_inner(self) -> T {
-        let block = ManuallyDrop::new(self).0;
-        // SAFETY: the value is read once, and then the block is free.
-        unsafe {
-            let value = ManuallyDrop::new(block.read());
-            Self::free(block);
-            ManuallyDrop::into_inner(value)
+        /// Frees the block after the value has been returned, so that the value is copied only once.
+        struct Emptied<T>(NonNull<T>);
+
+        impl<T> Drop for Emptied<T> {
+            #[inline(always)]
+            fn drop(&mut self) {
+                // SAFETY: the value has been moved out.
+                unsafe { Boxed::free(self.0) }
+            }
         }
+        let block = Emptied(ManuallyDrop::new(self).0);
+        // SAFETY: the value is read once.
+        unsafe { block.0.read() }
     }
 
     /// # Safety
     /// The block is a box's, and is not used again.
     #[inline(always)]
     unsafe fn free(block: NonNull<T>) {
+        #[cold]
+        unsafe extern "C" fn give_back<T>(block: NonNull<T>) {
+            // SAFETY: as below.
+            unsafe { small::give_back(block.as_ptr().cast(), Boxed::<T>::class()) }
+        }
         // SAFETY: the caller's condition.
         unsafe {
             if !small::keep(block.as_ptr().cast(), Self::class()) {
-                small::give_back(block.as_ptr().cast(), Self::class());
+                give_back(block);
             }
         }
     }

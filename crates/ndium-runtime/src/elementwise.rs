@@ -100,17 +100,23 @@ pub fn binary_or_panic(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> D
             Err(error) => panic!("{error}"),
         }
     }
-    if let Some(result) = with_host_map(
+    if let Some(result) = binary_flat(op, x, other, reversed) {
+        return result;
+    }
+    by_rows(op, x, other, reversed)
+}
+
+/// [`binary`], if it may bypass `dispatch` and the operands are contiguous alike.
+#[inline(always)]
+pub(crate) fn binary_flat(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Option<DynArray> {
+    with_host_map(
         op,
         x,
         other,
         reversed,
         #[inline(always)]
         |map, inputs| direct::map_flat(map, inputs),
-    ) {
-        return result;
-    }
-    by_rows(op, x, other, reversed)
+    )
 }
 
 /// Shows `run` the map and its inputs, if they may bypass `dispatch`.

@@ -18,12 +18,13 @@
 //! |---|---|
 //! | [`Array`] | Owns its elements. Its constructors are the place to start |
 //! | [`View`], [`ViewMut`] | Borrow elements, to read or to write |
-//! | [`ArrayRef`] | What those three dereference to. It has every reading method, and is the type for parameters |
+//! | [`ArrayRef`] | What those three dereference to. It is the type for parameters, by `&` or `&mut` |
+//! | [`Zip`] | A loop over several arrays, or their rows, in lock step |
 //! | [`Expr`] | A fused formula, from [`lazy`](ArrayRef::lazy) |
 //! | [`AnyArray`] | An array whose element type is known only at run time |
 //! | [`Device`] | Where an array lives |
 //!
-//! The element type is static, and is one of the fifteen that implement [`Element`]. The rank, the
+//! The element type is static, and is one of those that implement [`Element`]. The rank, the
 //! strides and the device are run-time values. Where an array is made of bare literals and the compiler
 //! asks for a type, give one of them a suffix, as in `array![1.0, 2.0f64]`.
 //!
@@ -44,7 +45,8 @@
 //!
 //! `linalg`, `sparse`, `fft`, `io` and `cuda` are on by default, and each adds the module of its name. `fft` also adds
 //! `signal`, `sparse` needs `linalg`, and `io` has sparse matrices without their solvers.
-//! `faer`, `image`, `ndarray`, `rand` and `serde` each add exchange with that
+//! `rayon` is on too, and adds its parallel iterators.
+//! `faer`, `image`, `nalgebra`, `ndarray`, `rand` and `serde` each add exchange with that
 //! crate.
 //!
 //! # Mistakes

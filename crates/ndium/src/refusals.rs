@@ -11,7 +11,7 @@ macro_rules! twins {
     };
     (@program $($statements:tt)*) => {
         concat!(
-            "use ndium::{Array, ArrayRef, View, ViewMut, array, blas, s};\n",
+            "use ndium::{Array, ArrayRef, View, ViewMut, Zip, array, blas, s};\n",
             "let mut a = array![[1.0, 2.0], [3.0, 4.0f64]];\n",
             stringify!($($statements)*),
             "\n```"
@@ -47,6 +47,12 @@ only_in_order! {
     read_under_mutable_iterator E0502 { let i = a.iter_mut(); } { i.count(); } { a.sum(); }
     read_under_borrowed_vector E0502 { let mut data = vec![1, 2]; let mut m = ViewMut::from_slice(&mut data, 2).unwrap(); }
         { m += 1; } { data.len(); }
+    read_under_mutable_rows E0502 { let rows = a.rows_mut(); } { rows.count(); } { a.sum(); }
+    write_under_a_row E0502 { let row = a.rows().next().unwrap(); } { row.sum(); } { a.row_mut(0).fill(0.0); }
+    growth_under_a_row E0502 { let row = a.row(0); } { row.sum(); } { a.push_row(array![5.0, 6.0]).unwrap(); }
+    rows_beside_columns E0499 { let rows = a.rows_mut(); } { rows.count(); } { a.columns_mut(); }
+    chunks_beside_indices E0499 { let chunks = a.chunks_mut(0, 1); } { chunks.count(); } { a.indexed_iter_mut::<[usize; 2]>(); }
+    read_under_zip E0502 { let zip = Zip::from(&mut a); } { zip.for_each(|x| *x = 0.0); } { a.sum(); }
     two_mutable_slices E0499 { let mut m = a.slice_mut(s![0]); } { m += 1.0; } { a.slice_mut(s![.., 0]); }
     whole_beside_its_halves E0382 { let mut m = a.view_mut(); } { m += 1.0; } { let _halves = m.split_at(0, 1); }
     write_under_formula_kept_from_update E0499 { let mut kept = None; a.update(|x| { kept = Some(x.clone()); x }); }
@@ -59,4 +65,18 @@ twins!(write_through_view E0594 {} { a.view_mut()[[0, 0]] = 0.0; } { a.view()[[0
 twins!(copy_of_mutable_view E0277 { fn twice(_: impl Clone) {} } { twice(a.view()); } { twice(a.view_mut()); });
 twins!(formula_on_another_thread E0277 { fn send(_: impl Send) {} } { send(a.view()); } { send(a.lazy()); });
 twins!(formula_shared_by_threads E0277 { fn share(_: impl Sync) {} } { share(a.view()); } { share(a.lazy()); });
-twins!(elements_swapped_between_owners E0596 {} { let _: &ArrayRef<f64> = &*a; } { let _: &mut ArrayRef<f64> = &mut *a; });
+
+twins!(elements_swapped_between_owners E0277 { let mut b = a.clone(); } { std::mem::swap(&mut a, &mut b); }
+    { std::mem::swap(&mut *a, &mut *b); });
+twins!(view_as_writable E0596 { fn write(_: &mut ArrayRef<f64>) {} } { write(&mut a.row_mut(0)); } { write(&mut a.row(0)); });
+twins!(row_pushed_onto_its_own_array E0502 { let b = a.clone(); } { a.push_row(b.row(0)).unwrap(); } { a.push_row(a.row(0)).unwrap(); });
+twins!(copy_of_mutable_rows E0277 { fn twice(_: impl Clone) {} } { twice(a.rows()); } { twice(a.rows_mut()); });
+twins!(zip_output_as_input E0502 { let b = a.clone(); } { Zip::from(&mut a).and(b.t()).for_each(|x, y| *x = *y); }
+    { Zip::from(&mut a).and(a.t()).for_each(|x, y| *x = *y); });
+twins!(zip_output_twice E0499 { let mut b = a.clone(); } { Zip::from(a.rows_mut()).and(b.columns_mut()).for_each(|_, _| {}); }
+    { Zip::from(a.rows_mut()).and(a.columns_mut()).for_each(|_, _| {}); });
+twins!(zip_writes_through_view E0594 {} { Zip::from(a.view_mut()).for_each(|x| *x = 0.0); } { Zip::from(a.view()).for_each(|x| *x = 0.0); });
+twins!(element_kept_from_a_zipped_view E0521 { let mut kept = Vec::new(); } { Zip::from(&a).for_each(|x| kept.push(x)); }
+    { Zip::from(a.t().reshape(4)).for_each(|x| kept.push(x)); });
+twins!(parallel_zip_with_shared_state E0594 { let mut sum = 0.0; } { Zip::from(&a).for_each(|x| sum += x); }
+    { Zip::from(&a).par_for_each(|x| sum += x); });

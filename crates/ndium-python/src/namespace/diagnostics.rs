@@ -1,7 +1,8 @@
-//! Profiles, traps, and the host's memory.
+//! Profiles, traps, and the host's memory and threads.
 
 use std::cell::RefCell;
 
+use ndium_host::threads;
 use ndium_runtime::diagnostics::{Scope, Trap};
 use ndium_runtime::memory;
 use pyo3::prelude::*;
@@ -73,4 +74,15 @@ pub fn set_cache_limit(bytes: Integer) -> Result<()> {
 #[pyfunction]
 pub fn clear_cache() {
     memory::clear_cache();
+}
+
+#[pyfunction]
+pub fn num_threads() -> usize {
+    threads::count()
+}
+
+#[pyfunction]
+pub fn set_num_threads(count: Integer) -> Result<()> {
+    const OP: &str = "set_num_threads";
+    Ok(threads::set_limit(count.size(OP)?).map_err(|problem| ndium_core::Error::argument(OP, problem))?)
 }

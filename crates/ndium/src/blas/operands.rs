@@ -30,7 +30,7 @@ macro_rules! outputs {
     )+};
 }
 
-outputs!(&mut Array<T>, &mut ViewMut<'_, T>, ViewMut<'_, T>);
+outputs!(&mut ArrayRef<T>, &mut Array<T>, &mut ViewMut<'_, T>, ViewMut<'_, T>);
 
 /// A matrix to multiply by: `&` of any array, a [`View`], or one of those in [`Conj`], [`Transpose`] or
 /// [`Adjoint`]. A `triangle` argument beside it always names the half that is stored.

@@ -17,7 +17,7 @@ pub struct Chunks<V> {
     stride: isize,
 }
 
-iterator!([V: Viewer] Chunks<V>, numbers, |this, number: usize| -> V {
+iterator!([V: Viewer] Chunks<V>, numbers, |this, number| -> V {
     let start = number * this.size;
     let layout = this.whole.raw.layout().resized(this.axis, this.size.min(this.extent - start));
     // SAFETY: these are positions of the whole, and each comes once.

@@ -28,15 +28,15 @@ pub struct IntoIter<'a, T> {
     view: View<'a, T>,
 }
 
-iterator!(['a, T: Element] Iter<'a, T>, walk, |_this, element: *mut T| -> &'a T {
+iterator!(['a, T: Element] Iter<'a, T>, walk, |_this, element| -> &'a T {
     // SAFETY: the element is one of a host array that is borrowed.
     unsafe { &*element }
 });
-iterator!(['a, T: Element] IterMut<'a, T>, walk, |_this, element: *mut T| -> &'a mut T {
+iterator!(['a, T: Element] IterMut<'a, T>, walk, |_this, element| -> &'a mut T {
     // SAFETY: the element is one of a host array that is borrowed exclusively, and each comes once.
     unsafe { &mut *element }
 });
-iterator!([T: Element] IntoIter<'_, T>, walk, |_this, element: *mut T| -> T {
+iterator!([T: Element] IntoIter<'_, T>, walk, |_this, element| -> T {
     // SAFETY: the element is one of the view's, which is on the host.
     unsafe { *element }
 });

@@ -37,17 +37,19 @@ pub trait Divisible: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + 
 
 impl<I: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send> Divisible for I {}
 
-/// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
-#[cold]
-#[inline(always)]
-fn seldom() {}
-
 /// Implements the iterator traits for a type whose field `$cursor` is an iterator of positions with those traits, given
-/// the item that a position stands for. A method that is named after that gives the function for a whole fold.
+/// the item that a position stands for. A `fold` of its own may follow.
 macro_rules! iterator {
-    (@maker $this:ident.$maker:ident, $($unused:tt)+) => { $this.$maker() };
-    (@maker $this:ident, |$position:ident: $kind:ty| $get:block) => { std::convert::identity(#[inline(always)] |$position: $kind| $get) };
-    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident: $kind:ty| -> $item:ty $get:block $(, $maker:ident)?) => {
+    ($generics:tt $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block) => {
+        $crate::iter::iterator!($generics $type, $cursor, |$this, $position| -> $item $get,
+            #[inline]
+            fn fold<B, F: FnMut(B, $item) -> B>(mut self, state: B, mut step: F) -> B {
+                let (cursor, $this) = (std::mem::take(&mut self.$cursor), &self);
+                cursor.fold(state, #[inline(always)] |state, $position| step(state, $get))
+            }
+        );
+    };
+    ([$($generics:tt)*] $type:ty, $cursor:ident, |$this:ident, $position:ident| -> $item:ty $get:block, $($fold:tt)+) => {
         impl<$($generics)*> Iterator for $type {
             type Item = $item;
 
@@ -78,12 +80,7 @@ macro_rules! iterator {
                 self.next_back()
             }
 
-            #[inline]
-            fn fold<B, F: FnMut(B, $item) -> B>(mut self, state: B, mut step: F) -> B {
-                let (cursor, $this) = (std::mem::take(&mut self.$cursor), &self);
-                let make = $crate::iter::iterator!(@maker $this $(.$maker)?, |$position: $kind| $get);
-                cursor.fold(state, #[inline(always)] |state, position| step(state, make(position)))
-            }
+            $($fold)+
         }
 
         impl<$($generics)*> DoubleEndedIterator for $type {

@@ -46,10 +46,42 @@ impl<V: Viewer> Lane<V> {
     }
 }
 
-iterator!([V: Viewer] Parts<V>, walk, |this, first: _| -> V {
+iterator!([V: Viewer] Parts<V>, walk, |this, first| -> V {
     // SAFETY: it is the start of a part, and each comes once.
     unsafe { this.at(first) }
-}, mover);
+},
+    /// The lanes of a matrix have a loop of their own, in which the rank is a constant.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, V) -> B>(self, state: B, mut step: F) -> B {
+        let Parts { walk, lane, more } = self;
+        if let Some(more) = more {
+            return more.fold(walk, state, step);
+        }
+        let (first, count, distance) = walk.row();
+        // SAFETY: each is the start of a part, and comes once. With no model, the grid is one row.
+        (0..count as isize).fold(state, #[inline(always)] |state, i| step(state, unsafe { lane.at(first.wrapping_offset(i * distance)) }))
+    }
+);
+
+impl<V: Viewer> More<V> {
+    /// # Safety
+    /// As for [`Parts::at`].
+    #[inline(always)]
+    unsafe fn at(&self, first: *mut V::Element) -> V {
+        // SAFETY: the caller's conditions.
+        unsafe { self.model.part(first, self.model.raw.layout().clone()) }
+    }
+
+    #[inline(never)]
+    fn fold<B>(self: Box<Self>, walk: Walk<V::Element>, state: B, mut step: impl FnMut(B, V) -> B) -> B {
+        // SAFETY: each is the start of a part, and comes once.
+        walk.fold(
+            state,
+            #[inline(always)]
+            |state, first| step(state, unsafe { self.at(first) }),
+        )
+    }
+}
 
 impl<V: Viewer> Parts<V> {
     /// The columns of a borrowed matrix, or with `are_rows` its rows. It is `None` for another array.
@@ -99,23 +131,9 @@ impl<V: Viewer> Parts<V> {
         unsafe {
             match self.more.as_deref() {
                 None => self.lane.at(first),
-                Some(More { model, .. }) => {
-                    super::seldom();
-                    model.part(first, model.raw.layout().clone())
-                }
+                Some(more) => more.at(first),
             }
         }
-    }
-
-    /// [`at`](Self::at) for a fold, which comes to each part once. The parts are moved copies of one that is made before the
-    /// loop, so the compiler sees that nothing but their address changes.
-    #[inline(always)]
-    fn mover(&self) -> impl Fn(*mut V::Element) -> V {
-        // SAFETY: the model is used only to make the parts.
-        let model = unsafe { self.at(self.walk.row().0) };
-        // SAFETY: each is the start of a part.
-        #[inline(always)]
-        move |first| unsafe { model.part(first, model.raw.layout().clone()) }
     }
 
     /// Whether the parts that are left lie on a grid, as they do unless that had several axes and some have been taken.

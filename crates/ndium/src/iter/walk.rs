@@ -21,6 +21,11 @@ unsafe impl<T> Send for Walk<T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for Walk<T> {}
 
+/// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
+#[cold]
+#[inline(always)]
+fn seldom() {}
+
 impl<T> Walk<T> {
     #[inline(always)]
     pub fn lane(first: *mut T, len: usize, stride: isize) -> Self {
@@ -45,7 +50,7 @@ impl<T> Walk<T> {
     /// Moves to the start of the next row, if there is one.
     #[inline(always)]
     fn start_next_row(&mut self) -> Option<()> {
-        super::seldom();
+        seldom();
         let Row(start, len) = self.later.as_mut()?.advance();
         (self.before, self.in_row) = (start.0.cast::<T>().wrapping_offset(-self.stride), len);
         (len > 0).then_some(())

@@ -23,15 +23,17 @@ fn bytes<R>(work: impl FnOnce() -> R) -> usize {
 }
 
 #[test]
-fn a_small_operation_allocates_only_its_result() {
+fn a_warm_small_operation_allocates_nothing() {
     let (a, b) = (Array::<f64>::ones([4, 4]), Array::<f64>::ones([4, 4]));
-    assert_eq!(count(|| &a + &b), 1);
-    assert_eq!(count(|| &a + b.t()), 1);
-    assert_eq!(count(|| &a * b.slice(s![0])), 1);
-    assert_eq!(count(|| a.exp()), 1);
-    assert_eq!(count(|| a.matmul(&b)), 1);
+    assert_eq!(count(|| (&a + &b, &a + b.t(), &a * b.slice(s![0]), a.exp(), a.matmul(&b))), 0);
+    assert_eq!(
+        count(|| ((2.0 * a.lazy() + b.row(1)).eval(), a.t().iter().sum::<f64>(), a.rows().count())),
+        0
+    );
     // Each owned operand gives its buffer to the next result.
-    assert_eq!(count(|| -(2.0 * (&b - (&a + &b)) / &a)), 1);
+    let sum = &a + &b;
+    let address = sum.as_ptr().unwrap();
+    assert_eq!((-(2.0 * (&b - sum) / &a)).as_ptr().unwrap(), address);
 }
 
 #[test]

@@ -135,6 +135,22 @@ fn a_program_gives_the_same_results_there_without_a_transfer() {
 }
 
 #[test]
+fn rows_are_taken_and_pushed_there_without_a_transfer() {
+    let program = |device| {
+        let (mut a, mut table) =
+            with_device(device, || (Array::arange(0.0, 12.0, 1.0).into_shape([4, 3]), Array::zeros((0, 3))));
+        let before = TRANSFERS.get();
+        ndium::Zip::indexed(a.rows_mut()).for_each(|i: usize, mut row| row *= i as f64);
+        a.rows().rev().for_each(|row| table.push_row(row).unwrap());
+        table.append(1, a.columns().sum::<Array<_>>().expand_dims(1)).unwrap();
+        let results = [table, a.columns().collect()];
+        assert!(TRANSFERS.get() == before && results.iter().all(|result| result.device() == device));
+        (results, a.row(1).dot(&a.row(2)))
+    };
+    assert_eq!(program(remote()), program(Device::cpu()));
+}
+
+#[test]
 fn the_blas_and_sparse_vectors_run_there() {
     let program = |device| {
         with_device(device, || {

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use ndium::{Array, Expr, Float, array, f16};
 
+use crate::small::observed;
 use crate::support::{self, Sample, assert_same, elements, with_threads};
 
 /// Grows a pool of formulas from `inputs`, each with its eager value, and compares the last.
@@ -52,6 +53,8 @@ fn fused_formulas_give_the_bits_of_eager_ones() {
             (inputs::<f32>(&mut rng, &shape, count), inputs::<f64>(&mut rng, &shape, count));
         check(&mut rng, &single, steps);
         check(&mut rng, &double, steps);
+        // Small operands are planned only when they are observed.
+        observed(|| check(&mut rng, &double, steps));
     }
 }
 
@@ -69,6 +72,11 @@ fn large_formulas_at_any_thread_count() {
 
 #[test]
 fn formulas_of_any_length() {
+    observed(long_formulas);
+    long_formulas();
+}
+
+fn long_formulas() {
     let terms: Vec<_> = (0..500).map(|i| array![i, 2 * i]).collect();
     assert_eq!(
         terms[1..].iter().fold(terms[0].lazy(), |sum, term| sum + term).eval(),

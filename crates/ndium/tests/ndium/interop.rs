@@ -202,3 +202,30 @@ fn serde_refuses_what_it_would_misread() {
     let claim = [1, 1, 12, 128, 128, 128, 128, 128, 128, 128, 128, 1];
     assert!(postcard::from_bytes::<AnyArray>(&claim).is_err());
 }
+
+#[test]
+fn nalgebra_in_any_layout_that_it_has() {
+    let mut rng = Rng::with_seed(9);
+    for _ in 0..300 {
+        let shape = [rng.usize(..5), rng.usize(..5)];
+        let mut a = support::array(&mut rng, &shape, i32::any);
+        let expected = nalgebra::DMatrix::from_fn(shape[0], shape[1], |i, j| a[[i, j]]);
+        let is_reversed = !a.is_empty() && (0..2).any(|axis| shape[axis] > 1 && a.strides()[axis] < 0);
+        assert_eq!(
+            a.as_nalgebra().ok().map(|view| view.clone_owned()),
+            (!is_reversed).then(|| expected.clone())
+        );
+        assert_eq!(a.clone().into_dmatrix().unwrap(), expected);
+        assert_eq!(View::from_nalgebra(&expected).unwrap(), a);
+        assert_eq!(Array::from_nalgebra(expected).unwrap(), a);
+        if let Ok(mut view) = a.as_nalgebra_mut() {
+            view.fill(7);
+            assert_eq!(a, Array::full(shape, 7));
+        }
+    }
+    let mut theirs = nalgebra::Matrix3::from_fn(|i, j| 3 * i + j);
+    ViewMut::from_nalgebra(&mut theirs.column_mut(1)).unwrap().assign(array![0, 0, 9]);
+    assert_eq!(View::from_nalgebra(&theirs.row(2)).unwrap(), array![[6, 9, 8]]);
+    assert_eq!(array![1, 2].into_dvector().unwrap(), nalgebra::DVector::from_vec(vec![1, 2]));
+    assert!(array![1, 2].into_dmatrix().is_err() && Array::<u8>::zeros((1, 1, 1)).as_nalgebra().is_err());
+}

@@ -25,6 +25,7 @@ mod extremes;
 mod files;
 mod fourier;
 mod fusion;
+mod growth;
 #[allow(unsafe_code)]
 mod heap;
 // `ndium-manual` turns these on whenever the whole workspace is tested.
@@ -46,6 +47,7 @@ mod mistakes;
 mod npy;
 #[allow(unsafe_code)]
 mod order;
+mod parts;
 mod printing;
 mod products;
 mod random;
@@ -53,9 +55,11 @@ mod reductions;
 mod scans;
 mod settings;
 mod shapes;
+mod small;
 mod sparse;
 mod sparse_matrix;
 mod stress;
 mod support;
 #[allow(unsafe_code)]
 mod threads;
+mod zip;

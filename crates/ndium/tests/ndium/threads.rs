@@ -77,3 +77,21 @@ fn a_forked_child_still_computes_on_threads() {
         assert_eq!((libc::waitpid(child, &mut status, 0), status), (child, 0));
     }
 }
+
+#[test]
+fn the_global_pool_is_left_to_the_program() {
+    if !isolated("threads::the_global_pool_is_left_to_the_program") {
+        return;
+    }
+    let default = ndium::num_threads();
+    let a = Array::<f64>::ones([600, 600]);
+    assert_eq!(a.matmul(&a).par_map(|x| x / 600.0), a);
+    for threads in [1, 5, 3] {
+        ndium::set_num_threads(threads);
+        assert_eq!((ndium::num_threads(), threads_used(threads).len()), (threads, threads));
+    }
+    assert_eq!([2, 7].map(|pool| with_threads(pool, ndium::num_threads)), [2, 3]);
+    ndium::set_num_threads(0);
+    assert_eq!(ndium::num_threads(), default);
+    rayon::ThreadPoolBuilder::new().num_threads(3).build_global().unwrap();
+}

@@ -85,6 +85,12 @@ fn is_stepwise(x: &DynRef) -> bool {
         && short::is_allowed(x)
 }
 
+/// Whether `x` is so small that a pass over it takes less time than making a step wait does.
+#[inline(always)]
+fn is_immediate(x: &DynRef) -> bool {
+    x.layout().len() * x.dtype().size() <= STEPWISE_BYTES / 4 && is_stepwise(x)
+}
+
 impl<'a> Draft<'a> {
     #[inline(always)]
     fn new(state: State<'a>) -> Self {
@@ -174,6 +180,21 @@ impl<'a> Draft<'a> {
 
     /// `op(self, other)`.
     pub fn binary(self, op: Op, other: Self) -> Self {
+        if let (Some(x), Some(y)) = (self.elements(), other.elements())
+            && is_immediate(x)
+            && y.device() == x.device()
+            && x.layout().has_shape_of(y.layout())
+        {
+            return match other.is_owned() && !self.is_owned() {
+                true => other.step(op, &Arg::Array(x), true),
+                false => self.step(op, &Arg::Array(y), false),
+            };
+        }
+        self.binary_later(op, other)
+    }
+
+    #[inline(never)]
+    fn binary_later(self, op: Op, other: Self) -> Self {
         if let (Some(x), Some(y)) = (self.model(), other.model()) {
             let is_alike = x.layout().has_shape_of(y.layout());
             // A result that is larger than both operands might be large.
@@ -194,7 +215,9 @@ impl<'a> Draft<'a> {
 
     /// `op(self, value)`, or if `reversed`, `op(value, self)`.
     pub fn with_scalar(self, op: Op, value: &Scalar, reversed: bool) -> Self {
-        if self.model().is_some() {
+        if self.elements().is_some_and(is_immediate) {
+            return self.step(op, &Arg::Scalar(*value), reversed);
+        } else if self.model().is_some() {
             return self.take_step(op, Leaf::Value(*value), reversed);
         }
         let step = |program: &mut Program, x, []: [_; 0]| {
@@ -205,6 +228,7 @@ impl<'a> Draft<'a> {
     }
 
     /// A step on small operands, of which `other` broadcasts to this one.
+    #[inline(always)]
     fn take_step(self, op: Op, other: Leaf<'a>, reversed: bool) -> Self {
         let other = match other {
             Leaf::Array(draft) => match draft.settled() {
@@ -213,14 +237,14 @@ impl<'a> Draft<'a> {
             },
             value => value,
         };
-        let x = match self.0 {
+        let (x, other) = match self.0 {
             State::Pending(pending) => match (pending.join(op, &other, reversed), other) {
                 (Some(Joined::InFirst), _) => return pending.into_inner().into_first(),
                 (Some(Joined::InOther), Leaf::Array(draft)) => return draft,
                 (Some(Joined::New(array)), _) => return Draft::new(State::Owned(array)),
-                (_, other) => return pending.into_inner().settle().take_step(op, other, reversed),
+                (_, other) => (pending.into_inner().settle(), other),
             },
-            state => Draft::new(state),
+            state => (Draft::new(state), other),
         };
         match x.elements() {
             Some(elements) if Pending::suits(op, elements) => Pending::draft(op, x, other, reversed),
@@ -230,17 +254,16 @@ impl<'a> Draft<'a> {
     }
 
     /// Computes a step on elements that are there.
-    #[inline(always)]
+    #[inline(never)]
     fn step(mut self, op: Op, other: &Arg<'_>, reversed: bool) -> Self {
         if let State::Owned(x) = &mut self.0 {
             return elementwise::absorb(op, x, other, reversed).map_or_else(Draft::failed, |()| self);
         }
-        Draft::computed(elementwise::binary(
-            op,
-            self.elements().expect("the caller has seen them"),
-            other,
-            reversed,
-        ))
+        let x = self.elements().expect("the caller has seen them");
+        if let Some(result) = elementwise::binary_flat(op, x, other, reversed) {
+            return result.into();
+        }
+        Draft::computed(elementwise::binary(op, x, other, reversed))
     }
 
     /// Computes a step by [`short`] if it can, or else gives the draft back.
@@ -266,7 +289,7 @@ impl<'a> Draft<'a> {
     pub fn discard(self) {
         match self.0 {
             State::Borrowed(_) => {}
-            State::Owned(array) => drop(array),
+            State::Owned(array) => drop(array.into_inner()),
             State::View(view) => drop(view),
             other => drop(other),
         }
