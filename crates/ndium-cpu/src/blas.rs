@@ -79,7 +79,7 @@ pub unsafe fn blas(routine: Blas, inputs: &[&Operand], outputs: &[&Operand]) -> 
                             && dtype.is_field()
                             && dtype == dtype.working()
                         {
-                            typed!(lapack, T => kernels::product::<T>(&matrix(a), &matrix(b), &mut matrix_mut(c)));
+                            typed!(lapack, T => kernels::product::<T>(matrix(a), matrix(b), matrix_mut(c)));
                             return Ok(());
                         }
                         typed!(number, T => if c.count == 1 {

@@ -23,7 +23,7 @@ use crate::matrices::{matrix, vector, vector_mut};
 pub unsafe fn product(dtype: DType, a: Matrices, b: Matrices, c: Address) {
     let shape = [a.shape[0], b.shape[1]];
     with_type!(lapack, dtype, T => unsafe {
-        blas::product::<T>(&matrix(a), &matrix(b), &mut MatMut::from_raw(c.0.cast(), shape, [shape[1] as isize, 1]));
+        blas::product::<T>(matrix(a), matrix(b), MatMut::from_raw(c.0.cast(), shape, [shape[1] as isize, 1]));
     })
     .expect("the type is computed in");
 }

@@ -70,16 +70,22 @@ compiled! {
 compiled! {
     T: Scalar in [f32, f64, Complex<f32>, Complex<f64>];
 
-    /// `C = A B`. It is [`gemm`] or [`gemv`], with a shorter way in for the smallest real matrices.
-    fn product(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) = narrow::multiply_or(a, b, c, wide_product);
+    #[doc(hidden)]
+    fn try_narrow(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) -> bool = narrow::try_multiply(a, b, c);
 }
 
-#[inline(never)]
-fn wide_product<T: Scalar>(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) {
+/// `C = A B`. It is [`gemm`] or [`gemv`], with a shorter way in for the smallest real matrices.
+///
+/// It is inlined, so that the views are stored once, for the routine that takes them. Copying them again would stall.
+#[inline(always)]
+pub fn product<T: Scalar>(a: Mat<'_, T>, b: Mat<'_, T>, mut c: MatMut<'_, T>) {
+    if narrow::suits::<T>(a.shape(), b.shape()[1]) && try_narrow(&{ a }, &{ b }, &mut c.as_mut()) {
+        return;
+    }
     let (a, x, y) = match c.shape() {
-        [_, 1] if b.shape()[1] == 1 => (*a, b.col(0), c.as_mut().col(0)),
-        [1, _] if a.shape()[0] == 1 => (b.t(), a.row(0), c.as_mut().row(0)),
-        _ => return multiply(Product::new(T::ONE, *a, *b, [false; 2], T::ZERO), c.as_mut()),
+        [_, 1] if b.shape()[1] == 1 => (a, b.col(0), c.col(0)),
+        [1, _] if a.shape()[0] == 1 => (b.t(), a.row(0), c.row(0)),
+        _ => return gemm(T::ONE, a, Conj::No, b, Conj::No, T::ZERO, c),
     };
     gemv(T::ONE, a, Conj::No, x, T::ZERO, y);
 }

@@ -17,24 +17,23 @@ const NARROW: [usize; 2] = [16, 8];
 /// Rows that share each row of `B`. Their sums fit in 12 registers of 16 bytes.
 const TOGETHER: usize = 3;
 
-/// `C = A B` if the matrices are real and narrow, and otherwise the `general` routine.
+/// Whether this is the way to multiply an `m` by `k` matrix and `n` columns.
 #[inline(always)]
-pub(crate) fn multiply_or<T: Scalar>(
-    a: &Mat<'_, T>,
-    b: &Mat<'_, T>,
-    c: &mut MatMut<'_, T>,
-    general: fn(&Mat<'_, T>, &Mat<'_, T>, &mut MatMut<'_, T>),
-) {
+pub(crate) fn suits<T: Scalar>([m, k]: [usize; 2], n: usize) -> bool {
+    !T::COMPLEX && m <= NARROW[0] && k <= NARROW[1] && n <= NARROW[1]
+}
+
+/// `C = A B`, if that is a real product of at least one column and no more than are narrow, and the rows of `C` are contiguous.
+#[inline(always)]
+pub(crate) fn try_multiply<T: Scalar>(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) -> bool {
     let ([m, k], [inner, n]) = (a.shape(), b.shape());
-    let is_narrow =
-        m.wrapping_sub(1) < NARROW[0] && k.wrapping_sub(1) < NARROW[1] && n.wrapping_sub(1) < NARROW[1];
-    if const { T::COMPLEX }
-        || !(is_narrow && inner == k && c.shape()[0] == m && c.shape()[1] == n && c.strides()[1] == 1)
-    {
-        return general(a, b, c);
+    let fits = inner == k && c.shape()[0] == m && c.shape()[1] == n && c.strides()[1] == 1;
+    if const { T::COMPLEX } || !(fits && (1..=NARROW[1]).contains(&n)) {
+        return false;
     }
     // SAFETY: the shapes have just been checked, and a real number is its own real part.
-    unsafe { kernel::<T::Real>()(&*from_ref(a).cast(), &*from_ref(b).cast(), &mut *from_mut(c).cast()) }
+    unsafe { kernel::<T::Real>()(&*from_ref(a).cast(), &*from_ref(b).cast(), &mut *from_mut(c).cast()) };
+    true
 }
 
 multiversion! {
@@ -43,6 +42,7 @@ multiversion! {
 
 #[inline(always)]
 unsafe fn by_width<I: Isa, T: Real>(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatMut<'_, T>) {
+    const { assert!(NARROW[1] == 8, "there is an arm for each width") };
     macro_rules! widths {
         ($($n:literal)+) => {
             match (b.shape()[1], b.strides()[1]) {
@@ -56,7 +56,7 @@ unsafe fn by_width<I: Isa, T: Real>(a: &Mat<'_, T>, b: &Mat<'_, T>, c: &mut MatM
 }
 
 /// # Safety
-/// The shapes are those of a product and not empty, the rows of `c` are contiguous, and `b` has `N` columns that are `across` apart.
+/// The shapes are those of a product, the rows of `c` are contiguous, and `b` has `N` columns that are `across` apart.
 #[inline(always)]
 #[allow(clippy::needless_range_loop)]
 unsafe fn rows<I: Isa, T: Real, const N: usize>(

@@ -53,9 +53,9 @@ unsafe fn multiply<T: Real>([n, width]: [usize; 2], a: *const T, b: *const T, c:
     // SAFETY: the caller's conditions.
     unsafe {
         product::<T>(
-            &Mat::from_raw(a, [n, n], strides),
-            &Mat::from_raw(b, [n, width], strides),
-            &mut MatMut::from_raw(c, [n, width], strides),
+            Mat::from_raw(a, [n, n], strides),
+            Mat::from_raw(b, [n, width], strides),
+            MatMut::from_raw(c, [n, width], strides),
         );
     }
 }
