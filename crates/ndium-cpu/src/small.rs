@@ -51,15 +51,11 @@ pub unsafe fn axpy(alpha: Scalar, x: &Operand, y: &Operand) -> Option<()> {
     })
 }
 
-/// The sum of `conj(a) b` for two vectors.
+/// The sum of `conj(a) b` for two vectors, if it is finite.
 #[inline(always)]
-pub unsafe fn vecdot(dtype: DType, a: &Operand, b: &Operand, to: Address) -> bool {
-    Some(true)
-        == with_type!(lapack, dtype, T => unsafe {
-            let sum = blas::dotc::<T>(vector(a), vector(b));
-            to.at::<T>(0).write(sum);
-            sum.has_finite_parts()
-        })
+pub unsafe fn vecdot(dtype: DType, a: &Operand, b: &Operand) -> Option<Scalar> {
+    let sum = unsafe { dot(dtype, a, true, b)? };
+    if with_type!(lapack, dtype, T => sum.get::<T>().has_finite_parts())? { Some(sum) } else { None }
 }
 
 /// The cross product of two real vectors, rounded as a formula would be.

@@ -10,7 +10,7 @@
 mod solvers;
 
 use ndium_core::primitive::Blas;
-use ndium_core::{DType, Layout, Matrices, Order, Scalar};
+use ndium_core::{Address, DType, Layout, Matrices, Scalar};
 use ndium_cpu::{CPU, memory, small};
 #[cfg(feature = "linalg")]
 pub use solvers::*;
@@ -26,12 +26,17 @@ fn suit<const N: usize>(dtype: DType, inputs: [&DynRef; N]) -> Option<()> {
         .then_some(())
 }
 
+/// A new array that `fill` has written, unless that gives up. The array is put together last, so that it is never moved.
+///
 /// # Safety
-/// The layout is dense, and the array is dropped unless all its elements are written.
+/// The layout is dense, and `fill` writes all its elements if it returns true.
 #[inline(always)]
-unsafe fn blank(dtype: DType, layout: Layout) -> Option<DynArray> {
+unsafe fn filled(dtype: DType, layout: Layout, fill: impl FnOnce(Address) -> bool) -> Option<DynArray> {
     let buffer = memory::try_allocate(layout.len() * dtype.size())?;
-    // SAFETY: the buffer is new, and has room for the layout.
+    if !fill(buffer.start()) {
+        return None;
+    }
+    // SAFETY: the buffer holds the elements of the layout.
     Some(unsafe { DynArray::from_buffer(buffer, CPU, dtype, layout) })
 }
 
@@ -92,18 +97,22 @@ fn product<const IS_MATRIX: bool>(dtype: DType, a: Matrices, b: Matrices) -> Opt
 #[inline(always)]
 pub fn dot(dtype: DType, x: &DynRef, conjugate: bool, y: &DynRef) -> Option<Scalar> {
     suit(dtype, [x, y])?;
+    if !Blas::are_vectors(x.operand(), y.operand()) {
+        return None;
+    }
     // SAFETY: both are live host vectors of this type and of one length.
-    Blas::are_vectors(x.operand(), y.operand())
-        .then(|| unsafe { small::dot(dtype, x.operand(), conjugate, y.operand()) })?
+    unsafe { small::dot(dtype, x.operand(), conjugate, y.operand()) }
 }
 
 /// [`Blas::Axpy`], likewise.
 #[inline(always)]
 pub fn axpy(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Option<()> {
     suit(alpha.dtype(), [x, &y])?;
+    if !Blas::are_vectors(x.operand(), y.operand()) {
+        return None;
+    }
     // SAFETY: both are live host vectors of this type and of one length, and nothing else can reach a target.
-    Blas::are_vectors(x.operand(), y.operand())
-        .then(|| unsafe { small::axpy(alpha, x.operand(), y.operand()) })?
+    unsafe { small::axpy(alpha, x.operand(), y.operand()) }
 }
 
 /// The sum of `conj(a) b` for two vectors, if it is finite.
@@ -111,11 +120,13 @@ pub fn axpy(alpha: Scalar, x: &DynRef, y: Target<'_>) -> Option<()> {
 pub fn vecdot(dtype: DType, a: &DynRef, b: &DynRef, axis: i128) -> Option<DynArray> {
     suit(dtype, [a, b])?;
     common_length(a, b, axis)?;
-    // SAFETY: both are live host vectors of this type and length, and the one element is written.
+    // SAFETY: both are live host vectors of this type and length, and the sum is one element of that type.
     unsafe {
-        let buffer = memory::try_allocate(dtype.size())?;
-        small::vecdot(dtype, a.operand(), b.operand(), buffer.start())
-            .then(|| DynArray::from_buffer(buffer, CPU, dtype, Layout::SCALAR))
+        let sum = small::vecdot(dtype, a.operand(), b.operand())?;
+        filled(dtype, Layout::SCALAR, |to| {
+            to.0.copy_from_nonoverlapping(sum.as_ptr(), dtype.size());
+            true
+        })
     }
 }
 
@@ -126,8 +137,12 @@ pub fn cross(dtype: DType, a: &DynRef, b: &DynRef, axis: i128) -> Option<DynArra
     common_length(a, b, axis).filter(|&len| len == 3)?;
     // SAFETY: both are live host vectors of this type and of three elements, and so is the result once it is written.
     unsafe {
-        let result = blank(dtype, vector(3))?;
-        small::cross(dtype, a.operand(), b.operand(), result.address()).then_some(result)
+        filled(
+            dtype,
+            vector(3),
+            #[inline(always)]
+            |to| small::cross(dtype, a.operand(), b.operand(), to),
+        )
     }
 }
 
@@ -135,8 +150,9 @@ pub fn cross(dtype: DType, a: &DynRef, b: &DynRef, axis: i128) -> Option<DynArra
 #[inline(always)]
 pub fn norm(dtype: DType, x: &DynRef) -> Option<Scalar> {
     suit(dtype, [x])?;
-    let layout = x.layout();
+    if x.layout().rank() != 1 && !x.layout().is_flat() {
+        return None;
+    }
     // SAFETY: it is a live host array of this type, with one axis or no gaps.
-    (layout.rank() == 1 || layout.is_contiguous(Order::C) || layout.is_contiguous(Order::F))
-        .then(|| unsafe { small::norm(dtype, x.operand()) })?
+    unsafe { small::norm(dtype, x.operand()) }
 }

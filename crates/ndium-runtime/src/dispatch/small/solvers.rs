@@ -10,8 +10,14 @@ use ndium_core::{Address, DType, Layout, Matrices};
 use ndium_cpu::small::solvers as kernels;
 pub use ndium_cpu::small::solvers::{Rank, Taylor};
 
-use super::{blank, columns, suit, vector};
+use super::{columns, filled, suit, vector};
 use crate::{DynArray, DynRef};
+
+/// One of several results, which the kernel has yet to write.
+#[inline(always)]
+unsafe fn blank(dtype: DType, layout: Layout) -> Option<DynArray> {
+    unsafe { filled(dtype, layout, |_| true) }
+}
 
 /// The one real matrix of `a`.
 #[inline(always)]
@@ -42,32 +48,32 @@ pub fn solve(dtype: DType, a: &DynRef, b: &DynRef) -> Option<DynArray> {
     if b.shape[0] != n || !kernels::takes_order(b.shape[1]) {
         return None;
     }
-    let x = unsafe { blank(dtype, if is_matrix { dense(n, b.shape[1]) } else { vector(n) })? };
-    unsafe { kernels::solve(dtype, a, b, x.address()) }.then_some(x)
+    unsafe {
+        filled(dtype, if is_matrix { dense(n, b.shape[1]) } else { vector(n) }, |to| {
+            kernels::solve(dtype, a, b, to)
+        })
+    }
 }
 
 /// The inverse.
 #[inline(always)]
 pub fn inv(dtype: DType, a: &DynRef) -> Option<DynArray> {
     let (a, n) = square(dtype, a, kernels::takes_order)?;
-    let x = unsafe { blank(dtype, dense(n, n))? };
-    unsafe { kernels::inverse(dtype, a, x.address()) }.then_some(x)
+    unsafe { filled(dtype, dense(n, n), |to| kernels::inverse(dtype, a, to)) }
 }
 
 /// The determinant.
 #[inline(always)]
 pub fn det(dtype: DType, a: &DynRef) -> Option<DynArray> {
     let (a, _) = square(dtype, a, kernels::takes_order)?;
-    let det = unsafe { blank(dtype, Layout::SCALAR)? };
-    unsafe { kernels::det(dtype, a, det.address()) }.then_some(det)
+    unsafe { filled(dtype, Layout::SCALAR, |to| kernels::det(dtype, a, to)) }
 }
 
 /// The Cholesky factor in `triangle`, about which there is no doubt.
 #[inline(always)]
 pub fn cholesky(dtype: DType, a: &DynRef, triangle: Triangle) -> Option<DynArray> {
     let (a, n) = square(dtype, a, kernels::takes_order)?;
-    let factor = unsafe { blank(dtype, dense(n, n))? };
-    unsafe { kernels::cholesky(dtype, a, triangle, factor.address()) }.then_some(factor)
+    unsafe { filled(dtype, dense(n, n), |to| kernels::cholesky(dtype, a, triangle, to)) }
 }
 
 /// The ascending eigenvalues of a symmetric matrix, and if they are wanted its eigenvectors as columns.
@@ -129,6 +135,5 @@ pub fn lstsq(dtype: DType, a: &DynRef, b: &DynRef, rank: Rank) -> Option<[DynArr
 #[inline(always)]
 pub fn expm(dtype: DType, a: &DynRef, taylor: &Taylor) -> Option<DynArray> {
     let (a, n) = square(dtype, a, kernels::takes_exponential)?;
-    let x = unsafe { blank(dtype, dense(n, n))? };
-    unsafe { kernels::expm(dtype, a, taylor, x.address()) }.then_some(x)
+    unsafe { filled(dtype, dense(n, n), |to| kernels::expm(dtype, a, taylor, to)) }
 }
