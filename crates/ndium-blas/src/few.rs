@@ -3,7 +3,8 @@
 //! These are inlined, and give `None` for longer vectors. They take one element at a time: a masked load would wait for the
 //! recent stores of its elements, and a masked store would hold up the loads that follow. They use no FMA.
 
-use crate::level1::FEW;
+use ndium_host::tuning::level1::FEW;
+
 use crate::{Element, Float, Scalar, Strided, StridedMut};
 
 /// The sum of `x y`, or of `conj(x) y`.

@@ -47,6 +47,8 @@ pub mod level1 {
     pub const SUM_RUN: usize = 4096;
     /// The longest run for the kernel of `iamax`, which reads it a second time to find the index.
     pub const SEARCH_RUN: usize = 2048;
+    /// Up to this many elements go one at a time, since masked loads and stores stall beside recent stores.
+    pub const FEW: usize = 4;
     /// The most branches of a sum that threads share.
     pub const MOST_BRANCHES: usize = 64;
 }
@@ -119,6 +121,8 @@ pub mod level3 {
     pub const MOVE_COST: usize = 8;
     /// With every size below the first of these, a product needs no blocks. Below the second, its volume decides.
     pub const SMALL: [usize; 2] = [32, 128];
+    /// The most rows, and the most columns and terms, of a real product that needs no tile.
+    pub const NARROW: [usize; 2] = [16, 8];
     /// The side of a block that is converted, mirrored or computed in scratch memory.
     pub const STAGE: usize = 256;
     /// Up to this order of `C`, threads may share a long inner dimension.
@@ -209,6 +213,14 @@ pub mod dense {
     pub const FEWEST_BLOCKED: usize = 8;
     /// The largest order that any routine takes in lanes.
     pub const LARGEST_IN_LANES: usize = 22;
+    /// The most rows, columns and right sides of a quick attempt at a solution or a decomposition.
+    pub const SMALL_ORDER: usize = 32;
+    /// The most rows, and the most columns with the right sides, of one at a fit.
+    pub const SMALL_FIT: [usize; 2] = [256, 128];
+    /// The largest order of one at an exponential.
+    pub const SMALL_EXPONENTIAL: usize = 128;
+    /// Up to this many bytes of their working memory are on the stack.
+    pub const SMALL_STACK: usize = 7 << 10;
     /// The width of a recursion's base case: whole cache lines of every type.
     pub const PANEL: usize = 16;
     /// The bytes up to which LU takes a block whole: one that is wider than a panel, and one that is not.

@@ -8,9 +8,6 @@ pub(crate) mod update;
 use ndium_host::vector::{MOST_LANES, Vector};
 use ndium_host::view::step;
 
-/// Up to this many elements go one at a time, for the reasons that [`crate::few`] gives.
-pub(crate) const FEW: usize = 4;
-
 /// A register of the elements from `at` of a vector with this `stride`.
 ///
 /// # Safety

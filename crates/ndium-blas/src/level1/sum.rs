@@ -7,13 +7,13 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use ndium_host::tuning::level1::{GRAIN_BYTES, MOST_BRANCHES, STAGE, SUM_RUN};
+use ndium_host::tuning::level1::{FEW, GRAIN_BYTES, MOST_BRANCHES, STAGE, SUM_RUN};
 use ndium_host::vector::{Dot, Register, Registers, Vector};
 use ndium_host::view::step;
 use ndium_host::{multiversion, threads};
 use num_traits::Float as _;
 
-use super::{FEW, gather, same_length};
+use super::{gather, same_length};
 use crate::transfer::{is_wide, widen};
 use crate::{Element, Float, Magnitude, Real, Scalar, Strided};
 

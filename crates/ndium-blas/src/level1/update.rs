@@ -3,12 +3,12 @@
 use std::mem::MaybeUninit;
 
 use ndium_host::partition::chunks;
-use ndium_host::tuning::level1::{GRAIN_BYTES, STAGE};
+use ndium_host::tuning::level1::{FEW, GRAIN_BYTES, STAGE};
 use ndium_host::vector::{Factor, Packet, Register, Registers, Vector};
 use ndium_host::view::step;
 use ndium_host::{multiversion, threads};
 
-use super::{FEW, gather, same_length};
+use super::{gather, same_length};
 use crate::transfer::{is_wide, merge, widen};
 use crate::{Element, Float, Magnitude, Real, Scalar, Strided, StridedMut};
 

@@ -7,12 +7,10 @@ use std::ptr::{from_mut, from_ref};
 
 use ndium_host::multiversion;
 use ndium_host::simd::Isa;
+use ndium_host::tuning::level3::NARROW;
 use ndium_host::view::step;
 
 use crate::{Mat, MatMut, Real, Scalar};
-
-/// The most rows, and the most columns and terms.
-const NARROW: [usize; 2] = [16, 8];
 
 /// Rows that share each row of `B`. Their sums fit in 12 registers of 16 bytes.
 const TOGETHER: usize = 3;

@@ -4,7 +4,7 @@
 //! routine would neither doubt nor refuse, and then the results are finite. It gives up on any other, and on one that is
 //! empty or too large. Results are dense, in row-major order. Shapes that disagree are a bug in the caller, and panic.
 //!
-//! The least orders run the kernels of [`lanes`](crate::checked::lanes) in one lane. The others work on `rows`.
+//! The least orders run the kernels of `checked::lanes` in one lane. The others work on `rows`.
 
 mod cholesky;
 mod elimination;
@@ -19,6 +19,7 @@ pub use exponential::Taylor;
 pub use least_squares::Rank;
 use ndium_blas::{Mat, MatMut, Real};
 use ndium_host::compiled;
+use ndium_host::tuning::dense::{SMALL_EXPONENTIAL, SMALL_FIT, SMALL_ORDER};
 
 use crate::Triangle;
 use crate::checked::lanes::{CHOLESKY, DETERMINANT, EIGH, INVERSE, SOLVE_ONE, alone};
@@ -26,13 +27,6 @@ use crate::padded::order;
 
 /// Room for a result.
 pub type Out<'a, T> = &'a mut [MaybeUninit<T>];
-
-/// The most rows, columns and right sides of a solution or a decomposition.
-const SMALL_ORDER: usize = 32;
-/// The most rows, and the most columns with the right sides, of a fit.
-const SMALL_FIT: [usize; 2] = [256, 128];
-/// The largest order of an exponential.
-const SMALL_EXPONENTIAL: usize = 128;
 
 /// Whether a solution or a decomposition is attempted with so many rows, columns or right sides.
 #[inline(always)]
@@ -86,7 +80,7 @@ compiled! {
         _ => elimination::det(a, det),
     };
 
-    /// As [`crate::cholesky`].
+    /// As [`crate::cholesky()`].
     fn cholesky(a: &Mat<T>, triangle: Triangle, factor: Out<T>) -> bool = match order(a.shape()) {
         2..=6 => alone::<T, CHOLESKY>(a, None, triangle, factor, &mut []),
         _ => cholesky::factor(a, triangle, factor),

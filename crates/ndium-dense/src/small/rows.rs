@@ -9,11 +9,9 @@ use std::ops::Range;
 use ndium_blas::{Mat, Real};
 use ndium_host::scratch::Scratch;
 use ndium_host::simd::Level;
+use ndium_host::tuning::dense::SMALL_STACK;
 use ndium_host::vector::{MOST_LANES, Registers, Simd, Vector};
 use ndium_host::view::step;
-
-/// Up to this many bytes of working memory are on the stack.
-const SMALL_STACK: usize = 7 << 10;
 
 /// The number of elements in the whole registers that hold `len`.
 #[inline(always)]

@@ -1,7 +1,8 @@
 //! The BLAS on arrays.
 //!
 //! A call on 16 elements takes a few nanoseconds. So each routine is inlined into its caller as far as its dispatch, with
-//! the element type as an argument that a typed front gives as a constant. What needs more than one primitive is out of line.
+//! the element type as an argument that a typed front gives as a constant. For `dot` and `axpy`, only the quick attempt is inlined.
+//! What needs more than one primitive is out of line.
 
 mod product;
 mod rotation;
