@@ -103,7 +103,7 @@ impl<'a> Calls<'a> {
     fn join(&mut self, op: Op, [a, b, _]: [u8; 3]) -> Option<(Kernel, [u8; 3])> {
         [(a, b, false), (b, a, true)].into_iter().find_map(|(inner, other, swapped)| {
             let (call, first, [x, y, _]) = self.needless_call(inner)?;
-            let kernel = kernels::pair(first, op, swapped, self.steps[usize::from(inner)].dtype())?;
+            let (kernel, _) = kernels::pair(first, op, swapped, self.steps[usize::from(inner)].dtype())?;
             self.list.remove(call);
             Some((kernel, [x, y, other]))
         })

@@ -24,6 +24,9 @@ pub struct Table {
     pub repeated: u8,
 }
 
+/// A loop over a table.
+pub type ByRows = unsafe fn(&Table);
+
 impl Table {
     /// Shows `row` the starts of each row.
     #[inline(always)]
@@ -53,33 +56,33 @@ impl<T: Lane + Native, R: Row> Function for Plain<T, R> {
 
 #[inline(always)]
 unsafe fn run<I: Isa, F: Function>(table: &Table) {
-    let (len, repeated) = (table.len, table.repeated & 3);
+    let (len, repeated) = (table.len, table.repeated & 7);
     // With nothing repeated, each row is left with only its loads and stores.
     // SAFETY: each row meets the conditions of a kernel.
     unsafe {
         if repeated == 0 {
             table.for_each(
                 #[inline(always)]
-                |[out, a, b, _]| apply::<I, F>(out, a, b, b, len, 0),
+                |[out, a, b, c]| apply::<I, F>(out, a, b, c, len, 0),
             );
         } else {
             table.for_each(
                 #[inline(always)]
-                |[out, a, b, _]| apply::<I, F>(out, a, b, b, len, repeated),
+                |[out, a, b, c]| apply::<I, F>(out, a, b, c, len, repeated),
             );
         }
     }
 }
 
 multiversion! {
-    fn kernel[F][F: Function] = run(table: &Table);
+    pub fn table_kernel[F][F: Function] = run(table: &Table);
 }
 
 /// The loop for `op` on `dtype`, or without one of a copy, if there is such a loop.
-pub fn by_rows(op: Option<Op>, dtype: DType) -> Option<unsafe fn(&Table)> {
+pub fn by_rows(op: Option<Op>, dtype: DType) -> Option<ByRows> {
     macro_rules! of {
         ($row:ident: $($class:ident),+) => {
-            None$(.or_else(|| with_type!($class, unsigned(dtype), T => kernel::<Plain<T, inline::$row>>())))+
+            None$(.or_else(|| with_type!($class, unsigned(dtype), T => table_kernel::<Plain<T, inline::$row>>())))+
         };
     }
     let Some(op) = op else {
@@ -87,7 +90,7 @@ pub fn by_rows(op: Option<Op>, dtype: DType) -> Option<unsafe fn(&Table)> {
         return [DType::U8, DType::U16, DType::U32, DType::U64]
             .into_iter()
             .find(|word| is_word && word.size() == dtype.size())
-            .and_then(|word| with_type!(unsigned, word, T => kernel::<Identity<T>>()));
+            .and_then(|word| with_type!(unsigned, word, T => table_kernel::<Identity<T>>()));
     };
     match op {
         Op::Add => of!(Add: real, unsigned),

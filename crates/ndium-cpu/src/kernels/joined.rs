@@ -7,6 +7,7 @@ use ndium_core::{DType, Op, with_type};
 use ndium_host::simd::Isa;
 
 use super::apply::{Function, Kernel, Lane, kernel};
+use super::by_rows::{ByRows, table_kernel};
 use crate::math::Real;
 
 const ADD: u8 = 0;
@@ -39,16 +40,20 @@ impl<T: Real + Lane, const FIRST: u8, const SECOND: u8> Function for Pair<T, FIR
     }
 }
 
-/// One loop for `(a first b) second c`, or if `swapped` for `c second (a first b)`, where there is one.
+fn both<F: Function>() -> (Kernel, ByRows) {
+    (kernel::<F>(), table_kernel::<F>())
+}
+
+/// One loop for `(a first b) second c`, or if `swapped` for `c second (a first b)`, where there is one, and the same by rows.
 ///
 /// Cheap steps are bound by their loads and stores, and joining two halves those.
-pub fn pair(first: Op, second: Op, swapped: bool, dtype: DType) -> Option<Kernel> {
-    fn then<T: Real + Lane, const FIRST: u8>(second: Op, swapped: bool) -> Option<Kernel> {
+pub fn pair(first: Op, second: Op, swapped: bool, dtype: DType) -> Option<(Kernel, ByRows)> {
+    fn then<T: Real + Lane, const FIRST: u8>(second: Op, swapped: bool) -> Option<(Kernel, ByRows)> {
         match second {
-            Op::Add => Some(kernel::<Pair<T, FIRST, ADD>>()),
-            Op::Subtract if swapped => Some(kernel::<Pair<T, FIRST, SUBTRACT_FROM>>()),
-            Op::Subtract => Some(kernel::<Pair<T, FIRST, SUBTRACT>>()),
-            Op::Multiply => Some(kernel::<Pair<T, FIRST, MULTIPLY>>()),
+            Op::Add => Some(both::<Pair<T, FIRST, ADD>>()),
+            Op::Subtract if swapped => Some(both::<Pair<T, FIRST, SUBTRACT_FROM>>()),
+            Op::Subtract => Some(both::<Pair<T, FIRST, SUBTRACT>>()),
+            Op::Multiply => Some(both::<Pair<T, FIRST, MULTIPLY>>()),
             _ => None,
         }
     }

@@ -16,7 +16,7 @@ pub mod strided;
 mod table;
 
 pub use apply::{Kernel, STREAM};
-pub use by_rows::{Table, by_rows};
+pub use by_rows::{ByRows, Table, by_rows};
 pub use cast::cast;
 use chunk_order::ChunkOrder;
 pub use joined::{keep, pair};

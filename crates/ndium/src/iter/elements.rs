@@ -9,14 +9,16 @@ use crate::{Array, ArrayRef, Element, View, ViewMut};
 
 /// References to the elements, from [`ArrayRef::iter`].
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct Iter<'a, T> {
-    walk: Walk<T>,
+    pub(super) walk: Walk<T>,
     borrow: PhantomData<&'a T>,
 }
 
 /// References to write the elements through, from [`Array::iter_mut`].
+#[repr(transparent)]
 pub struct IterMut<'a, T> {
-    walk: Walk<T>,
+    pub(super) walk: Walk<T>,
     borrow: PhantomData<&'a mut T>,
 }
 

@@ -15,6 +15,7 @@ mod indexed;
 mod parallel;
 mod parts;
 mod walk;
+mod zipped;
 
 pub use chunks::Chunks;
 pub use elements::{IntoIter, Iter, IterMut};
@@ -23,6 +24,7 @@ pub(crate) use indexed::Packing;
 #[cfg(feature = "rayon")]
 pub use parallel::Parallel;
 pub use parts::Parts;
+pub use zipped::Zipped;
 
 /// What [`Divisible`] iterators have that their users need not see.
 mod sealed {

@@ -56,6 +56,15 @@ impl<T> Walk<T> {
         (len > 0).then_some(())
     }
 
+    /// What is left of the current row, or if nothing is, all of the next.
+    #[inline(always)]
+    pub fn row_len(&mut self) -> usize {
+        if self.in_row == 0 {
+            self.start_next_row();
+        }
+        self.in_row
+    }
+
     /// Passes over the first `count` addresses, or all that there are.
     #[inline]
     fn skip_front(&mut self, count: usize) {

@@ -61,6 +61,12 @@ fn elements_skip_and_reverse_in_any_layout() {
         follows(&mut rng, a.iter(), |x| *x, &expected, &context);
         follows(&mut rng, a.view().into_iter(), |x| x, &expected, &context);
         follows(&mut rng, a.iter_mut(), |x| *x, &expected, &context);
+        let other_shape = support::shape(&mut rng, 400);
+        let other = support::array(&mut rng, &other_shape, u32::any);
+        let (list, last) = (elements(&other), rng.usize(..500));
+        let zipped: Vec<_> = expected.iter().zip(&list).zip(0..last).map(|((a, b), c)| (*a, *b, c)).collect();
+        follows(&mut rng, a.iter().zip(&other).zip(0..last), |((a, b), c)| (*a, *b, c), &zipped, &context);
+        follows(&mut rng, a.iter_mut().zip(&list).zip(0..last), |((a, b), c)| (*a, *b, c), &zipped, &context);
         let mut indexed = Vec::new();
         for_each_index(&shape, &mut |index| indexed.push((index.to_vec(), a[index])));
         follows(&mut rng, a.indexed_iter::<Vec<usize>>(), |(index, x)| (index, *x), &indexed, &context);

@@ -16,7 +16,7 @@ use once_cell::race::OnceBox;
 pub use self::reduce::{Lines, reduce};
 pub use self::rows::Rows;
 use super::streaming;
-use crate::kernels::{self, Kernel, Table};
+use crate::kernels::{self, ByRows, Kernel};
 
 /// A map that is one call of one loop.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ impl Direct {
 struct Loop {
     kernel: Kernel,
     /// The same for several rows, if there is such a loop.
-    by_rows: Option<unsafe fn(&Table)>,
+    by_rows: Option<ByRows>,
     /// The type of the results.
     result: DType,
     /// The size of an argument and of a result.

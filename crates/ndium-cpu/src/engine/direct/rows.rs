@@ -5,13 +5,13 @@ use ndium_core::{Address, DType, Layout, Op, Operand};
 use ndium_host::tuning::short::{CHUNK, CHUNK_BYTES, FEW_ELEMENTS, FEW_ROWS, LONG_ROW};
 
 use super::Loop;
-use crate::kernels::{self, Kernel, Table};
+use crate::kernels::{self, ByRows, Table};
 
 /// Such a map. Each operand is consecutive along a row, or is one value for all of it.
 pub struct Rows {
     single: &'static Loop,
     /// The loop for two steps, which then stands for that of the first, and its third argument.
-    joined: Option<(Kernel, Side)>,
+    joined: Option<(ByRows, Side)>,
     arguments: [Side; 2],
     shape: [usize; 2],
     rank: usize,
@@ -85,7 +85,7 @@ impl Rows {
     pub fn then(self, [first, second]: [Op; 2], other: &Operand, swapped: bool) -> Option<Rows> {
         let side =
             Side::of(other).filter(|side| other.dtype == self.dtype() && side.fits(self.shape, self.rank))?;
-        Some(Rows { joined: Some((kernels::pair(first, second, swapped, other.dtype)?, side)), ..self })
+        Some(Rows { joined: Some((kernels::pair(first, second, swapped, other.dtype)?.1, side)), ..self })
     }
 
     /// The type of the results.
@@ -121,12 +121,11 @@ impl Rows {
         }
         let pitches = [pitch * written, a.strides[0] * size, b.strides[0] * size, c.strides[0] * size];
         let table = Table { starts: [out.0, a.start.0, b.start.0, c.start.0], pitches, rows, len, repeated };
-        let kernel = self.joined.map_or(self.single.kernel, |(kernel, _)| kernel);
         // SAFETY: each operand has these rows.
         unsafe {
-            match self.single.by_rows.filter(|_| self.joined.is_none()) {
+            match self.joined.map(|(kernel, _)| kernel).or(self.single.by_rows) {
                 Some(by_rows) => by_rows(&table),
-                None => table.for_each(|[out, a, b, c]| kernel(out, a, b, c, len, repeated)),
+                None => table.for_each(|[out, a, b, c]| (self.single.kernel)(out, a, b, c, len, repeated)),
             }
         }
     }

@@ -288,7 +288,7 @@ impl<'a> Draft<'a> {
     #[inline(always)]
     pub fn discard(self) {
         match self.0 {
-            State::Borrowed(_) => {}
+            borrowed @ State::Borrowed(_) => std::mem::forget(borrowed),
             State::Owned(array) => drop(array.into_inner()),
             State::View(view) => drop(view),
             other => drop(other),
