@@ -56,6 +56,11 @@ impl<T> Walk<T> {
         (len > 0).then_some(())
     }
 
+    #[inline(always)]
+    pub fn has_later_rows(&self) -> bool {
+        self.later.is_some()
+    }
+
     /// What is left of the current row, or if nothing is, all of the next.
     #[inline(always)]
     pub fn row_len(&mut self) -> usize {

@@ -24,6 +24,9 @@ pub trait Rowwise: Iterator {
     /// It is zero only at the end.
     fn row_len(&mut self) -> usize;
 
+    /// Whether another row may follow the current one.
+    fn has_later_rows(&mut self) -> bool;
+
     /// # Safety
     /// [`row_len`](Self::row_len) has allowed for this item.
     unsafe fn next_in_row(&mut self) -> Option<Self::Item>;
@@ -37,6 +40,11 @@ macro_rules! rowwise {
             #[inline(always)]
             fn row_len(&mut self) -> usize {
                 self.walk.row_len()
+            }
+
+            #[inline(always)]
+            fn has_later_rows(&mut self) -> bool {
+                self.walk.has_later_rows()
             }
 
             #[inline(always)]
@@ -97,6 +105,12 @@ impl<A: Rowwise, B: Iterator> Rowwise for Zipped<A, B> {
     }
 
     #[inline(always)]
+    fn has_later_rows(&mut self) -> bool {
+        self.0.has_later_rows()
+            | walk_of::<A::Element, B>(&mut self.1).is_some_and(|walk| walk.has_later_rows())
+    }
+
+    #[inline(always)]
     unsafe fn next_in_row(&mut self) -> Option<Self::Item> {
         // SAFETY: the caller's condition covers both.
         unsafe {
@@ -145,6 +159,9 @@ impl<A: Rowwise, B: Iterator> Iterator for Zipped<A, B> {
                 // SAFETY: there are so many.
                 let Some(item) = (unsafe { self.next_in_row() }) else { return state };
                 state = step(state, item);
+            }
+            if !self.has_later_rows() {
+                break;
             }
         }
         state
