@@ -57,8 +57,8 @@ impl<T> Walk<T> {
     }
 
     #[inline(always)]
-    pub fn has_later_rows(&self) -> bool {
-        self.later.is_some()
+    pub fn is_consecutive(&self) -> bool {
+        self.later.is_none() && self.stride == 1
     }
 
     /// What is left of the current row, or if nothing is, all of the next.

@@ -24,8 +24,8 @@ pub trait Rowwise: Iterator {
     /// It is zero only at the end.
     fn row_len(&mut self) -> usize;
 
-    /// Whether another row may follow the current one.
-    fn has_later_rows(&mut self) -> bool;
+    /// Whether all that is left is one row of consecutive elements.
+    fn is_consecutive(&mut self) -> bool;
 
     /// # Safety
     /// [`row_len`](Self::row_len) has allowed for this item.
@@ -43,8 +43,8 @@ macro_rules! rowwise {
             }
 
             #[inline(always)]
-            fn has_later_rows(&mut self) -> bool {
-                self.walk.has_later_rows()
+            fn is_consecutive(&mut self) -> bool {
+                self.walk.is_consecutive()
             }
 
             #[inline(always)]
@@ -105,9 +105,9 @@ impl<A: Rowwise, B: Iterator> Rowwise for Zipped<A, B> {
     }
 
     #[inline(always)]
-    fn has_later_rows(&mut self) -> bool {
-        self.0.has_later_rows()
-            | walk_of::<A::Element, B>(&mut self.1).is_some_and(|walk| walk.has_later_rows())
+    fn is_consecutive(&mut self) -> bool {
+        self.0.is_consecutive()
+            && walk_of::<A::Element, B>(&mut self.1).is_none_or(|walk| walk.is_consecutive())
     }
 
     #[inline(always)]
@@ -154,14 +154,21 @@ impl<A: Rowwise, B: Iterator> Iterator for Zipped<A, B> {
 
     #[inline(always)]
     fn fold<C, F: FnMut(C, Self::Item) -> C>(mut self, mut state: C, mut step: F) -> C {
-        while let len @ 1.. = self.row_len() {
-            for _ in 0..len {
-                // SAFETY: there are so many.
-                let Some(item) = (unsafe { self.next_in_row() }) else { return state };
-                state = step(state, item);
-            }
-            if !self.has_later_rows() {
-                break;
+        macro_rules! take {
+            ($len:expr) => {
+                for _ in 0..$len {
+                    // SAFETY: there are so many.
+                    let Some(item) = (unsafe { self.next_in_row() }) else { return state };
+                    state = step(state, item);
+                }
+            };
+        }
+        // In the first loop, the compiler knows the strides.
+        if self.is_consecutive() {
+            take!(self.row_len());
+        } else {
+            while let len @ 1.. = self.row_len() {
+                take!(len);
             }
         }
         state
