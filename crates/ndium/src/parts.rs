@@ -14,6 +14,7 @@ use crate::{Array, ArrayRef, Axes, Element, Error, OrPanic, Position, Result, Sh
 #[inline(always)]
 #[track_caller]
 fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: bool) -> Parts<V> {
+    #[cold]
     #[inline(never)]
     fn general<V: Viewer>(whole: V, axis: usize, are_lanes: bool) -> Parts<V> {
         let layout = whole.raw.layout();

@@ -39,6 +39,11 @@ pub trait Divisible: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + 
 
 impl<I: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send> Divisible for I {}
 
+/// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
+#[cold]
+#[inline(always)]
+pub(crate) fn seldom() {}
+
 /// Implements the iterator traits for a type whose field `$cursor` is an iterator of positions with those traits, given
 /// the item that a position stands for. A `fold` of its own may follow.
 macro_rules! iterator {

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use ndium_core::{Address, Device, Layout, Operand};
 
 use super::walk::Walk;
-use super::{iterator, sealed};
+use super::{iterator, sealed, seldom};
 use crate::view::Viewer;
 use crate::{Element, View};
 
@@ -72,6 +72,7 @@ impl<V: Viewer> More<V> {
         unsafe { self.model.part(first, self.model.raw.layout().clone()) }
     }
 
+    #[cold]
     #[inline(never)]
     fn fold<B>(self: Box<Self>, walk: Walk<V::Element>, state: B, mut step: impl FnMut(B, V) -> B) -> B {
         // SAFETY: each is the start of a part, and comes once.
@@ -131,7 +132,10 @@ impl<V: Viewer> Parts<V> {
         unsafe {
             match self.more.as_deref() {
                 None => self.lane.at(first),
-                Some(more) => more.at(first),
+                Some(more) => {
+                    seldom();
+                    more.at(first)
+                }
             }
         }
     }

@@ -3,6 +3,8 @@
 use ndium_core::{Address, Layout};
 use ndium_runtime::walk::{Later, Row};
 
+use super::seldom;
+
 /// Some consecutive ones. It only computes addresses, so they may be another device's. None of them is null.
 ///
 /// No function that is not inlined sees it, so it stays in registers. Where the layout is known to be one lane there are
@@ -21,11 +23,6 @@ unsafe impl<T> Send for Walk<T> {}
 // SAFETY: as above.
 unsafe impl<T> Sync for Walk<T> {}
 
-/// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
-#[cold]
-#[inline(always)]
-fn seldom() {}
-
 impl<T> Walk<T> {
     #[inline(always)]
     pub fn lane(first: *mut T, len: usize, stride: isize) -> Self {
@@ -37,6 +34,7 @@ impl<T> Walk<T> {
         if let Some((len, stride)) = layout.as_lane() {
             return Walk::lane(first, len, stride);
         }
+        seldom();
         let later = Later::new(Address(first.cast()), &layout.snapshot(), size_of::<T>());
         Walk { before: first, in_row: 0, stride: later.stride(), later: Some(later) }
     }
