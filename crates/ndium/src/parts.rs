@@ -25,14 +25,12 @@ fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: 
     }
     let axis = expect_axis(op, axis, whole.raw.layout());
     // SAFETY: the whole is given up.
-    match unsafe { Parts::of_matrix(&whole, are_lanes == (axis == 1)) } {
-        Some(parts) => parts,
-        // SAFETY: as above. It is the copy that must be in memory, and only on this path.
-        None => {
-            general(unsafe { whole.part(whole.first_address(), whole.raw.layout().clone()) }, axis, are_lanes)
-                .in_registers()
-        }
+    if let Some(parts) = unsafe { Parts::of_matrix(&whole, are_lanes == (axis == 1)) } {
+        return parts;
     }
+    // SAFETY: as above. It is the copy that must be in memory, and only on this path.
+    general(unsafe { whole.part(whole.first_address(), whole.raw.layout().clone()) }, axis, are_lanes)
+        .in_registers()
 }
 
 #[inline(always)]

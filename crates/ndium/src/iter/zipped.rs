@@ -2,6 +2,7 @@
 
 use std::hint::assert_unchecked;
 use std::iter::FusedIterator;
+use std::ops::ControlFlow;
 use std::{ptr, slice};
 
 use super::walk::Walk;
@@ -152,26 +153,43 @@ impl<A: Rowwise, B: Iterator> Iterator for Zipped<A, B> {
         (a_least.min(b_least), a_most.into_iter().chain(b_most).min())
     }
 
+    /// Consecutive elements have a loop of their own, in which the compiler knows the strides.
     #[inline(always)]
-    fn fold<C, F: FnMut(C, Self::Item) -> C>(mut self, mut state: C, mut step: F) -> C {
-        macro_rules! take {
-            ($len:expr) => {
-                for _ in 0..$len {
-                    // SAFETY: there are so many.
-                    let Some(item) = (unsafe { self.next_in_row() }) else { return state };
-                    state = step(state, item);
-                }
-            };
+    fn fold<C, F: FnMut(C, Self::Item) -> C>(mut self, state: C, mut step: F) -> C {
+        if !self.is_consecutive() {
+            super::seldom();
+            return self.fold_rows(state, step);
         }
-        // In the first loop, the compiler knows the strides.
-        if self.is_consecutive() {
-            take!(self.row_len());
-        } else {
-            while let len @ 1.. = self.row_len() {
-                take!(len);
+        let (ControlFlow::Continue(state) | ControlFlow::Break(state)) = self.fold_row(state, &mut step);
+        state
+    }
+}
+
+impl<A: Rowwise, B: Iterator> Zipped<A, B> {
+    /// Folds the next row. It breaks at the end of either iterator.
+    #[inline(always)]
+    fn fold_row<C>(
+        &mut self,
+        mut state: C,
+        step: &mut impl FnMut(C, (A::Item, B::Item)) -> C,
+    ) -> ControlFlow<C, C> {
+        let len = self.row_len();
+        for _ in 0..len {
+            // SAFETY: there are so many.
+            let Some(item) = (unsafe { self.next_in_row() }) else { return ControlFlow::Break(state) };
+            state = step(state, item);
+        }
+        if len == 0 { ControlFlow::Break(state) } else { ControlFlow::Continue(state) }
+    }
+
+    #[inline(never)]
+    fn fold_rows<C>(mut self, mut state: C, mut step: impl FnMut(C, (A::Item, B::Item)) -> C) -> C {
+        loop {
+            match self.fold_row(state, &mut step) {
+                ControlFlow::Continue(later) => state = later,
+                ControlFlow::Break(last) => return last,
             }
         }
-        state
     }
 }
 
