@@ -10,13 +10,9 @@ use ndium_host::cache;
 pub use ndium_host::cache::{cache_limit, cached_bytes, clear_cache, set_cache_limit};
 use ndium_host::shortage::OutOfMemory;
 use ndium_host::small::Class;
-use ndium_host::tuning::memory::CACHED_FROM;
+use ndium_host::tuning::memory::{CACHED_FROM, EXACT};
 
 use crate::CPU;
-
-/// A build for a memory checker asks for exactly each buffer's bytes and keeps none, since padding would hide an
-/// overrun from it, and reuse a dangling view.
-const EXACT: bool = option_env!("NDIUM_EXACT_BUFFERS").is_some();
 
 /// The error for a lack of working memory on the host.
 pub fn lacking(lack: OutOfMemory) -> Error {

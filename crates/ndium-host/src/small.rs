@@ -188,7 +188,8 @@ mod tests {
         let blocks: Vec<_> = (0..2 * KEPT_BLOCKS[0]).map(|_| take(class).unwrap()).collect();
         // SAFETY: each was taken just above.
         blocks.iter().for_each(|block| unsafe { give_back(block.as_ptr(), class) });
-        assert_eq!(with_list(class, |list| list.first.get()), blocks[KEPT_BLOCKS[0] - 1].as_ptr());
+        let latest = blocks[..KEPT_BLOCKS[0]].last().copied();
+        assert_eq!(NonNull::new(with_list(class, |list| list.first.get())), latest);
         clear();
         assert!(with_list(class, List::pop).is_none());
     }

@@ -482,7 +482,10 @@ pub mod memory {
     /// From this size a buffer is cached, since the system allocator may hand its pages back.
     pub const CACHED_FROM: usize = 1 << 15;
     /// The free blocks of each size that a thread keeps, below [`ALIGNED_FROM`] and from it: at most 1.7 MiB in all.
-    pub const KEPT_BLOCKS: [usize; 2] = [16, 4];
+    pub const KEPT_BLOCKS: [usize; 2] = if EXACT { [0; 2] } else { [16, 4] };
+    /// A build for a memory checker asks for exactly each buffer's bytes and keeps none, since padding would hide an
+    /// overrun from it, and reuse a dangling view.
+    pub const EXACT: bool = option_env!("NDIUM_EXACT_BUFFERS").is_some();
     /// The pairs of plans that each thread keeps.
     pub const PLAN_SETS: usize = 128;
     /// The formulas whose memory a thread keeps: as many as the operands of a deeply nested expression hold at once.

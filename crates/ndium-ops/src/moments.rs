@@ -63,7 +63,7 @@ pub(crate) fn variance_of_few(
     }
     let found = with_type!(real, x.dtype(), T => x.as_slice::<T>().and_then(|values| {
         let variance = centred_squares(values) / divisor;
-        let is_ordinary = (f64::from(T::MIN_POSITIVE / T::EPSILON)..=f64::from(T::MAX)).contains(&variance);
+        let is_ordinary = (T::MIN_POSITIVE / T::EPSILON..=T::MAX).contains(&(variance as T));
         is_ordinary.then(|| Scalar::new(if is_root { variance.sqrt() } else { variance } as T))
     }));
     found.flatten().map(|value| opaque(op, x.device(), &[x], || Ok(value), None)).transpose()

@@ -84,6 +84,7 @@ pub fn of_arrays(op: Op, a: &DynRef, b: &DynRef) -> Result<DynArray> {
 pub fn binary_or_panic(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> DynArray {
     #[inline(never)]
     #[track_caller]
+    #[expect(clippy::redundant_closure, reason = "only a closure can be told to inline")]
     fn by_rows(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> DynArray {
         if let Some(result) = with_host_map(
             op,
@@ -108,6 +109,7 @@ pub fn binary_or_panic(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> D
 
 /// [`binary`], if it may bypass `dispatch` and the operands are contiguous alike.
 #[inline(always)]
+#[expect(clippy::redundant_closure, reason = "only a closure can be told to inline")]
 pub(crate) fn binary_flat(op: Op, x: &DynRef, other: &Arg<'_>, reversed: bool) -> Option<DynArray> {
     with_host_map(
         op,

@@ -74,6 +74,7 @@ impl<V: Viewer> More<V> {
 
     #[cold]
     #[inline(never)]
+    #[expect(clippy::boxed_local, reason = "the caller's loop then has no box to unpack or free")]
     fn fold<B>(self: Box<Self>, walk: Walk<V::Element>, state: B, mut step: impl FnMut(B, V) -> B) -> B {
         // SAFETY: each is the start of a part, and comes once.
         walk.fold(
@@ -150,8 +151,8 @@ impl<V: Viewer> Parts<V> {
     #[inline(always)]
     pub(crate) fn grid(&self) -> (*mut V::Element, ManuallyDrop<Layout>) {
         match self.more.as_deref() {
-            // SAFETY: the copy is never dropped.
             Some(More { model, grid }) if grid.rank() != 1 => {
+                // SAFETY: the copy is never dropped.
                 (model.first_address(), ManuallyDrop::new(unsafe { std::ptr::read(grid) }))
             }
             _ => {
@@ -164,8 +165,8 @@ impl<V: Viewer> Parts<V> {
     /// # Safety
     /// If the parts can be written, none is taken from both.
     unsafe fn twin(&self, walk: Walk<V::Element>) -> Self {
-        // SAFETY: the model is used only to make the parts.
         let copy = |more: &More<V>| More {
+            // SAFETY: the model is used only to make the parts.
             model: unsafe { self.at(more.model.first_address()) },
             grid: more.grid.clone(),
         };

@@ -19,7 +19,8 @@ where
     for _ in 0..rng.usize(..12) {
         let far =
             [0, 1, rng.usize(..expected.len() / 3 + 2), rng.usize(..expected.len() / 8 + 2), usize::MAX];
-        let n = far[rng.usize(..if rng.u8(..20) == 0 { 5 } else { 4 })];
+        let choices = if rng.u8(..20) == 0 { 5 } else { 4 };
+        let n = far[rng.usize(..choices)];
         let (got, wanted) = match rng.u8(..4) {
             0 => (iter.next(), model.next()),
             1 => (iter.next_back(), model.next_back()),
@@ -143,7 +144,8 @@ fn slices_of_matrices_are_the_same_inline_as_in_general() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..3000 {
         let shape = [rng.usize(..6), rng.usize(..6)];
-        let a = support::array(&mut rng, &shape[..rng.clone().usize(1..3)], u32::any);
+        let rank = rng.usize(1..3);
+        let a = support::array(&mut rng, &shape[..rank], u32::any);
         let mut item = |extent: usize| {
             let [from, to] = [(); 2].map(|()| rng.isize(-(extent as isize)..=extent as isize));
             match rng.u8(..3) {

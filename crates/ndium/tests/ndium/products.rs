@@ -17,8 +17,11 @@ fn check<T: Number + Sample>(rng: &mut Rng, batch: &[usize], [m, k, n]: [usize; 
     let (left, right, c) = (widen(&a, [m, k]), widen(&b, [k, n]), a.matmul(&b));
 
     assert_eq!(c.shape(), [batch, &[m, n]].concat());
-    let entry =
-        |at: usize| (0..k).map(|p| left[at / n * k + p] * right[(at / (m * n) * k + p) * n + at % n]).sum();
+    let entry = |at: usize| {
+        (0..k)
+            .map(|p| left[at / n * k + p] * right[(at / (m * n) * k + p) * n + at % n])
+            .sum::<Complex<f64>>()
+    };
     let exact: Array<Complex<f64>> = (0..c.len()).map(entry).collect();
     let expected = if T::DTYPE.is_integer() { exact.cast::<i64>().cast::<T>() } else { exact.cast() };
     assert!(elements(&c) == expected.to_vec(), "{} times {}", describe(&a), describe(&b));
