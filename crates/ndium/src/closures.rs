@@ -72,7 +72,7 @@ impl<T: Element> ArrayRef<T> {
     /// ```
     /// assert_eq!(ndium::array![[1, 2], [3, 4]].fold(0, |digits, x| 10 * digits + x), 1234);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn fold<B>(&self, start: B, mut f: impl FnMut(B, T) -> B) -> B {
         self.iter_for("fold").fold(start, |state, &x| f(state, x))

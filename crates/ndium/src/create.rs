@@ -72,7 +72,7 @@ impl<Inner: Nested, const N: usize> Nested for [Inner; N] {
 }
 
 /// What [`array!`] calls.
-#[inline(always)]
+#[inline]
 #[track_caller]
 pub fn from_nested<N: Nested>(nested: N) -> Array<N::Element> {
     let mut shape = [0; MAX_RANK + 1];

@@ -107,7 +107,7 @@ macro_rules! divisions {
             ///
             #[doc = concat!("```\n# use ndium::{Array, array};\n", $example, "\n```")]
             $(#[doc(alias $aliases)])?
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> $iterator<View<'_, T>> {
                 let $whole = self.view();
@@ -117,7 +117,7 @@ macro_rules! divisions {
 
         impl<'a, T: Element> View<'a, T> {
             #[doc = concat!("[`ArrayRef::", stringify!($name), "`], borrowing from what this view borrows.")]
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> $iterator<View<'a, T>> {
                 let $whole = self.clone();
@@ -128,7 +128,7 @@ macro_rules! divisions {
         impl_writable! {
             #[doc = concat!("[`", stringify!($name), "`](ArrayRef::", stringify!($name), "), with parts that can all be written, from any thread.")]
             $(#[doc(alias $mutable_aliases)])?
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $mutable(&mut self, $($argument: $type),*) -> $iterator<ViewMut<'_, T>> {
                 self.view_mut().$into($($argument),*)
@@ -137,7 +137,7 @@ macro_rules! divisions {
 
         impl<T: Element> ViewMut<'_, T> {
             #[doc = concat!("[`", stringify!($mutable), "`](Self::", stringify!($mutable), "), consuming `self`, so that the parts may outlive it.")]
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $into(self, $($argument: $type),*) -> $iterator<Self> {
                 let $whole = self;
@@ -189,7 +189,7 @@ impl<T: Element> ArrayRef<T> {
     /// assert_eq!(features, array![[1, 2], [4, 5]]);
     /// assert_eq!(label, array![[3], [6]]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn split_at(&self, axis: impl Position, at: usize) -> (View<'_, T>, View<'_, T>) {
         halves(self.view(), axis, at)
@@ -227,7 +227,7 @@ impl<T: Element> ArrayRef<T> {
     /// let image = ndium::array![[1, 2, 3], [4, 5, 6i32]];
     /// assert!(image.windows_with_stride((2, 2), (1, 1)).map(|window| window.sum()).eq([12, 16]));
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn windows_with_stride(&self, shape: impl Shape, steps: impl Shape) -> Parts<View<'_, T>> {
         self.view().windows_with_stride(shape, steps)
@@ -251,7 +251,7 @@ fn halves<V: Viewer>(whole: V, axis: impl Position, at: usize) -> (V, V) {
 
 impl<'a, T: Element> View<'a, T> {
     /// [`ArrayRef::split_at`], borrowing from what this view borrows.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn split_at(&self, axis: impl Position, at: usize) -> (View<'a, T>, View<'a, T>) {
         halves(self.clone(), axis, at)
@@ -274,7 +274,7 @@ impl<'a, T: Element> View<'a, T> {
     }
 
     /// [`ArrayRef::windows_with_stride`], borrowing from what this view borrows.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn windows_with_stride(&self, shape: impl Shape, steps: impl Shape) -> Parts<View<'a, T>> {
         let found = blocks("windows_with_stride", self.raw.layout(), &shape.extents(), &steps.extents());
@@ -293,7 +293,7 @@ impl<T: Element> ViewMut<'_, T> {
     /// bottom -= &top;
     /// assert_eq!(a, ndium::array![[1, 2], [2, 2]]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn split_at(self, axis: impl Position, at: usize) -> (Self, Self) {
         halves(self, axis, at)

@@ -1,7 +1,7 @@
 //! Views of one part of an array, which are made inline and cost a few instructions.
 
 use ndium_core::Layout;
-use ndium_core::layout::{Index, PerAxis, wrap};
+use ndium_core::layout::{Index, wrap};
 
 use crate::mistakes::{expect_axis, expect_matrix, out_of_range};
 use crate::view::Viewer;
@@ -11,40 +11,17 @@ use crate::{Array, ArrayRef, Element, IntoIndex, Position, View, ViewMut};
 /// The offset of a part's first element, and its layout. An empty part has no offset, since it may have no memory.
 type Cut = (isize, Layout);
 
-#[inline(always)]
-#[track_caller]
-fn at(op: &'static str, layout: &Layout, axis: usize, position: i128) -> Cut {
-    let Some(found) = wrap(position, layout.shape()[axis]).filter(|&found| found < layout.shape()[axis])
-    else {
-        out_of_range(op, position, axis, layout.snapshot())
-    };
-    (if layout.is_empty() { 0 } else { found as isize * layout.strides()[axis] }, layout.without(axis))
-}
-
+/// What `position` holds along `axis` of a matrix.
 #[inline(always)]
 #[track_caller]
 fn line(op: &'static str, layout: &Layout, axis: usize, position: impl Position) -> Cut {
-    expect_matrix(op, layout);
-    at(op, layout, axis, position.widen())
-}
-
-#[inline(always)]
-#[track_caller]
-fn along(layout: &Layout, axis: impl Position, index: Index) -> Cut {
-    const OP: &str = "slice_axis";
-    #[inline(never)]
-    #[track_caller]
-    fn far(layout: &Layout, axis: usize, index: Index) -> Cut {
-        let mut indices = PerAxis::from_elem(Index::ALL, axis);
-        indices.push(index);
-        layout.slice_or_panic(OP, &indices)
-    }
-    match (expect_axis(OP, axis, layout), index) {
-        (axis, Index::At(position)) => at(OP, layout, axis, position),
-        (0, _) => layout.slice_or_panic(OP, &[index]),
-        (1, _) => layout.slice_or_panic(OP, &[Index::ALL, index]),
-        (axis, _) => far(&layout.snapshot(), axis, index),
-    }
+    let (shape, strides) = expect_matrix(op, layout);
+    let found = match wrap(position.widen(), shape[axis]) {
+        Some(found) if found < shape[axis] => found as isize,
+        _ => out_of_range(op, position.widen(), axis, layout.snapshot()),
+    };
+    let offset = if layout.is_empty() { 0 } else { found * strides[axis] };
+    (offset, Layout::fixed([shape[1 - axis]], [strides[1 - axis]]))
 }
 
 /// Each row is the docs and example, the names that borrow, borrow to write and consume, and the cut of `$layout`.
@@ -62,7 +39,7 @@ macro_rules! subviews {
             ///
             #[doc = concat!("```\n# use ndium::{array, s};\n", $example, "\n```")]
             $(#[doc(alias $aliases)])?
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> View<'_, T> {
                 let $layout = self.raw.layout();
@@ -74,7 +51,7 @@ macro_rules! subviews {
 
         impl<'a, T: Element> View<'a, T> {
             #[doc = concat!("[`ArrayRef::", stringify!($name), "`], borrowing from what this view borrows.")]
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> View<'a, T> {
                 let $layout = self.raw.layout();
@@ -87,7 +64,7 @@ macro_rules! subviews {
         impl_writable! {
             #[doc = concat!("[`", stringify!($name), "`](ArrayRef::", stringify!($name), "), to write through.")]
             $($(#[doc(alias $mutable_aliases)])?)?
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $mutable(&mut self, $($argument: $type),*) -> ViewMut<'_, T> {
                 let $layout = self.raw.layout();
@@ -99,7 +76,7 @@ macro_rules! subviews {
 
         impl<T: Element> ViewMut<'_, T> {
             #[doc = concat!("[`ArrayRef::", stringify!($name), "`], consuming `self`.")]
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $into(self, $($argument: $type),*) -> Self {
                 let $layout = self.raw.layout();
@@ -133,7 +110,7 @@ subviews! {
     #[example = "assert_eq!(array![[1, 2, 3], [4, 5, 6]].slice_axis(-1, 2), array![3, 6]);"]
     #[alias("index_axis"), ("index_axis_mut"), ("index_axis_move", "slice_axis_move", "slice_axis_inplace", "collapse_axis")]
     fn slice_axis, slice_axis_mut, into_slice_axis(axis: impl Position, index: impl IntoIndex) =
-        |layout| along(layout, axis, index.into_index());
+        |layout| layout.slice_axis_or_panic("slice_axis", expect_axis("slice_axis", axis, layout), index.into_index());
 
     /// A row of a matrix, counted from the end if `index` is negative. It panics unless there are two axes and such a row.
     #[example = "assert_eq!(array![[1, 2], [3, 4]].row(1), array![3, 4]);"]

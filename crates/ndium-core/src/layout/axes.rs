@@ -5,7 +5,8 @@ use crate::{Error, Result};
 /// The place of `index` among `extent` things, counting from the end if it is negative.
 #[inline(always)]
 pub fn wrap(index: i128, extent: usize) -> Option<usize> {
-    usize::try_from(if index < 0 { index + extent as i128 } else { index }).ok()
+    let place = if index < 0 { index + extent as i128 } else { index };
+    if place as usize as i128 == place { Some(place as usize) } else { None }
 }
 
 /// The axis of `shape` that `axis` names, counting from the end if it is negative.

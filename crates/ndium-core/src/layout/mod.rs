@@ -70,12 +70,6 @@ impl Layout {
         Layout::packed(&[rows, columns])
     }
 
-    /// A layout of `N` axes that are known to be within the limits.
-    #[inline(always)]
-    pub fn fixed<const N: usize>(shape: [usize; N], strides: [isize; N]) -> Layout {
-        Layout::from_fn(N, |axis| (shape[axis], strides[axis]))
-    }
-
     /// A dense layout of a checked shape, given its axes from the fastest to the slowest.
     #[inline(always)]
     fn nested(shape: &[usize], fastest_first: impl Iterator<Item = usize>) -> Layout {
@@ -124,20 +118,14 @@ impl Layout {
         self.lists().1
     }
 
-    /// The shape and strides as arrays, if the rank is `N`.
-    #[inline(always)]
-    pub fn as_fixed<const N: usize>(&self) -> Option<([usize; N], [isize; N])> {
-        let (shape, strides) = self.with_rank(N)?;
-        Some((*shape.first_chunk()?, *strides.first_chunk()?))
-    }
-
     /// The number of elements and their stride, if there is one axis or they are contiguous in C order.
     #[inline(always)]
     pub fn as_lane(&self) -> Option<(usize, isize)> {
-        match self.as_fixed() {
-            _ if self.is_contiguous(Order::C) => Some((self.len(), 1)),
-            fixed => fixed.map(|([len], [stride])| (len, stride)),
+        if self.is_contiguous(Order::C) {
+            return Some((self.len(), 1));
         }
+        let ([len], [stride]) = self.as_fixed()?;
+        Some((len, stride))
     }
 
     /// Each axis as its extent and stride.
@@ -177,7 +165,7 @@ impl Layout {
     /// The shape and strides, if the rank is `rank`. Where that is a constant, nothing else is tested.
     #[inline(always)]
     pub fn with_rank(&self, rank: usize) -> Option<(&[usize], &[isize])> {
-        if rank == self.rank() { Some(self.lists()).map(|(a, b)| (&a[..rank], &b[..rank])) } else { None }
+        if rank == self.rank() { Some(self.lists()) } else { None }
     }
 
     /// A word that equal layouts share, and that others seldom do.

@@ -110,45 +110,69 @@ impl Layout {
                 Err(error) => panic!("{error}"),
             }
         }
-        if let Some(sliced) = self.slice_inline(indices) {
+        let inline = match indices {
+            [a] => self.slice_inline(a, None),
+            [a, b] => self.slice_inline(a, Some(b)),
+            _ => None,
+        };
+        if let Some(sliced) = inline {
             return sliced;
         }
         // The list is built again here, or it would be stored before the tests above.
+        let layout = self.snapshot();
         let (offset, layout) = match *indices {
-            [a] => general(&self.snapshot(), op, &[a]),
-            [a, b] => general(&self.snapshot(), op, &[a, b]),
-            _ => general(&self.snapshot(), op, indices),
+            [a] => general(&layout, op, &[a]),
+            [a, b] => general(&layout, op, &[a, b]),
+            _ => general(&layout, op, indices),
         };
         (offset, layout.in_registers())
     }
 
+    /// [`slice_or_panic`](Self::slice_or_panic) along one axis, which has been resolved.
     #[inline(always)]
-    fn slice_inline(&self, indices: &[Index]) -> Option<(isize, Layout)> {
-        #[inline(always)]
-        fn take(index: Index, extent: usize, stride: isize) -> Option<(isize, usize, isize)> {
-            let Progression { first, count, step } = positions(index, extent).ok()?;
-            (count > 0).then_some((first as isize * stride, count, step * stride))
+    #[track_caller]
+    pub fn slice_axis_or_panic(&self, op: &'static str, axis: usize, index: Index) -> (isize, Layout) {
+        #[inline(never)]
+        #[track_caller]
+        fn general(layout: &Layout, op: &'static str, axis: usize, index: Index) -> (isize, Layout) {
+            let mut indices = PerAxis::from_elem(Index::ALL, axis);
+            indices.push(index);
+            layout.slice_or_panic(op, &indices)
         }
-        let (a, b) = match *indices {
-            [a] if a.takes_an_axis() => (a, Index::ALL),
-            [a, b] if a.takes_an_axis() && b.takes_an_axis() => (a, b),
-            _ => return None,
+        let (a, b) = if axis == 0 { (index, Index::ALL) } else { (Index::ALL, index) };
+        if let Some(sliced) = self.slice_inline(&a, (axis > 0).then_some(&b)) {
+            return sliced;
+        }
+        let (offset, layout) = general(&self.snapshot(), op, axis, index);
+        (offset, layout.in_registers())
+    }
+
+    /// A range of a vector, or a position or a range along each axis of a matrix, if it has elements.
+    #[inline(always)]
+    fn slice_inline(&self, a: &Index, b: Option<&Index>) -> Option<(isize, Layout)> {
+        let is_vector = self.rank() == 1 && b.is_none() && matches!(a, Index::Range { .. });
+        let b = b.unwrap_or(&Index::ALL);
+        if !((is_vector || self.rank() == 2) && a.takes_an_axis() && b.takes_an_axis()) {
+            return None;
+        }
+        let axes = self.inline()?;
+        let Ok(Progression { first, count: rows @ 1.., step }) = positions(a, axes.shape[0]) else {
+            return None;
         };
-        let stays = |index| matches!(index, Index::Range { .. });
-        if let Some(([rows, columns], [down, across])) = self.as_fixed() {
-            let ((top, rows, down), (left, columns, across)) =
-                (take(a, rows, down)?, take(b, columns, across)?);
-            let layout = match (stays(a), stays(b)) {
-                (true, true) => Layout::fixed([rows, columns], [down, across]),
-                (true, false) => Layout::fixed([rows], [down]),
-                (false, true) => Layout::fixed([columns], [across]),
-                (false, false) => Layout::SCALAR,
-            };
-            return Some((top + left, layout));
+        let (top, down) = (first as isize * axes.strides[0], step * axes.strides[0]);
+        if is_vector {
+            return Some((top, Layout::fixed([rows], [down])));
         }
-        let ([len], [stride]) = self.as_fixed().filter(|_| indices.len() == 1 && stays(a))?;
-        let (offset, len, stride) = take(a, len, stride)?;
-        Some((offset, Layout::fixed([len], [stride])))
+        let Ok(Progression { first, count: columns @ 1.., step }) = positions(b, axes.shape[1]) else {
+            return None;
+        };
+        let (offset, across) = (top + first as isize * axes.strides[1], step * axes.strides[1]);
+        match (a, b) {
+            (Index::At(_), Index::At(_)) => Some((offset, Layout::SCALAR)),
+            (Index::At(_), _) => Some((offset, Layout::fixed([columns], [across]))),
+            (_, Index::At(_)) => Some((offset, Layout::fixed([rows], [down]))),
+            _ => Some((offset, Layout::fixed([rows, columns], [down, across]))),
+        }
     }
 
     /// Whether two slices have an element in common.
@@ -190,7 +214,7 @@ impl Layout {
                 other => (other, 1),
             };
             for _ in 0..times {
-                let found = positions(index, shape[axis]).map_err(|mistake| match mistake {
+                let found = positions(&index, shape[axis]).map_err(|mistake| match mistake {
                     Mistake::Beyond(position) => Error::index(op, position, axis, shape),
                     Mistake::ZeroStep => {
                         Error::shape(op, format!("the step along axis {axis} is zero"), &[shape])
@@ -210,24 +234,29 @@ enum Mistake {
 }
 
 #[inline(always)]
-fn positions(index: Index, extent: usize) -> Result<Progression, Mistake> {
+fn positions(index: &Index, extent: usize) -> Result<Progression, Mistake> {
     use std::ops::Bound;
 
-    let below = |index: i128, limit: usize| {
-        wrap(index, extent).filter(|&place| place < limit).ok_or(Mistake::Beyond(index))
-    };
-    let (start, end, step) = match index {
-        Index::At(index) => return Ok(Progression { first: below(index, extent)?, count: 1, step: 1 }),
-        Index::Range { start, end, step } => (below(start, extent + 1)?, end, step),
+    macro_rules! below {
+        ($limit:expr, $position:ident) => {
+            match wrap($position, extent) {
+                Some(place) if place < $limit => place,
+                _ => return Err(Mistake::Beyond($position)),
+            }
+        };
+    }
+    let (start, end, step) = match *index {
+        Index::At(at) => return Ok(Progression { first: below!(extent, at), count: 1, step: 1 }),
+        Index::Range { start, ref end, step } => (below!(extent + 1, start), end, step),
         Index::NewAxis | Index::Ellipsis => unreachable!("these take no single axis"),
     };
-    let end = match end {
-        Bound::Excluded(end) => below(end, extent + 1)?,
-        Bound::Included(last) => below(last, extent)? + 1,
+    let end = match *end {
+        Bound::Excluded(end) => below!(extent + 1, end),
+        Bound::Included(last) => below!(extent, last) + 1,
         Bound::Unbounded => extent,
     };
     let len = end.saturating_sub(start);
-    let count = match usize::try_from(step.unsigned_abs()).unwrap_or(usize::MAX) {
+    let count = match step.unsigned_abs().min(usize::MAX as u128) as usize {
         0 => return Err(Mistake::ZeroStep),
         1 => len,
         stride => len.div_ceil(stride),

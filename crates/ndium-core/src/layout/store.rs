@@ -2,10 +2,14 @@
 //!
 //! The rank alone says which. So once a caller has tested the rank, the compiler knows that copying the layout needs no
 //! allocation and that dropping it does nothing, and can keep a view in registers.
+//!
+//! The compiler copies a function that is always inlined before it simplifies it, and its time then grows as the square of the
+//! caller's size. So what makes a view has no loop, and few closures and temporary values.
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
+use std::slice;
 
 use super::{INLINE_RANK, MAX_RANK, Order};
 
@@ -47,15 +51,10 @@ impl<const N: usize> Axes<N> {
     const ZERO: Self = Axes { shape: [0; N], strides: [0; N] };
 }
 
-impl Store {
-    /// Inline axes that are written a word at a time. Words that are only ever copied together stay in memory, and a
-    /// copy of two at once stalls if they have just been stored apart.
-    #[inline(always)]
-    fn by_words(extent: impl Fn(usize) -> usize, stride: impl Fn(usize) -> isize) -> Store {
-        let (shape, strides) =
-            ([extent(0), extent(1), extent(2), extent(3)], [stride(0), stride(1), stride(2), stride(3)]);
-        Store { inline: Axes { shape, strides } }
-    }
+/// The bits of [`Layout::orders`] for `len` elements that leave no gap in C order if `c`, and in F order if `f`.
+#[inline(always)]
+fn orders(len: usize, c: bool, f: bool) -> u32 {
+    ((c | (len == 0)) as u32) << Order::C as u32 | ((f | (len == 0)) as u32) << Order::F as u32
 }
 
 impl Layout {
@@ -66,7 +65,12 @@ impl Layout {
     #[inline(always)]
     pub(super) fn build(rank: usize, fill: impl FnOnce(&mut [usize], &mut [isize])) -> Layout {
         assert!(rank <= MAX_RANK, "a layout has at most {MAX_RANK} axes");
-        let mut layout = Layout { store: Store::by_words(|_| 0, |_| 0), len: 1, rank: 0, orders: 0 };
+        let mut layout = Layout {
+            store: Store { inline: Axes { shape: [0, 0, 0, 0], strides: [0, 0, 0, 0] } },
+            len: 1,
+            rank: 0,
+            orders: 0,
+        };
         if rank > INLINE_RANK {
             layout.store.spilled = boxed(&Axes::ZERO);
         }
@@ -91,9 +95,39 @@ impl Layout {
             (before, after) = (before * shape[first], after * shape[last]);
         }
         layout.len = before;
-        layout.orders =
-            u32::from(c | (before == 0)) << Order::C as u32 | u32::from(f | (before == 0)) << Order::F as u32;
+        layout.orders = orders(before, c, f);
         layout
+    }
+
+    /// The layout of a vector or a matrix that is known to be within the limits.
+    #[inline(always)]
+    pub fn fixed<const N: usize>(shape: [usize; N], strides: [isize; N]) -> Layout {
+        const { assert!(N == 1 || N == 2) };
+        let (rows, down) = (shape[0], strides[0]);
+        let (columns, across) = if N == 2 { (shape[N - 1], strides[N - 1]) } else { (0, 0) };
+        let len = if N == 2 { rows * columns } else { rows };
+        let (is_row, is_column) = (rows == 1, (N == 1) | (columns == 1));
+        let c = (is_column | (across == 1)) & (is_row | (down == if N == 2 { columns as isize } else { 1 }));
+        let f = (is_row | (down == 1)) & (is_column | (across == rows as isize));
+        Layout {
+            store: Store { inline: Axes { shape: [rows, columns, 0, 0], strides: [down, across, 0, 0] } },
+            len,
+            rank: N as u32,
+            orders: orders(len, c, f),
+        }
+    }
+
+    /// The shape and strides as arrays, if the rank is `N`.
+    #[inline(always)]
+    pub fn as_fixed<const N: usize>(&self) -> Option<([usize; N], [isize; N])> {
+        const { assert!(N <= INLINE_RANK) };
+        if self.rank() != N {
+            return None;
+        }
+        // SAFETY: the axes are inline, and each list has at least `N` entries.
+        Some(unsafe {
+            (*(&raw const self.store.inline.shape).cast(), *(&raw const self.store.inline.strides).cast())
+        })
     }
 
     /// The number of axes.
@@ -115,15 +149,15 @@ impl Layout {
     }
 
     /// A copy of the axes as they are held, which shares any box.
+    ///
+    /// It is made a word at a time. Words that are only ever copied together stay in memory, and a copy of two at once stalls if
+    /// they have just been stored apart.
     #[inline(always)]
     fn words(&self) -> Store {
         // SAFETY: every word is initialised whichever field is in use, and the first is copied as the pointer that it may be.
         unsafe {
-            let axes = &self.store.inline;
-            let mut store = Store::by_words(
-                |axis| if axis == 0 { 0 } else { axes.shape[axis] },
-                |axis| axes.strides[axis],
-            );
+            let Axes { shape: [_, b, c, d], strides: [e, f, g, h] } = self.store.inline;
+            let mut store = Store { inline: Axes { shape: [0, b, c, d], strides: [e, f, g, h] } };
             store.spilled = self.store.spilled;
             store
         }
@@ -143,14 +177,14 @@ impl Layout {
     /// The shape and the strides.
     #[inline(always)]
     pub(super) fn lists(&self) -> (&[usize], &[isize]) {
-        let rank = self.rank();
-        match self.inline() {
-            Some(axes) => (&axes.shape[..rank], &axes.strides[..rank]),
-            // SAFETY: the box is in use, and `build` has checked the rank.
-            None => unsafe {
-                let axes = &*self.store.spilled;
-                (axes.shape.get_unchecked(..rank), axes.strides.get_unchecked(..rank))
-            },
+        // SAFETY: the rank tells which field is in use, and `build` has checked that its lists are long enough.
+        unsafe {
+            let (shape, strides) = if self.is_inline() {
+                (self.store.inline.shape.as_ptr(), self.store.inline.strides.as_ptr())
+            } else {
+                ((*self.store.spilled).shape.as_ptr(), (*self.store.spilled).strides.as_ptr())
+            };
+            (slice::from_raw_parts(shape, self.rank()), slice::from_raw_parts(strides, self.rank()))
         }
     }
 

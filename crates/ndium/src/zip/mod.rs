@@ -54,7 +54,7 @@ impl<Operands> fmt::Debug for Zip<Operands> {
 
 impl<P: Producer> Zip<(P,)> {
     /// Starts with one operand, whose shape the others must have. It panics if its items are elements that are not on the CPU.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn from(operand: P) -> Self {
         Zip::named("Zip", operand)
@@ -75,7 +75,7 @@ impl<I: IndexType, P: Producer> Zip<(Indices<I>, P)> {
     /// ndium::Zip::indexed(&mut a).for_each(|(i, j), x| *x = 10 * i + j);
     /// assert_eq!(a, ndium::array![[0, 1], [10, 11]]);
     /// ```
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn indexed(operand: P) -> Self {
         let Zip { operands: (operand,), op } = Zip::from(operand);
@@ -140,7 +140,7 @@ macro_rules! methods {
     ($($loops:ident, $more:ident: $($P:ident $p:ident),+;)+) => {$(
         impl<$($P: Producer),+> Zip<($($P,)+)> {
             /// Calls `f` with the items at each position.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn for_each(self, f: impl for<'call> FnMut($($P::Item<'call>),+)) {
                 loops::$loops::for_each(self.operands, f)
             }
@@ -152,7 +152,7 @@ macro_rules! methods {
 
             /// A new host array of what `f` returns at each position.
             #[doc(alias = "map_assign_into")]
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn map_collect<U: Element>(self, mut f: impl for<'call> FnMut($($P::Item<'call>),+) -> U) -> Array<U> {
                 let (layout, ($($p,)+)) = (dense_like(&self.operands.0.positions().1), self.operands);
@@ -178,7 +178,7 @@ macro_rules! methods {
             }
 
             /// Combines the items position by position.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn fold<C>(self, start: C, mut f: impl for<'call> FnMut(C, $($P::Item<'call>),+) -> C) -> C {
                 let ControlFlow::<Infallible, C>::Continue(result) =
                     self.try_fold(start, #[inline(always)] |state, $($p),+| ControlFlow::Continue(f(state, $($p),+)));
@@ -187,7 +187,7 @@ macro_rules! methods {
 
             /// [`fold`](Self::fold), until `f` breaks.
             #[doc(alias = "fold_while")]
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn try_fold<B, C>(
                 self,
                 start: C,
@@ -208,14 +208,14 @@ macro_rules! methods {
             }
 
             /// Whether `test` holds at some position. It stops at the first.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn any(self, mut test: impl for<'call> FnMut($($P::Item<'call>),+) -> bool) -> bool {
                 let step = self.try_fold((), |(), $($p),+| if test($($p),+) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
                 step.is_break()
             }
 
             /// Whether `test` holds at every position. It stops at the first where it does not.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             pub fn all(self, mut test: impl for<'call> FnMut($($P::Item<'call>),+) -> bool) -> bool {
                 !self.any(|$($p),+| !test($($p),+))
             }
@@ -237,7 +237,7 @@ macro_rules! extensions {
     ($($number:literal: $($P:ident $p:ident),+;)+) => {$(
         impl<$($P: Producer),+> Zip<($($P,)+)> {
             /// Adds an operand. It panics if that has another shape, or its items are elements that are not on the CPU.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn and<P: Producer>(self, operand: P) -> Zip<($($P,)+ P)> {
                 let operand = operand.checked(self.op);
@@ -250,7 +250,7 @@ macro_rules! extensions {
             }
 
             /// Adds an array to read, which is repeated to fill the shape. It panics if it does not broadcast to that.
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn and_broadcast<T: Element>(self, operand: &ArrayRef<T>) -> Zip<($($P,)+ View<'_, T>)> {
                 let operand = broadcast(self.op, operand, &self.operands.0.positions().1);
