@@ -11,9 +11,12 @@ use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Axes, Element, Error, OrPanic, Position, Result, Shape, View, ViewMut};
 
 /// The lanes along `axis`, or unless `are_lanes` what each position along it holds.
+///
+/// # Safety
+/// If `whole` can be written, it is not used afterwards. The same holds for each function here that takes a reference to it.
 #[inline(always)]
 #[track_caller]
-fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: bool) -> Parts<V> {
+unsafe fn along<V: Viewer>(op: &'static str, whole: &V, axis: impl Position, are_lanes: bool) -> Parts<V> {
     #[cold]
     #[inline(never)]
     fn general<V: Viewer>(whole: V, axis: usize, are_lanes: bool) -> Parts<V> {
@@ -24,28 +27,29 @@ fn along<V: Viewer>(op: &'static str, whole: V, axis: impl Position, are_lanes: 
         unsafe { if are_lanes { Parts::new(whole, others, lane) } else { Parts::new(whole, lane, others) } }
     }
     let axis = expect_axis(op, axis, whole.raw.layout());
-    // SAFETY: the whole is given up.
-    if let Some(parts) = unsafe { Parts::of_matrix(&whole, are_lanes == (axis == 1)) } {
-        return parts;
+    // SAFETY: the caller's condition.
+    unsafe {
+        if let Some(parts) = Parts::of_matrix(whole, are_lanes == (axis == 1)) {
+            return parts;
+        }
+        general(whole.again(), axis, are_lanes).in_registers()
     }
-    // SAFETY: as above. It is the copy that must be in memory, and only on this path.
-    general(unsafe { whole.part(whole.first_address(), whole.raw.layout().clone()) }, axis, are_lanes)
-        .in_registers()
 }
 
 #[inline(always)]
 #[track_caller]
-fn chunks<V: Viewer>(whole: V, axis: impl Position, size: usize) -> Chunks<V> {
+unsafe fn chunks<V: Viewer>(whole: &V, axis: impl Position, size: usize) -> Chunks<V> {
     let axis = expect_axis("chunks", axis, whole.raw.layout());
     if size == 0 {
         misshapen("chunks", "the size of a chunk is zero", whole.raw.layout().snapshot());
     }
-    Chunks::new(whole, axis, size)
+    // SAFETY: the caller's condition.
+    Chunks::new(unsafe { whole.again() }, axis, size)
 }
 
 #[inline(always)]
 #[track_caller]
-fn sub_arrays<V: Viewer>(whole: V, axes: impl Axes) -> Parts<V> {
+unsafe fn sub_arrays<V: Viewer>(whole: &V, axes: impl Axes) -> Parts<V> {
     const OP: &str = "sub_arrays";
     fn sorted(layout: &Layout, spanned: AxisSet) -> Result<(Layout, Layout)> {
         let [part, grid] = [true, false].map(|is_spanned| {
@@ -56,11 +60,12 @@ fn sub_arrays<V: Viewer>(whole: V, axes: impl Axes) -> Parts<V> {
         Ok((part?, grid?))
     }
     if let Some(axis) = axes.single() {
-        return along(OP, whole, axis, true);
+        // SAFETY: the caller's condition.
+        return unsafe { along(OP, whole, axis, true) };
     }
     let (part, grid) = sorted(whole.raw.layout(), axes.resolve(OP, whole.shape()).or_panic()).or_panic();
     // SAFETY: each element is in one part.
-    unsafe { Parts::new(whole, grid, part) }
+    unsafe { Parts::new(whole.again(), grid, part) }
 }
 
 /// The layouts of a block of `shape`, and of where such blocks start if they do so every `steps`.
@@ -87,11 +92,11 @@ fn blocks(op: &'static str, layout: &Layout, shape: &[usize], steps: &[usize]) -
 
 #[inline(always)]
 #[track_caller]
-fn exact_chunks<V: Viewer>(whole: V, shape: impl Shape) -> Parts<V> {
+unsafe fn exact_chunks<V: Viewer>(whole: &V, shape: impl Shape) -> Parts<V> {
     let shape = shape.extents();
     let (block, grid) = blocks("exact_chunks", whole.raw.layout(), &shape, &shape).or_panic();
     // SAFETY: the blocks fit, and each starts where the one before it ends.
-    unsafe { Parts::new(whole, grid, block) }
+    unsafe { Parts::new(whole.again(), grid, block) }
 }
 
 /// Each row is the docs and example, the names that borrow, borrow to write and consume, and the parts of the view `$whole`.
@@ -110,8 +115,11 @@ macro_rules! divisions {
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> $iterator<View<'_, T>> {
-                let $whole = self.view();
-                $parts
+                // SAFETY: the view is only read here, and what is made of it cannot be written.
+                unsafe {
+                    let $whole = &*self.lent::<View<'_, T>>();
+                    $parts
+                }
             }
         }
 
@@ -120,8 +128,9 @@ macro_rules! divisions {
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> $iterator<View<'a, T>> {
-                let $whole = self.clone();
-                $parts
+                let $whole = self;
+                // SAFETY: a view cannot be written.
+                unsafe { $parts }
             }
         }
 
@@ -131,7 +140,11 @@ macro_rules! divisions {
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $mutable(&mut self, $($argument: $type),*) -> $iterator<ViewMut<'_, T>> {
-                self.view_mut().$into($($argument),*)
+                // SAFETY: the view is only read here, and the elements stay borrowed exclusively.
+                unsafe {
+                    let $whole = &*self.lent::<ViewMut<'_, T>>();
+                    $parts
+                }
             }
         }
 
@@ -140,8 +153,9 @@ macro_rules! divisions {
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[track_caller]
             pub fn $into(self, $($argument: $type),*) -> $iterator<Self> {
-                let $whole = self;
-                $parts
+                let $whole = &self;
+                // SAFETY: the view is given up.
+                unsafe { $parts }
             }
         }
     )+};

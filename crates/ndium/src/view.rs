@@ -1,6 +1,7 @@
 //! Borrowed elements.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
 use ndium_core::{Address, Layout, Operand};
@@ -167,6 +168,16 @@ pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized 
     /// view of them is used meanwhile.
     unsafe fn part(&self, first: *mut Self::Element, layout: Layout) -> Self;
 
+    /// All the elements.
+    ///
+    /// # Safety
+    /// As for [`part`](Self::part).
+    #[inline(always)]
+    unsafe fn again(&self) -> Self {
+        // SAFETY: the caller's conditions.
+        unsafe { self.part(self.first_address(), self.raw.layout().clone()) }
+    }
+
     /// Whether the view keeps nothing alive.
     fn is_borrowed(&self) -> bool;
 
@@ -178,6 +189,18 @@ pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized 
 }
 
 impl<T: Element> ArrayRef<T> {
+    /// A view that shares this layout, and so costs nothing until it is read.
+    ///
+    /// # Safety
+    /// As for [`Viewer::part`], and the view is neither moved out nor used after `self` has changed.
+    #[inline(always)]
+    pub(crate) unsafe fn lent<V: Viewer<Element = T>>(&self) -> ManuallyDrop<V> {
+        // SAFETY: the caller's conditions, and the copy of the layout is never dropped.
+        ManuallyDrop::new(unsafe {
+            V::borrowing(self.operand(self.first_address(), std::ptr::read(self.raw.layout())))
+        })
+    }
+
     /// Elements of this type on this device.
     #[inline(always)]
     pub(crate) fn operand(&self, first: *mut T, layout: Layout) -> Operand {

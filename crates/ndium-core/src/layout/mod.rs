@@ -157,6 +157,7 @@ impl Layout {
     pub fn has_shape_of(&self, other: &Layout) -> bool {
         match (self.inline(), other.inline()) {
             _ if self.rank() != other.rank() => false,
+            _ if self.rank() == 1 => self.len() == other.len(),
             (Some(own), Some(theirs)) => are_equal(own.shape, theirs.shape),
             _ => self.shape() == other.shape(),
         }

@@ -1,6 +1,6 @@
 //! The addresses of a layout's elements, in logical C order.
 
-use ndium_core::{Address, Layout};
+use ndium_core::{Address, Layout, Order};
 use ndium_runtime::walk::{Later, Row};
 
 use super::seldom;
@@ -31,10 +31,13 @@ impl<T> Walk<T> {
 
     #[inline(always)]
     pub fn new(first: *mut T, layout: &Layout) -> Self {
-        if let Some((len, stride)) = layout.as_lane() {
-            return Walk::lane(first, len, stride);
+        if layout.is_contiguous(Order::C) {
+            return Walk::lane(first, layout.len(), 1);
         }
         seldom();
+        if let Some(([len], [stride])) = layout.as_fixed() {
+            return Walk::lane(first, len, stride);
+        }
         let later = Later::new(Address(first.cast()), &layout.snapshot(), size_of::<T>());
         Walk { before: first, in_row: 0, stride: later.stride(), later: Some(later) }
     }
