@@ -190,7 +190,7 @@ macro_rules! loops {
                 // Nothing is known of the closure's cost, but whoever asks for threads has a slow one.
                 let size = nest.left.len().div_ceil(32 * threads::count()).max(1);
                 // SAFETY: the operands are given up, and the pieces have no position in common.
-                share(&nest, size, &|_, course| unsafe { visit(&operands, course, &step) });
+                share(&nest, size, &|_, course| unsafe { visit(&operands, course, #[inline(always)] |$($p),+| step($($p),+)) });
             }
 
             /// The folds of consecutive pieces, which depend only on the length.
