@@ -10,12 +10,14 @@ use ndium_host::view::{Mat, MatMut, Stack, StackMut, Strided, StridedMut};
 
 #[inline(always)]
 pub unsafe fn vector<'a, T>(x: &Operand) -> Strided<'a, T> {
-    unsafe { Strided::from_raw(x.address.0.cast(), x.vector().0, x.vector().1) }
+    let (len, stride) = x.vector();
+    unsafe { Strided::from_raw(x.address.0.cast(), len, stride) }
 }
 
 #[inline(always)]
 pub unsafe fn vector_mut<'a, T>(x: &Operand) -> StridedMut<'a, T> {
-    unsafe { StridedMut::from_raw(x.address.0.cast(), x.vector().0, x.vector().1) }
+    let (len, stride) = x.vector();
+    unsafe { StridedMut::from_raw(x.address.0.cast(), len, stride) }
 }
 
 /// The first matrix.

@@ -61,7 +61,7 @@ impl<'a, T: Element> Expr<'a, T> {
         left: impl Operand<T> + 'a,
         right: impl Operand<T> + 'a,
     ) -> Expr<'a, U> {
-        Expr::wrap(combine::<T, R>(left, right))
+        Expr::wrap(combine::<T, R, _, _>(left, right))
     }
 
     /// Computes the formula into a new array.

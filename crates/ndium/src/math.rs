@@ -38,7 +38,7 @@ macro_rules! methods {
         )+}
     )+};
     (@eager $op:ident, $name:ident, $x:ident) => { Array::wrap(elementwise::unary(Op::$op, &$x.raw).or_panic()) };
-    (@eager $op:ident, $name:ident, $x:ident, $other:ident) => { apply::<T, _, rows::$op>($x, $other) };
+    (@eager $op:ident, $name:ident, $x:ident, $other:ident) => { apply::<T, _, rows::$op, _, _>($x, $other) };
     (@eager $how:tt, $name:ident, $x:ident $(, $other:ident)*) => { $x.lazy().$name($($other),*).eval() };
     (@fused $op:ident, $x:ident) => { $x.unary(Op::$op) };
     (@fused $op:ident, $x:ident, $other:ident) => { Expr::<T>::binary::<_, rows::$op>($x, $other) };

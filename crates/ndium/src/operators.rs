@@ -38,7 +38,7 @@ macro_rules! eager {
             #[inline(always)]
             #[track_caller]
             fn $method(self, right: R) -> Array<T> {
-                apply::<T, T, rows::$op>(self, right)
+                apply::<T, T, rows::$op, _, _>(self, right)
             }
         }
     };
@@ -50,7 +50,7 @@ macro_rules! in_place {
             #[inline(always)]
             #[track_caller]
             fn $method(&mut self, right: R) {
-                update::<T, rows::$op>(self.raw.target(), right)
+                update::<T, rows::$op, _>(self.raw.target(), right)
             }
         }
     };
@@ -96,7 +96,7 @@ macro_rules! scalar_first {
             #[inline(always)]
             #[track_caller]
             fn $method(self, right: $right) -> Array<$T> {
-                apply::<$T, $T, rows::$op>(self, right)
+                apply::<$T, $T, rows::$op, _, _>(self, right)
             }
         }
     };

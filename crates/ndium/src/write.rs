@@ -66,7 +66,7 @@ impl_writable! {
     #[inline(always)]
     #[track_caller]
     pub fn fill(&mut self, value: T) {
-        assign::<T>("fill", self.raw.target(), value)
+        assign::<T, _>("fill", self.raw.target(), value)
     }
 
     /// Replaces the elements with a formula of themselves, in one pass and on any device.

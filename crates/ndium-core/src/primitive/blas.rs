@@ -121,8 +121,7 @@ impl Blas {
         for x in targets {
             x.expect_type(op, dtype)?;
         }
-        let are_typed = |[alpha, beta]: [Scalar; 2]| alpha.dtype() == dtype && beta.dtype() == dtype;
-        let (is_defined, fit, expected) = match (*self, inputs, targets) {
+        let verdict = match (*self, inputs, targets) {
             (Blas::Axpy(alpha), [x], [y]) => (alpha.dtype() == dtype, Blas::are_vectors(x, y), "vectors"),
             (Blas::Scal(alpha), [], [x]) => {
                 (alpha.dtype() == dtype || alpha.dtype() == dtype.real(), Blas::are_vectors(x, x), "vectors")
@@ -133,6 +132,23 @@ impl Blas {
             (Blas::Asum | Blas::Nrm2 | Blas::Extreme(_), [x], []) => {
                 (true, Blas::are_vectors(x, x), "vectors")
             }
+            _ => return self.infer_product(op, dtype, inputs, targets, &mut result),
+        };
+        conclude(op, dtype, inputs, targets, verdict)
+    }
+
+    /// The rest of [`infer`](Self::infer), which is too long to copy into each routine of level 1.
+    #[inline(never)]
+    fn infer_product(
+        &self,
+        op: &'static str,
+        dtype: DType,
+        inputs: &[&Operand],
+        targets: &[&Operand],
+        result: &mut dyn FnMut(DType, Layout) -> Result<()>,
+    ) -> Result<()> {
+        let are_typed = |[alpha, beta]: [Scalar; 2]| alpha.dtype() == dtype && beta.dtype() == dtype;
+        let verdict = match (*self, inputs, targets) {
             (Blas::Gemv(scalars, trans), [a, x], [y]) => {
                 let fit = match (a.layout.rank(), x.layout.as_fixed(), y.layout.as_fixed()) {
                     (2, Some(([n], _)), Some(([m], _))) => trans.of(a).meant().shape == [m, n],
@@ -161,10 +177,22 @@ impl Blas {
             }
             _ => (true, false, "those of the routine"),
         };
-        match (is_defined, fit) {
-            (true, true) => Ok(()),
-            (false, _) => Err(Error::unsupported_type(op, dtype)),
-            _ => Err(misfit(op, expected, inputs, targets)),
-        }
+        conclude(op, dtype, inputs, targets, verdict)
+    }
+}
+
+/// The error, if any, given whether the routine takes the type, whether the shapes fit, and what those should be.
+#[inline(always)]
+fn conclude(
+    op: &'static str,
+    dtype: DType,
+    inputs: &[&Operand],
+    targets: &[&Operand],
+    (is_defined, fit, expected): (bool, bool, &str),
+) -> Result<()> {
+    match (is_defined, fit) {
+        (true, true) => Ok(()),
+        (false, _) => Err(Error::unsupported_type(op, dtype)),
+        _ => Err(misfit(op, expected, inputs, targets)),
     }
 }

@@ -1,7 +1,7 @@
 //! The BLAS on arrays.
 //!
-//! A call on 16 elements takes a few nanoseconds. So each routine is inlined into its caller as far as its dispatch, with
-//! the element type as an argument that a typed front gives as a constant. For `dot` and `axpy`, only the quick attempt is inlined.
+//! A call on 16 elements takes a few nanoseconds. So each routine of level 1 is inlined into its caller as far as its dispatch, with
+//! the element type as an argument that a typed front gives as a constant. For `dot`, `axpy` and `matmul`, only the quick attempt is inlined.
 //! What needs more than one primitive is out of line.
 
 mod product;

@@ -20,7 +20,7 @@ pub fn matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
 }
 
 /// [`matmul`] without its quick attempt, for a caller that has made that.
-#[inline(always)]
+#[inline(never)]
 pub fn any_matmul(dtype: DType, a: &DynRef, b: &DynRef) -> Result<DynArray> {
     a.operand().expect_type("matmul", dtype)?;
     if dtype == DType::Bool { boolean_product(a, b) } else { evaluate("matmul", Blas::Matmul, &[a, b]) }
@@ -39,7 +39,7 @@ fn boolean_product(a: &DynRef, b: &DynRef) -> Result<DynArray> {
 }
 
 /// `c = alpha a b + beta c` for each matrix of `c`, to whose batch axes those of the factors broadcast.
-#[inline(always)]
+#[inline(never)]
 pub fn gemm(alpha: Scalar, a: Input<'_>, b: Input<'_>, beta: Scalar, c: Target<'_>) -> Result<()> {
     const OP: &str = "gemm";
     a.array.operand().expect_type(OP, alpha.dtype())?;
@@ -50,7 +50,7 @@ pub fn gemm(alpha: Scalar, a: Input<'_>, b: Input<'_>, beta: Scalar, c: Target<'
 }
 
 /// `y = alpha a x + beta y`.
-#[inline(always)]
+#[inline(never)]
 pub fn gemv(alpha: Scalar, a: Input<'_>, x: &DynRef, beta: Scalar, y: Target<'_>) -> Result<()> {
     expect_field("gemv", alpha.dtype(), a.array)?;
     store("gemv", Blas::Gemv([alpha, beta], a.trans()), &[a.array, x], y).map(drop)

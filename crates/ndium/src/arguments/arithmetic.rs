@@ -26,7 +26,8 @@ fn row<T: Element, R: Row, const REVERSED: bool>(a: T, b: T) -> T {
     result.expect("the row takes the type")
 }
 
-/// Defines a function for an array as `$other`, and one for a value, so that neither tests which it has. `$name` calls one.
+/// Defines a function for an array as `$other`, and one for a value, so that neither tests which it has. `$name` calls the one
+/// for the operand `O`.
 macro_rules! for_each_side {
     ($(
         $(#[$doc:meta])+
@@ -36,7 +37,7 @@ macro_rules! for_each_side {
         $(#[$doc])+
         #[inline(always)]
         #[track_caller]
-        fn $name<$($generic $(: $bound)?,)* $(const $constant: bool)?>($($argument: $type),+, $other: Side<'_, T>) $(-> $output)? {
+        fn $name<O: Operand<T>, $($generic $(: $bound)?,)* $(const $constant: bool)?>($($argument: $type),+, $other: Side<'_, T>) $(-> $output)? {
             #[inline(never)]
             #[track_caller]
             fn with_array<$($generic $(: $bound)?,)* $(const $constant: bool)?>($($argument: $type),+, $other: &DynRef) $(-> $output)? {
@@ -50,8 +51,9 @@ macro_rules! for_each_side {
                 $body
             }
             match $other {
-                Side::Array(other) => with_array::<$($generic,)* $($constant)?>($($argument),+, other),
-                Side::Value(other) => with_value::<$($generic,)* $($constant)?>($($argument),+, other),
+                Side::Array(other) if const { !O::IS_VALUE } => with_array::<$($generic,)* $($constant)?>($($argument),+, other),
+                Side::Value(other) if O::IS_VALUE => with_value::<$($generic,)* $($constant)?>($($argument),+, other),
+                _ => unreachable!("the side is an `O`'s"),
             }
         }
     )+};
@@ -107,27 +109,31 @@ fn short_update<T: Element>(
 /// `R(left, right)`, in the memory of an owned operand if that has the result's shape.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn apply<T: Element, U: Element, R: Row>(
-    mut left: impl Operand<T>,
-    mut right: impl Operand<T>,
+pub(crate) fn apply<T: Element, U: Element, R: Row, A: Operand<T>, B: Operand<T>>(
+    mut left: A,
+    mut right: B,
 ) -> Array<U> {
     let (Some(_), Some(second)) = (left.computed(), right.computed()) else {
         return Array::wrap(left.into_draft().binary(R::OP, right.into_draft()).evaluate_or_panic());
     };
     // Of two owned operands, the left one is reused unless it is the smaller.
     let is_smaller = |x: &Array<T>| matches!(second, Side::Array(other) if x.len() < other.layout().len());
-    if let Some(x) = left.owned().filter(|x| !is_smaller(x)) {
-        absorb::<T, R, false>(x, second);
+    if A::IS_OWNED
+        && let Some(x) = left.owned().filter(|x| !is_smaller(x))
+    {
+        absorb::<B, T, R, false>(x, second);
         return Array::wrap(left.into_owned().raw);
     }
     let first = left.computed().expect("it was tested above");
-    if let Some(x) = right.owned() {
-        absorb::<T, R, true>(x, first);
+    if B::IS_OWNED
+        && let Some(x) = right.owned()
+    {
+        absorb::<A, T, R, true>(x, first);
         return Array::wrap(right.into_owned().raw);
     }
     match (first, right.computed().expect("it was tested above")) {
-        (Side::Array(x), second) => fresh::<T, U, R, false>(x, second),
-        (_, Side::Array(x)) => fresh::<T, U, R, true>(x, first),
+        (Side::Array(x), second) if const { !A::IS_VALUE } => fresh::<B, T, U, R, false>(x, second),
+        (_, Side::Array(x)) if A::IS_VALUE => fresh::<A, T, U, R, true>(x, first),
         _ => unreachable!("one operand is an array"),
     }
 }
@@ -135,9 +141,9 @@ pub(crate) fn apply<T: Element, U: Element, R: Row>(
 /// `target = R(target, right)`.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn update<T: Element, R: Row>(target: Target<'_>, right: impl Operand<T>) {
+pub(crate) fn update<T: Element, R: Row, B: Operand<T>>(target: Target<'_>, right: B) {
     match right.computed() {
-        Some(other) => in_place::<T, R>(target, other),
+        Some(other) => in_place::<B, T, R>(target, other),
         None => right.into_draft().update(R::OP, target).or_panic(),
     }
 }
@@ -145,18 +151,18 @@ pub(crate) fn update<T: Element, R: Row>(target: Target<'_>, right: impl Operand
 /// `target = source`.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn assign<T: Element>(op: &'static str, target: Target<'_>, source: impl Operand<T>) {
+pub(crate) fn assign<T: Element, B: Operand<T>>(op: &'static str, target: Target<'_>, source: B) {
     match source.computed() {
-        Some(source) => overwrite::<T>(op, target, source),
+        Some(source) => overwrite::<B, T>(op, target, source),
         None => source.into_draft().store(op, target).or_panic(),
     }
 }
 
 /// `R(left, right)` as a step of a formula.
 #[inline(always)]
-pub(crate) fn combine<'a, T: Element, R: Row>(
-    left: impl Operand<T> + 'a,
-    right: impl Operand<T> + 'a,
+pub(crate) fn combine<'a, T: Element, R: Row, A: Operand<T> + 'a, B: Operand<T> + 'a>(
+    left: A,
+    right: B,
 ) -> Draft<'a> {
     #[inline(never)]
     fn with_value<T: Element, R: Row, const REVERSED: bool>(x: Draft<'_>, value: T) -> Draft<'_> {
@@ -179,8 +185,11 @@ pub(crate) fn combine<'a, T: Element, R: Row>(
         }
     }
     match (left.computed(), right.computed()) {
-        (_, Some(Side::Value(value))) => with_value::<T, R, false>(left.into_draft(), value),
-        (Some(Side::Value(value)), _) => with_value::<T, R, true>(right.into_draft(), value),
-        _ => with_draft::<T, R>(left.into_draft(), right.into_draft()),
+        (_, Some(Side::Value(value))) if B::IS_VALUE => with_value::<T, R, false>(left.into_draft(), value),
+        (Some(Side::Value(value)), _) if A::IS_VALUE => with_value::<T, R, true>(right.into_draft(), value),
+        _ if const { !(A::IS_VALUE || B::IS_VALUE) } => {
+            with_draft::<T, R>(left.into_draft(), right.into_draft())
+        }
+        _ => unreachable!("a value is computed"),
     }
 }

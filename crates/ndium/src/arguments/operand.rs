@@ -16,6 +16,12 @@ use crate::{Array, ArrayRef, Element, Expr, Result, View, ViewMut};
     note = "both sides must have one element type: convert an array with `.cast()`, or a number with `as`"
 )]
 pub trait Operand<T>: Sized + Sealed<T> {
+    /// Being constants, these spare the user's crate the compiling of loops that cannot run.
+    #[doc(hidden)]
+    const IS_VALUE: bool = false;
+    #[doc(hidden)]
+    const IS_OWNED: bool = false;
+
     #[doc(hidden)]
     fn into_part<'a>(self) -> Part<'a>
     where
@@ -92,12 +98,14 @@ macro_rules! operands {
 
 operands! {
     T => |value| Part::Borrowed(Arg::Scalar(Scalar::new(value))), Some(Side::Value(*value)),
-        Ok(Scalar::new(value).into()).into(), {}
+        Ok(Scalar::new(value).into()).into(), { const IS_VALUE: bool = true; }
     &ArrayRef<T>, &Array<T>, &View<'_, T>, &ViewMut<'_, T> =>
         |elements| Part::Borrowed(Arg::Array(&elements.raw)), Some(Side::Array(&elements.raw)), Draft::of(&elements.raw), {}
     View<'_, T> => |view| Part::View(view.raw.into_inner()), Some(Side::Array(&view.raw)), view.raw.into_inner().into(), {}
     Expr<'_, T> => |expr| Part::Formula(expr.into_formula()), expr.draft.elements().map(Side::Array), expr.draft, {}
     Array<T> => |array| Part::Owned(array.raw), Some(Side::Array(&array.raw)), Draft::owning(array.raw), {
+        const IS_OWNED: bool = true;
+
         #[inline(always)]
         fn owned(&mut self) -> Option<&mut Array<T>> {
             Some(self)

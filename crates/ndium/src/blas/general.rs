@@ -16,7 +16,6 @@ use crate::{ArrayRef, Field, Number, OrPanic};
 /// blas::gemv(1.0, array![[1.0, 2.0], [3.0, 4.0]].t(), &array![1.0, 10.0], 0.5, &mut y);
 /// assert_eq!(y, array![31.5, 42.5]);
 /// ```
-#[inline(never)]
 #[track_caller]
 pub fn gemv<T: Field>(alpha: T, a: impl Factor<T>, x: &ArrayRef<T>, beta: T, mut y: impl Output<T>) {
     blas::gemv(Scalar::new(alpha), a.input(), &x.raw, Scalar::new(beta), y.target()).or_panic()
@@ -67,7 +66,6 @@ pub fn gerc<T: Field>(alpha: T, x: &ArrayRef<T>, y: &ArrayRef<T>, mut a: impl Ou
 /// blas::gemm(1.0, &a, a.t(), -5.0, &mut c);
 /// assert_eq!(c, array![[0.0, 6.0], [6.0, 20.0]]);
 /// ```
-#[inline(never)]
 #[track_caller]
 pub fn gemm<T: Number>(alpha: T, a: impl Factor<T>, b: impl Factor<T>, beta: T, mut c: impl Output<T>) {
     blas::gemm(Scalar::new(alpha), a.input(), b.input(), Scalar::new(beta), c.target()).or_panic()
