@@ -19,7 +19,7 @@ fn scores(prices: &Array<f64>, span: usize) -> Array<f64> {
     let mut scores = Array::zeros((0, prices.ncols()));
     for t in span..prices.nrows() {
         let past = prices.slice(s![t - span..t, ..]);
-        let score = (prices.row(t) - past.mean_axis(0)) / past.std_axis(0);
+        let score = (prices.row(t) - past.mean_axis(0)) / past.std_axis(0, 0.0);
         scores.push_row(score).unwrap();
     }
     scores
