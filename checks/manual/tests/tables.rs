@@ -7,7 +7,8 @@ use std::path::Path;
 fn program(guide: &str) -> String {
     let set_up = guide.split("```rust\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
     let guide = guide.replace(r"\|", "\0");
-    let mut rows = guide.lines().filter(|line| line.starts_with("| "));
+    let mut rows =
+        guide.lines().skip_while(|line| !line.contains("| Rust |")).filter(|line| line.starts_with("| "));
     let column = rows.next().unwrap().split('|').position(|cell| cell == " Rust ").unwrap();
     let cells = rows.map(|row| row.split('|').nth(column).unwrap().trim()).filter(|cell| !cell.is_empty());
     let lines: String =

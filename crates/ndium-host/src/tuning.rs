@@ -456,6 +456,8 @@ pub mod short {
     pub const COPIED_BYTES: usize = 4096;
     /// Up to so many elements, a plain loop compares two arrays, or takes a variance, before a program has been built.
     pub const SCALAR_LOOP: usize = 64;
+    /// The same for the variances of such lanes, as a number of elements in all.
+    pub const SCALAR_LINES: usize = 1024;
     /// Up to so many strided elements, it ends before a plan has been found and the elements packed.
     pub const STRIDED: usize = 256;
     /// Up to so many bytes in each operand, a formula is computed step by step. Its temporaries then stay in the first

@@ -3,8 +3,6 @@
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Fused, Moment};
 use ndium_core::{DType, Error, Kind, Op, Result, Scalar, with_type};
-use ndium_host::tuning::short::SCALAR_LOOP;
-use ndium_runtime::opaque;
 
 use crate::fold::{self, Statistic};
 use crate::scaling::by_real;
@@ -36,37 +34,6 @@ pub(crate) fn ordinary_mean(x: &DynRef) -> Result<Option<Scalar>> {
     let (sum, count) = (fold::whole_array(Statistic::Mean, x)?, x.layout().len());
     let mean = with_type!(real, x.dtype(), T => Some(sum.get::<T>() / count as T).filter(|mean| mean.is_finite()).map(Scalar::new));
     Ok(mean.flatten())
-}
-
-/// The variance of a few real numbers that the host can read, or if `is_root` their standard deviation. It is `None` for
-/// other arrays, and for a result so large or small that digits may have been lost on the way.
-///
-/// The method is that of [`centred_squares`], in double precision.
-#[inline]
-pub(crate) fn variance_of_few(
-    op: &'static str,
-    x: &DynRef,
-    correction: f64,
-    is_root: bool,
-) -> Result<Option<Scalar>> {
-    fn centred_squares<T: Copy + Into<f64>>(values: &[T]) -> f64 {
-        let (values, count) = (values.iter().map(|&value| value.into()), values.len() as f64);
-        let mean = values.clone().sum::<f64>() / count;
-        let deviations = values.map(|value| value - mean);
-        let (squares, drift) =
-            deviations.fold((0.0, 0.0), |(squares, drift), d| (squares + d * d, drift + d));
-        squares - drift / count * drift
-    }
-    let divisor = x.layout().len() as f64 - correction;
-    if x.layout().len() > SCALAR_LOOP || !(correction >= 0.0 && divisor > 0.0) {
-        return Ok(None);
-    }
-    let found = with_type!(real, x.dtype(), T => x.as_slice::<T>().and_then(|values| {
-        let variance = centred_squares(values) / divisor;
-        let is_ordinary = (T::MIN_POSITIVE / T::EPSILON..=T::MAX).contains(&(variance as T));
-        is_ordinary.then(|| Scalar::new(if is_root { variance.sqrt() } else { variance } as T))
-    }));
-    found.flatten().map(|value| opaque(op, x.device(), &[x], || Ok(value), None)).transpose()
 }
 
 pub(crate) fn expect_correction(op: &'static str, correction: f64) -> Result<()> {

@@ -4,6 +4,8 @@ use ndium_core::layout::AxisSet;
 use ndium_core::primitive::Over;
 use ndium_core::{DType, Result, Scalar};
 use ndium_runtime::short;
+use ndium_runtime::small::watched;
+use ndium_runtime::spread::Spread;
 
 pub(crate) use crate::fold::is_finite;
 pub use crate::fold::{Statistic, all, any};
@@ -23,9 +25,7 @@ pub fn whole(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
     }
     let ordinary = match statistic {
         Statistic::Mean => moments::ordinary_mean(x)?,
-        Statistic::Var(correction) => moments::variance_of_few("var", x, correction, false)?,
-        Statistic::Std(correction) => moments::variance_of_few("std", x, correction, true)?,
-        _ => None,
+        _ => spread(statistic).and_then(|spread| watched(statistic.name(), &[x], || spread.of_all(x))),
     };
     ordinary.map_or_else(|| whole_formula(statistic, x.lazy()), Ok)
 }
@@ -38,6 +38,16 @@ pub fn over_lines(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -
         (reduction, dtype) if statistic.is_primitive() && dtype == x.dtype() => {
             short::reduce_lines(reduction, Over { axes, keep }, x)
         }
+        _ => spread(statistic)
+            .and_then(|spread| watched(statistic.name(), &[x], || spread.of_lines(x, Over { axes, keep }))),
+    }
+}
+
+#[inline(always)]
+fn spread(statistic: Statistic) -> Option<Spread> {
+    match statistic {
+        Statistic::Var(correction) => Some(Spread { correction, is_root: false }),
+        Statistic::Std(correction) => Some(Spread { correction, is_root: true }),
         _ => None,
     }
 }

@@ -85,9 +85,11 @@ impl Layout {
         if self.rank() == MAX_RANK {
             return Err(Error::too_many_axes("expand_dims", self.shape()));
         }
-        let mut axes: PerAxis<_> = self.axes().collect();
-        axes.insert(place, (1, 0));
-        Ok(Layout::from_axes(&axes))
+        let (shape, strides) = self.lists();
+        Ok(Layout::from_fn(self.rank() + 1, |new| {
+            let old = new - usize::from(new > place);
+            if new == place { (1, 0) } else { (shape[old], strides[old]) }
+        }))
     }
 
     /// Without `axes`, which must have extent 1.

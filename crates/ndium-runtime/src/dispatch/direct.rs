@@ -5,11 +5,14 @@
 //!
 //! In each, the operands are valid host arrays. A loop is found only for inputs that are laid out as its output is.
 
+use std::mem::MaybeUninit;
+
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Map, Over};
-use ndium_core::{Address, Layout, Operand, Primitive, Reduction, Scalar};
+use ndium_core::{Address, Layout, Operand, Order, Primitive, Reduction, Scalar, with_type};
 use ndium_cpu::direct::{self, Direct, Lines, Rows};
 use ndium_cpu::{CPU, memory};
+use ndium_host::tuning::short::FEW_ELEMENTS;
 
 use super::Request;
 use crate::{DynArray, short};
@@ -43,7 +46,7 @@ pub(crate) fn map_flat(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
 /// [`map`] of valid host operands that are some rows.
 #[inline(always)]
 pub(crate) fn map_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
-    let found = Rows::find(map, inputs, None)?;
+    let Some(found) = Rows::find(map, inputs, None) else { return map_packed(map, inputs) };
     let (layout, dtype) = (found.layout(), found.dtype());
     let buffer = memory::try_allocate(layout.len() * dtype.size())?;
     // SAFETY: the buffer is new, has room for the results, and holds them afterwards.
@@ -51,6 +54,32 @@ pub(crate) fn map_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
         found.run(buffer.start(), pitch(&layout));
         Some(DynArray::from_buffer(buffer, CPU, dtype, layout))
     }
+}
+
+/// [`map`] of two tiny host matrices of real numbers and of one shape, through copies in C order, if that is the order of the result.
+#[inline(never)]
+fn map_packed(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
+    let [a, b] = *inputs else { return None };
+    let ([rows, columns], [down, across]) = a.layout.as_fixed()?;
+    let is_in_order = down.unsigned_abs() >= across.unsigned_abs() || b.layout.is_contiguous(Order::C);
+    if !(is_in_order && (1..=FEW_ELEMENTS).contains(&a.layout.len()) && a.layout.has_shape_of(&b.layout)) {
+        return None;
+    }
+    let mut rooms = [[MaybeUninit::<u64>::uninit(); FEW_ELEMENTS]; 2];
+    let pack = |x: &Operand, room: &mut [MaybeUninit<u64>]| {
+        let ([down, across], address) = (x.layout.as_fixed()?.1, Address(room.as_mut_ptr().cast()));
+        with_type!(real, x.dtype, T => {
+            for i in 0..rows {
+                for j in 0..columns {
+                    // SAFETY: the element is the matrix's, and the room holds them all.
+                    unsafe { address.at::<T>(i * columns + j).write(x.address.at::<T>(0).offset(i as isize * down + j as isize * across).read()) };
+                }
+            }
+        })?;
+        Some(Operand { address, layout: Layout::fixed([rows, columns], [columns as isize, 1]), ..*x })
+    };
+    let [first, second] = &mut rooms;
+    map_flat(map, &[&pack(a, first)?, &pack(b, second)?])
 }
 
 #[inline(always)]

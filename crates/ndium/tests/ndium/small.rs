@@ -97,7 +97,7 @@ fn reductions_are_the_same_whether_or_not_they_are_observed() {
             let a = support::array(&mut rng, &shape, draw);
             let results = || {
                 let whole = ndium::array![a.sum(), a.min(), a.max(), a.mean(), a.var(1), a.std(0)];
-                [whole, a.sum_axis(0), a.sum_axis(Keep(-1)), a.mean_axis(Keep(0)), a.mean_axis(-1), a.max_axis(0)]
+                [whole, a.sum_axis(0), a.sum_axis(Keep(-1)), a.mean_axis(Keep(0)), a.mean_axis(-1), a.max_axis(0), a.std_axis(0, 1)]
             };
             for (got, expected) in results().iter().zip(observed(results)) {
                 assert_same(got, expected.shape(), &elements(&expected), &|| describe(&a));
@@ -108,7 +108,8 @@ fn reductions_are_the_same_whether_or_not_they_are_observed() {
 
 #[test]
 fn short_sums_and_moments_keep_their_range_and_their_digits() {
-    let (max, tiny) = (f64::MAX, f64::MIN_POSITIVE);
+    // These are powers of two, so that no sum is rounded.
+    let (max, tiny) = (2f64.powi(1023), f64::MIN_POSITIVE);
     let swing = Array::from_fn(16, |at| if at[0] % 8 < 4 { max } else { -max });
     assert_eq!((swing.sum(), Array::full(5, max).mean()), (0.0, max));
     assert_eq!(Array::full((3, 2), max).mean_axis(0), Array::full(2, max));
@@ -117,4 +118,39 @@ fn short_sums_and_moments_keep_their_range_and_their_digits() {
         (ndium::array![1e9, 1e9 + 1.0, 1e9 + 2.0f64].var(1), Array::full(7, 0.1f32).var(0)),
         (1.0, 0.0)
     );
+}
+
+#[test]
+fn variances_of_short_lines_agree_with_those_of_a_stack() {
+    let mut rng = Rng::with_seed(4);
+    for _ in 0..500 {
+        let shape = [rng.usize(1..70), rng.usize(1..20)];
+        let a = support::array(&mut rng, &shape, |rng| 1e6 + rng.f64());
+        let (axis, correction) = (rng.usize(..2), rng.u8(..2));
+        let (got, stacked) =
+            (a.var_axis(Keep(axis), correction), a.expand_dims(0).var_axis(Keep(axis + 1), correction));
+        assert_eq!(got.shape(), &stacked.shape()[1..]);
+        for (got, expected) in got.iter().zip(&stacked) {
+            assert!(
+                (got - expected).abs() <= 1e-13 * expected || got.is_nan() && expected.is_nan(),
+                "{}",
+                describe(&a)
+            );
+        }
+        assert_same(&a.std_axis(axis, correction), &[shape[1 - axis]], &elements(&got.sqrt()), &|| {
+            describe(&a)
+        });
+    }
+}
+
+#[test]
+fn tiny_matrices_in_any_layouts_give_the_planned_result_in_the_planned_order() {
+    let mut rng = Rng::with_seed(5);
+    for _ in 0..2000 {
+        let shape = [rng.usize(2..12), rng.usize(2..12)];
+        let [a, b] = [(); 2].map(|()| support::array(&mut rng, &shape, f32::any));
+        let (got, planned) = (&a - &b, a.expand_dims(0) - b.expand_dims(0));
+        assert_same(&got, &shape, &elements(&planned), &|| [&a, &b].map(|x| describe(x)).join(", "));
+        assert_eq!(got.strides(), &planned.strides()[1..], "{} and {}", describe(&a), describe(&b));
+    }
 }
