@@ -157,8 +157,9 @@ impl<T> Clone for View<'_, T> {
     }
 }
 
-/// [`View`] or [`ViewMut`].
+/// [`View`] or [`ViewMut`], as the item of an iterator. No other type can implement it.
 pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized {
+    /// The type of its elements.
     type Element: Element;
 
     /// A view of some elements, which borrows as this one does.
@@ -166,12 +167,14 @@ pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized 
     /// # Safety
     /// They are some of the elements that this view was cut from. If they can be written they are distinct, and no other
     /// view of them is used meanwhile.
+    #[doc(hidden)]
     unsafe fn part(&self, first: *mut Self::Element, layout: Layout) -> Self;
 
     /// All the elements.
     ///
     /// # Safety
     /// As for [`part`](Self::part).
+    #[doc(hidden)]
     #[inline(always)]
     unsafe fn again(&self) -> Self {
         // SAFETY: the caller's conditions.
@@ -179,12 +182,14 @@ pub trait Viewer: Deref<Target = ArrayRef<Self::Element>> + Send + Sync + Sized 
     }
 
     /// Whether the view keeps nothing alive.
+    #[doc(hidden)]
     fn is_borrowed(&self) -> bool;
 
     /// [`part`](Self::part) of a view that is borrowed.
     ///
     /// # Safety
     /// As for that.
+    #[doc(hidden)]
     unsafe fn borrowing(elements: Operand) -> Self;
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{iterator, sealed};
+use super::{Divisible, iterator};
 use crate::view::Viewer;
 use crate::{Element, View};
 
@@ -44,7 +44,7 @@ impl<V: Viewer> Chunks<V> {
     }
 }
 
-impl<V: Viewer> sealed::Sealed for Chunks<V> {
+impl<V: Viewer> Divisible for Chunks<V> {
     fn divide(self, len: usize) -> (Self, Self) {
         let Range { start, end } = self.numbers;
         let middle = end.min(start.saturating_add(len));

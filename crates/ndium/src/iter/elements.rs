@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::walk::Walk;
-use super::{iterator, sealed};
+use super::{Divisible, iterator};
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, View, ViewMut};
 
@@ -43,21 +43,21 @@ iterator!([T: Element] IntoIter<'_, T>, walk, |_this, element| -> T {
     unsafe { *element }
 });
 
-impl<T> sealed::Sealed for Iter<'_, T> {
+impl<T: Element> Divisible for Iter<'_, T> {
     fn divide(mut self, len: usize) -> (Self, Self) {
         let walk = self.walk.split_off(len);
         (self, Iter { walk, borrow: PhantomData })
     }
 }
 
-impl<T> sealed::Sealed for IterMut<'_, T> {
+impl<T: Element> Divisible for IterMut<'_, T> {
     fn divide(mut self, len: usize) -> (Self, Self) {
         let walk = self.walk.split_off(len);
         (self, IterMut { walk, borrow: PhantomData })
     }
 }
 
-impl<T: Element> sealed::Sealed for IntoIter<'_, T> {
+impl<T: Element> Divisible for IntoIter<'_, T> {
     fn divide(mut self, len: usize) -> (Self, Self) {
         let rest = IntoIter { walk: self.walk.split_off(len), view: self.view.clone() };
         (self, rest)

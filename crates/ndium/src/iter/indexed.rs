@@ -6,7 +6,7 @@ use ndium_core::Layout;
 use ndium_core::layout::PerAxis;
 
 use super::walk::Walk;
-use super::{Divisible, Iter, IterMut, sealed};
+use super::{Divisible, Iter, IterMut};
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, Error, IndexType, OrPanic, ViewMut};
 
@@ -102,7 +102,7 @@ impl<I, E: std::fmt::Debug> std::fmt::Debug for Indexed<I, E> {
     }
 }
 
-impl<I: IndexType, E: Divisible> sealed::Sealed for Indexed<I, E> {
+impl<I: IndexType, E: Divisible> Divisible for Indexed<I, E> {
     fn divide(mut self, len: usize) -> (Self, Self) {
         let (offsets, (elements, later)) = (self.offsets.split_off(len), self.elements.divide(len));
         let packing = Packing { layout: self.packing.layout.clone(), widths: self.packing.widths.clone() };

@@ -24,20 +24,16 @@ pub(crate) use indexed::Packing;
 #[cfg(feature = "rayon")]
 pub use parallel::Parallel;
 pub use parts::Parts;
-pub use zipped::Zipped;
+pub use zipped::{Rowwise, Zipped};
 
-/// What [`Divisible`] iterators have that their users need not see.
-mod sealed {
-    pub trait Sealed: Sized {
-        /// The first `len` items, and the rest.
-        fn divide(self, len: usize) -> (Self, Self);
-    }
+pub use crate::view::Viewer;
+
+/// An iterator of this module, which can be cut in two for other threads. It is not for other types to implement.
+pub trait Divisible: ExactSizeIterator + DoubleEndedIterator + Send + Sized {
+    /// The first `len` items, and the rest.
+    #[doc(hidden)]
+    fn divide(self, len: usize) -> (Self, Self);
 }
-
-/// An iterator of this module, which can be cut in two for other threads.
-pub trait Divisible: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send {}
-
-impl<I: sealed::Sealed + ExactSizeIterator + DoubleEndedIterator + Send> Divisible for I {}
 
 /// Marks a path as seldom taken, so that a loop's values are saved there and not in the loop.
 #[cold]

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 use ndium_core::{Address, Device, Layout, Operand};
 
 use super::walk::Walk;
-use super::{iterator, sealed, seldom};
+use super::{Divisible, iterator, seldom};
 use crate::view::Viewer;
 use crate::{Element, View};
 
@@ -174,7 +174,7 @@ impl<V: Viewer> Parts<V> {
     }
 }
 
-impl<V: Viewer> sealed::Sealed for Parts<V> {
+impl<V: Viewer> Divisible for Parts<V> {
     fn divide(mut self, len: usize) -> (Self, Self) {
         let later = self.walk.split_off(len);
         // SAFETY: each part is in one of the halves.

@@ -17,19 +17,23 @@ use crate::Element;
 #[must_use = "an iterator does nothing until it is consumed"]
 pub struct Zipped<A, B>(A, B);
 
-/// An iterator that can tell how many items are left in its current row.
+/// The first of a [`Zipped`] pair: an iterator that can tell how many items are left in its current row. It is not for other types to implement.
 pub trait Rowwise: Iterator {
+    #[doc(hidden)]
     type Element: Element;
 
     /// Starts the next row if the last has ended, and gives a number of items that can be taken with no look for another.
     /// It is zero only at the end.
+    #[doc(hidden)]
     fn row_len(&mut self) -> usize;
 
     /// Whether all that is left is one row of consecutive elements.
+    #[doc(hidden)]
     fn is_consecutive(&mut self) -> bool;
 
     /// # Safety
     /// [`row_len`](Self::row_len) has allowed for this item.
+    #[doc(hidden)]
     unsafe fn next_in_row(&mut self) -> Option<Self::Item>;
 }
 
