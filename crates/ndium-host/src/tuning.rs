@@ -454,10 +454,10 @@ pub mod short {
     pub const LOOP_BYTES: usize = 256;
     /// Up to so many bytes, `memcpy` and `memset` are as quick as a kernel.
     pub const COPIED_BYTES: usize = 4096;
-    /// Up to so many elements, a plain loop compares two arrays, or takes a variance, before a program has been built.
+    /// Up to so many elements, a plain loop takes a variance before a program has been built.
     pub const SCALAR_LOOP: usize = 64;
-    /// The same for the variances of such lanes, as a number of elements in all.
-    pub const SCALAR_LINES: usize = 1024;
+    /// Up to so many elements, `==` is a plain loop, which stops at the first difference. Larger arrays start with so many.
+    pub const COMPARED: usize = 512;
     /// Up to so many strided elements, it ends before a plan has been found and the elements packed.
     pub const STRIDED: usize = 256;
     /// Up to so many bytes in each operand, a formula is computed step by step. Its temporaries then stay in the first

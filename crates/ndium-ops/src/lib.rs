@@ -52,6 +52,7 @@ pub mod set;
 pub mod signal;
 #[cfg(feature = "sparse")]
 pub mod sparse;
+mod spread;
 pub mod statistics;
 pub mod subscripts;
 mod take;

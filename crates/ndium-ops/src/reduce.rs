@@ -4,11 +4,10 @@ use ndium_core::layout::AxisSet;
 use ndium_core::primitive::Over;
 use ndium_core::{DType, Result, Scalar};
 use ndium_runtime::short;
-use ndium_runtime::small::watched;
-use ndium_runtime::spread::Spread;
 
 pub(crate) use crate::fold::is_finite;
 pub use crate::fold::{Statistic, all, any};
+use crate::spread::Spread;
 use crate::{DynArray, DynRef, Formula, elementwise, fold, moments, transfer};
 
 /// Whether the statistic of elements of `dtype` is the result of its primitive, with nothing to do afterwards.
@@ -25,7 +24,7 @@ pub fn whole(statistic: Statistic, x: &DynRef) -> Result<Scalar> {
     }
     let ordinary = match statistic {
         Statistic::Mean => moments::ordinary_mean(x)?,
-        _ => spread(statistic).and_then(|spread| watched(statistic.name(), &[x], || spread.of_all(x))),
+        _ => Spread::of(statistic).and_then(|spread| spread.of_all(x)),
     };
     ordinary.map_or_else(|| whole_formula(statistic, x.lazy()), Ok)
 }
@@ -38,17 +37,7 @@ pub fn over_lines(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -
         (reduction, dtype) if statistic.is_primitive() && dtype == x.dtype() => {
             short::reduce_lines(reduction, Over { axes, keep }, x)
         }
-        _ => spread(statistic)
-            .and_then(|spread| watched(statistic.name(), &[x], || spread.of_lines(x, Over { axes, keep }))),
-    }
-}
-
-#[inline(always)]
-fn spread(statistic: Statistic) -> Option<Spread> {
-    match statistic {
-        Statistic::Var(correction) => Some(Spread { correction, is_root: false }),
-        Statistic::Std(correction) => Some(Spread { correction, is_root: true }),
-        _ => None,
+        _ => Spread::of(statistic)?.of_lines(x, axes, keep),
     }
 }
 

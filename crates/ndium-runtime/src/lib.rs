@@ -26,8 +26,6 @@ pub mod short;
 #[allow(unsafe_code)]
 mod sparse;
 #[allow(unsafe_code)]
-pub mod spread;
-#[allow(unsafe_code)]
 pub mod transfer;
 #[allow(unsafe_code)]
 pub mod walk;

@@ -2,6 +2,7 @@
 
 use ndium_core::layout::broadcast_shapes;
 
+use crate::mistakes::expect_axis;
 use crate::write::impl_writable;
 use crate::{Array, ArrayRef, Element, OrPanic, Position, View, ViewMut, Zip};
 
@@ -109,7 +110,7 @@ impl<T: Element> ArrayRef<T> {
     ) -> Array<B> {
         const OP: &str = "fold_axis";
         self.on_host(OP);
-        let axis = crate::mistakes::expect_axis(OP, axis, self.raw.layout());
+        let axis = expect_axis(OP, axis, self.raw.layout());
         let (step, lanes) = (self.strides()[axis].unsigned_abs(), Zip::from(self.lanes(axis)));
         // Lanes whose elements lie further apart than they do are folded side by side.
         if !self.raw.layout().axes().any(|(extent, stride)| extent > 1 && stride.unsigned_abs() < step) {
@@ -136,6 +137,7 @@ impl<T: Element> ArrayRef<T> {
         axis: impl Position,
         f: impl FnMut(View<'a, T>) -> U,
     ) -> Array<U> {
+        let axis = expect_axis("map_axis", axis, self.raw.layout());
         Zip::named("map_axis", self.lanes(axis)).map_collect(f)
     }
 }
@@ -165,6 +167,7 @@ impl_writable! {
     #[inline]
     #[track_caller]
     pub fn map_axis_mut<'a, U: Element>(&'a mut self, axis: impl Position, f: impl FnMut(ViewMut<'a, T>) -> U) -> Array<U> {
+        let axis = expect_axis("map_axis_mut", axis, self.raw.layout());
         Zip::named("map_axis_mut", self.lanes_mut(axis)).map_collect(f)
     }
 }

@@ -70,14 +70,11 @@ unsafe fn sub_arrays<V: Viewer>(whole: &V, axes: impl Axes) -> Parts<V> {
 
 /// The layouts of a block of `shape`, and of where such blocks start if they do so every `steps`.
 fn blocks(op: &'static str, layout: &Layout, shape: &[usize], steps: &[usize]) -> Result<(Layout, Layout)> {
-    if shape.len() != layout.rank()
-        || steps.len() != layout.rank()
-        || shape.contains(&0)
-        || steps.contains(&0)
-    {
-        let problem =
-            format!("the shape {shape:?} and the steps {steps:?} must have a positive number for each axis");
-        return Err(Error::shape(op, problem, &[layout.shape()]));
+    for (name, numbers) in [("shape", shape), ("steps", steps)] {
+        if numbers.len() != layout.rank() || numbers.contains(&0) {
+            let problem = format!("the {name} {numbers:?} must have a positive number for each axis");
+            return Err(Error::shape(op, problem, &[layout.shape()]));
+        }
     }
     let start = |((extent, stride), (&size, &step)): ((usize, isize), (&usize, &usize))| {
         extent.checked_sub(size).map_or((0, 0), |room| (room / step + 1, stride * step.min(room) as isize))

@@ -157,11 +157,11 @@ impl<T: Number> ArrayRef<T> {
         const OP: &str = "dot";
         #[cold]
         fn misfit(shapes: [&[usize]; 2]) -> Error {
-            Error::shape(
-                OP,
-                "the operands must be vectors of one length (`matmul` multiplies matrices)",
-                &shapes,
-            )
+            let problem = match shapes {
+                [[_], [_]] => "the vectors differ in length",
+                _ => "the operands must be vectors (`matmul` multiplies matrices)",
+            };
+            Error::shape(OP, problem, &shapes)
         }
         if self.ndim() != 1 || !self.raw.layout().has_shape_of(other.raw.layout()) {
             fail(misfit([self.shape(), other.shape()]));

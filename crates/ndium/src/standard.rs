@@ -4,18 +4,28 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::iter::{Product, Sum};
 
-use ndium_host::tuning::short::SCALAR_LOOP;
+use ndium_host::tuning::short::COMPARED;
 use ndium_ops::compare;
 use ndium_runtime::DynRef;
+use ndium_runtime::devices::CPU;
 
-use crate::{Array, ArrayRef, Element, Number, OrPanic, View, ViewMut};
+use crate::{Array, ArrayRef, Element, Error, Number, OrPanic, View, ViewMut, Zip, fail};
 
 #[track_caller]
 fn are_equal<T: Element>(a: &ArrayRef<T>, b: &ArrayRef<T>) -> bool {
-    match (a.as_slice(), b.as_slice()) {
-        (Some(left), Some(right)) if left.len() <= SCALAR_LOOP => left == right && a.shape() == b.shape(),
-        _ => compare::equal(&a.raw, &b.raw).or_panic(),
+    if !a.raw.layout().has_shape_of(b.raw.layout()) {
+        return false;
+    } else if a.raw.device() == CPU && b.raw.device() == CPU {
+        let start_alike = match (a.as_slice(), b.as_slice()) {
+            (Some(left), Some(right)) => left.chunks(COMPARED).next() == right.chunks(COMPARED).next(),
+            _ if a.len() <= COMPARED => Zip::from(a).and(b).all(|x, y| x == y),
+            _ => std::iter::zip(a, b).take(COMPARED).all(|(x, y)| x == y),
+        };
+        if !start_alike || a.len() <= COMPARED {
+            return start_alike;
+        }
     }
+    compare::equal(&a.raw, &b.raw).or_panic()
 }
 
 macro_rules! readers {
@@ -104,7 +114,13 @@ macro_rules! collectors {
                 let Some(first) = parts.next() else { return Array::default() };
                 let mut whole = first.expand_dims(0).slice_axis(0, ..0).to_owned();
                 whole.raw.reserve(OP, 0, parts.size_hint().0.saturating_add(1)).or_panic();
-                std::iter::once(first).chain(parts).for_each(|part| whole.raw.push(OP, 0, &part.raw).or_panic());
+                for (number, part) in std::iter::once(first).chain(parts).enumerate() {
+                    if part.shape() != &whole.shape()[1..] {
+                        let problem = format!("items 0 and {number} differ in shape (`concat` joins pieces along an axis)");
+                        fail(Error::shape(OP, problem, &[&whole.shape()[1..], part.shape()]));
+                    }
+                    whole.raw.push(OP, 0, &part.raw).or_panic();
+                }
                 whole
             }
         }

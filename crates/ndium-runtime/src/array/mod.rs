@@ -187,6 +187,15 @@ impl DynRef {
     }
 }
 
+impl DynArray {
+    /// [`as_slice`](DynRef::as_slice), to write.
+    pub fn as_slice_mut<T: Native>(&mut self) -> Option<&mut [T]> {
+        let len = self.as_slice::<T>()?.len();
+        // SAFETY: as there, and the array is the only way to its elements.
+        Some(unsafe { std::slice::from_raw_parts_mut(self.address().0.cast(), len) })
+    }
+}
+
 impl<O> Deref for Dyn<O> {
     type Target = DynRef;
 

@@ -56,30 +56,44 @@ pub(crate) fn map_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
     }
 }
 
-/// [`map`] of two tiny host matrices of real numbers and of one shape, through copies in C order, if that is the order of the result.
+/// Memory for a copy of a tiny matrix.
+type Room = [MaybeUninit<u64>; FEW_ELEMENTS];
+
+/// A copy of a valid host array in C order, if it is a tiny matrix of real numbers. It lasts as long as `room` does.
+fn packed(x: &Operand, room: &mut Room) -> Option<Operand> {
+    let ([rows, columns], [down, across]) =
+        x.layout.as_fixed().filter(|_| (1..=FEW_ELEMENTS).contains(&x.layout.len()))?;
+    let address = Address(room.as_mut_ptr().cast());
+    with_type!(real, x.dtype, T => for i in 0..rows {
+        for j in 0..columns {
+            // SAFETY: the element is the matrix's, and the room holds them all.
+            unsafe { address.at::<T>(i * columns + j).write(x.address.at::<T>(0).offset(i as isize * down + j as isize * across).read()) };
+        }
+    })?;
+    Some(Operand { address, layout: Layout::fixed([rows, columns], [columns as isize, 1]), ..*x })
+}
+
+/// [`map`] of two matrices of one shape through [`packed`] copies, if the result is to be in C order.
 #[inline(never)]
 fn map_packed(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
     let [a, b] = *inputs else { return None };
-    let ([rows, columns], [down, across]) = a.layout.as_fixed()?;
-    let is_in_order = down.unsigned_abs() >= across.unsigned_abs() || b.layout.is_contiguous(Order::C);
-    if !(is_in_order && (1..=FEW_ELEMENTS).contains(&a.layout.len()) && a.layout.has_shape_of(&b.layout)) {
+    let (_, [down, across]) = a.layout.as_fixed().filter(|_| a.layout.has_shape_of(&b.layout))?;
+    if down.unsigned_abs() < across.unsigned_abs() && !b.layout.is_contiguous(Order::C) {
         return None;
     }
-    let mut rooms = [[MaybeUninit::<u64>::uninit(); FEW_ELEMENTS]; 2];
-    let pack = |x: &Operand, room: &mut [MaybeUninit<u64>]| {
-        let ([down, across], address) = (x.layout.as_fixed()?.1, Address(room.as_mut_ptr().cast()));
-        with_type!(real, x.dtype, T => {
-            for i in 0..rows {
-                for j in 0..columns {
-                    // SAFETY: the element is the matrix's, and the room holds them all.
-                    unsafe { address.at::<T>(i * columns + j).write(x.address.at::<T>(0).offset(i as isize * down + j as isize * across).read()) };
-                }
-            }
-        })?;
-        Some(Operand { address, layout: Layout::fixed([rows, columns], [columns as isize, 1]), ..*x })
-    };
-    let [first, second] = &mut rooms;
-    map_flat(map, &[&pack(a, first)?, &pack(b, second)?])
+    let [first, second] = &mut [[MaybeUninit::uninit(); _]; 2];
+    map_flat(map, &[&packed(a, first)?, &packed(b, second)?])
+}
+
+/// Reduces all of a valid host matrix with gaps, through a [`packed`] copy.
+#[inline(never)]
+fn reduce_packed(reduction: Reduction, x: &Operand) -> Option<Scalar> {
+    if x.layout.is_flat() {
+        return None;
+    }
+    let mut room = [MaybeUninit::uninit(); _];
+    // SAFETY: the copy is a valid host array.
+    unsafe { direct::reduce(reduction, &packed(x, &mut room)?) }
 }
 
 #[inline(always)]
@@ -153,7 +167,7 @@ pub(super) fn value(request: Request<'_>) -> Option<Scalar> {
         }
         (Primitive::Reduce(reduction, dtype, over), [x]) if over.axes == AxisSet::ALL && dtype == x.dtype => {
             // SAFETY: the input is a valid host array.
-            unsafe { direct::reduce(reduction, x) }
+            unsafe { direct::reduce(reduction, x) }.or_else(|| reduce_packed(reduction, x))
         }
         _ => None,
     }

@@ -1,8 +1,8 @@
 //! Matrices and vectors shared with `nalgebra`.
 
 use nalgebra::{
-    DMatrix, DMatrixView, DMatrixViewMut, DVector, Dim, Dyn, Matrix, RawStorage, RawStorageMut, VecStorage,
-    ViewStorage, ViewStorageMut,
+    DMatrix, DMatrixView, DMatrixViewMut, DVector, Dim, Dyn, Matrix, RawStorage, RawStorageMut, U1,
+    VecStorage, ViewStorage, ViewStorageMut,
 };
 use ndium_core::{Layout, Order};
 use ndium_runtime::DynArray;
@@ -86,19 +86,21 @@ impl<T: Element> Array<T> {
 }
 
 /// The first element, the shape and the strides, as `nalgebra` takes them.
-type Described<T> = (*mut T, (Dyn, Dyn), (Dyn, Dyn));
+type Described<T> = (*mut T, (Dyn, Dyn), (U1, Dyn));
 
 impl<T: Element> ArrayRef<T> {
     /// Lends a matrix on the CPU to `nalgebra`, or a vector as a column. It needs the feature `nalgebra`.
     ///
-    /// It is an error if an axis is reversed, since `nalgebra` has no negative strides.
+    /// Each column must be consecutive and come after the one before, as in `nalgebra`'s own matrices. With other strides, some of
+    /// its products and iterators reach outside the view. For a matrix in C order, lend the transpose, or a copy in Fortran order.
     ///
     /// ```
     /// let ours = ndium::array![[1.0, 2.0], [3.0, 4.0]];
-    /// assert_eq!(ours.as_nalgebra()?.trace(), 5.0);
+    /// assert_eq!(ours.t().as_nalgebra()?[(0, 1)], 3.0);
+    /// assert_eq!(ours.to_order(ndium::Order::F).as_nalgebra()?[(0, 1)], 2.0);
     /// # Ok::<(), ndium::Error>(())
     /// ```
-    pub fn as_nalgebra(&self) -> Result<DMatrixView<'_, T, Dyn, Dyn>> {
+    pub fn as_nalgebra(&self) -> Result<DMatrixView<'_, T>> {
         let (first, shape, strides) = self.for_nalgebra("as_nalgebra")?;
         // SAFETY: these are the elements of `self`, which stays borrowed.
         Ok(Matrix::from_data(unsafe { ViewStorage::from_raw_parts(first, shape, strides) }))
@@ -115,16 +117,18 @@ impl<T: Element> ArrayRef<T> {
         let is_dense = self.is_empty() || self.is_contiguous(Order::F);
         let down = if is_dense || rows == 1 { 1 } else { down };
         let across = if is_dense || columns == 1 { rows as isize * down } else { across };
-        if down < 0 || across < 0 {
-            return refuse("nalgebra has no negative strides, so copy the array with `to_order` first");
+        if !is_dense && (down != 1 || across < rows as isize) {
+            return refuse(
+                "nalgebra needs consecutive columns in order, so lend `t()` of a matrix in C order, or copy with `to_order(Order::F)`",
+            );
         }
-        Ok((self.first(op)?, (Dyn(rows), Dyn(columns)), (Dyn(down as usize), Dyn(across as usize))))
+        Ok((self.first(op)?, (Dyn(rows), Dyn(columns)), (U1, Dyn(across as usize))))
     }
 }
 
 impl_writable! {
     /// [`as_nalgebra`](ArrayRef::as_nalgebra), to write.
-    pub fn as_nalgebra_mut(&mut self) -> Result<DMatrixViewMut<'_, T, Dyn, Dyn>> {
+    pub fn as_nalgebra_mut(&mut self) -> Result<DMatrixViewMut<'_, T>> {
         let (first, shape, strides) = self.for_nalgebra("as_nalgebra_mut")?;
         // SAFETY: the elements are distinct, and only `self` can reach them.
         Ok(Matrix::from_data(unsafe { ViewStorageMut::from_raw_parts(first, shape, strides) }))

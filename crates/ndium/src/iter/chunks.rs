@@ -8,7 +8,7 @@ use crate::{Element, View};
 
 /// Views of so many positions along an axis, of which the last may have fewer. It is from [`chunks`](crate::ArrayRef::chunks).
 pub struct Chunks<V> {
-    numbers: Range<usize>,
+    pub(crate) numbers: Range<usize>,
     whole: V,
     axis: usize,
     size: usize,
@@ -18,10 +18,8 @@ pub struct Chunks<V> {
 }
 
 iterator!([V: Viewer] Chunks<V>, numbers, |this, number| -> V {
-    let start = number * this.size;
-    let layout = this.whole.raw.layout().resized(this.axis, this.size.min(this.extent - start));
-    // SAFETY: these are positions of the whole, and each comes once.
-    unsafe { this.whole.part(this.whole.first_address().wrapping_offset(start as isize * this.stride), layout) }
+    // SAFETY: it is the number of a chunk, and each comes once.
+    unsafe { this.at(number) }
 });
 
 impl<V: Viewer> Chunks<V> {
@@ -33,6 +31,18 @@ impl<V: Viewer> Chunks<V> {
         let (extent, stride) =
             (whole.shape()[axis], if whole.is_empty() { 0 } else { whole.strides()[axis] });
         Chunks { numbers: 0..extent.div_ceil(size), whole, axis, size, extent, stride }
+    }
+
+    /// # Safety
+    /// There is a chunk of this number, and if it can be written, no other view of it is in use.
+    #[inline(always)]
+    pub(crate) unsafe fn at(&self, number: usize) -> V {
+        let start = number * self.size;
+        let layout = self.whole.raw.layout().resized(self.axis, self.size.min(self.extent - start));
+        // SAFETY: the caller's conditions.
+        unsafe {
+            self.whole.part(self.whole.first_address().wrapping_offset(start as isize * self.stride), layout)
+        }
     }
 
     /// # Safety

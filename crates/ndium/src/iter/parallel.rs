@@ -99,3 +99,9 @@ impl<T: Element> FromParallelIterator<Array<T>> for Array<T> {
         Vec::from_par_iter(parts).into_iter().collect()
     }
 }
+
+impl<'a, T: Element> FromParallelIterator<View<'a, T>> for Array<T> {
+    fn from_par_iter<I: IntoParallelIterator<Item = View<'a, T>>>(parts: I) -> Array<T> {
+        Vec::from_par_iter(parts).into_iter().collect()
+    }
+}

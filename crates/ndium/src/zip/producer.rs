@@ -6,7 +6,7 @@ use std::{fmt, ptr, slice};
 
 use ndium_core::Layout;
 
-use crate::iter::{Packing, Parts};
+use crate::iter::{Chunks, Packing, Parts};
 use crate::view::Viewer;
 use crate::{Array, ArrayRef, Element, Error, IndexType, View, ViewMut, fail};
 
@@ -16,7 +16,7 @@ use crate::{Array, ArrayRef, Element, Error, IndexType, View, ViewMut, fail};
 /// |---|---|
 /// | `&` of an array or a view, or a [`View`] | `&T` |
 /// | `&mut` of an array or a view, or a [`ViewMut`] | `&mut T` |
-/// | [`Parts`], such as `a.rows()` or `a.axis_iter_mut(0)` | Views |
+/// | [`Parts`], such as `a.rows()` or `a.axis_iter_mut(0)`, or [`Chunks`] | Views |
 ///
 /// Elements must be on the CPU. Parts may be on any device.
 #[diagnostic::on_unimplemented(
@@ -183,6 +183,38 @@ impl<V: Viewer> Producer for Parts<V> {
     unsafe fn item<'call>(parts: Self::Kit, at: *mut V::Element) -> Self::Item<'call> {
         // SAFETY: the caller's conditions.
         unsafe { (*parts).at(at) }
+    }
+}
+
+/// A position is the number of a chunk.
+impl<V: Viewer> Source for Chunks<V> {
+    type Unit = u8;
+    type Kit = *const Self;
+    type Run<'r> = *mut u8;
+    const VECTORISES: bool = false;
+
+    fn checked(self, _: &'static str) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn positions(&self) -> (*mut u8, ManuallyDrop<Layout>) {
+        (ptr::without_provenance_mut(self.numbers.start), ManuallyDrop::new(Layout::fixed([self.len()], [1])))
+    }
+
+    #[inline(always)]
+    fn kit(&self) -> *const Self {
+        self
+    }
+}
+
+impl<V: Viewer> Producer for Chunks<V> {
+    type Item<'call> = V;
+
+    #[inline(always)]
+    unsafe fn item<'call>(chunks: Self::Kit, at: *mut u8) -> Self::Item<'call> {
+        // SAFETY: the caller's conditions.
+        unsafe { (*chunks).at(at.addr()) }
     }
 }
 

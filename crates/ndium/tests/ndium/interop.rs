@@ -210,10 +210,12 @@ fn nalgebra_in_any_layout_that_it_has() {
         let shape = [rng.usize(..5), rng.usize(..5)];
         let mut a = support::array(&mut rng, &shape, i32::any);
         let expected = nalgebra::DMatrix::from_fn(shape[0], shape[1], |i, j| a[[i, j]]);
-        let is_reversed = !a.is_empty() && (0..2).any(|axis| shape[axis] > 1 && a.strides()[axis] < 0);
+        let has_columns = a.is_empty()
+            || (shape[0] == 1 || a.strides()[0] == 1)
+                && (shape[1] == 1 || a.strides()[1] >= shape[0] as isize);
         assert_eq!(
             a.as_nalgebra().ok().map(|view| view.clone_owned()),
-            (!is_reversed).then(|| expected.clone())
+            has_columns.then(|| expected.clone())
         );
         assert_eq!(a.clone().into_dmatrix().unwrap(), expected);
         assert_eq!(View::from_nalgebra(&expected).unwrap(), a);
@@ -223,6 +225,12 @@ fn nalgebra_in_any_layout_that_it_has() {
             assert_eq!(a, Array::full(shape, 7));
         }
     }
+    // nalgebra would write beyond its product with the first of these, and read beyond the second.
+    let tall = Array::<f64>::ones((100, 3));
+    assert!(tall.as_nalgebra().is_err() && tall.row(0).broadcast_to((2, 3)).t().as_nalgebra().is_err());
+    let product =
+        tall.slice(s![.., 1..]).t().as_nalgebra().unwrap() * nalgebra::DVector::from_element(100, 1.0);
+    assert_eq!(product.as_slice(), [100.0; 2]);
     let mut theirs = nalgebra::Matrix3::from_fn(|i, j| 3 * i + j);
     ViewMut::from_nalgebra(&mut theirs.column_mut(1)).unwrap().assign(array![0, 0, 9]);
     assert_eq!(View::from_nalgebra(&theirs.row(2)).unwrap(), array![[6, 9, 8]]);

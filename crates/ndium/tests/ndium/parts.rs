@@ -251,8 +251,9 @@ fn mistakes() {
     refused!(cube.nrows() => "nrows: the array must have two axes, for shape [1, 2, 3]");
     refused!(cube.dim::<(usize, usize)>() => "dim: the type that is asked for has 2 axes, for shape [1, 2, 3]");
     refused!(a.indexed_iter::<usize>() => "indexed_iter: the type that is asked for has 1 axes, for shape [2, 3]");
-    refused!(a.exact_chunks(2) => "exact_chunks: the shape [2] and the steps [2] must have a positive number for each axis, for shape [2, 3]");
-    refused!(a.dot(&a) => "dot: the operands must be vectors of one length (`matmul` multiplies matrices), for shapes [2, 3] and [2, 3]");
+    refused!(a.exact_chunks(2) => "exact_chunks: the shape [2] must have a positive number for each axis, for shape [2, 3]");
+    refused!(a.row(0).dot(&a.column(0)) => "dot: the vectors differ in length, for shapes [3] and [2]");
+    refused!(a.dot(&a) => "dot: the operands must be vectors (`matmul` multiplies matrices), for shapes [2, 3] and [2, 3]");
 }
 
 fn beyond(op: &'static str, position: i128, axis: usize) -> String {

@@ -154,3 +154,16 @@ fn tiny_matrices_in_any_layouts_give_the_planned_result_in_the_planned_order() {
         assert_eq!(got.strides(), &planned.strides()[1..], "{} and {}", describe(&a), describe(&b));
     }
 }
+
+#[test]
+fn one_difference_anywhere_makes_arrays_unequal() {
+    let mut rng = Rng::with_seed(6);
+    for _ in 0..600 {
+        let shape = [rng.usize(1..45), rng.usize(1..30)];
+        let a = support::array(&mut rng, &shape, |rng| rng.f64());
+        let mut b = a.to_order(if rng.bool() { ndium::Order::C } else { ndium::Order::F });
+        assert!(a == b && a != b.flatten(), "{}", describe(&a));
+        b[shape.map(|extent| rng.usize(..extent))] = if rng.bool() { f64::NAN } else { -1.0 };
+        assert!(a != b, "{}", describe(&a));
+    }
+}

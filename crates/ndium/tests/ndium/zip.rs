@@ -144,3 +144,21 @@ fn mistakes() {
     started.next();
     refused!(Zip::from(started) => "Zip: parts on a grid of several axes have no shape once some have been taken");
 }
+
+#[test]
+fn chunks_are_operands_from_wherever_they_have_got_to() {
+    let (table, mut scaled) = (Array::from_shape_fn((7, 2), |(i, j)| 2 * i + j), Array::zeros((2, 7)));
+    Zip::indexed(scaled.chunks_mut(1, 3))
+        .and(table.chunks(0, 3))
+        .par_for_each(|number: usize, mut to, from| to.assign(from.t() * number));
+    assert_eq!(scaled, array![[0, 0, 0, 6, 8, 10, 24], [0, 0, 0, 7, 9, 11, 26]]);
+    let mut later = table.chunks(0, 3);
+    later.next();
+    assert_eq!(Zip::from(later).map_collect(|batch| batch.sum()), array![51, 25]);
+    assert_eq!(
+        rayon::iter::ParallelIterator::collect::<Array<usize>>(
+            rayon::iter::IntoParallelIterator::into_par_iter(table.rows())
+        ),
+        table
+    );
+}
