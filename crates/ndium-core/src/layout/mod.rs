@@ -163,12 +163,6 @@ impl Layout {
         }
     }
 
-    /// The shape and strides, if the rank is `rank`. Where that is a constant, nothing else is tested.
-    #[inline(always)]
-    pub fn with_rank(&self, rank: usize) -> Option<(&[usize], &[isize])> {
-        if rank == self.rank() { Some(self.lists()) } else { None }
-    }
-
     /// A word that equal layouts share, and that others seldom do.
     #[inline]
     pub fn fingerprint(&self) -> u64 {

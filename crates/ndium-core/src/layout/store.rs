@@ -177,14 +177,31 @@ impl Layout {
     /// The shape and the strides.
     #[inline(always)]
     pub(super) fn lists(&self) -> (&[usize], &[isize]) {
+        // SAFETY: it is the rank.
+        unsafe { self.lists_of(self.rank()) }
+    }
+
+    /// The shape and strides, if the rank is `rank`.
+    ///
+    /// Where that is a constant, so is their place. Only then can the compiler read them once for a whole loop, and vectorise it.
+    #[inline(always)]
+    pub fn with_rank(&self, rank: usize) -> Option<(&[usize], &[isize])> {
+        // SAFETY: it is the rank.
+        if rank == self.rank() { Some(unsafe { self.lists_of(rank) }) } else { None }
+    }
+
+    /// # Safety
+    /// `rank` is this layout's.
+    #[inline(always)]
+    unsafe fn lists_of(&self, rank: usize) -> (&[usize], &[isize]) {
         // SAFETY: the rank tells which field is in use, and `build` has checked that its lists are long enough.
         unsafe {
-            let (shape, strides) = if self.is_inline() {
+            let (shape, strides) = if rank <= INLINE_RANK {
                 (self.store.inline.shape.as_ptr(), self.store.inline.strides.as_ptr())
             } else {
                 ((*self.store.spilled).shape.as_ptr(), (*self.store.spilled).strides.as_ptr())
             };
-            (slice::from_raw_parts(shape, self.rank()), slice::from_raw_parts(strides, self.rank()))
+            (slice::from_raw_parts(shape, rank), slice::from_raw_parts(strides, rank))
         }
     }
 

@@ -132,6 +132,13 @@ impl Blas {
             (Blas::Asum | Blas::Nrm2 | Blas::Extreme(_), [x], []) => {
                 (true, Blas::are_vectors(x, x), "vectors")
             }
+            (Blas::Gemv(scalars, trans), [a, x], [y]) => {
+                let fit = match (a.layout.rank(), x.layout.as_fixed(), y.layout.as_fixed()) {
+                    (2, Some(([n], _)), Some(([m], _))) => trans.of(a).meant().shape == [m, n],
+                    _ => false,
+                };
+                (dtype.is_field() && are_typed(scalars, dtype), fit, "[m, n], [n] and [m]")
+            }
             _ => return self.infer_product(op, dtype, inputs, targets, &mut result),
         };
         conclude(op, dtype, inputs, targets, verdict)
@@ -147,17 +154,9 @@ impl Blas {
         targets: &[&Operand],
         result: &mut dyn FnMut(DType, Layout) -> Result<()>,
     ) -> Result<()> {
-        let are_typed = |[alpha, beta]: [Scalar; 2]| alpha.dtype() == dtype && beta.dtype() == dtype;
         let verdict = match (*self, inputs, targets) {
-            (Blas::Gemv(scalars, trans), [a, x], [y]) => {
-                let fit = match (a.layout.rank(), x.layout.as_fixed(), y.layout.as_fixed()) {
-                    (2, Some(([n], _)), Some(([m], _))) => trans.of(a).meant().shape == [m, n],
-                    _ => false,
-                };
-                (dtype.is_field() && are_typed(scalars), fit, "[m, n], [n] and [m]")
-            }
             (Blas::Gemm(scalars, trans), [a, b], [c]) => (
-                dtype != DType::Bool && are_typed(scalars),
+                dtype != DType::Bool && are_typed(scalars, dtype),
                 products::fit([a, b], trans, c),
                 "[.., m, k], [.., k, n] and [.., m, n]",
             ),
@@ -173,12 +172,21 @@ impl Blas {
             (Blas::Structured(routine, scalars, [first, second]), [a, b @ ..], [c]) => {
                 let b = b.first().map(|&b| (b, second));
                 let expected = structured::check_shapes(routine, (a, first), b, c.shape()).err();
-                (is_lapack(dtype) && are_typed(scalars), expected.is_none(), expected.unwrap_or_default())
+                (
+                    is_lapack(dtype) && are_typed(scalars, dtype),
+                    expected.is_none(),
+                    expected.unwrap_or_default(),
+                )
             }
             _ => (true, false, "those of the routine"),
         };
         conclude(op, dtype, inputs, targets, verdict)
     }
+}
+
+#[inline(always)]
+fn are_typed([alpha, beta]: [Scalar; 2], dtype: DType) -> bool {
+    alpha.dtype() == dtype && beta.dtype() == dtype
 }
 
 /// The error, if any, given whether the routine takes the type, whether the shapes fit, and what those should be.

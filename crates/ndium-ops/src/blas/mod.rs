@@ -1,6 +1,6 @@
 //! The BLAS on arrays.
 //!
-//! A call on 16 elements takes a few nanoseconds. So each routine of level 1 is inlined into its caller as far as its dispatch, with
+//! A call on 16 elements takes a few nanoseconds. So `gemv` and each routine of level 1 is inlined into its caller as far as its dispatch, with
 //! the element type as an argument that a typed front gives as a constant. For `dot`, `axpy` and `matmul`, only the quick attempt is inlined.
 //! What needs more than one primitive is out of line.
 

@@ -50,7 +50,7 @@ pub fn gemm(alpha: Scalar, a: Input<'_>, b: Input<'_>, beta: Scalar, c: Target<'
 }
 
 /// `y = alpha a x + beta y`.
-#[inline(never)]
+#[inline(always)]
 pub fn gemv(alpha: Scalar, a: Input<'_>, x: &DynRef, beta: Scalar, y: Target<'_>) -> Result<()> {
     expect_field("gemv", alpha.dtype(), a.array)?;
     store("gemv", Blas::Gemv([alpha, beta], a.trans()), &[a.array, x], y).map(drop)

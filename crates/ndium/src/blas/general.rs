@@ -16,6 +16,7 @@ use crate::{ArrayRef, Field, Number, OrPanic};
 /// blas::gemv(1.0, array![[1.0, 2.0], [3.0, 4.0]].t(), &array![1.0, 10.0], 0.5, &mut y);
 /// assert_eq!(y, array![31.5, 42.5]);
 /// ```
+#[inline(never)]
 #[track_caller]
 pub fn gemv<T: Field>(alpha: T, a: impl Factor<T>, x: &ArrayRef<T>, beta: T, mut y: impl Output<T>) {
     blas::gemv(Scalar::new(alpha), a.input(), &x.raw, Scalar::new(beta), y.target()).or_panic()
