@@ -134,6 +134,9 @@ impl<T> Iterator for Walk<T> {
     #[inline(always)]
     fn fold<B, F: FnMut(B, *mut T) -> B>(mut self, mut state: B, mut step: F) -> B {
         loop {
+            // SAFETY: no layout has more elements. Knowing it, as it does of a slice, the compiler converts a position to a
+            // float in one instruction and not five.
+            unsafe { std::hint::assert_unchecked(self.in_row <= isize::MAX as usize) };
             for position in 0..self.in_row {
                 state = step(state, self.at(position));
             }
