@@ -1,6 +1,7 @@
 //! Single values, with their type known at compile time or at run time.
 
 use std::fmt;
+use std::mem::transmute_copy;
 
 use crate::{Complex, DType, Kind, bf16, f16};
 
@@ -43,11 +44,18 @@ impl Scalar {
     /// Wraps `value`.
     #[inline]
     pub fn new<T: Native>(value: T) -> Scalar {
-        let mut bits = [0u64; 2];
-        // SAFETY: no element type is larger or more aligned than `bits`.
-        unsafe { bits.as_mut_ptr().cast::<T>().write(value) };
-        // Whole words are stored, or else a match on types would leave every value in pieces of the narrowest.
-        Scalar { bits: [bits[0], bits[1]], dtype: T::TYPE }
+        // A narrow value is widened in a register. If it were stored beside zeros, a read of the whole word would stall.
+        // SAFETY: each is read as integers of its own size, and has no padding.
+        let bits = unsafe {
+            match size_of::<T>() {
+                1 => [u64::from(transmute_copy::<T, u8>(&value)).to_le(), 0],
+                2 => [u64::from(u16::from_le(transmute_copy(&value))).to_le(), 0],
+                4 => [u64::from(u32::from_le(transmute_copy(&value))).to_le(), 0],
+                8 => [transmute_copy(&value), 0],
+                _ => transmute_copy(&value),
+            }
+        };
+        Scalar { bits, dtype: T::TYPE }
     }
 
     /// The value of `dtype` that has these bytes, in the host's order.
