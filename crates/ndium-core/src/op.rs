@@ -112,6 +112,13 @@ macro_rules! op_table {
                 real => x.is_infinite();
                 complex => x.re.is_infinite() | x.im.is_infinite();
             }
+            Exponent "exponent" (x) -> Same, rule ToFloat, cost 8, cuda "exponent_of(x)" {
+                real => neighbour::exponent(x.into()) as T;
+            }
+            CountOnes "count_ones" (x) -> Same, rule BoolToInt, cost 2, cuda "T(__popcll(size_of(x)))" {
+                signed => x.unsigned_abs().count_ones() as T;
+                unsigned => x.count_ones() as T;
+            }
             Not "not" (x) -> Same, rule Strict, cost 1, cuda "invert(x)" { boolean | integer => !x; }
 
             Add "add" (a, b) -> Same, rule BoolAs(Or), cost 1, cuda "wrapping(a) + wrapping(b)" {
@@ -150,6 +157,13 @@ macro_rules! op_table {
                 signed => integer::pow_signed(a.into(), b.into()) as T;
                 unsigned => integer::pow(a.into(), b.into()) as T;
                 real | complex in pow;
+            }
+            Gcd "gcd" (a, b) -> Same, rule Strict, cost 32, cuda "T(common_divisor(size_of(a), size_of(b)))" {
+                signed => integer::gcd(a.unsigned_abs().into(), b.unsigned_abs().into()) as T;
+                unsigned => integer::gcd(a.into(), b.into()) as T;
+            }
+            Ldexp "ldexp" (x, n) -> Same, rule ToFloat, cost 8, cuda "times_power_of_two(x, n)" {
+                real => libm::ldexp(x.into(), n as i32) as T;
             }
             Atan2 "atan2" (y, x) -> Same, rule ToFloat, cost 12, cuda "atan2(y, x)" { real in atan2; }
             Hypot "hypot" (a, b) -> Same, rule ToFloat, cost 6, cuda "hypot(a, b)" { real in hypot; }

@@ -84,11 +84,37 @@ pub fn default_for(literal: Kind) -> DType {
     }
 }
 
+/// NumPy's rules for which conversions may be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Casting {
+    /// None.
+    No,
+    /// To the type that the two are promoted to.
+    Safe,
+    /// Those, and any within a kind or to a higher kind.
+    SameKind,
+    /// All.
+    Unsafe,
+}
+
+impl Casting {
+    /// Whether the rule lets `from` be converted to `to`.
+    #[inline]
+    pub fn allows(self, from: DType, to: DType) -> bool {
+        const ORDER: [Kind; 5] = [Kind::Bool, Kind::Unsigned, Kind::Signed, Kind::Float, Kind::Complex];
+        let rank = |dtype: DType| ORDER.iter().position(|&kind| kind == dtype.kind());
+        match self {
+            Casting::No => from == to,
+            Casting::Safe => promote(from, to) == to,
+            Casting::SameKind => rank(from) <= rank(to),
+            Casting::Unsafe => true,
+        }
+    }
+}
+
 /// Whether NumPy's `same_kind` rule lets a result of `from` be stored as `to`.
 pub fn keeps_kind(from: DType, to: DType) -> bool {
-    const ORDER: [Kind; 5] = [Kind::Bool, Kind::Unsigned, Kind::Signed, Kind::Float, Kind::Complex];
-    let rank = |dtype: DType| ORDER.iter().position(|&kind| kind == dtype.kind());
-    rank(from) <= rank(to)
+    Casting::SameKind.allows(from, to)
 }
 
 /// Whether a conversion would drop an imaginary part. One to `bool` looks at both parts.

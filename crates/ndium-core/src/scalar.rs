@@ -86,6 +86,7 @@ impl Scalar {
     }
 
     /// `value` as near as `dtype` can hold it, for constants such as 1 or a count.
+    #[inline]
     pub fn from_f64(dtype: DType, value: f64) -> Scalar {
         match dtype {
             DType::Bool => Scalar::new(value != 0.0),
@@ -101,6 +102,7 @@ impl Scalar {
     }
 
     /// `value` as near as `dtype` can hold it. A real type takes its real part.
+    #[inline]
     pub fn from_complex(dtype: DType, value: Complex<f64>) -> Scalar {
         match dtype {
             DType::ComplexF32 => Scalar::new(Complex::new(value.re as f32, value.im as f32)),

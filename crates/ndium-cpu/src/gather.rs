@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use ndium_core::plan::{Cursor, Plan, Tiling};
 use ndium_core::primitive::Rule;
-use ndium_core::{Call, Report};
+use ndium_core::{Address, Call, Operand, Report};
 use ndium_host::threads;
 
 use crate::engine;
@@ -39,6 +39,29 @@ pub unsafe fn run<const SCATTER: bool>(rule: Rule, call: &Call<'_>) -> Report {
         }
     });
     least_bad.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Report::Done, Report::OutOfRange)
+}
+
+/// Copies the items of `bytes` each that a vector of 64-bit `indices` chooses, and tells whether all were in range.
+///
+/// # Safety
+/// Each valid index leads from `from` to such an item, and `to` has room for one for each index.
+#[inline]
+pub unsafe fn items(rule: Rule, from: Address, indices: &Operand, bytes: usize, to: Address) -> bool {
+    let ((len, stride), mut bad) = (indices.vector(), None);
+    let step = stride * size_of::<i64>() as isize;
+    // SAFETY: the caller's conditions. An item that is no word is copied as a row of bytes that have one index.
+    unsafe {
+        if bytes.is_power_of_two() && bytes <= 16 {
+            let (starts, steps) = ([from.0, indices.address.0, to.0], [0, step, bytes as isize]);
+            with_word!(bytes, T => copy_row::<T, false>(rule, starts, steps, len, &mut bad));
+        } else {
+            for i in 0..len as isize {
+                let starts = [from, indices.address.offset(i * step), to.offset(i * bytes as isize)];
+                copy_with::<u8, false>(rule, starts.map(|start| start.0), [1, 0, 1], bytes, &mut bad);
+            }
+        }
+    }
+    bad.is_none()
 }
 
 #[cold]

@@ -47,4 +47,5 @@ mod structured;
 pub use backend::{CPU, routine};
 pub use blas::blas;
 pub use engine::direct;
+pub use gather::items as gather_items;
 pub use kernels::inline;

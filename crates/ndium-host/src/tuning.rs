@@ -460,6 +460,8 @@ pub mod short {
     pub const COMPARED: usize = 512;
     /// Up to so many strided elements, it ends before a plan has been found and the elements packed.
     pub const STRIDED: usize = 256;
+    /// A longer vector with gaps is packed in pieces of so many bytes, three of which stay in the first cache.
+    pub const LANE_BYTES: usize = 4096;
     /// Up to so many bytes in each operand, a formula is computed step by step. Its temporaries then stay in the first
     /// cache, and cost less than planning would.
     pub const STEPWISE_BYTES: usize = 16 << 10;

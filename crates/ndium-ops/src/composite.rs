@@ -1,9 +1,9 @@
 //! Element-wise functions that are formulas of a few ops. Each takes operands of any types, with NumPy's promotion.
 
-use std::f64::consts::PI;
+use std::f64::consts::{LOG2_E, PI};
 
 use ndium_core::promotion::{promote, smallest_float};
-use ndium_core::{Function, Kind, Op, Result, Scalar};
+use ndium_core::{DType, Error, Function, Kind, Op, Result, Scalar};
 
 use crate::Formula;
 use crate::mixed::{self, converted};
@@ -49,6 +49,73 @@ fn scaled(x: Formula<'_>, factor: f64) -> Result<Formula<'_>> {
 pub fn exp2(x: Formula<'_>) -> Result<Formula<'_>> {
     let two = Scalar::from_f64(smallest_float(x.dtype()), 2.0);
     mixed::binary(Function { name: "exp2", ..Function::of(Op::Pow) }, two.into(), x)
+}
+
+/// `log2(2^a + 2^b)`, without overflow or underflow on the way.
+pub fn logaddexp2<'a>(a: Formula<'a>, b: Formula<'a>) -> Result<Formula<'a>> {
+    let dtype = real_float("logaddexp2", promote(smallest_float(a.dtype()), smallest_float(b.dtype())))?;
+    let (a, b) = (converted(a, dtype.working())?, converted(b, dtype.working())?);
+    let gap = a.clone().binary(Op::Subtract, b.clone())?.unary(Op::Abs)?.unary(Op::Negative)?;
+    let excess = exp2(gap)?.unary(Op::Log1p)?.with_constant(Op::Multiply, LOG2_E)?;
+    // Two equal infinities have no gap.
+    let excess = a.clone().binary(Op::Equal, b.clone())?.select(Scalar::one(dtype.working()), excess)?;
+    converted(a.binary(Op::Maximum, b)?.binary(Op::Add, excess)?, dtype)
+}
+
+/// The smallest float that holds `dtype`, which must not be complex.
+fn real_float(op: &'static str, dtype: DType) -> Result<DType> {
+    if dtype.kind() == Kind::Complex { Err(Error::unsupported_type(op, dtype)) } else { Ok(smallest_float(dtype)) }
+}
+
+/// `x 2^n`, for integers `n`.
+pub fn ldexp<'a>(x: Formula<'a>, n: Formula<'a>) -> Result<Formula<'a>> {
+    const OP: &str = "ldexp";
+    if n.dtype().is_field() {
+        return Err(Error::wrong_type(OP, DType::I64, n.dtype()));
+    }
+    let dtype = real_float(OP, x.dtype())?;
+    converted(converted(x, dtype.working())?.binary(Op::Ldexp, n.cast(dtype.working())?)?, dtype)
+}
+
+/// The `n` for which `|x| / 2^n` is at least a half and below 1, as an `i32`. It is 0 for zero, an infinity or NaN.
+pub fn exponent(x: Formula<'_>) -> Result<Formula<'_>> {
+    let dtype = real_float("frexp", x.dtype())?;
+    converted(x, dtype.working())?.unary(Op::Exponent)?.cast(DType::I32)
+}
+
+/// `x / 2^n`, where `n` is its [`exponent`].
+pub fn mantissa(x: Formula<'_>) -> Result<Formula<'_>> {
+    ldexp(x.clone(), exponent(x)?.unary(Op::Negative)?)
+}
+
+/// What truncating `x` drops, with the sign of `x`. It is zero for an infinity.
+pub fn fraction(x: Formula<'_>) -> Result<Formula<'_>> {
+    let dtype = real_float("modf", x.dtype())?;
+    let x = converted(x, dtype)?;
+    let rest = x.clone().binary(Op::Subtract, x.clone().unary(Op::Trunc)?)?;
+    x.clone().unary(Op::IsInfinite)?.select(Scalar::zero(dtype), rest)?.binary(Op::CopySign, x)
+}
+
+/// The step from `x` to the next value of its type away from zero. It is NaN for an infinity.
+pub fn spacing(x: Formula<'_>) -> Result<Formula<'_>> {
+    let dtype = real_float("spacing", x.dtype())?;
+    let [down, up] = [f64::NEG_INFINITY, f64::INFINITY].map(|end| Scalar::from_f64(dtype, end));
+    let x = x.cast(dtype)?;
+    let outwards = x.clone().with_constant(Op::Less, 0.0)?.select(down, up)?;
+    x.clone().binary(Op::NextAfter, outwards)?.cast(dtype)?.binary(Op::Subtract, x)
+}
+
+/// The least common multiple of the magnitudes of integers, wrapping.
+pub fn lcm<'a>(a: Formula<'a>, b: Formula<'a>) -> Result<Formula<'a>> {
+    let dtype = promote(a.dtype(), b.dtype());
+    let divisor = mixed::binary(Function { name: "lcm", ..Function::of(Op::Gcd) }, a.clone(), b.clone())?;
+    let size = |x| converted(x, dtype)?.unary(Op::Abs);
+    size(a)?.binary(Op::Divide, divisor)?.binary(Op::Multiply, size(b)?)
+}
+
+/// The number of ones in the binary magnitude of an integer, as a `u8`.
+pub fn bitwise_count(x: Formula<'_>) -> Result<Formula<'_>> {
+    mixed::unary(Function { name: "bitwise_count", ..Function::of(Op::CountOnes) }, x)?.cast(DType::U8)
 }
 
 /// The lesser of each pair. It is NaN only if both are.

@@ -39,6 +39,7 @@ mod once;
 pub mod order;
 pub mod pad;
 pub mod probabilities;
+pub mod qualified;
 pub mod random;
 pub mod ranges;
 pub mod reduce;
@@ -56,6 +57,7 @@ mod spread;
 pub mod statistics;
 pub mod subscripts;
 mod take;
+pub mod universal;
 
 use ndium_runtime::{
     Arg, DynArray, DynRef, DynView, DynViewMut, Formula, Target, devices, diagnostics, elementwise, transfer,

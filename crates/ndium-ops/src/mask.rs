@@ -67,13 +67,20 @@ pub fn select(x: &DynRef, mask: &DynRef) -> Result<DynArray> {
         let problem = "the mask must have the shape of the array's leading axes";
         return Err(Error::shape(OP, problem, &[x.shape(), mask.shape()]));
     };
-    let shape: PerAxis<_> = [mask.layout().len()].iter().chain(rest).copied().collect();
-    let items = x.view().reshape(&shape).map_err(|error| error.during(OP))?;
+    if rest.is_empty() && x.layout().rank() == 1 && x.layout().is_flat() {
+        return compress(mask, Some(x));
+    }
+    let items = x.view().reshape(&item_shape(x, mask)).map_err(|error| error.during(OP))?;
     if rest.is_empty() && items.layout().is_contiguous(Order::C) {
         compress(mask, Some(&items))
     } else {
         take(&items, &*compress(mask, None)?, 0)
     }
+}
+
+/// The shape of `x` with one axis in place of the leading ones, which `mask` spans.
+pub(crate) fn item_shape(x: &DynRef, mask: &DynRef) -> PerAxis<usize> {
+    [mask.layout().len()].iter().chain(&x.shape()[mask.layout().rank()..]).copied().collect()
 }
 
 /// The elements of `source`, a contiguous vector as long as the mask, or else their indices.

@@ -28,7 +28,15 @@ pub fn unary(function: Function, x: Formula<'_>) -> Result<Formula<'_>> {
 
 /// `function(a, b)`.
 pub fn binary<'a>(function: Function, a: Formula<'a>, b: Formula<'a>) -> Result<Formula<'a>> {
-    let (op, dtype) = function.resolve(promote(a.dtype(), b.dtype()));
+    // A float that holds each of two integer types need not hold the type that they are promoted to.
+    let own = |x: &Formula<'_>| match function.rule {
+        TypeRule::ToFloat => promotion::smallest_float(x.dtype()),
+        _ => x.dtype(),
+    };
+    let (op, dtype) = function.resolve(promote(own(&a), own(&b)));
+    if dtype.kind() == Kind::Complex && is_ordering(op) {
+        return lexical(op, converted(a, dtype)?, converted(b, dtype)?).map_err(|error| error.during(function.name));
+    }
     let apply = |a, b, dtype| {
         converted(a, dtype)?.binary(op, converted(b, dtype)?).map_err(|error| error.during(function.name))
     };
@@ -39,6 +47,22 @@ pub fn binary<'a>(function: Function, a: Formula<'a>, b: Formula<'a>) -> Result<
     let signed = if a.dtype().kind() == Kind::Signed { &a } else { &b };
     let is_negative = signed.clone().with_constant(Op::Less, 0.0)?;
     is_negative.select(apply(a.clone(), b.clone(), DType::F64)?, apply(a, b, DType::U64)?)
+}
+
+fn is_ordering(op: Op) -> bool {
+    matches!(op, Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual | Op::Minimum | Op::Maximum)
+}
+
+/// A comparison or an extreme of complex numbers, which NumPy orders by their real parts and then by the others.
+fn lexical<'a>(op: Op, a: Formula<'a>, b: Formula<'a>) -> Result<Formula<'a>> {
+    let parts = |part: Op, op: Op| a.clone().unary(part)?.binary(op, b.clone().unary(part)?);
+    let is_nan = |x: &Formula<'a>| x.clone().unary(Op::IsNan);
+    if let Op::Minimum | Op::Maximum = op {
+        let wins = lexical(if op == Op::Minimum { Op::LessEqual } else { Op::GreaterEqual }, a.clone(), b.clone())?;
+        return wins.binary(Op::Or, is_nan(&a)?)?.select(a, b);
+    }
+    let holds = parts(Op::RealPart, Op::Equal)?.select(parts(Op::ImagPart, op)?, parts(Op::RealPart, op)?)?;
+    holds.binary(Op::And, is_nan(&a)?.binary(Op::Or, is_nan(&b)?)?.unary(Op::Not)?)
 }
 
 /// `x` brought within the bounds that are given. NaN in any of the three gives NaN.

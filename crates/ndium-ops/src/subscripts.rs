@@ -2,6 +2,7 @@
 
 use ndium_core::layout::{Index, PerAxis, broadcast_shapes};
 use ndium_core::{DType, Error, Result};
+use ndium_runtime::short;
 
 use crate::take::{Chosen, out_of_range, widened};
 use crate::{DynArray, DynRef, DynView, Formula, Target, mask};
@@ -149,6 +150,12 @@ pub fn get(x: &DynRef, subscripts: &[Subscript<'_>]) -> Result<DynArray> {
     if let Some(mask) = leading_mask(x, subscripts) {
         return mask::select(x, mask).map_err(|error| error.during(OP));
     }
+    if let [Subscript::Array(indices)] = *subscripts
+        && indices.dtype().is_integer()
+        && let Some(taken) = short::take(x, &*widened(OP, indices)?)
+    {
+        return Ok(taken);
+    }
     let parsed = Parsed::new(x, subscripts)?;
     let sliced = x.view().slice(&parsed.slice).map_err(|error| error.during(OP))?;
     parsed.choose(&sliced)?.gather(&sliced)?.map_err(|index| parsed.blame(&sliced, index))
@@ -180,6 +187,14 @@ pub fn set(mut target: Target<'_>, subscripts: &[Subscript<'_>], values: &DynRef
         let trailing = x.layout().rank() - mask.layout().rank();
         let mask = (0..trailing).try_fold(mask.view(), |mask, _| mask.expand_dims(-1))?;
         return Formula::from(mask).select(values.view(), target.formula())?.store(OP, target);
+    }
+    if let Some(mask) = leading_mask(x, subscripts)
+        && let shape = mask::item_shape(x, mask)
+        && x.layout().reshape(&shape).is_some()
+    {
+        // As one axis, the masked ones need no index for each, and the positions are known to differ.
+        let (positions, mut items) = (mask::positions(mask)?, target.view_mut().reshape(&shape)?);
+        return Chosen::along(OP, &items, &positions, 0)?.scatter(items.target(), values, true).map(drop);
     }
     let parsed = Parsed::new(x, subscripts)?;
     let mut sliced = target.view_mut().slice(&parsed.slice).map_err(|error| error.during(OP))?;

@@ -6,7 +6,7 @@ use ndium_runtime::short::rows;
 use ndium_runtime::{Formula, elementwise};
 
 use crate::arguments::apply;
-use crate::{Array, ArrayRef, Element, Expr, Field, Float, Number, Operand, OrPanic, Ordered};
+use crate::{Array, ArrayRef, Element, Expr, Field, Float, Integer, Number, Operand, OrPanic, Ordered};
 
 /// Each row is a method's docs, its example, its aliases if any, and its name with its other operands. It is computed
 /// by an op, or by a function of formulas, whose path is in brackets.
@@ -123,6 +123,19 @@ methods! {
 
     /// Real elementary functions are within 2 ulp (4 for `tanh`), and complex ones within 8 in norm. A real
     /// argument outside the real domain gives NaN. On a branch cut, the sign of zero picks the side.
+    impl<T: Integer> {
+        /// The greatest common divisors of the magnitudes.
+        #[example = "assert_eq!(array![12, -9, 0].gcd(6), array![6, 3, 6]);"]
+        fn gcd(other) -> T = Gcd;
+        /// The least common multiples of the magnitudes, wrapping.
+        #[example = "assert_eq!(array![4, -9, 0].lcm(6), array![12, 18, 0]);"]
+        fn lcm(other) -> T = [composite::lcm];
+        /// The number of ones in each binary magnitude. Unlike with `count_ones`, that of -1 is 1.
+        #[example = "assert_eq!(array![7, -1].bitwise_count(), array![3u8, 1]);"]
+        #[alias("popcount")]
+        fn bitwise_count() -> u8 = [composite::bitwise_count];
+    }
+
     impl<T: Field> {
         /// The real parts.
         #[example = "assert_eq!(array![Complex::new(1f32, 2.0)].real(), array![1.0]);"]
@@ -310,6 +323,29 @@ methods! {
         /// The next values of this type in the direction of `other`, or `other` where they are equal.
         #[example = "assert_eq!(array![1.0].nextafter(2.0), array![1.0 + f64::EPSILON]);"]
         fn nextafter(other) -> T = NextAfter;
+        /// The steps to the next values of this type away from zero.
+        #[example = "assert_eq!(array![1.0, -2.0].spacing(), array![f64::EPSILON, -2.0 * f64::EPSILON]);"]
+        #[alias("ulp")]
+        fn spacing() -> T = [composite::spacing];
+        /// The elements times 2 to the power `twos`, which is truncated to a whole number. It rounds at most once.
+        #[example = "assert_eq!(array![3.0, 1.0].ldexp(array![2.0, -1.0]), array![12.0, 0.5]);"]
+        #[alias("scalbn")]
+        fn ldexp(twos) -> T = Ldexp;
+        /// The `n` for which `|x| / 2^n` is at least a half and below 1. It is 0 for zero, an infinity or NaN.
+        #[example = "assert_eq!(array![12.0, 0.5].exponent(), array![4, 0]);"]
+        #[alias("frexp")]
+        fn exponent() -> i32 = [composite::exponent];
+        /// Each element over 2 to the power of its [`exponent`](ArrayRef::exponent).
+        #[example = "assert_eq!(array![12.0, -0.5].mantissa(), array![0.75, -0.5]);"]
+        #[alias("frexp")]
+        fn mantissa() -> T = [composite::mantissa];
+        /// What `trunc` drops, with the element's sign. It is zero for an infinity.
+        #[example = "assert_eq!(array![2.5, -1.25].fract(), array![0.5, -0.25]);"]
+        #[alias("modf")]
+        fn fract() -> T = [composite::fraction];
+        /// `log2(2^x + 2^other)`, without overflow or underflow on the way.
+        #[example = "assert_eq!(array![2000.0].logaddexp2(2000.0), array![2001.0]);"]
+        fn logaddexp2(other) -> T = [composite::logaddexp2];
         /// Where the sign bit is set, as it is in `-0.0`. It is NumPy's `signbit`.
         #[example = "assert_eq!(array![0.0, -0.0].is_sign_negative(), array![false, true]);"]
         #[alias("signbit")]

@@ -33,6 +33,7 @@ impl Layout {
     }
 
     /// How far the first element lies above the lowest, and how many elements the layout spans.
+    #[inline]
     pub fn reach(&self) -> (usize, usize) {
         if self.is_empty() {
             return (0, 0);

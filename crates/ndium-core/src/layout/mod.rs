@@ -87,8 +87,9 @@ impl Layout {
         Layout::from_fn(axes.len(), |axis| axes[axis])
     }
 
+    /// The layout with the extent and the stride that `axis` gives for each, which are known to be within the limits.
     #[inline(always)]
-    fn from_fn(rank: usize, mut axis: impl FnMut(usize) -> (usize, isize)) -> Layout {
+    pub fn from_fn(rank: usize, mut axis: impl FnMut(usize) -> (usize, isize)) -> Layout {
         Layout::build(
             rank,
             #[inline(always)]

@@ -16,6 +16,9 @@ pub trait Row {
     /// The result, if it has the arguments' type and the table gives it as a plain expression. That depends on `T` alone.
     fn apply<T: Native>(a: T, b: T) -> Option<T>;
 
+    /// The same for a row that gives a `bool`.
+    fn test<T: Native>(a: T, b: T) -> Option<bool>;
+
     /// Whether [`apply`](Self::apply) gives results for `T`. It is a constant once it is inlined.
     #[inline(always)]
     fn takes<T: Native>() -> bool {
@@ -31,16 +34,18 @@ fn same<A: Native, B: Native>(value: A) -> B {
     unsafe { std::mem::transmute_copy(&value) }
 }
 
-/// Returns the expression's value if one of the classes holds `$S`.
+/// Returns the expression's value as an `$Out`, if the row yields what is wanted and one of the classes holds `$S`.
 macro_rules! expression {
-    ($S:ident, $given:tt, [$($class:ident)+], $arguments:tt, Same, [$body:expr]) => {
-        $(expression!(@ $S, $given, $class, $arguments, $body);)+
+    (Same Same, $($rest:tt)+) => { expression!(@each $($rest)+); };
+    (Bool Bool, $($rest:tt)+) => { expression!(@each $($rest)+); };
+    (@each $S:ident -> $Out:ty, $given:tt, [$($class:ident)+], $arguments:tt, [$body:expr]) => {
+        $(expression!(@one $S -> $Out, $given, $class, $arguments, $body);)+
     };
-    (@ $S:ident, [$first:ident, $second:ident], $class:ident, ($a:ident $(, $b:ident)?), $body:expr) => {
+    (@one $S:ident -> $Out:ty, [$first:ident, $second:ident], $class:ident, ($a:ident $(, $b:ident)?), $body:expr) => {
         if let found @ Some(_) = with_type!($class, $S::TYPE, T => {
             let $a: T = same($first);
             $(let $b: T = same($second);)?
-            same::<T, $S>($body)
+            same::<_, $Out>($body)
         }) {
             return found;
         }
@@ -62,7 +67,14 @@ macro_rules! define_rows {
             #[inline(always)]
             #[allow(unused_variables, reason = "some rows have one argument, or no plain expression")]
             fn apply<S: Native>(first: S, second: S) -> Option<S> {
-                $(expression!(S, [first, second], [$($class)+], $arguments, $yields, [$($body $(, $rare)?)?]);)+
+                $(expression!(Same $yields, S -> S, [first, second], [$($class)+], $arguments, [$($body $(, $rare)?)?]);)+
+                None
+            }
+
+            #[inline(always)]
+            #[allow(unused_variables, reason = "few rows give a bool")]
+            fn test<S: Native>(first: S, second: S) -> Option<bool> {
+                $(expression!(Bool $yields, S -> bool, [first, second], [$($class)+], $arguments, [$($body $(, $rare)?)?]);)+
                 None
             }
         }

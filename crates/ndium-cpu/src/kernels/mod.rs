@@ -12,6 +12,7 @@ mod joined;
 mod reducers;
 pub mod running;
 mod search;
+mod spaced;
 pub mod strided;
 mod table;
 
@@ -21,5 +22,6 @@ pub use cast::cast;
 use chunk_order::ChunkOrder;
 pub use joined::{keep, pair};
 pub use reducers::{FEW, fold_lane, folder};
+pub use spaced::{Lane, Spaced, spaced};
 pub(crate) use table::with_word;
 pub use table::{copy, op, select};

@@ -1,4 +1,4 @@
-//! Powers and shifts of integers. The callers narrow the results, which wrapping arithmetic allows.
+//! Powers, divisors and shifts of integers. The callers narrow the results, which wrapping arithmetic allows.
 
 /// `base` to the power `exponent`, wrapping.
 #[inline(always)]
@@ -21,6 +21,21 @@ pub fn pow_signed(base: i64, exponent: i64) -> i64 {
     } else {
         pow(base as u64, exponent.unsigned_abs()) as i64
     }
+}
+
+/// The greatest common divisor, by Stein's algorithm, which never divides.
+#[inline]
+pub fn gcd(mut a: u64, mut b: u64) -> u64 {
+    if a == 0 || b == 0 {
+        return a | b;
+    }
+    let twos = (a | b).trailing_zeros();
+    a >>= a.trailing_zeros();
+    while b != 0 {
+        b >>= b.trailing_zeros();
+        (a, b) = (a.min(b), a.abs_diff(b));
+    }
+    a << twos
 }
 
 /// A shift count. One that is negative or beyond every width shifts all bits out.

@@ -40,3 +40,9 @@ pub fn nudge<T: Real>(from: T, to: T, format: Narrow) -> T {
     let step = (size * T::of(0.625 * format.epsilon)).at_least(T::of(format.least));
     choose(from, to, size + step, if size.is_infinite() { T::of(format.greatest) } else { size - step })
 }
+
+/// The `n` for which `|x| / 2^n` is at least a half and below 1. It is 0 for zero, an infinity or NaN.
+#[inline]
+pub fn exponent(x: f64) -> i32 {
+    if x.is_finite() { libm::frexp(x).1 } else { 0 }
+}

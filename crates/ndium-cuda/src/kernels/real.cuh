@@ -84,6 +84,28 @@ template <class T> T power(T a, T b) {
 template <class T> T shift_left(T a, T b) { return u64(b) < 8 * sizeof(T) ? T(wrapping(a) << b) : T(0); }
 template <class T> T shift_right(T a, T b) { return u64(b) < 8 * sizeof(T) ? T(a >> b) : T(-is_negative(a)); }
 
+// The magnitude of an integer, which for the least of a signed type does not wrap.
+template <class T> u64 size_of(T x) { return is_negative(x) ? u64(0) - u64(x) : u64(x); }
+
+inline u64 common_divisor(u64 a, u64 b) {
+    while (b != 0) {
+        const u64 rest = a % b;
+        a = b, b = rest;
+    }
+    return a;
+}
+
+template <class T> T exponent_of(T x) {
+    int twos = 0;
+    if (isfinite(x)) frexp(f64(x), &twos);
+    return T(twos);
+}
+
+// No number stays finite and not zero under more doublings or halvings than these.
+template <class T> T times_power_of_two(T x, T n) {
+    return T(ldexp(f64(x), n != n ? 0 : int(fmin(fmax(f64(n), -4096.0), 4096.0))));
+}
+
 template <class T> T logaddexp(T a, T b) {
     const f64 large = a > b ? a : b, small = a > b ? b : a;
     if (isinf(large) && small == small) return large;

@@ -27,23 +27,28 @@ pub fn name(statistic: Statistic) -> &'static str {
 ///
 /// Where there are none, a sum is 0, a product 1, a position an error, and the rest NaN.
 pub fn over(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -> Result<DynArray> {
+    of_formula(statistic, x.lazy(), axes, keep)
+}
+
+/// [`over`] for a formula.
+pub(crate) fn of_formula(statistic: Statistic, x: Formula<'_>, axes: AxisSet, keep: bool) -> Result<DynArray> {
     let dtype = match statistic {
-        _ if !x.dtype().is_field() => return reduce::over(statistic, x.lazy(), axes, keep),
+        _ if !x.dtype().is_field() => return reduce::over(statistic, x, axes, keep),
         Statistic::Var(_) | Statistic::Std(_) => x.dtype().real(),
         Statistic::ArgMin | Statistic::ArgMax => DType::I64,
         _ => x.dtype(),
     };
     let result = || {
-        let x = x.lazy().cast(x.dtype().working())?;
+        let x = x.clone().cast(x.dtype().working())?;
         Present { missing: x.clone().unary(Op::IsNan)?, axes }.reduce(statistic, x)
     };
     finished(result().map_err(|error| error.during(name(statistic)))?, dtype, axes, keep)
 }
 
 /// Which elements count, and the axes to reduce.
-struct Present<'a> {
-    missing: Formula<'a>,
-    axes: AxisSet,
+pub(crate) struct Present<'a> {
+    pub missing: Formula<'a>,
+    pub axes: AxisSet,
 }
 
 impl<'a> Present<'a> {
@@ -61,7 +66,8 @@ impl<'a> Present<'a> {
         total(self.missing.clone().unary(Op::Not)?, self.axes).map(Formula::from)
     }
 
-    fn reduce(&self, statistic: Statistic, x: Formula<'a>) -> Result<DynArray> {
+    /// The statistic of `x`, which is in a working type and has the shape of `missing`. The axes are kept.
+    pub fn reduce(&self, statistic: Statistic, x: Formula<'a>) -> Result<DynArray> {
         let dtype = x.dtype();
         match statistic {
             Statistic::Product => self.filled(statistic, x, 1.0),

@@ -5,6 +5,7 @@
 
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use ndium_core::{Address, DType, Device, Layout, Operand};
@@ -41,6 +42,24 @@ impl DynView<'_> {
             |held: &Holding| matches!(held.memory, Memory::Foreign(_)) || held.loans.load(Relaxed) > 0;
         self.owner.memory.as_deref().is_some_and(is_exposed)
     }
+
+    /// Whether the memory is from ndium's allocator, and this view keeps it.
+    #[inline]
+    pub fn is_own(&self) -> bool {
+        self.owner.memory.as_deref().is_some_and(|held| matches!(held.memory, Memory::Own(_)))
+    }
+
+    /// Whether no other view or loan keeps the memory.
+    #[inline]
+    pub fn is_sole(&self) -> bool {
+        self.owner.memory.as_ref().is_some_and(|held| Arc::strong_count(held) == 1)
+    }
+
+    /// A word that all the views which keep this memory share. It starts as null, and is a front's to use.
+    #[inline]
+    pub fn note(&self) -> Option<&AtomicPtr<()>> {
+        self.owner.memory.as_deref().map(|held| &held.note)
+    }
 }
 
 /// See [`DynView::lend`].
@@ -66,6 +85,7 @@ impl<'a> Target<'a> {
 
 impl DynRef {
     /// Whether the two might have a byte in common. It can err towards yes.
+    #[inline]
     pub fn may_overlap(&self, other: &DynRef) -> bool {
         let bytes = |x: &DynRef| {
             let ((below, span), size) = (x.0.layout.reach(), x.0.dtype.size());

@@ -21,7 +21,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
 pub use aliasing::Loan;
 pub use lean::LeanView;
@@ -56,6 +56,8 @@ struct Holding {
     memory: Memory,
     /// How many [`Loan`]s there are.
     loans: AtomicUsize,
+    /// See [`DynView::note`].
+    note: AtomicPtr<()>,
 }
 
 #[expect(dead_code, reason = "it is held only to be dropped")]
@@ -65,8 +67,10 @@ enum Memory {
 }
 
 impl Shared<'_> {
+    #[inline]
     fn keeping(memory: Memory) -> Self {
-        Shared { memory: Some(Arc::new(Holding { memory, loans: AtomicUsize::new(0) })), borrow: PhantomData }
+        let holding = Holding { memory, loans: AtomicUsize::new(0), note: AtomicPtr::default() };
+        Shared { memory: Some(Arc::new(holding)), borrow: PhantomData }
     }
 }
 
@@ -288,6 +292,7 @@ impl DynArray {
     }
 
     /// A view that keeps these elements alive by itself.
+    #[inline]
     pub fn into_view(self) -> DynView<'static> {
         Dyn { elements: self.elements, owner: Shared::keeping(Memory::Own(self.owner)) }
     }

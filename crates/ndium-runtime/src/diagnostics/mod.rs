@@ -35,7 +35,7 @@ thread_local! {
 
 /// Whether this thread's calls are to be observed.
 #[inline(always)]
-pub(crate) fn is_on() -> bool {
+pub fn is_on() -> bool {
     IS_ON.get()
 }
 

@@ -1,6 +1,6 @@
 //! The fast path: host operands that need no plan go straight to their kernel.
 //!
-//! They need none if they are contiguous alike, or are small vectors and matrices whose rows are.
+//! They need none if they are contiguous alike, or are small vectors, or small matrices whose rows are contiguous.
 //! There is a function for each place that results can go, and it gives `None` for what must take the general path.
 //!
 //! In each, the operands are valid host arrays. A loop is found only for inputs that are laid out as its output is.
@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use ndium_core::layout::AxisSet;
 use ndium_core::primitive::{Map, Over};
 use ndium_core::{Address, Layout, Operand, Order, Primitive, Reduction, Scalar, with_type};
-use ndium_cpu::direct::{self, Direct, Lines, Rows};
+use ndium_cpu::direct::{self, Direct, Lanes, Lines, Rows};
 use ndium_cpu::{CPU, memory};
 use ndium_host::tuning::short::FEW_ELEMENTS;
 
@@ -46,13 +46,28 @@ pub(crate) fn map_flat(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
 /// [`map`] of valid host operands that are some rows.
 #[inline(always)]
 pub(crate) fn map_rows(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
-    let Some(found) = Rows::find(map, inputs, None) else { return map_packed(map, inputs) };
+    let Some(found) = Rows::find(map, inputs, None) else {
+        return map_lanes(map, inputs).or_else(|| map_packed(map, inputs));
+    };
     let (layout, dtype) = (found.layout(), found.dtype());
     let buffer = memory::try_allocate(layout.len() * dtype.size())?;
     // SAFETY: the buffer is new, has room for the results, and holds them afterwards.
     unsafe {
         found.run(buffer.start(), pitch(&layout));
         Some(DynArray::from_buffer(buffer, CPU, dtype, layout))
+    }
+}
+
+/// [`map`] of valid host vectors.
+#[inline(never)]
+fn map_lanes(map: Map<'_>, inputs: &[&Operand]) -> Option<DynArray> {
+    let found = Lanes::find(map, inputs, None)?;
+    let (dtype, len) = found.results();
+    let buffer = memory::try_allocate(len * dtype.size())?;
+    // SAFETY: the buffer is new, has room for the results, and holds them afterwards.
+    unsafe {
+        found.run(buffer.start(), 1);
+        Some(DynArray::from_buffer(buffer, CPU, dtype, Layout::fixed([len], [1])))
     }
 }
 
@@ -125,7 +140,13 @@ pub(crate) fn reduce_lines(
 #[inline(always)]
 pub(super) fn map_into(request: Request<'_>) -> Option<()> {
     let (Primitive::Map(map), [target]) = (request.primitive, request.targets) else { return None };
-    let found = Direct::find(map, request.inputs, target).filter(|found| found.dtype() == target.dtype)?;
+    map_flat_into(map, request.inputs, target)
+}
+
+/// Maps into a valid host target, if that and the inputs are contiguous alike.
+#[inline(always)]
+pub(crate) fn map_flat_into(map: Map<'_>, inputs: &[&Operand], target: &Operand) -> Option<()> {
+    let found = Direct::find(map, inputs, target).filter(|found| found.dtype() == target.dtype)?;
     // SAFETY: the target has the results' type and layout, and nothing else can reach it.
     unsafe { found.run(target.address, target.layout.len()) };
     Some(())
@@ -137,6 +158,14 @@ pub(crate) fn map_rows_into(map: Map<'_>, inputs: &[&Operand], target: &Operand)
     // SAFETY: the rows were found for this target, which nothing else can reach.
     Rows::find(map, inputs, Some(target))
         .map(|found| unsafe { found.run(target.address, pitch(&target.layout)) })
+        .or_else(|| map_lanes_into(map, inputs, target))
+}
+
+/// Maps into a valid host target, if that and the inputs are vectors.
+#[inline(never)]
+fn map_lanes_into(map: Map<'_>, inputs: &[&Operand], target: &Operand) -> Option<()> {
+    // SAFETY: the lanes were found for this target, which nothing else can reach.
+    Lanes::find(map, inputs, Some(target)).map(|found| unsafe { found.run(target.address, target.vector().1) })
 }
 
 /// Runs a request on small vectors and matrices, and leaves any new result in `arrays`. It is too much to inline at each use

@@ -1,8 +1,9 @@
-//! One step on operands that are contiguous or in a few rows, which needs neither a program nor a plan.
+//! One step on operands that are contiguous, in a few rows or vectors, which needs neither a program nor a plan.
 //!
 //! This is the engine's own loop, called at once. It keeps a small `a + b` near the cost of its
 //! allocation, and gives the same bits as the long way.
 
+mod lanes;
 mod reduce;
 mod rows;
 
@@ -13,10 +14,11 @@ use ndium_core::{Address, DType, Op, Operand, Scalar};
 use ndium_host::threads;
 use once_cell::race::OnceBox;
 
+pub use self::lanes::Lanes;
 pub use self::reduce::{Lines, reduce};
 pub use self::rows::Rows;
 use super::streaming;
-use crate::kernels::{self, ByRows, Kernel};
+use crate::kernels::{self, ByRows, Kernel, Spaced};
 
 /// A map that is one call of one loop.
 #[derive(Clone, Copy)]
@@ -87,6 +89,8 @@ struct Loop {
     kernel: Kernel,
     /// The same for several rows, if there is such a loop.
     by_rows: Option<ByRows>,
+    /// The same for vectors with gaps.
+    spaced: Option<Spaced>,
     /// The type of the results.
     result: DType,
     /// The size of an argument and of a result.
@@ -104,44 +108,54 @@ impl Loop {
         value: impl Fn(Address) -> A,
     ) -> Option<(&'static Loop, [A; 2], u8)> {
         let value = |scalar: &Scalar| value(Address(scalar.as_ptr().cast_mut()));
-        let (op, dtypes, arguments, repeated) = match (map, inputs) {
-            (Map::Cast(dtype), [x]) => (None, [dtype, x.dtype], [array(x)?; 2], 0),
-            (Map::Fill(scalar), []) => (None, [scalar.dtype(); 2], [value(scalar); 2], 3),
-            (Map::Apply(op), [x]) => (Some(op), [x.dtype; 2], [array(x)?; 2], 0),
-            (Map::Apply(op), [x, y]) => (Some(op), [x.dtype, y.dtype], [array(x)?, array(y)?], 0),
-            (Map::WithScalar(op, y, false), [x]) => {
-                (Some(op), [x.dtype, y.dtype()], [array(x)?, value(y)], 2)
-            }
-            (Map::WithScalar(op, y, true), [x]) => (Some(op), [x.dtype, y.dtype()], [value(y), array(x)?], 1),
+        let apply = |op: Op, a: DType, b: DType| Loop::find(op as usize, a).filter(|_| a == b);
+        let cast = |from: DType, to: DType| Loop::find(Op::ALL.len() + to as usize, from);
+        Some(match (map, inputs) {
+            (Map::Cast(dtype), [x]) => (cast(x.dtype, dtype)?, [array(x)?; 2], 0),
+            (Map::Fill(scalar), []) => (cast(scalar.dtype(), scalar.dtype())?, [value(scalar); 2], 3),
+            (Map::Apply(op), [x]) => (apply(op, x.dtype, x.dtype)?, [array(x)?; 2], 0),
+            (Map::Apply(op), [x, y]) => (apply(op, x.dtype, y.dtype)?, [array(x)?, array(y)?], 0),
+            (Map::WithScalar(op, y, false), [x]) => (apply(op, x.dtype, y.dtype())?, [array(x)?, value(y)], 2),
+            (Map::WithScalar(op, y, true), [x]) => (apply(op, x.dtype, y.dtype())?, [value(y), array(x)?], 1),
             _ => return None,
-        };
-        Some((Loop::find(op, dtypes[0]).filter(|_| dtypes[0] == dtypes[1])?, arguments, repeated))
+        })
     }
 
-    /// The loop of `op`, or without one of a copy. There is none if `op` is undefined for `dtype`, has three arguments, or
-    /// takes more than one step, as on half precision.
+    /// The loop of a step on `dtype`. The steps are the ops, and then the conversions to each type.
+    ///
+    /// There is none if an op is undefined for `dtype` or has three arguments, or if it takes more than one step, as on
+    /// half precision.
     #[inline(always)]
-    fn find(op: Option<Op>, dtype: DType) -> Option<&'static Loop> {
-        type Table = [[Option<Loop>; DType::ALL.len()]; Op::ALL.len() + 1];
+    fn find(step: usize, dtype: DType) -> Option<&'static Loop> {
+        type Table = [[Option<Loop>; DType::ALL.len()]; Op::ALL.len() + DType::ALL.len()];
         // Threads that race each make one. A lock could be left held by a fork.
         static TABLE: OnceBox<Table> = OnceBox::new();
         #[cold]
         fn table() -> Box<Table> {
-            Box::new(array::from_fn(|op| {
-                array::from_fn(|dtype| Loop::new(Op::ALL.get(op).copied(), DType::ALL[dtype]))
-            }))
+            let steps = (0..Op::ALL.len() + DType::ALL.len())
+                .map(|step| array::from_fn(|dtype| Loop::new(step, DType::ALL[dtype])));
+            steps.collect::<Box<[_]>>().try_into().ok().expect("there is a row for each step")
         }
-        TABLE.get_or_init(table)[op.map_or(Op::ALL.len(), |op| op as usize)][dtype as usize].as_ref()
+        TABLE.get_or_init(table)[step][dtype as usize].as_ref()
     }
 
-    fn new(op: Option<Op>, dtype: DType) -> Option<Loop> {
-        let (kernel, result) = match op {
-            Some(op) => (kernels::op(op, dtype).filter(|_| op.arity() < 3)?, op.result(dtype)?),
-            None => (kernels::copy(dtype), dtype),
+    fn new(step: usize, dtype: DType) -> Option<Loop> {
+        let op = Op::ALL.get(step).copied();
+        let result = op.map_or_else(|| Some(DType::ALL[step - Op::ALL.len()]), |op| op.result(dtype))?;
+        let is_cast = op.is_none() && result != dtype;
+        let kernel = match op {
+            Some(op) => kernels::op(op, dtype).filter(|_| op.arity() < 3)?,
+            None if !is_cast => kernels::copy(dtype),
+            None => kernels::cast(dtype, result).filter(|_| dtype == dtype.working() && result == result.working())?,
         };
-        let grain = super::grain(op.map_or(1, Op::cost), dtype.size()) as u32;
-        let by_rows = kernels::by_rows(op, dtype);
-        Some(Loop { kernel, by_rows, result, sizes: [dtype, result].map(|dtype| dtype.size() as u8), grain })
+        Some(Loop {
+            kernel,
+            by_rows: kernels::by_rows(op, dtype).filter(|_| !is_cast),
+            spaced: kernels::spaced(op, dtype).filter(|_| !is_cast),
+            result,
+            sizes: [dtype, result].map(|dtype| dtype.size() as u8),
+            grain: super::grain(op.map_or(1, Op::cost), dtype.size().max(result.size())) as u32,
+        })
     }
 
     unsafe fn run_shared(&self, out: Address, a: Address, b: Address, len: usize, repeated: u8) {
