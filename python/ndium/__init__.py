@@ -42,6 +42,7 @@ from ndium import (
     _cuda_interface,
     _dask,
     _info,
+    _left_out,
     _methods,
     _neighbours,
     _numpy,
@@ -58,6 +59,7 @@ from ndium import (
     random as random,
     signal as signal,
     sparse as sparse,
+    typing as typing,
 )
 from ndium._arranging import *
 from ndium._convolve import *
@@ -69,6 +71,7 @@ from ndium._einsum import *
 from ndium._elementwise import *
 from ndium._files import *
 from ndium._fusion import *
+from ndium._hierarchy import *
 from ndium._info import __array_namespace_info__ as __array_namespace_info__
 from ndium._manipulation import *
 from ndium._products import *
@@ -83,7 +86,8 @@ __version__ = _core.VERSION
 __array_api_version__ = _info.API_VERSIONS[-1]
 newaxis = None
 
-# A type checker cannot evaluate this list, and would take it for an empty one.
+# A type checker cannot evaluate this list, and with `__getattr__` it would accept any name.
 if not _typing.TYPE_CHECKING:
+    __getattr__ = _left_out.refuse
     __all__ = sorted(name for name in dir() if not name.startswith("_"))
     __all__ += ["__array_api_version__", "__array_namespace_info__", "__version__"]

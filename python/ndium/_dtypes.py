@@ -1,51 +1,83 @@
-"""Element types, and the standard's functions on them."""
+"""Element types, their limits, and the rules that combine them."""
 
 import builtins
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable
+from typing import Any
 
 from ndium import _core
 from ndium._core import Array, DType, Scalar, Tracer
 from ndium._types import DeviceLike, DTypeLike, Operand
 
 __all__ = [
+    "ScalarType",
     "astype",
     "bfloat16",
     "bool",
+    "bool_",
+    "byte",
     "can_cast",
+    "cdouble",
+    "common_type",
     "complex64",
     "complex128",
+    "csingle",
+    "double",
+    "dtype",
     "finfo",
     "float16",
     "float32",
     "float64",
+    "half",
     "iinfo",
     "int8",
     "int16",
     "int32",
     "int64",
+    "int_",
+    "intc",
+    "intp",
     "isdtype",
+    "long",
+    "longlong",
+    "min_scalar_type",
+    "mintypecode",
+    "promote_types",
     "result_type",
+    "sctypeDict",
+    "short",
+    "single",
+    "typecodes",
+    "ubyte",
+    "uint",
     "uint8",
     "uint16",
     "uint32",
     "uint64",
+    "uintc",
+    "uintp",
+    "ulong",
+    "ulonglong",
+    "ushort",
 ]
 
-bool = DType("bool")
-int8 = DType("int8")
-int16 = DType("int16")
-int32 = DType("int32")
-int64 = DType("int64")
-uint8 = DType("uint8")
-uint16 = DType("uint16")
-uint32 = DType("uint32")
-uint64 = DType("uint64")
-float16 = DType("float16")
+dtype = DType
+
+bool = bool_ = DType("bool")
+int8 = byte = DType("int8")
+int16 = short = DType("int16")
+int32 = intc = DType("int32")
+int64 = int_ = intp = long = longlong = DType("int64")
+uint8 = ubyte = DType("uint8")
+uint16 = ushort = DType("uint16")
+uint32 = uintc = DType("uint32")
+uint64 = uint = uintp = ulong = ulonglong = DType("uint64")
+float16 = half = DType("float16")
 bfloat16 = DType("bfloat16")
-float32 = DType("float32")
-float64 = DType("float64")
-complex64 = DType("complex64")
-complex128 = DType("complex128")
+float32 = single = DType("float32")
+float64 = double = DType("float64")
+complex64 = csingle = DType("complex64")
+complex128 = cdouble = DType("complex128")
 
 STANDARD = (
     bool,
@@ -73,31 +105,24 @@ _KINDS = {
     "numeric": "iufc",
 }
 
-
-@dataclass(frozen=True)
-class FloatInfo:
-    """The limits of a real floating-point type."""
-
-    bits: int
-    eps: float
-    max: float
-    min: float
-    smallest_normal: float
-    dtype: DType
-
-
-@dataclass(frozen=True)
-class IntegerInfo:
-    """The limits of an integer type."""
-
-    bits: int
-    max: int
-    min: int
-    dtype: DType
+ScalarType = (int, float, complex, builtins.bool, *STANDARD, float16, bfloat16)
+sctypeDict = {name: each for name, each in globals().copy().items() if isinstance(each, DType)}
+sctypeDict |= {"int": int64, "float": float64, "complex": complex128}
+typecodes = {
+    "Integer": "bhilqnp",
+    "UnsignedInteger": "BHILQNP",
+    "Float": "efd",
+    "Complex": "FD",
+    "AllInteger": "bBhHiIlLqQnNpP",
+    "AllFloat": "efdFD",
+    "All": "?bhilqnpBHILQNPefdFD",
+}
 
 
 def _dtype_of(x: Array | DTypeLike) -> DType:
-    return x.dtype if isinstance(x, Array | Scalar | Tracer) else DType(x)
+    if isinstance(x, Array | Scalar | Tracer):
+        return x.dtype
+    return DType(x.dtype if hasattr(x, "ndim") and hasattr(x, "__array__") and not isinstance(x, type) else x)  # type: ignore[union-attr]
 
 
 def astype(
@@ -112,25 +137,75 @@ def astype(
     return result[()] if isinstance(x, Scalar) else result
 
 
-def can_cast(from_: Array | DTypeLike, to: DTypeLike, /) -> builtins.bool:
-    """Whether type promotion would turn `from_` into `to`."""
-    return _core.result_type([_dtype_of(from_), DType(to)]) == DType(to)
+def can_cast(from_: Array | DTypeLike, to: DTypeLike, casting: str = "safe") -> builtins.bool:
+    """Whether the rule `casting` lets `from_` become `to`.
+
+    "no" and "equiv" allow no change, "safe" what type promotion would do, "same_kind" also a narrower type of the
+    same kind, and "unsafe" anything.
+    """
+    source, target = _dtype_of(from_), DType(to)
+    match casting:
+        case "no" | "equiv":
+            return source is target
+        case "safe":
+            return source <= target
+        case "same_kind":
+            return "buifc".index(source.kind) <= "buifc".index(target.kind)
+        case "unsafe":
+            return True
+    raise ValueError(f"casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not {casting!r}")
 
 
-def finfo(type: Array | DTypeLike, /) -> FloatInfo:
-    """The limits of a floating-point type, or for a complex one those of its parts."""
-    if (limits := _core.float_limits(_dtype_of(type))) is None:
-        raise ValueError(f"finfo: {_dtype_of(type)} is not a floating-point type")
-    dtype, eps, largest, smallest_normal = limits
-    return FloatInfo(8 * dtype.itemsize, eps, largest, -largest, smallest_normal, dtype)
+class finfo:
+    """The limits of a floating-point type, or for a complex one those of its parts.
+
+    They are `float`s, as the standard asks.
+
+    >>> finfo(float32).eps, finfo(float32).precision
+    (1.1920928955078125e-07, 6)
+    """
+
+    def __init__(self, dtype: Array | DTypeLike) -> None:
+        given = DType(type(dtype)) if type(dtype) in (float, complex) else _dtype_of(dtype)
+        if (limits := _core.float_limits(given)) is None:
+            raise ValueError(f"finfo: {given} is not a floating-point type")
+        self.dtype, self.eps, self.max, self.smallest_normal = limits
+        self.bits, self.min, self.tiny = 8 * self.dtype.itemsize, -self.max, self.smallest_normal
+        self.epsneg, self.smallest_subnormal = self.eps / 2, self.tiny * self.eps
+        self.machep, self.minexp = math.frexp(self.eps)[1] - 1, math.frexp(self.tiny)[1] - 1
+        self.nmant, self.negep, self.maxexp = -self.machep, self.machep - 1, math.frexp(self.max)[1]
+        self.nexp = self.iexp = self.bits - self.nmant - 1
+        self.precision = int(-math.log10(self.eps))
+        self.resolution = float(self.dtype(10.0**-self.precision))
+
+    def __eq__(self, other: object) -> builtins.bool:
+        return isinstance(other, finfo) and other.dtype is self.dtype
+
+    def __hash__(self) -> int:
+        return hash(self.dtype)
+
+    def __repr__(self) -> str:
+        limit = self.dtype(self.max)
+        return f"finfo(resolution={10.0**-self.precision}, min=-{limit!s}, max={limit!s}, dtype={self.dtype})"
 
 
-def iinfo(type: Array | DTypeLike, /) -> IntegerInfo:
+class iinfo:
     """The limits of an integer type."""
-    dtype = _dtype_of(type)
-    if (limits := _core.integer_limits(dtype)) is None:
-        raise ValueError(f"iinfo: {dtype} is not an integer type")
-    return IntegerInfo(8 * dtype.itemsize, limits[1], limits[0], dtype)
+
+    def __init__(self, int_type: Array | DTypeLike) -> None:
+        self.dtype = int64 if type(int_type) is int else _dtype_of(int_type)
+        if (limits := _core.integer_limits(self.dtype)) is None:
+            raise ValueError(f"iinfo: {self.dtype} is not an integer type")
+        (self.min, self.max), self.bits, self.kind = limits, 8 * self.dtype.itemsize, self.dtype.kind
+
+    def __eq__(self, other: object) -> builtins.bool:
+        return isinstance(other, iinfo) and other.dtype is self.dtype
+
+    def __hash__(self) -> int:
+        return hash(self.dtype)
+
+    def __repr__(self) -> str:
+        return f"iinfo(min={self.min}, max={self.max}, dtype={self.dtype})"
 
 
 def isdtype(dtype: DTypeLike, kind: DType | str | tuple[DType | str, ...]) -> builtins.bool:
@@ -155,3 +230,43 @@ def result_type(*arrays_and_dtypes: Operand | DTypeLike) -> DType:
     (True, True)
     """
     return _core.result_type(arrays_and_dtypes)
+
+
+def promote_types(type1: DTypeLike, type2: DTypeLike, /) -> DType:
+    """The smallest type to which both can be cast safely."""
+    return _core.result_type((DType(type1), DType(type2)))
+
+
+def common_type(*arrays: Array) -> DType:
+    """The floating-point type that holds all these arrays. Integers count as float64."""
+    types = [x.dtype for x in arrays]
+    if bool in types:
+        raise TypeError("common_type: an array of bools is not numeric")
+    return _core.result_type([float64 if each.kind in "iu" else each for each in types] or [float16])
+
+
+def min_scalar_type(a: Any, /) -> DType:
+    """The smallest type of its kind in whose range a number lies. For an array with axes, it is that array's type."""
+    x = a if type(a) is int else _core.asarray(a, None, None, None)
+    if type(x) is int or (x.ndim == 0 and x.dtype.kind in "iu"):
+        value = int(x)
+        for each in (int8, int16, int32, int64) if value < 0 else (uint8, uint16, uint32, uint64):
+            if iinfo(each).min <= value <= iinfo(each).max:
+                return each
+        raise OverflowError(f"min_scalar_type: no integer type holds {value}")
+    if x.ndim or x.dtype is bool:
+        return DType(x.dtype)
+    z = complex(x)
+    size = max((abs(part) for part in (z.real, z.imag) if math.isfinite(part)), default=0)
+    # NumPy's bounds lie a little within each type's range.
+    bounds = {complex64: 3.4e38} if x.dtype.kind == "c" else {float16: 65000, float32: 3.4e38}
+    return next((each for each, bound in bounds.items() if size < bound), DType(x.dtype))
+
+
+def mintypecode(typechars: Iterable[Any], typeset: str = "GDFgdf", default: str = "d") -> str:
+    """The letter, among `typeset`, of the smallest type that holds those of these letters or arrays that are in it."""
+    letters = {x if isinstance(x, str) else _core.asarray(x, None, None, None).dtype.char for x in typechars}
+    found = letters & set(typeset)
+    if {"F", "d"} <= found:
+        return "D"
+    return min(found, key="GDFgdfQqLlIiHhBb?".index, default=default)

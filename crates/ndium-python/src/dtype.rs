@@ -6,10 +6,12 @@ use ndium_core::{DType, Kind, promotion};
 use ndium_ops::number::{FloatLimits, range_of};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyString, PyType};
+use pyo3::types::{PyBool, PyFloat, PyInt, PyString, PyType};
+use pyo3::{PyTypeInfo, intern};
 
+use crate::Object;
 use crate::errors::{Raised, Result, type_error};
-use crate::type_names::{letter, name_of, named};
+use crate::type_names::{is_swapped, name_of, named};
 
 /// The type of `kind` whose elements have `size` bytes. Of the two half-precision ones, it is `f16`.
 pub fn with_size(kind: Kind, size: usize) -> Option<DType> {
@@ -43,21 +45,45 @@ pub struct Type(pub DType);
 impl<'py> FromPyObject<'_, 'py> for Type {
     type Error = Raised;
 
+    #[inline]
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> Result<Type> {
-        if let Ok(own) = object.cast_exact::<PyDType>() {
-            return Ok(Type(own.get().0));
-        }
-        let name = match () {
-            _ if object.is_instance_of::<PyString>() => Some(object.to_owned()),
-            _ if object.is_instance_of::<PyType>() => object.getattr_opt("__name__")?,
-            _ if object.hasattr("itemsize")? => object.getattr_opt("name")?,
-            _ => None,
-        };
-        match name.and_then(|name| named(&name.extract::<String>().ok()?)) {
-            Some(dtype) => Ok(Type(dtype)),
-            None => type_error(format!("{} is not an element type of ndium", object.repr()?)),
-        }
+        let py = object.py();
+        Ok(Type(match object.cast_exact::<PyDType>() {
+            Ok(own) => own.get().0,
+            _ if object.as_ptr() == PyFloat::type_object_raw(py).cast() => DType::F64,
+            _ if object.as_ptr() == PyInt::type_object_raw(py).cast() => DType::I64,
+            _ if object.as_ptr() == PyBool::type_object_raw(py).cast() => DType::Bool,
+            _ => match spelled(&object)? {
+                Some(dtype) => dtype,
+                None => return refuse(&object),
+            },
+        }))
     }
+}
+
+/// The type that a string, a class or another library's dtype stands for.
+pub fn spelled(object: &Object<'_>) -> PyResult<Option<DType>> {
+    let py = object.py();
+    let name = match object.cast_exact::<PyDType>() {
+        Ok(own) => return Ok(Some(own.get().0)),
+        _ if object.is_instance_of::<PyString>() => Some(object.clone()),
+        _ if object.is_instance_of::<PyType>() => object.getattr_opt(intern!(py, "__name__"))?,
+        _ if object.hasattr(intern!(py, "itemsize"))? => object.getattr_opt(intern!(py, "name"))?,
+        _ => None,
+    };
+    let Some(name) = name.as_ref().and_then(|name| name.cast::<PyString>().ok()) else { return Ok(None) };
+    let name = name.to_cow()?;
+    // A class is known only by a whole name, and one that is called `f` is not `float32`.
+    Ok(named(&name).filter(|_| name.len() > 2 || object.is_instance_of::<PyString>()))
+}
+
+#[cold]
+fn refuse<T>(object: &Object<'_>) -> Result<T> {
+    let reason = match object.extract::<String>() {
+        Ok(code) if is_swapped(&code) => "whose arrays have this machine's byte order; `frombuffer` converts",
+        _ => "which has bools and numbers, but no strings, dates, records, objects or longdouble",
+    };
+    type_error(format!("{} is not an element type of ndium, {reason}", object.repr()?))
 }
 
 impl<'py> IntoPyObject<'py> for Type {
@@ -72,57 +98,12 @@ impl<'py> IntoPyObject<'py> for Type {
     }
 }
 
-/// The type of an array's elements.
+/// The type of an array's elements. It is also `ndium.dtype`, and serves where NumPy has a class of scalars.
 ///
-/// `DType(x)` is the type that a name, a Python type or a NumPy dtype stands for, and compares equal to it.
+/// `DType(x)` is the type that a name, a code, a Python type or a NumPy dtype stands for, and compares equal to it.
+/// Calling a type converts to it, and `isinstance` takes one.
 #[pyclass(name = "DType", module = "ndium", frozen)]
-pub struct PyDType(DType);
-
-#[pymethods]
-impl PyDType {
-    #[new]
-    fn new(py: Python<'_>, dtype: Type) -> PyResult<Py<PyDType>> {
-        Ok(dtype.into_pyobject(py)?.unbind())
-    }
-
-    /// NumPy's name for the type.
-    #[getter]
-    fn name(&self) -> &'static str {
-        name_of(self.0)
-    }
-
-    /// The size of one element, in bytes.
-    #[getter]
-    fn itemsize(&self) -> usize {
-        self.0.size()
-    }
-
-    /// "b" for bool, "i" and "u" for signed and unsigned integers, "f" for real floats and "c" for complex.
-    #[getter]
-    fn kind(&self) -> char {
-        letter(self.0.kind())
-    }
-
-    fn __eq__(&self, other: &Bound<'_, PyAny>) -> bool {
-        other.extract().is_ok_and(|Type(other)| other == self.0)
-    }
-
-    fn __hash__(&self) -> usize {
-        self.0 as usize
-    }
-
-    fn __str__(&self) -> &'static str {
-        self.name()
-    }
-
-    fn __repr__(&self) -> String {
-        format!("ndium.{}", self.name())
-    }
-
-    fn __getnewargs__(&self) -> (&'static str,) {
-        (self.name(),)
-    }
-}
+pub struct PyDType(pub DType);
 
 /// The type of a floating-point type's parts, and their epsilon, greatest value and least normal one.
 #[pyfunction]

@@ -9,7 +9,7 @@ from typing import Any
 
 from ndium import _core, exceptions
 from ndium._core import DType
-from ndium._numpy import creation, linalg, reductions, scalars, searching, shapes, ufuncs, values  # noqa: F401
+from ndium._numpy import creation, fallback, linalg, reductions, scalars, searching, shapes, ufuncs, values  # noqa: F401
 from ndium._numpy.table import FUNCTIONS, is_plain, numpy, unsupported
 
 
@@ -33,7 +33,7 @@ def _array_function(
         return NotImplemented
     name = f"{func.__module__}.{func.__name__}"
     if name not in FUNCTIONS:
-        raise unsupported(name)
+        return fallback.on_host(name, getattr(func, "_implementation", func), args, kwargs)
     function = FUNCTIONS[name]
     if function in creation.FROM_NOTHING and kwargs.get("device") is None:
         kwargs = kwargs | {"device": self.device}
@@ -64,11 +64,6 @@ def _numpy_dtype(self: DType) -> Any:
         ) from None
 
 
-def _scalar_type(self: DType) -> Any:
-    """NumPy's class for one element."""
-    return self.dtype.type
-
-
 for _owner, _name, _value in (
     (_core.Operators, "__array_function__", _array_function),
     (_core.Operators, "__array_ufunc__", ufuncs.array_ufunc),
@@ -79,8 +74,6 @@ for _owner, _name, _value in (
     # NumPy reads the first of these from version 2.4, and the second before.
     (DType, "__numpy_dtype__", property(_numpy_dtype)),
     (DType, "dtype", property(_numpy_dtype)),
-    (DType, "type", property(_scalar_type)),
-    (DType, "hasobject", False),
 ):
     setattr(_owner, _name, _value)
 

@@ -3,6 +3,7 @@
 //! They call everything else, while everything else needs the classes. So they stand apart from those, at the top.
 
 mod array;
+mod dtype;
 mod operators;
 mod scalar;
 mod tracer;
