@@ -51,6 +51,7 @@ from ndium import (
     blas as blas,
     cuda as cuda,
     diagnostics as diagnostics,
+    emath as emath,
     exceptions as exceptions,
     fft as fft,
     linalg as linalg,
@@ -61,26 +62,47 @@ from ndium import (
     sparse as sparse,
     typing as typing,
 )
+from ndium._applying import *
 from ndium._arranging import *
+from ndium._bits import *
+from ndium._calculus import *
+from ndium._contraction import *
+from ndium._conversion import *
 from ndium._convolve import *
 from ndium._core import Array as Array, Device as Device, DType as DType, Scalar as Scalar
 from ndium._creation import *
 from ndium._distances import *
 from ndium._dtypes import *
+from ndium._editing import *
 from ndium._einsum import *
 from ndium._elementwise import *
 from ndium._files import *
+from ndium._float_errors import *
 from ndium._fusion import *
+from ndium._grids import *
 from ndium._hierarchy import *
+from ndium._histograms import *
 from ndium._info import __array_namespace_info__ as __array_namespace_info__
+from ndium._iteration import *
+from ndium._joining import *
 from ndium._manipulation import *
+from ndium._matrices import *
+from ndium._overlap import *
+from ndium._padding import *
+from ndium._printing import *
 from ndium._products import *
+from ndium._quantiles import *
+from ndium._ranges import *
 from ndium._scatter import *
 from ndium._searching import *
+from ndium._selection import *
+from ndium._sets import *
 from ndium._skipping import *
 from ndium._statistics import *
 from ndium._summaries import *
+from ndium._tapers import *
 from ndium._threads import *
+from ndium._values import *
 
 __version__ = _core.VERSION
 __array_api_version__ = _info.API_VERSIONS[-1]

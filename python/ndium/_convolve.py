@@ -1,15 +1,16 @@
 """NumPy's convolution of vectors. `ndium.signal` has SciPy's, for any number of axes."""
 
 from ndium import _core, signal
+from ndium._arguments import together
 from ndium._core import Array
-from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
+from ndium._types import ArrayLike
 
 __all__ = ["convolve", "correlate"]
 
 
-def _vectors(name: str, a: Array, v: Array) -> tuple[Array, Array]:
-    a, v = asarray(a), beside(v, a)
+def _vectors(name: str, a: ArrayLike, v: ArrayLike) -> tuple[Array, Array]:
+    a, v = together(a, v)
     if a.ndim > 1 or v.ndim > 1:
         raise ValueError(f"{name}: shapes {a.shape} and {v.shape} are not vectors; use `signal.{name}`")
     return a.reshape(-1), v.reshape(-1)
@@ -20,13 +21,13 @@ def _method(a: Array, v: Array) -> signal.Method:
     return "auto" if result_type(a, v).kind in "iu" else "direct"
 
 
-def convolve(a: Array, v: Array, /, mode: signal.Mode = "full") -> Array:
+def convolve(a: ArrayLike, v: ArrayLike, mode: signal.Mode = "full") -> Array:
     """The convolution of two vectors. Floats are summed directly. With "same", it is as long as the longer."""
     a, v = sorted(_vectors("convolve", a, v), key=len, reverse=True)
     return signal.convolve(a, v, mode, _method(a, v))
 
 
-def correlate(a: Array, v: Array, /, mode: signal.Mode = "valid") -> Array:
+def correlate(a: ArrayLike, v: ArrayLike, mode: signal.Mode = "valid") -> Array:
     """The cross-correlation of two vectors. Floats are summed directly. With "same", it is as long as the longer."""
     a, v = _vectors("correlate", a, v)
     if len(a) < len(v):

@@ -1,27 +1,19 @@
 """New arrays."""
 
-from typing import Literal
-
 from ndium import _core
 from ndium._core import Array, Scalar
 from ndium._dtypes import float64
 from ndium._types import DeviceLike, DTypeLike, Integers
 
 __all__ = [
-    "arange",
     "asarray",
     "empty",
     "empty_like",
-    "eye",
     "from_dlpack",
     "full",
     "full_like",
-    "linspace",
-    "meshgrid",
     "ones",
     "ones_like",
-    "tril",
-    "triu",
     "zeros",
     "zeros_like",
 ]
@@ -62,37 +54,6 @@ def asarray(
 def from_dlpack(x: object, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Array:
     """An array over the memory of any object that has `__dlpack__`, unless a copy is needed or asked for."""
     return _core.from_dlpack(x, device, copy)
-
-
-def arange(
-    start: float,
-    /,
-    stop: float | None = None,
-    step: float = 1,
-    *,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike | None = None,
-) -> Array:
-    """`start`, `start + step` and so on, up to but not including `stop`. A lone argument is the stop.
-
-    >>> arange(5, 0, -2)
-    Array([5, 3, 1])
-    """
-    return _core.arange((0, start, step) if stop is None else (start, stop, step), dtype, device)
-
-
-def linspace(
-    start: complex,
-    stop: complex,
-    /,
-    num: int,
-    *,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike | None = None,
-    endpoint: bool = True,
-) -> Array:
-    """`num` evenly spaced values from `start` to `stop`, or without `endpoint` to one step before it."""
-    return _core.linspace((start, stop), num, bool(endpoint), dtype, device)
 
 
 def full(
@@ -138,36 +99,3 @@ def ones_like(x: Array, /, *, dtype: DTypeLike | None = None, device: DeviceLike
 def empty_like(x: Array, /, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Array:
     """`empty` in the shape of `x`, and by default with its type and device."""
     return full_like(x, 0, dtype=dtype, device=device)
-
-
-def eye(
-    n_rows: int,
-    n_cols: int | None = None,
-    /,
-    *,
-    k: int = 0,
-    dtype: DTypeLike | None = None,
-    device: DeviceLike | None = None,
-) -> Array:
-    """A matrix with ones on the diagonal that lies `k` above the main one, and zeros elsewhere."""
-    return _core.eye((n_rows, n_rows if n_cols is None else n_cols), k, dtype or float64, device)
-
-
-def meshgrid(*arrays: Array, indexing: Literal["xy", "ij"] = "xy") -> tuple[Array, ...]:
-    """The coordinates of a grid. Vector `i` varies along axis `i`, but with "xy" the first two axes are swapped."""
-    if indexing not in ("xy", "ij"):
-        raise ValueError(f"meshgrid: indexing must be 'xy' or 'ij', not {indexing!r}")
-    grids = _core.meshgrid(arrays)
-    if indexing == "xy" and len(grids) > 1:
-        grids = [_core.move_axes(grid, 0, 1) for grid in grids]
-    return tuple(_core.to_order(grid, "C") for grid in grids)
-
-
-def tril(x: Array, /, *, k: int = 0) -> Array:
-    """A copy with zeros above the diagonal of each matrix that lies `k` above the main one."""
-    return _core.triangle(x, False, k)
-
-
-def triu(x: Array, /, *, k: int = 0) -> Array:
-    """A copy with zeros below the diagonal of each matrix that lies `k` above the main one."""
-    return _core.triangle(x, True, k)

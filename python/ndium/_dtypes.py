@@ -265,8 +265,10 @@ def min_scalar_type(a: Any, /) -> DType:
 
 def mintypecode(typechars: Iterable[Any], typeset: str = "GDFgdf", default: str = "d") -> str:
     """The letter, among `typeset`, of the smallest type that holds those of these letters or arrays that are in it."""
-    letters = {x if isinstance(x, str) else _core.asarray(x, None, None, None).dtype.char for x in typechars}
-    found = letters & set(typeset)
+    letters = {
+        x if isinstance(x, str) else _core.asarray(x, None, None, None).dtype.char for x in [*typechars]
+    }
+    found = {letter for letter in letters if letter in str(typeset)}
     if {"F", "d"} <= found:
         return "D"
     return min(found, key="GDFgdfQqLlIiHhBb?".index, default=default)

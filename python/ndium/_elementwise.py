@@ -1,6 +1,6 @@
 """Element-wise functions. Their operands broadcast, and are promoted to a common type."""
 
-from ndium._core import Array, binary, part, ternary, unary
+from ndium._core import Array, binary, ternary, unary
 from ndium._types import Operand
 
 __all__ = [
@@ -43,7 +43,6 @@ __all__ = [
     "greater_equal",
     "heaviside",
     "hypot",
-    "imag",
     "isfinite",
     "isinf",
     "isnan",
@@ -67,10 +66,8 @@ __all__ = [
     "not_equal",
     "positive",
     "pow",
-    "real",
     "reciprocal",
     "remainder",
-    "round",
     "rsqrt",
     "sign",
     "signbit",
@@ -275,11 +272,6 @@ def hypot(x1: Operand, x2: Operand, /) -> Array:
     return binary("hypot", x1, x2)
 
 
-def imag(x: Operand, /) -> Array:
-    """The imaginary part, as a view. That of a real array is zeros, and read-only."""
-    return part(x, True)
-
-
 def isfinite(x: Operand, /) -> Array:
     """Whether no part is infinite or NaN."""
     return unary("isfinite", x)
@@ -395,11 +387,6 @@ def pow(x1: Operand, x2: Operand, /) -> Array:
     return binary("pow", x1, x2)
 
 
-def real(x: Operand, /) -> Array:
-    """The real part, as a view."""
-    return part(x, False)
-
-
 def reciprocal(x: Operand, /) -> Array:
     """`1 / x`."""
     return unary("reciprocal", x)
@@ -408,11 +395,6 @@ def reciprocal(x: Operand, /) -> Array:
 def remainder(x1: Operand, x2: Operand, /) -> Array:
     """`x1 % x2`, which has the sign of `x2`. An integer divided by zero leaves 0."""
     return binary("remainder", x1, x2)
-
-
-def round(x: Operand, /) -> Array:
-    """The nearest whole number, and of two the even one."""
-    return unary("round", x)
 
 
 def rsqrt(x: Operand, /) -> Array:

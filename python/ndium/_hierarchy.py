@@ -162,13 +162,23 @@ def _code(self: DType) -> str:
     return f"{order}{'V' if self is _dtypes.bfloat16 else self.kind}{self.itemsize}"
 
 
+def without_byte_order(dtype: Any) -> tuple[DType, bool]:
+    """The type that a code such as ">i4" has in this machine's byte order, and whether its own is the other."""
+    code = dtype if isinstance(dtype, str) else getattr(dtype, "str", None)
+    if isinstance(code, str) and code.startswith(">" if little_endian else "<"):
+        return DType(code[1:]), DType(code[1:]).itemsize > 1
+    return DType(dtype), False
+
+
 def _newbyteorder(self: DType, new_order: str = "S", /) -> DType:
     """The type itself, if it has that byte order. Arrays have no other."""
     native = "<L" if little_endian else ">B"
     if (letter := new_order[:1].upper()) not in tuple("S<L>B=N|I"):
         raise ValueError(f"newbyteorder: {new_order!r} is not a byte order")
     if self.itemsize > 1 and letter not in f"{native}=N|I":
-        raise TypeError("newbyteorder: arrays have this machine's byte order; `byteswap` reverses their bytes")
+        raise TypeError(
+            "newbyteorder: arrays have this machine's byte order; `byteswap` reverses their bytes"
+        )
     return self
 
 

@@ -1,33 +1,44 @@
-"""Views, and arrays that join, repeat or choose the elements of others."""
+"""Views, and arrays that join or repeat the elements of others."""
 
-import operator
+import math
 from collections.abc import Sequence
+from typing import Any
 
 from ndium import _core
+from ndium._arguments import axis_index, axis_indices, integers, positions, together
 from ndium._core import Array
-from ndium._creation import asarray, beside
-from ndium._types import Integers, Operand
+from ndium._creation import asarray, beside, zeros
+from ndium._types import ArrayLike, Integers
 
 __all__ = [
+    "atleast_1d",
+    "atleast_2d",
+    "atleast_3d",
     "broadcast_arrays",
     "broadcast_shapes",
     "broadcast_to",
     "concat",
     "expand_dims",
     "flip",
+    "fliplr",
+    "flipud",
     "matrix_transpose",
-    "may_share_memory",
     "moveaxis",
+    "ndim",
     "permute_dims",
-    "put_along_axis",
+    "ravel",
     "repeat",
     "reshape",
+    "resize",
     "roll",
+    "rollaxis",
+    "rot90",
+    "shape",
+    "size",
     "squeeze",
-    "stack",
-    "take",
-    "take_along_axis",
+    "swapaxes",
     "tile",
+    "transpose",
     "unstack",
 ]
 
@@ -58,58 +69,6 @@ def axes_in_order(x: Array, order: str | None) -> list[int]:
     return axes[::-1] if letter == "F" else axes
 
 
-def permute_dims(x: Array, /, axes: Integers) -> Array:
-    """A view whose axis `i` is axis `axes[i]` of `x`."""
-    return _core.permute(x, axes)
-
-
-def moveaxis(x: Array, source: Integers, destination: Integers, /) -> Array:
-    """A view with some axes moved to new positions, and the rest in their order."""
-    return _core.move_axes(x, source, destination)
-
-
-def matrix_transpose(x: Array, /) -> Array:
-    """A view with the last two axes swapped."""
-    return asarray(x).mT
-
-
-def expand_dims(x: Array, /, axis: Integers = 0) -> Array:
-    """A view with new axes of extent 1, at these positions of the result."""
-    return _core.expand_dims(x, axis)
-
-
-def squeeze(x: Array, /, axis: Integers) -> Array:
-    """A view without these axes, which must have extent 1."""
-    return _core.squeeze(x, axis)
-
-
-def flip(x: Array, /, *, axis: Integers | None = None) -> Array:
-    """A view with the positions along some axes, or all, in reverse order."""
-    return _core.flip(x, axis)
-
-
-def unstack(x: Array, /, *, axis: int = 0) -> tuple[Array, ...]:
-    """A view of each position along `axis`. Those of a vector are scalars."""
-    return tuple(_core.move_axes(x, axis, 0))
-
-
-def broadcast_shapes(*shapes: Integers) -> tuple[int, ...]:
-    """The shape that arrays of these shapes broadcast to."""
-    return tuple(_core.broadcast_shapes(shapes))
-
-
-def broadcast_to(x: Array, /, shape: Integers) -> Array:
-    """A read-only view that repeats `x` to fill `shape`."""
-    return _core.broadcast_to(x, shape)
-
-
-def broadcast_arrays(*arrays: Array) -> tuple[Array, ...]:
-    """The arrays in their common shape. Those that do not have it yet become read-only views."""
-    arrays = tuple(map(asarray, arrays))
-    shape = broadcast_shapes(*(x.shape for x in arrays))
-    return tuple(x if x.shape == shape else broadcast_to(x, shape) for x in arrays)
-
-
 def _join(name: str, arrays: Sequence[Array], axis: int | None) -> Array:
     if not isinstance(arrays, list | tuple | Array):
         raise TypeError(f"{name}: expected a list or tuple of arrays, not {type(arrays).__name__}")
@@ -124,55 +83,165 @@ def concat(arrays: Sequence[Array], /, *, axis: int | None = 0) -> Array:
     return _join("concat", arrays, axis)
 
 
-def stack(arrays: Sequence[Array], /, *, axis: int = 0) -> Array:
-    """Arrays of one shape side by side along a new axis, in their common type."""
-    return _join("stack", arrays, operator.index(axis))
+def shape(a: ArrayLike) -> tuple[int, ...]:
+    """The extent of each axis."""
+    return tuple(a.shape) if hasattr(a, "shape") else asarray(a).shape
 
 
-def tile(x: Array, repetitions: Integers, /) -> Array:
-    """Copies of `x` side by side. The counts are lined up with the last axes, and any more add axes in front."""
-    return _core.tile(x, repetitions)
+def ndim(a: ArrayLike) -> int:
+    """The number of axes."""
+    return len(shape(a))
 
 
-def repeat(x: Array, repeats: int | Array, /, *, axis: int | None = None) -> Array:
-    """Each position along `axis` several times in a row, by one count or one for each. None flattens `x` first."""
-    return _core.repeat(flattened(x), repeats, 0) if axis is None else _core.repeat(x, repeats, axis)
+def size(a: ArrayLike, axis: Integers | None = None) -> int:
+    """The number of elements, or of positions along some axes."""
+    extents = shape(a)
+    return math.prod(extents[along] for along in axis_indices(axis, len(extents), "size"))
 
 
-def roll(x: Array, /, shift: Integers, *, axis: Integers | None = None) -> Array:
+def ravel(a: ArrayLike, order: str | None = "C") -> Array:
+    """The elements as a contiguous vector. It is a view if they lie in that order already."""
+    return asarray(a).ravel(order)
+
+
+def transpose(a: ArrayLike, axes: Integers | None = None) -> Array:
+    """A view whose axis `i` is axis `axes[i]` of `a`. By default the axes are reversed."""
+    return asarray(a).transpose(axes)
+
+
+permute_dims = transpose
+
+
+def swapaxes(a: ArrayLike, axis1: int, axis2: int) -> Array:
+    """A view with two axes swapped."""
+    return asarray(a).swapaxes(axis1, axis2)
+
+
+def moveaxis(a: ArrayLike, source: Integers, destination: Integers) -> Array:
+    """A view with some axes moved to new positions, and the rest in their order."""
+    return _core.move_axes(a, source, destination)
+
+
+def rollaxis(a: ArrayLike, axis: int, start: int = 0) -> Array:
+    """A view with `axis` moved to just before the axis that is now at `start`."""
+    x = asarray(a)
+    axis = axis_index(axis, x.ndim, "rollaxis")
+    start = start if start == x.ndim else axis_index(start, x.ndim, "rollaxis")
+    return _core.move_axes(x, axis, start - (axis < start))
+
+
+def matrix_transpose(x: ArrayLike, /) -> Array:
+    """A view with the last two axes swapped."""
+    return asarray(x).mT
+
+
+def expand_dims(a: ArrayLike, axis: Integers = 0) -> Array:
+    """A view with new axes of extent 1, at these positions of the result."""
+    return _core.expand_dims(a, axis)
+
+
+def squeeze(a: ArrayLike, axis: Integers | None = None) -> Array:
+    """A view without these axes, which must have extent 1, or without all such."""
+    return asarray(a).squeeze(axis)
+
+
+def at_least(rank: int, x: Array) -> Array:
+    if x.ndim >= rank:
+        return x
+    return at_least(2, x)[..., None] if rank == 3 else x[(None,) * (rank - x.ndim)]
+
+
+def _each_at_least(rank: int, arrays: Sequence[ArrayLike]) -> Any:
+    views = tuple(at_least(rank, asarray(x)) for x in arrays)
+    return views[0] if len(views) == 1 else views
+
+
+def atleast_1d(*arys: ArrayLike) -> Any:
+    """A view with one axis or more. Several arrays give a tuple."""
+    return _each_at_least(1, arys)
+
+
+def atleast_2d(*arys: ArrayLike) -> Any:
+    """A view with two axes or more, in which a vector is a row. Several arrays give a tuple."""
+    return _each_at_least(2, arys)
+
+
+def atleast_3d(*arys: ArrayLike) -> Any:
+    """A view with three axes or more: `atleast_2d`, with a last axis added to a matrix."""
+    return _each_at_least(3, arys)
+
+
+def flip(m: ArrayLike, axis: Integers | None = None) -> Array:
+    """A view with the positions along some axes, or all, in reverse order."""
+    return _core.flip(m, axis)
+
+
+def fliplr(m: ArrayLike) -> Array:
+    """`flip` along the second axis."""
+    return _core.flip(m, 1)
+
+
+def flipud(m: ArrayLike) -> Array:
+    """`flip` along the first axis."""
+    return _core.flip(m, 0)
+
+
+def rot90(m: ArrayLike, k: int = 1, axes: Sequence[int] = (0, 1)) -> Array:
+    """A view that is turned by `k` quarter turns, from the first of the two axes towards the second."""
+    first, second = axes
+    return _core.rot90(asarray(m), k, first, second)
+
+
+def unstack(x: ArrayLike, /, *, axis: int = 0) -> tuple[Array, ...]:
+    """A view of each position along `axis`. Those of a vector are scalars."""
+    return tuple(_core.move_axes(x, axis, 0))
+
+
+def broadcast_shapes(*args: Integers) -> tuple[int, ...]:
+    """The shape that arrays of these shapes broadcast to."""
+    return tuple(_core.broadcast_shapes(args))
+
+
+def broadcast_to(array: ArrayLike, shape: Integers, subok: bool = False) -> Array:
+    """A read-only view that repeats the array to fill `shape`."""
+    return _core.broadcast_to(array, shape)
+
+
+def broadcast_arrays(*args: ArrayLike, subok: bool = False) -> tuple[Array, ...]:
+    """The arrays in their common shape. Those that do not have it yet become read-only views."""
+    arrays = together(*args)
+    common = broadcast_shapes(*(x.shape for x in arrays))
+    return tuple(x if x.shape == common else broadcast_to(x, common) for x in arrays)
+
+
+def tile(A: ArrayLike, reps: Integers) -> Array:
+    """Copies of `A` side by side. The counts are lined up with the last axes, and any more add axes in front."""
+    return _core.tile(A, reps)
+
+
+def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> Array:
+    """Each position along `axis` several times in a row, by one count or one for each. None flattens `a` first."""
+    x = beside(a, repeats)
+    counts = repeats if type(repeats) is int else positions("repeat", repeats, x)
+    return _core.repeat(flattened(x) if axis is None or x.ndim == 0 else x, counts, axis or 0)
+
+
+def resize(a: ArrayLike, new_shape: Integers) -> Array:
+    """A new array that is filled with the elements in C order, as often as it takes, or else with zeros."""
+    flat, extents = flattened(asarray(a)), integers(new_shape)
+    if flat.size == 0 or min(extents, default=1) <= 0:
+        return zeros(extents, dtype=flat.dtype, device=flat.device)
+    count = math.prod(extents)
+    return _core.tile(flat[:count], -(-count // flat.size))[:count].reshape(extents)
+
+
+def roll(a: ArrayLike, shift: Integers, axis: Integers | None = None) -> Array:
     """The positions along each axis moved on by its shift, with those that pass the end put first.
 
     Without an axis the elements move in C order.
     """
-    if axis is None:
-        return reshape(_core.roll(flattened(x), shift, 0), asarray(x).shape)
-    return _core.roll(x, shift, axis)
-
-
-def take(x: Array, indices: Array, /, *, axis: int | None = None) -> Array:
-    """The positions `indices` along `axis`. None flattens `x` first."""
-    return _core.take(flattened(x), indices, 0) if axis is None else _core.take(x, indices, axis)
-
-
-def take_along_axis(x: Array, indices: Array, /, *, axis: int = -1) -> Array:
-    """From each lane along `axis`, the positions that the matching lane of `indices` holds.
-
-    >>> take_along_axis(asarray([[10, 20], [30, 40]]), asarray([[1], [0]]))
-    Array([[20],
-           [30]])
-    """
-    return _core.take_along_axis(x, indices, axis)
-
-
-def put_along_axis(x: Array, indices: Array, values: Operand, /, axis: int = -1) -> None:
-    """Overwrites the elements that `take_along_axis` would read. One that is chosen twice keeps the later value."""
-    x = asarray(x, copy=False)
-    _core.put_along_axis(x, indices, beside(values, x, x.dtype), axis)
-
-
-def may_share_memory(x1: Array, x2: Array, /) -> bool:
-    """Whether writing to one array might change the other. It can err towards True."""
-    return _core.may_share_memory(x1, x2)
+    x = asarray(a)
+    return _core.roll(flattened(x), shift, 0).reshape(x.shape) if axis is None else _core.roll(x, shift, axis)
 
 
 def read_only(x: Array) -> Array:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
-from ndium import _core, _dtypes, _elementwise, _manipulation, _searching, _statistics
+from ndium import _core, _dtypes, _elementwise, _manipulation, _searching, _selection, _statistics, _values
 from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._info import API_VERSIONS
@@ -64,7 +64,7 @@ for _name in ("sum", "prod", "mean", "var", "std", "min", "max", "argmin", "argm
     _reduction(getattr(_statistics, _name))
 
 for _name in ("real", "imag"):
-    setattr(_core.Operators, _name, _part(getattr(_elementwise, _name)))
+    setattr(_core.Operators, _name, _part(getattr(_values, _name)))
 
 
 @_method
@@ -179,7 +179,7 @@ def astype(self: Array, dtype: DTypeLike, *, casting: str = "unsafe", copy: bool
     narrows = self.dtype.kind == "c" and _core.DType(dtype).kind != "c" and isinstance(self, Array)
     if narrows and self.size <= 1 and not self.any():
         # There is no imaginary part to lose. Dask casts an empty array, or its sum, to note a variance's type.
-        self = _elementwise.real(self)
+        self = _values.real(self)
     return _dtypes.astype(self, dtype, copy=copy)
 
 
@@ -251,7 +251,7 @@ def repeat(self: Array, repeats: int | Array, axis: int | None = None) -> Array:
 @_method
 def take(self: Array, indices: Array, axis: int | None = None) -> Array:
     """See `ndium.take`."""
-    return _manipulation.take(self, indices, axis=axis)
+    return _selection.take(self, indices, axis=axis)
 
 
 @_method
@@ -304,8 +304,8 @@ def nonzero(self: Array) -> tuple[Array, ...]:
 
 @_method
 def searchsorted(self: Array, v: Operand, side: Any = "left", sorter: Array | None = None) -> Array:
-    """See `ndium.searchsorted`. As in NumPy, a Python number is not rounded to this array's type."""
-    return _searching.searchsorted(self, _searching.sought(v, self), side=side, sorter=sorter)
+    """See `ndium.searchsorted`."""
+    return _searching.searchsorted(self, v, side=side, sorter=sorter)
 
 
 @_method

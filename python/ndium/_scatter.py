@@ -1,18 +1,15 @@
-"""Gathering by coordinates, and combining values by index, by segment or by bin."""
+"""Gathering by coordinates, and combining values by index or by segment."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from ndium import _core
 from ndium._core import Array
-from ndium._creation import asarray, beside
-from ndium._dtypes import float64, int64
+from ndium._creation import beside
+from ndium._dtypes import int64
 from ndium._types import Operand
 
 __all__ = [
-    "bincount",
     "gather_nd",
-    "histogram",
     "scatter_add",
     "scatter_max",
     "scatter_min",
@@ -35,7 +32,8 @@ def scatter_add(x: Array, key: Any, values: Operand, /) -> None:
 
     Floats are summed in double precision, in an order that does not depend on the number of threads.
 
-    >>> totals = asarray([10, 20, 30])
+    >>> import ndium
+    >>> totals = ndium.asarray([10, 20, 30])
     >>> scatter_add(totals, [2, 0, 2], [1, 2, 4])
     >>> totals
     Array([12, 20, 35])
@@ -87,31 +85,3 @@ def segment_min(x: Array, segment_ids: Array, /, num_segments: int | None = None
 def segment_max(x: Array, segment_ids: Array, /, num_segments: int | None = None) -> Array:
     """`segment_sum` for maxima. An empty segment has the least value of the type."""
     return _core.segment("max", x, _numbers(segment_ids, x), num_segments)
-
-
-def bincount(x: Array, /, weights: Array | None = None, minlength: int = 0) -> Array:
-    """How often each number from 0 up occurs in a vector, or the sum of its `weights` in double precision."""
-    if weights is not None:
-        weights = beside(weights, x)
-        weights = weights.astype(_core.result_type([weights, float64]), copy=False)
-    return _core.bincount(_numbers(x, x), weights, minlength)
-
-
-def histogram(
-    x: Array,
-    /,
-    bins: int | Array | Sequence[float] = 10,
-    range: tuple[float, float] | None = None,
-    *,
-    density: bool = False,
-    weights: Array | None = None,
-) -> tuple[Array, Array]:
-    """The count in each bin, and the edges as float64. `bins` is the edges, or a number of equal bins over `range`.
-
-    A bin has its left edge, and the last has both. What lies in none is left out, and so is NaN. Integers are
-    compared exactly, and beyond 2**53 their edges are integers too.
-    """
-    x = asarray(x)
-    return _core.histogram(
-        x, beside(bins, x), range, None if weights is None else beside(weights, x), bool(density)
-    )

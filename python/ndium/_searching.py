@@ -1,30 +1,30 @@
-"""Choosing, sorting, searching and sets."""
+"""Choosing, sorting and searching."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ndium import _core
+from ndium._arguments import WEAK, axis_index, flat_without, together
 from ndium._core import Array, Scalar, Tracer
-from ndium._creation import asarray, beside
+from ndium._creation import asarray, beside, zeros
 from ndium._dtypes import astype, result_type
 from ndium._manipulation import flattened
-from ndium._types import Integers, Operand
+from ndium._types import ArrayLike, Integers, Operand
 
 __all__ = [
     "argpartition",
     "argsort",
+    "argwhere",
     "clip",
     "first_nonzero",
-    "isin",
+    "flatnonzero",
     "last_nonzero",
+    "lexsort",
     "nonzero",
     "partition",
     "searchsorted",
     "sort",
+    "sort_complex",
     "top_k",
-    "unique_all",
-    "unique_counts",
-    "unique_inverse",
-    "unique_values",
     "where",
 ]
 
@@ -42,102 +42,142 @@ def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) ->
     return _core.clip(x, min, max)
 
 
-def nonzero(x: Array, /) -> tuple[Array, ...]:
+def nonzero(a: ArrayLike) -> tuple[Array, ...]:
     """The positions of the elements that are not zero, in C order, as one array for each axis."""
-    return tuple(_core.nonzero(x))
+    return tuple(_core.nonzero(a))
 
 
-def sort(x: Array, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
-    """A copy that is sorted along `axis`. It is always stable, and NaN counts as the greatest value.
+def flatnonzero(a: ArrayLike) -> Array:
+    """The flat indices of the elements that are not zero."""
+    return _core.nonzero(flattened(asarray(a)))[0]
 
-    >>> sort(asarray([2.0, float("nan"), 1.0]))
+
+def argwhere(a: ArrayLike) -> Array:
+    """The positions of the elements that are not zero, one in each row."""
+    x = asarray(a)
+    return _core.join(_core.nonzero(x), 1, "int64", True) if x.ndim else flatnonzero(x)[:, None][:, :0]
+
+
+def _expect_plain(name: str, kind: str | None, order: object, stable: bool | None = None) -> None:
+    """Every sort here is stable, so it will do for any `kind`."""
+    if order is not None:
+        raise ValueError(f"{name}: `order` names the fields of records, and arrays hold none; use `lexsort`")
+    if kind is not None and (str(kind)[:1].lower() not in ("q", "m", "h", "s", "i") or stable is not None):
+        raise ValueError(f"{name}: the kind {kind!r} is unknown, or is given together with `stable`")
+
+
+def sort(
+    a: ArrayLike,
+    axis: int | None = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool = False,
+) -> Array:
+    """A copy that is sorted along `axis`, or with None flattened. It is always stable, and NaN is the greatest value.
+
+    >>> sort([2.0, float("nan"), 1.0])
     Array([ 1.,  2., nan])
     """
-    return _core.sort(x, axis, bool(descending))
+    if kind is not None or order is not None:
+        _expect_plain("sort", kind, order, stable)
+    return _core.sort(flattened(asarray(a)) if axis is None else a, axis or 0, bool(descending))
 
 
-def argsort(x: Array, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
+def argsort(
+    a: ArrayLike,
+    axis: int | None = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool = False,
+) -> Array:
     """The positions along `axis` in the order that `sort` puts them."""
-    return _core.argsort(x, axis, bool(descending))
+    if kind is not None or order is not None:
+        _expect_plain("argsort", kind, order, stable)
+    x = asarray(a)
+    return _core.argsort(flattened(x) if axis is None or x.ndim == 0 else x, axis or 0, bool(descending))
 
 
-def _beside(x: Operand, other: Operand) -> Array:
-    """`x` as an array. A Python number takes the device of `other`, and its type if that can hold it."""
-    if type(x) not in (bool, int, float, complex) or not isinstance(other, Array | Scalar | Tracer):
-        return beside(x, other) if isinstance(x, Scalar) else asarray(x)
+def sort_complex(a: ArrayLike) -> Array:
+    """A complex copy that is sorted by the real parts, and then by the imaginary ones."""
+    x = sort(a)
+    is_narrow = x.dtype == "complex64" or (x.dtype.kind in "iu" and x.itemsize <= 2)
+    return asarray(x, dtype="complex64" if is_narrow else "complex128")
+
+
+def lexsort(keys: Any, axis: int = -1) -> Array:
+    """The stable order along `axis` by the last of the keys, then by the one before, and so on.
+
+    >>> lexsort(([2, 1, 0], [5, 5, 9]))
+    Array([1, 0, 2])
+    """
+    if not (columns := together(*keys)):
+        raise TypeError("lexsort: there must be a key")
+    first = columns[0]
+    if any(key.shape != first.shape for key in columns):
+        raise ValueError(f"lexsort: the keys must have one shape, not {[key.shape for key in columns]}")
+    if first.ndim == 0:
+        return zeros((), dtype="int64", device=first.device)[()]
+    order = _core.argsort(first, axis := axis_index(axis, first.ndim, "lexsort"), False)
+    for key in columns[1:]:
+        ranks = _core.argsort(_core.take_along_axis(key, order, axis), axis, False)
+        order = _core.take_along_axis(order, ranks, axis)
+    return order
+
+
+def _partition(a: ArrayLike, kth: Integers, axis: int | None, indices: bool) -> Array:
+    (x, axis), ranks = flat_without(axis, a), asarray(kth)
+    if ranks.dtype.kind not in "iu":
+        raise TypeError(f"partition: the positions must be integers, not {ranks.dtype}")
+    return _core.partition(x, astype(ranks, "int64"), axis, indices)
+
+
+def partition(
+    a: ArrayLike, kth: Integers, axis: int | None = -1, kind: str = "introselect", order: None = None
+) -> Array:
+    """A copy in which each position `kth` has what `sort` puts there, with nothing greater before it or less after."""
+    _expect_plain("partition", kind, order)
+    return _partition(a, kth, axis, False)
+
+
+def argpartition(
+    a: ArrayLike, kth: Integers, axis: int | None = -1, kind: str = "introselect", order: None = None
+) -> Array:
+    """The positions along `axis` in an order that `partition` could put them."""
+    _expect_plain("argpartition", kind, order)
+    return _partition(a, kth, axis, True)
+
+
+def typed_beside(x: Any, other: Any) -> Array:
+    """`x` as an array beside `other`. A Python number takes its type too, if that can hold it."""
+    if type(x) not in WEAK or not isinstance(other, Array | Scalar | Tracer):
+        return beside(x, other)
     try:
         return asarray(x, dtype=result_type(x, other), device=other.device)
     except OverflowError:
         return asarray(x * float("inf"), device=other.device)
 
 
-def sought(value: Operand, x: Array) -> Array:
-    """What NumPy looks for in `x`. It does not round a Python number to the type of `x`."""
-    return _beside(value, x) if isinstance(value, int) and x.dtype.kind in "biu" else beside(value, x)
+def sought(value: ArrayLike, x: Array) -> Array:
+    """What is looked for in `x`. A Python number is not rounded to the type of `x`."""
+    return typed_beside(value, x) if isinstance(value, int) and x.dtype.kind in "biu" else beside(value, x)
 
 
-def searchsorted(
-    x1: Array, x2: Operand, /, *, side: Literal["left", "right"] = "left", sorter: Array | None = None
-) -> Array:
-    """Where in the sorted vector `x1` each of `x2` would go: before its equals, or with "right" after them.
+def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None) -> Array:
+    """Where in the sorted vector `a` each of `v` would go: before its equals, or with "right" after them.
 
-    If `x1` is not sorted, `sorter` must hold the positions that sort it.
+    If `a` is not sorted, `sorter` must hold the positions that sort it.
 
-    >>> searchsorted(asarray([10, 20, 30]), asarray([5, 20]), side="right")
+    >>> searchsorted([10, 20, 30], [5, 20], side="right")
     Array([0, 2])
     """
     if side not in ("left", "right"):
         raise ValueError(f"searchsorted: side must be 'left' or 'right', not {side!r}")
-    x1 = asarray(x1)
-    return _core.searchsorted(x1, sorter, _beside(x2, x1), side == "right")
-
-
-def isin(x1: Operand, x2: Operand, /, *, invert: bool = False) -> Array:
-    """Whether each element of `x1` equals any of `x2`, or with `invert` none."""
-    x1, x2 = _beside(x1, x2), _beside(x2, x1)
-    found = _core.isin(x1, x2)
-    return ~found if invert else found
-
-
-class UniqueAllResult(NamedTuple):
-    values: Array
-    indices: Array
-    inverse_indices: Array
-    counts: Array
-
-
-class UniqueCountsResult(NamedTuple):
-    values: Array
-    counts: Array
-
-
-class UniqueInverseResult(NamedTuple):
-    values: Array
-    inverse_indices: Array
-
-
-def unique_values(x: Array, /) -> Array:
-    """The distinct elements, sorted. Each NaN is distinct, and the two zeros are not."""
-    return _core.unique(x, False, False, False)[0]
-
-
-def unique_counts(x: Array, /) -> UniqueCountsResult:
-    """`unique_values`, and how often each occurs.
-
-    >>> unique_counts(asarray([7, 3, 7]))
-    UniqueCountsResult(values=Array([3, 7]), counts=Array([1, 2]))
-    """
-    return UniqueCountsResult(*_core.unique(x, False, False, True))
-
-
-def unique_inverse(x: Array, /) -> UniqueInverseResult:
-    """`unique_values`, and the index among them of each element of `x`."""
-    return UniqueInverseResult(*_core.unique(x, False, True, False))
-
-
-def unique_all(x: Array, /) -> UniqueAllResult:
-    """`unique_values`, the first index of each in the flattened `x`, the inverse and the counts."""
-    return UniqueAllResult(*_core.unique(x, True, True, True))
+    x = beside(a, v)
+    return _core.searchsorted(x, None if sorter is None else beside(sorter, x), sought(v, x), side == "right")
 
 
 class TopKResult(NamedTuple):
@@ -152,23 +192,6 @@ def top_k(
     if mode not in ("largest", "smallest"):
         raise ValueError(f'top_k: the mode is "largest" or "smallest", not {mode!r}')
     return TopKResult(*_core.top_k(x, k, axis, mode == "largest"))
-
-
-def _partition(x: Array, kth: Integers, axis: int | None, indices: bool) -> Array:
-    ranks = asarray(kth)
-    if ranks.dtype.kind not in "iu":
-        raise TypeError(f"partition: the positions must be integers, not {ranks.dtype}")
-    return _core.partition(flattened(x) if axis is None else x, astype(ranks, "int64"), axis or 0, indices)
-
-
-def partition(x: Array, /, kth: Integers, axis: int | None = -1) -> Array:
-    """A copy in which each position `kth` has what `sort` puts there, with nothing greater before it or less after."""
-    return _partition(x, kth, axis, False)
-
-
-def argpartition(x: Array, /, kth: Integers, axis: int | None = -1) -> Array:
-    """The positions along `axis` in an order that `partition` could put them."""
-    return _partition(x, kth, axis, True)
 
 
 def first_nonzero(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:

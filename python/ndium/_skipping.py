@@ -8,7 +8,6 @@ from ndium._core import Array
 from ndium._types import Integers
 
 __all__ = [
-    "nan_to_num",
     "nanargmax",
     "nanargmin",
     "nanmax",
@@ -64,10 +63,3 @@ def nanargmin(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -
 def nanargmax(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """`argmax` of the elements that are not NaN."""
     return _core.reduce("nanargmax", x, axis, keepdims)
-
-
-def nan_to_num(
-    x: Array, /, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None
-) -> Array:
-    """A copy with other values for NaN and the infinities. Theirs default to the greatest and least finite values."""
-    return _core.nan_to_num(x, nan, posinf, neginf)

@@ -6,7 +6,6 @@ A reduction is over all axes unless `axis` names some. With `keepdims` they stay
 from ndium import _core
 from ndium._core import Array, reduce
 from ndium._creation import asarray
-from ndium._manipulation import concat
 from ndium._types import DTypeLike, Integers
 
 __all__ = [
@@ -19,7 +18,6 @@ __all__ = [
     "cumulative_min",
     "cumulative_prod",
     "cumulative_sum",
-    "diff",
     "max",
     "mean",
     "min",
@@ -129,19 +127,3 @@ def cumulative_min(x: Array, /, *, axis: int | None = None) -> Array:
 def cumulative_max(x: Array, /, *, axis: int | None = None) -> Array:
     """The greatest element so far along `axis`, or NaN from the first one on."""
     return _cumulative("max", x, axis, None, False)
-
-
-def diff(
-    x: Array, /, *, axis: int = -1, n: int = 1, prepend: Array | None = None, append: Array | None = None
-) -> Array:
-    """The differences between neighbours along `axis`, taken `n` times over, after extending `x` at its ends."""
-    if prepend is not None or append is not None:
-        x = asarray(x)
-        edge = _core.move_axes(x, axis, 0).shape[1:]
-
-        def extension(part: Array) -> Array:
-            part = asarray(part, dtype=_core.result_type([x, part]), device=x.device)
-            return part if part.ndim else _core.expand_dims(_core.broadcast_to(part, edge), axis)
-
-        x = concat([extension(part) for part in (prepend, x, append) if part is not None], axis=axis)
-    return _core.diff(x, n, axis)

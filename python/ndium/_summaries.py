@@ -1,14 +1,15 @@
-"""Statistics beyond the standard's: quantiles, covariance, entropy, and rescaling."""
+"""Weighted means, covariance, entropy, and rescaling."""
 
 import math
-from collections.abc import Sequence
+from typing import Any
 
 from ndium import _core
 from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import float64
 from ndium._manipulation import broadcast_arrays
-from ndium._types import Integers
+from ndium._quantiles import aligned
+from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
     "average",
@@ -17,97 +18,45 @@ __all__ = [
     "cov",
     "entropy",
     "logsumexp",
-    "median",
-    "nanmedian",
-    "nanpercentile",
-    "nanquantile",
     "normalize",
-    "percentile",
-    "quantile",
     "standardize",
 ]
 
-Levels = float | Sequence[float] | Array
-
-
-def quantile(
-    x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
-) -> Array:
-    """The values that are the fractions `q` of the way through the sorted elements. The axes of `q` come first.
-
-    It has all of NumPy's methods. The result has the type of a mean, and is NaN if there is a NaN or no element.
-
-    >>> quantile(asarray([30, 10, 20]), [0.5, 0.75])
-    Array([20., 25.])
-    """
-    return _core.quantiles(x, q, method, (False, False), axis, bool(keepdims))
-
-
-def nanquantile(
-    x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
-) -> Array:
-    """`quantile` of the elements that are not NaN."""
-    return _core.quantiles(x, q, method, (True, False), axis, bool(keepdims))
-
-
-def fractions(percentages: Levels) -> Array:
-    q = asarray(percentages, dtype=float64)
-    if not ((q >= 0) & (q <= 100)).all():
-        raise ValueError(f"percentile: a percentile must be from 0 to 100, not {percentages}")
-    return q / 100
-
-
-def percentile(
-    x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
-) -> Array:
-    """`quantile`, with `q` from 0 to 100."""
-    return quantile(x, fractions(q), axis, method=method, keepdims=keepdims)
-
-
-def nanpercentile(
-    x: Array, /, q: Levels, axis: Integers | None = None, *, method: str = "linear", keepdims: bool = False
-) -> Array:
-    """`percentile` of the elements that are not NaN."""
-    return nanquantile(x, fractions(q), axis, method=method, keepdims=keepdims)
-
-
-def median(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
-    """The middle element, or half way between the two."""
-    return quantile(x, 0.5, axis, keepdims=keepdims)
-
-
-def nanmedian(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
-    """`median` of the elements that are not NaN."""
-    return nanquantile(x, 0.5, axis, keepdims=keepdims)
-
 
 def average(
-    x: Array, /, axis: Integers | None = None, weights: Array | None = None, *, keepdims: bool = False
-) -> Array:
-    """The mean in which each element counts as much as its weight.
+    a: ArrayLike,
+    axis: Integers | None = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+) -> Any:
+    """The mean in which each element counts as much as its weight, and with `returned` the sum of the weights.
 
-    The weights have as many axes as `x` and broadcast to it, or they have the axes that `axis` names.
+    The weights have as many axes as `a` and broadcast to it, or they have the axes that `axis` names. If they sum to
+    zero, it raises ZeroDivisionError.
     """
-    x = asarray(x)
-    if weights is None:
-        return _core.reduce("mean", x, axis, keepdims)
-    weights = beside(weights, x)
-    if weights.ndim != x.ndim:
-        axes = list(axis) if isinstance(axis, Sequence) else [] if axis is None else [axis]
-        if weights.ndim != len(axes):
-            raise ValueError(
-                f"average: weights of shape {weights.shape} fit neither {x.shape} nor its axes {axes}"
-            )
-        padded = weights.reshape(weights.shape + (1,) * (x.ndim - weights.ndim))
-        weights = _core.move_axes(padded, range(len(axes)), axes)
-    return _core.average(x, weights, axis, bool(keepdims))
+    x = beside(a, weights)
+    given = beside(True, x) if weights is None else aligned("average", weights, x, axis)
+    mean = (
+        x.mean(axis, keepdims=keepdims) if weights is None else _core.average(x, given, axis, bool(keepdims))
+    )
+    if not returned and (weights is None or _core.unary("isfinite", mean).all()):
+        return mean
+    totals = _core.broadcast_to(given, x.shape).sum(axis, dtype=mean.dtype, keepdims=keepdims)
+    if weights is not None and (totals == 0).any():
+        raise ZeroDivisionError("average: the weights sum to zero")
+    return (mean, totals) if returned else mean
 
 
-def _variables(x: Array, y: Array | None, rowvar: bool) -> Array:
-    """A matrix with a row for each variable."""
-    parts = [asarray(x)] if y is None else [asarray(x), beside(y, x)]
-    rows = [part.reshape(1, -1) if part.ndim < 2 else part if rowvar else part.mT for part in parts]
-    return rows[0] if y is None else _core.join_variables(*rows)
+def _variables(x: ArrayLike, y: ArrayLike | None, rowvar: bool, dtype: DTypeLike | None) -> Array:
+    """A matrix with a row for each variable. Floats are in double precision, unless `dtype` says otherwise."""
+    parts = [asarray(x)] if y is None else [beside(x, y), beside(y, x)]
+    rows = [part.reshape(1, part.size) if part.ndim < 2 else part if rowvar else part.mT for part in parts]
+    joined = rows[0] if y is None else _core.join_variables(*rows)
+    if dtype is None and joined.dtype.kind in "fc":
+        dtype = _core.result_type([joined, float64])
+    return asarray(joined, dtype=dtype)
 
 
 def _single(matrix: Array) -> Array:
@@ -115,27 +64,31 @@ def _single(matrix: Array) -> Array:
 
 
 def cov(
-    x: Array,
-    /,
-    y: Array | None = None,
+    m: ArrayLike,
+    y: ArrayLike | None = None,
     rowvar: bool = True,
     bias: bool = False,
     ddof: float | None = None,
-    fweights: Array | None = None,
-    aweights: Array | None = None,
+    fweights: ArrayLike | None = None,
+    aweights: ArrayLike | None = None,
+    *,
+    dtype: DTypeLike | None = None,
 ) -> Array:
-    """The covariance of each pair of variables: the rows of `x` and `y`, or without `rowvar` the columns.
+    """The covariance of each pair of variables: the rows of `m` and `y`, or without `rowvar` the columns.
 
-    The arguments are NumPy's, but float32 stays float32.
+    The divisor is the number of observations less `ddof`, which is 1, or with `bias` 0. `fweights` are how often each
+    was made, and `aweights` how much each is trusted.
     """
-    counts, weights = (None if part is None else beside(part, x) for part in (fweights, aweights))
-    correction = float(not bias) if ddof is None else ddof
-    return _single(_core.cov(_variables(x, y, rowvar), 1, correction, counts, weights))
+    rows = _variables(m, y, rowvar, dtype)
+    counts, weights = (None if part is None else beside(part, rows) for part in (fweights, aweights))
+    return _single(_core.cov(rows, 1, float(not bias) if ddof is None else ddof, counts, weights))
 
 
-def corrcoef(x: Array, /, y: Array | None = None, rowvar: bool = True) -> Array:
+def corrcoef(
+    x: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True, *, dtype: DTypeLike | None = None
+) -> Array:
     """Pearson's correlation of each pair of the variables that `cov` takes."""
-    return _single(_core.corrcoef(_variables(x, y, rowvar), 1))
+    return _single(_core.corrcoef(_variables(x, y, rowvar, dtype), 1))
 
 
 def logsumexp(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:

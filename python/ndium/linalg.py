@@ -21,12 +21,14 @@ float64(5.0)
 from typing import Literal, NamedTuple, TypeAlias
 
 from ndium import _core, _statistics
+from ndium._contraction import tensordot
 from ndium._core import LU, QR, Array, Cholesky
 from ndium._creation import asarray, zeros
 from ndium._dtypes import finfo
-from ndium._manipulation import matrix_transpose, put_along_axis, take_along_axis
-from ndium._products import matmul, tensordot, vecdot
+from ndium._manipulation import matrix_transpose
+from ndium._products import matmul, vecdot
 from ndium._searching import argsort
+from ndium._selection import put_along_axis, take_along_axis
 from ndium._types import DTypeLike, Integers
 from ndium.exceptions import LinAlgError
 

@@ -64,7 +64,7 @@ def test_types():
     halves = ours(np.full((2, 4096), 64, "f2"))
     # The sums over `j` alone are beyond float16.
     assert_same(xp.einsum("ij,k->ik", halves, ours([2**-8], "f2")), np.full((2, 1), 1024, "f2"))
-    assert xp.einsum("i,", ours([1], "f4"), 2.5).dtype == xp.float32
+    assert xp.einsum("i,", ours([1], "f4"), 2.5).dtype == np.einsum("i,", np.float32([1]), 2.5).dtype
     assert xp.einsum("i,i", ours([1], "i1"), ours([1], "u1")).dtype == xp.int16
 
 

@@ -53,6 +53,7 @@ def test_no_argument_reaches_a_panic(function, tmp_path, monkeypatch):
     # Some take a string for a file's name.
     monkeypatch.chdir(tmp_path)
     rng, pool = random.Random(0), arrays()
+    documented = [ZeroDivisionError if function is xp.average else FileNotFoundError]
     if function in (xp.unstack, xp.concat, xp.stack):
         # These make an object for each position, even of an empty array.
         pool = pool[: -len(VAST)]
@@ -73,7 +74,7 @@ def test_no_argument_reaches_a_panic(function, tmp_path, monkeypatch):
         if not inspect.isfunction(function) and not any(isinstance(x, xp.Array) for x in positional):
             continue
         # A panic is no `Exception`, and fails the test as any unusual one does.
-        with contextlib.suppress(*USUAL, FileNotFoundError):
+        with contextlib.suppress(*USUAL, *documented), xp.printoptions():
             function(*positional, **named)
 
 

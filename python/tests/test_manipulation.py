@@ -69,7 +69,7 @@ def test_triangles_and_diagonals(x, k):
 def test_ranges():
     assert_same(xp.arange(5, -1, -2, dtype="uint8", device=DEVICE), np.uint8([5, 3, 1]))
     assert_same(xp.arange(2**64 - 2, 2**64 - 1, dtype="uint64", device=DEVICE), np.uint64([2**64 - 2]))
-    assert_same(xp.arange(1, 1.3, 0.1, device=DEVICE), 1 + 0.1 * np.arange(3))
+    assert_same(xp.arange(1, 1.3, 0.1, device=DEVICE), np.arange(1, 1.3, 0.1))
     assert_same(xp.linspace(0, 2j, 4, endpoint=False, device=DEVICE), [0, 0.5j, 1j, 1.5j])
     assert_same(xp.linspace(-1, 0, 3, dtype=int, device=DEVICE), [-1, -1, 0])
     with pytest.raises(OverflowError, match="299 is out of range for uint8"):

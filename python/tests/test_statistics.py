@@ -39,7 +39,8 @@ def wide(x):
 @given(twins(ORDERED, edges=False, least=1), st.data(), st.booleans())
 def test_quantiles_over_any_axes(x, data, keep):
     axis, q = data.draw(axes_of(x.numpy)), data.draw(st.sampled_from([0.5, [0, 0.3, 1], [[0.125], [0.9]]]))
-    expected = np.quantile(wide(x.numpy), q, axis, keepdims=keep).astype(mean_type(x.numpy))
+    dtype = mean_type(x.numpy)
+    expected = np.quantile(wide(x.numpy), q, axis, keepdims=keep).astype(dtype if q == 0.5 else "f8")
     assert_close(xp.quantile(x.ndium, q, axis, keepdims=keep), expected, scale=9)
 
 
@@ -154,20 +155,21 @@ def test_covariance(x, rowvar, data):
         "aweights": data.draw(st.sampled_from([None, [1 + i % 2 / 8 for i in range(count)]])),
     }
     assert_close(
-        xp.cov(x.ndium, rowvar=rowvar, **options),
+        xp.cov(x.ndium, rowvar=rowvar, dtype=dtype, **options),
         np.cov(x.numpy, rowvar=rowvar, **options).astype(dtype),
         32,
         100,
     )
-    assert_close(
-        xp.corrcoef(x.ndium, rowvar=rowvar), np.corrcoef(x.numpy, rowvar=rowvar).astype(dtype), 32, 1
-    )
+    assert_close(xp.cov(x.ndium, rowvar=rowvar), np.cov(x.numpy, rowvar=rowvar), 32, 100)
+    expected = np.corrcoef(x.numpy, rowvar=rowvar)
+    assert_close(xp.corrcoef(x.ndium, rowvar=rowvar), expected, 32, 1)
+    assert_close(xp.corrcoef(x.ndium, rowvar=rowvar, dtype=dtype), expected.astype(dtype), 32, 1)
 
 
 def test_covariance_far_from_the_origin_and_of_two_vectors():
     x, y = np.float32([1e7, 1e7 + 1, 1e7 + 5]), np.float32([1e30, 0, -2e30])
-    assert_close(xp.cov(ours(x)), np.float32(7))
-    assert_close(xp.corrcoef(ours(x), ours(y)), np.corrcoef(x, y).astype("f4"))
+    assert_close(xp.cov(ours(x), dtype="f4"), np.float32(7))
+    assert_close(xp.corrcoef(ours(x), ours(y), dtype="f4"), np.corrcoef(x, y).astype("f4"))
     assert np.isnan(theirs(xp.cov(ours([1.0]))))
 
 

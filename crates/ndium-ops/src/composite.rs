@@ -64,7 +64,11 @@ pub fn logaddexp2<'a>(a: Formula<'a>, b: Formula<'a>) -> Result<Formula<'a>> {
 
 /// The smallest float that holds `dtype`, which must not be complex.
 fn real_float(op: &'static str, dtype: DType) -> Result<DType> {
-    if dtype.kind() == Kind::Complex { Err(Error::unsupported_type(op, dtype)) } else { Ok(smallest_float(dtype)) }
+    if dtype.kind() == Kind::Complex {
+        Err(Error::unsupported_type(op, dtype))
+    } else {
+        Ok(smallest_float(dtype))
+    }
 }
 
 /// `x 2^n`, for integers `n`.

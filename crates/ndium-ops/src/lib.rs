@@ -24,6 +24,7 @@ pub mod flat_index;
 mod fold;
 pub mod groups;
 mod headroom;
+pub mod intervals;
 #[cfg(feature = "linalg")]
 pub mod linalg;
 pub mod lookup;
@@ -57,6 +58,7 @@ mod spread;
 pub mod statistics;
 pub mod subscripts;
 mod take;
+pub mod tapers;
 pub mod universal;
 
 use ndium_runtime::{

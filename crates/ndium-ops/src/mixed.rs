@@ -35,7 +35,8 @@ pub fn binary<'a>(function: Function, a: Formula<'a>, b: Formula<'a>) -> Result<
     };
     let (op, dtype) = function.resolve(promote(own(&a), own(&b)));
     if dtype.kind() == Kind::Complex && is_ordering(op) {
-        return lexical(op, converted(a, dtype)?, converted(b, dtype)?).map_err(|error| error.during(function.name));
+        return lexical(op, converted(a, dtype)?, converted(b, dtype)?)
+            .map_err(|error| error.during(function.name));
     }
     let apply = |a, b, dtype| {
         converted(a, dtype)?.binary(op, converted(b, dtype)?).map_err(|error| error.during(function.name))
@@ -58,7 +59,8 @@ fn lexical<'a>(op: Op, a: Formula<'a>, b: Formula<'a>) -> Result<Formula<'a>> {
     let parts = |part: Op, op: Op| a.clone().unary(part)?.binary(op, b.clone().unary(part)?);
     let is_nan = |x: &Formula<'a>| x.clone().unary(Op::IsNan);
     if let Op::Minimum | Op::Maximum = op {
-        let wins = lexical(if op == Op::Minimum { Op::LessEqual } else { Op::GreaterEqual }, a.clone(), b.clone())?;
+        let wins =
+            lexical(if op == Op::Minimum { Op::LessEqual } else { Op::GreaterEqual }, a.clone(), b.clone())?;
         return wins.binary(Op::Or, is_nan(&a)?)?.select(a, b);
     }
     let holds = parts(Op::RealPart, Op::Equal)?.select(parts(Op::ImagPart, op)?, parts(Op::RealPart, op)?)?;

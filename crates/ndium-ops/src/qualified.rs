@@ -44,7 +44,8 @@ impl<'a> Qualifiers<'a> {
                 let identity = Scalar::from_f64(x.dtype(), f64::from(u8::from(is_product)));
                 let x = if skips_nan { composite::replace_nan(x, identity.into())? } else { x };
                 let x = mask.map_or(Ok(x.clone()), |mask| mask.select(x, identity))?;
-                let result = reduce::over(statistic, converted(x.clone(), dtype.unwrap_or(x.dtype()))?, axes, keep)?;
+                let result =
+                    reduce::over(statistic, converted(x.clone(), dtype.unwrap_or(x.dtype()))?, axes, keep)?;
                 let step = Function::of(if is_product { Op::Multiply } else { Op::Add });
                 joined(result, initial, |a, b| mixed::binary(step, a, b))
             }
@@ -87,7 +88,9 @@ fn extreme<'a>(
             return elementwise::into_dtype(filled, dtype);
         }
         (Some(initial), Some(mask)) => x = mask.select(x, Formula::from(initial).cast(dtype)?)?,
-        (None, Some(_)) => return Err(Error::argument("extreme", "with `where`, there must be an `initial` value")),
+        (None, Some(_)) => {
+            return Err(Error::argument("extreme", "with `where`, there must be an `initial` value"));
+        }
         (_, None) => {}
     }
     let result = match (dtype.kind(), skips_nan) {
@@ -101,14 +104,17 @@ fn extreme<'a>(
     joined(result, initial, |a, b| match (statistic == Statistic::Min, skips_nan) {
         (true, true) => composite::fmin(a, b),
         (false, true) => composite::fmax(a, b),
-        (is_least, false) => mixed::binary(Function::of(if is_least { Op::Minimum } else { Op::Maximum }), a, b),
+        (is_least, false) => {
+            mixed::binary(Function::of(if is_least { Op::Minimum } else { Op::Maximum }), a, b)
+        }
     })
 }
 
 /// An extreme of complex numbers, or its position. They are ordered by their real parts, and then by the others.
 fn lexical(statistic: Statistic, x: Formula<'_>, skips_nan: bool, axes: AxisSet) -> Result<DynArray> {
     let is_least = matches!(statistic, Statistic::Min | Statistic::ArgMin);
-    let (which, losing) = if is_least { (Statistic::Min, f64::INFINITY) } else { (Statistic::Max, f64::NEG_INFINITY) };
+    let (which, losing) =
+        if is_least { (Statistic::Min, f64::INFINITY) } else { (Statistic::Max, f64::NEG_INFINITY) };
     let [nan, losing] = [f64::NAN, losing].map(|value| Scalar::from_f64(x.dtype().real(), value));
     let best = |part: Formula<'_>| {
         let reduce = if skips_nan { skip_nan::of_formula } else { reduce::over };
@@ -118,7 +124,8 @@ fn lexical(statistic: Statistic, x: Formula<'_>, skips_nan: bool, axes: AxisSet)
     let real = is_nan.clone().select(nan, x.clone().unary(Op::RealPart)?)?;
     let best_real = best(real.clone())?;
     let others = is_nan.clone().select(nan, losing)?;
-    let imaginary = real.binary(Op::Equal, best_real.clone())?.select(x.clone().unary(Op::ImagPart)?, others)?;
+    let imaginary =
+        real.binary(Op::Equal, best_real.clone())?.select(x.clone().unary(Op::ImagPart)?, others)?;
     let best = best_real.binary(Op::Compose, best(imaginary)?)?.evaluate()?;
     if which == statistic {
         return Ok(best);
@@ -162,7 +169,8 @@ fn moment<'a>(
             let divisor = Formula::from(count).cast(real)?.with_constant(Op::Subtract, correction)?;
             let sum = Formula::from(total(missing.select(Scalar::zero(real), squares)?, axes)?);
             let variance = sum.binary(Op::Divide, divisor.with_constant(Op::Maximum, 0.0)?)?;
-            if matches!(statistic, Statistic::Std(_)) { variance.unary(Op::Sqrt)? } else { variance }.evaluate()?
+            if matches!(statistic, Statistic::Std(_)) { variance.unary(Op::Sqrt)? } else { variance }
+                .evaluate()?
         }
         _ => {
             let nan = Scalar::from_f64(x.dtype(), f64::NAN);

@@ -13,8 +13,9 @@ const LINSPACE: &str = "linspace";
 /// `start`, `start + step` and so on, up to but not including `stop`, as a `dtype`.
 ///
 /// Floats among the bounds have been rounded to `precision`, and a last value that is `stop` in that type is left out.
-/// If `dtype` is coarser still, values that would round to `stop` are its neighbour instead.
-pub fn arange(device: Device, bounds: [Real; 3], precision: DType, dtype: DType) -> Result<DynArray> {
+/// If `dtype` is coarser still, values that would round to `stop` are its neighbour instead. Without a `precision` the
+/// values are NumPy's: there are `ceil((stop - start) / step)`, even if the last is `stop`.
+pub fn arange(device: Device, bounds: [Real; 3], precision: Option<DType>, dtype: DType) -> Result<DynArray> {
     let [start, stop, step] = bounds;
     let cannot_count = || Error::argument(ARANGE, format!("cannot count from {start} to {stop} by {step}"));
     let needs_integers = dtype.is_integer() || !bounds.iter().any(|bound| matches!(bound, Real::Float(_)));
@@ -35,6 +36,7 @@ pub fn arange(device: Device, bounds: [Real; 3], precision: DType, dtype: DType)
             let whole = Line::between(start, stop);
             let line = Line { step: step.rounded() / whole.scale, ..whole };
             let len = line.steps_to(stop, precision).ok_or_else(cannot_count)?;
+            let line = if precision.is_none() { line.through_second() } else { line };
             let last = (len > 0).then(|| Real::Float(line.at(len - 1)));
             last.map_or(Ok(()), |last| expect_within(ARANGE, [start, last], dtype))?;
             expect_exact(ARANGE, [start], dtype)?;
@@ -43,7 +45,9 @@ pub fn arange(device: Device, bounds: [Real; 3], precision: DType, dtype: DType)
     };
     let in_type = |value: Real| Scalar::from_f64(dtype, value.rounded());
     let values = values.cast(dtype)?;
+    let is_stop_counted = |last: Real| (stop.rounded() - last.rounded()) * step.rounded().signum() <= 0.0;
     if dtype.kind() != Kind::Float
+        || precision.is_none() && last.is_some_and(is_stop_counted)
         || last.map(in_type) != Some(in_type(stop))
         || in_type(start) == in_type(stop)
     {
@@ -153,6 +157,12 @@ impl Line {
         Line { start: first / 2.0, step: span, scale: 2.0, span }
     }
 
+    /// NumPy's step is the distance between the first two values. It is not taken where that has lost many digits.
+    fn through_second(self) -> Line {
+        let step = (self.start + self.step) - self.start;
+        if (step - self.step).abs() <= 1e-12 * self.step.abs() { Line { step, ..self } } else { self }
+    }
+
     fn at(self, index: usize) -> f64 {
         (index as f64 * self.step + self.start) * self.scale
     }
@@ -163,7 +173,7 @@ impl Line {
     }
 
     /// How many values come before `stop`, if an array can hold them.
-    fn steps_to(self, stop: Real, precision: DType) -> Option<usize> {
+    fn steps_to(self, stop: Real, precision: Option<DType>) -> Option<usize> {
         let len = (self.span / self.step).ceil();
         if !(self.step.is_finite() && len.is_finite() && len <= MAX_ELEMENTS as f64) {
             return None;
@@ -171,9 +181,9 @@ impl Line {
         // A step far beyond the span can make their quotient underflow.
         let (len, sign) = ((len as usize).max(1), self.step.signum());
         let reaches_stop = match stop.fits_f64() && len > 1 {
-            true => {
+            true => precision.is_some_and(|precision| {
                 sign * Scalar::from_f64(precision, self.at(len - 1)).to_complex().re >= sign * stop.rounded()
-            }
+            }),
             false => sign * (len - 1) as f64 * self.step >= sign * self.span,
         };
         Some(len - usize::from(reaches_stop))

@@ -262,8 +262,14 @@ pub fn take(x: &DynRef, indices: &DynRef) -> Option<DynArray> {
     let buffer = memory::try_allocate(layout.len() * size)?;
     // SAFETY: each position along the first axis starts an item of that size, and the buffer gets one for each index.
     unsafe {
-        ndium_cpu::gather_items(rule, x.address(), indices.operand(), layout.len() / len * size, buffer.start())
-            .then(|| DynArray::from_buffer(buffer, CPU, x.dtype(), layout))
+        ndium_cpu::gather_items(
+            rule,
+            x.address(),
+            indices.operand(),
+            layout.len() / len * size,
+            buffer.start(),
+        )
+        .then(|| DynArray::from_buffer(buffer, CPU, x.dtype(), layout))
     }
 }
 

@@ -294,7 +294,7 @@ impl<T: Number + Ordered> Array<T> {
     #[track_caller]
     pub fn arange(start: T, stop: T, step: T) -> Array<T> {
         let bounds = [start, stop, step].map(|bound| Scalar::new(bound).into());
-        Array::wrap(ranges::arange(devices::current(), bounds, T::DTYPE, T::DTYPE).or_panic())
+        Array::wrap(ranges::arange(devices::current(), bounds, Some(T::DTYPE), T::DTYPE).or_panic())
     }
 }
 

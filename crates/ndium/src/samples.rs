@@ -1,7 +1,7 @@
 //! Functions that are known only at sample points.
 
 use ndium_core::Scalar;
-use ndium_ops::samples;
+use ndium_ops::{intervals, samples, tapers};
 use ndium_runtime::{DynRef, elementwise};
 
 use crate::{Array, ArrayRef, Field, Float, OrPanic, Position};
@@ -51,6 +51,30 @@ impl<T: Float> ArrayRef<T> {
     ) -> Array<V> {
         interpolate(&self.raw, &knots.raw, &values.raw, outside.map(Some))
     }
+
+    /// The elements plus the multiples of `period` that leave neighbours along `axis` at most half of it apart.
+    ///
+    /// ```
+    /// assert_eq!(ndium::array![350.0, 10.0, 30.0].unwrap_phase(0, 360.0), ndium::array![350.0, 370.0, 390.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// Unless the period is positive.
+    #[track_caller]
+    pub fn unwrap_phase(&self, axis: impl Position, period: f64) -> Array<T> {
+        Array::wrap(intervals::unwrap(&self.raw, axis.widen(), period, 0.0).or_panic())
+    }
+
+    /// The modified Bessel function of the first kind and order 0.
+    ///
+    /// ```
+    /// assert!((ndium::array![2.0f64].bessel_i0()[0] - 2.279585302336067).abs() < 1e-14);
+    /// ```
+    #[doc(alias = "i0")]
+    #[track_caller]
+    pub fn bessel_i0(&self) -> Array<T> {
+        Array::wrap(tapers::bessel_i0(&self.raw).or_panic())
+    }
 }
 
 impl<T: Field> ArrayRef<T> {
@@ -68,5 +92,44 @@ impl<T: Field> ArrayRef<T> {
     #[track_caller]
     pub fn gradient(&self, axis: impl Position, spacing: f64) -> Array<T> {
         Array::wrap(samples::gradient(&self.raw, axis.widen(), spacing).or_panic())
+    }
+
+    /// [`gradient`](Self::gradient) of samples at the coordinates `points`.
+    ///
+    /// Each slope is that of the parabola through a sample and its neighbours. At an end it is that of the line through
+    /// the last two, or with `second_order` of the parabola through the last three.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// assert_eq!(array![0.0, 1.0, 16.0].gradient_at(0, &array![0.0, 1.0, 4.0], true), array![0.0, 2.0, 8.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// Unless there is a point for each position along the axis, and enough of them for the order.
+    #[track_caller]
+    pub fn gradient_at<P: Float>(
+        &self,
+        axis: impl Position,
+        points: &ArrayRef<P>,
+        second_order: bool,
+    ) -> Array<T> {
+        Array::wrap(intervals::gradient(&self.raw, axis.widen(), &points.raw, second_order).or_panic())
+    }
+
+    /// The integral along `axis` by the trapezoidal rule. The `widths` of the intervals broadcast.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// assert_eq!(array![[0.0, 2.0, 4.0]].trapezoid(1, &array![1.0, 2.0]), array![7.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the widths do not broadcast with the intervals.
+    #[doc(alias("trapz", "integrate"))]
+    #[track_caller]
+    pub fn trapezoid(&self, axis: impl Position, widths: &ArrayRef<T>) -> Array<T> {
+        Array::wrap(intervals::trapezoid(&self.raw, &widths.raw, axis.widen()).or_panic())
     }
 }

@@ -4,8 +4,23 @@
 
 use ndium_ops::signal as ops;
 pub use ndium_ops::signal::{Method, Mode};
+pub use ndium_ops::tapers::Taper;
+use ndium_runtime::devices;
 
 use crate::{Array, ArrayRef, Number, OrPanic};
+
+/// A symmetric window of `len` points, on the current device.
+///
+/// ```
+/// use ndium::signal::{Taper, taper};
+///
+/// assert_eq!(taper(Taper::Bartlett, 5), ndium::array![0.0, 0.5, 1.0, 0.5, 0.0]);
+/// ```
+#[doc(alias("window", "hanning", "hamming", "blackman", "bartlett", "kaiser"))]
+#[track_caller]
+pub fn taper(shape: Taper, len: usize) -> Array<f64> {
+    Array::wrap(ndium_ops::tapers::window(devices::current(), shape, len).or_panic())
+}
 
 /// The convolution of two signals, by whichever [`Method`] is faster.
 ///

@@ -9,8 +9,8 @@ from typing import Any
 
 from ndium import _core, exceptions
 from ndium._core import DType
-from ndium._numpy import creation, fallback, linalg, reductions, scalars, searching, shapes, ufuncs, values  # noqa: F401
-from ndium._numpy.table import FUNCTIONS, is_plain, numpy, unsupported
+from ndium._numpy import creation, fallback, linalg, reductions, scalars, shapes, ufuncs  # noqa: F401
+from ndium._numpy.table import FUNCTIONS, ON_TYPES, counterpart, is_plain, numpy, unsupported
 
 
 def _call(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
@@ -28,15 +28,19 @@ def _call(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> An
 def _array_function(
     self: Any, func: Callable[..., Any], types: Collection[type], args: Any, kwargs: dict[str, Any]
 ) -> Any:
-    """Runs one of NumPy's functions on ndium's kernels, or raises TypeError."""
+    """Runs one of NumPy's functions as ndium's of that name, or failing that as it is, on the host's memory."""
     if not all(map(is_plain, types)):
         return NotImplemented
     name = f"{func.__module__}.{func.__name__}"
-    if name not in FUNCTIONS:
+    if (function := counterpart(func)) is None:
+        if func.__name__ in ON_TYPES:
+            args = [numpy().empty(0, x.dtype) if isinstance(x, _core.Operators) else x for x in args]
         return fallback.on_host(name, getattr(func, "_implementation", func), args, kwargs)
-    function = FUNCTIONS[name]
     if function in creation.FROM_NOTHING and kwargs.get("device") is None:
         kwargs = kwargs | {"device": self.device}
+    elif name not in FUNCTIONS and not hasattr(func, "_implementation"):
+        # NumPy has taken `like` out of the arguments.
+        kwargs = kwargs | {"like": self}
     try:
         return _call(function, args, kwargs)
     except TypeError:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from ndium import _core, _creation
+from ndium import _core
 from ndium._core import Array
 from ndium._creation import asarray
 from ndium._dtypes import float64
 from ndium._manipulation import axes_in_order
-from ndium._numpy.table import F, broadcast_into, element_type, implements, numpy
+from ndium._numpy.table import F, element_type, implements, numpy
 
 # Those that are reached by `like=`. They are given the device of that array.
 FROM_NOTHING: set[Callable[..., Any]] = set()
@@ -50,16 +50,6 @@ def as_array(
     return array(a, dtype, copy=copy, order=order, device=device)
 
 
-@_like("ascontiguousarray")
-def ascontiguousarray(a: Any, dtype: Any = None, *, device: Any = None) -> Array:
-    return array(a, dtype, copy=None, order="C", ndmin=1, device=device)
-
-
-@_like("asfortranarray")
-def asfortranarray(a: Any, dtype: Any = None, *, device: Any = None) -> Array:
-    return array(a, dtype, copy=None, order="F", ndmin=1, device=device)
-
-
 @_like("full")
 def full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     value = asarray(fill_value, dtype=element_type(dtype), device=device)
@@ -74,22 +64,6 @@ def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None
 @_like("ones")
 def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     return full(shape, 1, element_type(dtype) or float64, order, device=device)
-
-
-@_like("eye", "identity")
-def eye(
-    N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str = "C", *, device: Any = None
-) -> Array:
-    return _ordered(_creation.eye(N, M, k=k, dtype=element_type(dtype), device=device), order)
-
-
-@_like("arange")
-def arange(
-    start: Any = 0, stop: Any = None, step: Any = None, dtype: Any = None, *, device: Any = None
-) -> Array:
-    return _creation.arange(
-        start, stop, 1 if step is None else step, dtype=element_type(dtype), device=device
-    )
 
 
 @implements("full_like")
@@ -137,25 +111,6 @@ implements("ones_like")(_filled_like(1))
 @implements("copy")
 def copy(a: Array, order: str = "K", subok: bool = False) -> Array:
     return a.copy(order)
-
-
-@implements("copyto")
-def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
-    weak = type(src) in (bool, int, float, complex)
-    value = _creation.beside(src, dst, _core.result_type([dst, src]) if weak else None)
-    while value.ndim > dst.ndim and value.shape[0] == 1:
-        value = value[0, ...]
-    broadcast_into(value, dst, casting, where)
-
-
-@implements("astype")
-def astype(x: Array, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Array:
-    return asarray(x, dtype=element_type(dtype), device=device, copy=copy or None)
-
-
-@implements("meshgrid")
-def meshgrid(*xi: Any, indexing: Any = "xy") -> tuple[Array, ...]:
-    return _creation.meshgrid(*xi, indexing=indexing)
 
 
 @implements("save")

@@ -3,17 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from ndium import _convolve, _einsum, _products, fft, linalg
+from ndium import fft, linalg
 from ndium._core import Array
 from ndium._creation import asarray, beside
-from ndium._dtypes import result_type
-from ndium._elementwise import conj
 from ndium._numpy.table import (
     broadcast_into,
-    converted,
-    element_type,
-    expect_cast,
-    first_array,
     implements,
     stored,
     unsupported,
@@ -25,8 +19,6 @@ for _name in _ALIKE.split():
     implements(f"linalg.{_name}")(getattr(linalg, _name))
 implements("linalg.eigh")(lambda a, UPLO="L": linalg.eigh(a, UPLO=UPLO))
 implements("linalg.eigvalsh")(lambda a, UPLO="L": linalg.eigvalsh(a, UPLO=UPLO))
-implements("convolve")(_convolve.convolve)
-implements("correlate")(_convolve.correlate)
 
 
 @implements("dot")
@@ -37,50 +29,9 @@ def dot(a: Any, b: Any, out: Any = None) -> Any:
     return stored(result, out)
 
 
-@implements("vdot")
-def vdot(a: Any, b: Any, /) -> Array:
-    return conj(beside(a, b)).reshape(-1) @ beside(b, a).reshape(-1)
-
-
-@implements("inner")
-def inner(a: Any, b: Any, /) -> Array:
-    x, y = beside(a, b), beside(b, a)
-    return _products.tensordot(x, y, axes=([-1], [-1])) if x.ndim and y.ndim else x * y
-
-
 @implements("outer")
 def outer(a: Any, b: Any, out: Any = None) -> Any:
     return broadcast_into(linalg.outer(beside(a, b).reshape(-1), beside(b, a).reshape(-1)), out)
-
-
-@implements("tensordot")
-def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
-    return _products.tensordot(a, b, axes=axes)
-
-
-@implements("cross")
-def cross(a: Any, b: Any, *, axis: int = -1) -> Array:
-    return linalg.cross(a, b, axis=axis)
-
-
-@implements("einsum")
-def einsum(
-    *operands: Any,
-    out: Any = None,
-    dtype: Any = None,
-    order: str = "K",
-    casting: str = "safe",
-    optimize: Any = False,
-) -> Any:
-    arguments, model = list(operands), first_array(*operands, out)
-    indices = slice(1, None) if isinstance(operands[0], str) else slice(0, -1, 2)
-    arrays, target = [beside(x, model) for x in arguments[indices]], element_type(dtype)
-    if target is None:
-        target = result_type(*arrays, *([] if out is None else [asarray(out)]))
-    for x in arrays:
-        expect_cast(x.dtype, target, casting)
-    arguments[indices] = [converted(x, target) for x in arrays]
-    return stored(_einsum.einsum(*arguments), out, casting)
 
 
 @implements("linalg.qr")

@@ -8,8 +8,11 @@ from typing import Any
 
 from ndium._core import Array, Operators, Scalar
 from ndium._creation import is_host_scalar
-from ndium._numpy.table import FUNCTIONS, numpy
+from ndium._numpy.table import counterpart, numpy
 from ndium._numpy.ufuncs import find
+
+# These make an array out of numbers, so a scalar among those does not say which library's it is to be.
+_FROM_NUMBERS = ("geomspace", "linspace", "logspace")
 
 
 def _as_numpy_s(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
@@ -26,7 +29,7 @@ def array_function(
 ) -> Any:
     """Runs one of NumPy's functions: its own if that has NumPy's arrays or if ndium lacks it, and otherwise ours."""
     others = [kind for kind in types if not issubclass(kind, Scalar)]
-    is_theirs = others or f"{func.__module__}.{func.__name__}" not in FUNCTIONS
+    is_theirs = others or counterpart(func) is None or func.__name__ in _FROM_NUMBERS
     if is_host_scalar(self) and is_theirs and all(issubclass(kind, numpy().ndarray) for kind in others):
         # A function that was reached by `like=` has been given its other arguments only.
         return _as_numpy_s(getattr(func, "_implementation", func), args, kwargs)

@@ -1,5 +1,6 @@
 """The table of NumPy's functions, and the conventions that their arguments share."""
 
+import functools
 import importlib
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -16,6 +17,10 @@ WEAK = (int, float, complex)
 FUNCTIONS: dict[str, Callable[..., Any]] = {}
 
 
+# Who asks NumPy about types expects NumPy's. These are run on stand-ins, so the arrays may be on any device.
+ON_TYPES = ("can_cast", "common_type", "result_type")
+
+
 def implements(*names: str) -> Callable[[F], F]:
     """Enters a function under these names, which are relative to `numpy`."""
 
@@ -24,6 +29,18 @@ def implements(*names: str) -> Callable[[F], F]:
         return function
 
     return enter
+
+
+@functools.cache
+def counterpart(func: Callable[..., Any]) -> Callable[..., Any] | None:
+    """Our function that has the name of one of NumPy's."""
+    package, *path = func.__module__.replace("lib.scimath", "emath").split(".")
+    if package != "numpy" or func.__name__ in ON_TYPES:
+        return None
+    found: Any = importlib.import_module("ndium")
+    for name in (*path, func.__name__):
+        found = getattr(found, name, None)
+    return FUNCTIONS.get(f"{func.__module__}.{func.__name__}", found)  # type: ignore[no-any-return]
 
 
 def numpy() -> Any:

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex
 
 from ndium._core import Array
 from ndium._creation import asarray
-from ndium._manipulation import take
+from ndium._selection import take
 from ndium._types import ArrayLike, DeviceLike, DTypeLike, Integers
 from ndium.exceptions import AxisError
 from ndium.random._source import Seed, Source

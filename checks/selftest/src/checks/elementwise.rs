@@ -152,7 +152,7 @@ fn fused_formulas(trial: &mut Trial) -> Result<()> {
 fn sequences(trial: &mut Trial) -> Result<()> {
     let both = [trial.device, devices::CPU];
     let [got, expected] = both.map(|device| {
-        ndium_ops::ranges::arange(device, [3, 2000, 7].map(ndium_ops::Real::Whole), DType::I16, DType::I16)
+        ndium_ops::ranges::arange(device, [3, 2000, 7].map(ndium_ops::Real::Whole), None, DType::I16)
     });
     same("arange", &*got?, &*expected?)?;
     let [got, expected] =

@@ -6,7 +6,7 @@ mod path;
 use std::cmp::Reverse;
 
 use ndium_core::layout::{AxisSet, Index, PerAxis};
-use ndium_core::{DType, Error, Op, Result};
+use ndium_core::{DType, Op, Result};
 
 use self::notation::{Label, Notation, Set, set_of};
 use self::path::Network;
@@ -15,17 +15,8 @@ use crate::{DynArray, DynRef, DynView, Formula, blas, create, elementwise};
 
 const OP: &str = "einsum";
 
-/// As in NumPy. The search for an order takes the cube of their number.
-const MOST_OPERANDS: usize = 64;
-
 /// The sum of products that `subscripts` describe, in NumPy's notation. The operands have one type.
 pub fn einsum(subscripts: &str, operands: &[&DynRef]) -> Result<DynArray> {
-    if operands.len() > MOST_OPERANDS {
-        return Err(Error::argument(
-            OP,
-            format!("there are at most {MOST_OPERANDS} operands, not {}", operands.len()),
-        ));
-    }
     let notation = Notation::new(subscripts, &operands.iter().map(|x| x.shape()).collect::<Vec<_>>())?;
     let first = operands[0];
     operands.iter().try_for_each(|x| first.expect_alike(OP, x))?;
@@ -40,6 +31,16 @@ pub fn einsum(subscripts: &str, operands: &[&DynRef]) -> Result<DynArray> {
             .reshape(&shape)
     };
     result().map_err(|error| error.during(OP))
+}
+
+/// The pairs that [`einsum`] multiplies, for operands of these shapes. Each product is numbered as the next operand.
+pub fn order(subscripts: &str, shapes: &[&[usize]]) -> Result<Vec<[usize; 2]>> {
+    let notation = Notation::new(subscripts, shapes)?;
+    let long = |(labels, shape): (&PerAxis<Label>, &&[usize])| {
+        set_of(&labels.iter().zip(*shape).filter(|axis| *axis.1 != 1).map(|axis| *axis.0).collect::<Vec<_>>())
+    };
+    let inputs: Vec<Set> = notation.inputs.iter().zip(shapes).map(long).collect();
+    Ok(Network { inputs: &inputs, output: set_of(&notation.output), extents: &notation.extents }.path())
 }
 
 /// [`einsum`] of one operand as a view of it, if nothing is summed.

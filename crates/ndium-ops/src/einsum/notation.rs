@@ -8,6 +8,9 @@ use super::OP;
 /// The letters in the order that an implicit output has them.
 const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
+/// As in NumPy. The search for an order takes the cube of their number.
+const MOST_OPERANDS: usize = 64;
+
 /// A letter, by its place in [`LETTERS`]. After those come the axes of the ellipsis, from its last.
 pub type Label = usize;
 
@@ -68,6 +71,12 @@ fn name(label: Label) -> String {
 
 impl Notation {
     pub fn new(subscripts: &str, shapes: &[&[usize]]) -> Result<Notation> {
+        if shapes.len() > MOST_OPERANDS {
+            return Err(Error::argument(
+                OP,
+                format!("there are at most {MOST_OPERANDS} operands, not {}", shapes.len()),
+            ));
+        }
         Notation::read(subscripts, shapes).map_err(|problem| match shapes {
             [] => Error::argument(OP, "there are no operands"),
             _ => Error::shape(OP, format!("in `{subscripts}`, {problem}"), shapes),

@@ -5,9 +5,10 @@ use ndium_core::{DType, Error, Op, Order, Reduction, Result, Scalar, with_type};
 
 use super::real;
 use crate::diagnostics::untrapped;
+use crate::mixed::converted;
 use crate::number::range_of;
 use crate::reduce::{self, Statistic, is_finite};
-use crate::{DynArray, DynRef, Formula, Real, devices, elementwise, groups, ranges, transfer};
+use crate::{DynArray, DynRef, Formula, Real, create, devices, elementwise, groups, ranges, transfer};
 
 const OP: &str = "histogram";
 
@@ -72,7 +73,6 @@ fn whole_edges(x: &DynRef, stop: i128, span: i128, bins: usize) -> Result<DynArr
 /// The left edges and the last right one, in a type that holds `x` exactly. Each is moved inwards to a value of
 /// that type, and a left edge that no element can reach is left out.
 fn comparable(x: &DynRef, edges: &DynRef) -> Result<(DynArray, Scalar)> {
-    x.device().expect(OP, edges.device())?;
     let wide = |dtype: DType| if dtype.is_integer() { dtype.sum() } else { DType::F64 };
     let edges = transfer::into_device(elementwise::cast(edges, wide(edges.dtype()))?, devices::CPU)?;
     let edge = |i: usize| transfer::element(&edges, &[i]).map(Real::from);
@@ -98,29 +98,92 @@ fn comparable(x: &DynRef, edges: &DynRef) -> Result<(DynArray, Scalar)> {
     Ok((transfer::into_device(lefts, x.device())?, right.unwrap_or(Scalar::zero(dtype))))
 }
 
-/// How many elements lie in each bin, or the sum of their `weights`. The `edges` ascend.
+/// The edges `low + k step`, each rounded to `precision`.
+#[derive(Clone, Copy)]
+struct Even {
+    low: f64,
+    step: f64,
+    precision: DType,
+}
+
+impl Even {
+    /// The rule that gives these `edges` exactly, if there is one, and the last of them.
+    fn of(edges: &DynRef, precision: DType) -> Result<Option<(Even, f64)>> {
+        let bins = edges.layout().len() - 1;
+        let [low, high] = [0, bins].map(|i| transfer::element(edges, &[i]).map(|edge| edge.get::<f64>()));
+        let (low, high) = (low?, high?);
+        if low.abs().max(high.abs()) >= 2f64.powi(53) {
+            return Ok(None);
+        }
+        let numbers = create::ramp(OP, edges.device(), bins + 1)?.cast(DType::F64)?;
+        for precision in [precision, DType::F64] {
+            let even = Even { low, step: (high - low) / bins as f64, precision };
+            let is_last = numbers.clone().with_constant(Op::Equal, bins as f64)?;
+            let is_given =
+                even.edge(numbers.clone())?.binary(Op::Equal, edges.view())?.binary(Op::Or, is_last)?;
+            let is_found = even.nearest(edges.lazy())?.binary(Op::Equal, numbers.clone())?;
+            if reduce::all(is_given.binary(Op::And, is_found)?)? {
+                return Ok(Some((even, high)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn edge(self, k: Formula<'_>) -> Result<Formula<'_>> {
+        let exact = k.with_constant(Op::Multiply, self.step)?.with_constant(Op::Add, self.low)?;
+        converted(converted(exact, self.precision)?, DType::F64)
+    }
+
+    fn nearest(self, x: Formula<'_>) -> Result<Formula<'_>> {
+        x.with_constant(Op::Subtract, self.low)?
+            .with_constant(Op::Multiply, self.step.recip())?
+            .unary(Op::Round)
+    }
+
+    /// `nearest` never falls, and is `k` at edge `k`. So in bin `k` it is `k` or `k + 1`, and that edge tells which.
+    fn numbers(self, x: &DynRef, bins: usize, high: f64) -> Result<DynArray> {
+        let x = converted(x.lazy(), DType::F64)?;
+        let nearest = self.nearest(x.clone())?;
+        let is_before = x.clone().binary(Op::Less, self.edge(nearest.clone())?)?;
+        let number = nearest.binary(Op::Subtract, is_before.cast(DType::F64)?)?;
+        let is_within = x.clone().with_constant(Op::LessEqual, high)?;
+        let is_within = is_within.binary(Op::And, x.with_constant(Op::GreaterEqual, self.low)?)?;
+        let number = number.with_constant(Op::Minimum, (bins - 1) as f64)?;
+        is_within.select(number, Scalar::new(-1.0))?.cast(DType::I64)?.evaluate()
+    }
+}
+
+/// The bin of each element, as a vector of `i64`, or -1 if it lies in none. The `edges` ascend.
 ///
-/// A bin has its left edge, and the last has both. What lies in none is left out, and so is NaN.
-/// Elements and edges are compared exactly, whatever their types.
-pub fn histogram(x: &DynRef, edges: &DynRef, weights: Option<&DynRef>) -> Result<DynArray> {
+/// A bin has its left edge, and the last has both. Elements and edges are compared exactly, whatever their types.
+pub fn bin_numbers(x: &DynRef, edges: &DynRef) -> Result<DynArray> {
     real(OP, x)?;
     real(OP, edges)?;
-    let &[bins @ 2..=usize::MAX] = edges.shape() else {
+    x.device().expect(OP, edges.device())?;
+    let &[count @ 2..=usize::MAX] = edges.shape() else {
         return Err(Error::shape(OP, "the edges must be a vector of at least two", &[edges.shape()]));
     };
-    let (bins, len) = (bins - 1, x.layout().len());
     if !crate::compare::is_monotonic(edges, Op::LessEqual)? {
         return Err(Error::argument(OP, "the edges must ascend"));
     }
+    let values = x.view().reshape(&[x.layout().len()])?;
+    if edges.dtype() == DType::F64
+        && values.layout().len() > count
+        && let Some((even, high)) = untrapped(|| Even::of(edges, x.dtype().mean()))?
+    {
+        return untrapped(|| even.numbers(&values, count - 1, high));
+    }
     let (lefts, right) = comparable(x, edges)?;
-    let values = x.view().reshape(&[len])?.into_dtype(lefts.dtype())?;
+    let values = values.into_dtype(lefts.dtype())?;
     let passed = crate::search::searchsorted(&lefts, &values, true).map_err(|error| error.during(OP))?;
     let is_within = values.lazy().binary(Op::LessEqual, right)?;
-    let numbers = is_within
-        .cast(DType::I64)?
-        .binary(Op::Multiply, passed)?
-        .with_constant(Op::Subtract, 1.0)?
-        .evaluate()?;
+    is_within.cast(DType::I64)?.binary(Op::Multiply, passed)?.with_constant(Op::Subtract, 1.0)?.evaluate()
+}
+
+/// How many elements lie in each bin of [`bin_numbers`], or the sum of their `weights`.
+pub fn histogram(x: &DynRef, edges: &DynRef, weights: Option<&DynRef>) -> Result<DynArray> {
+    let numbers = bin_numbers(x, edges)?;
+    let (bins, len) = (edges.layout().len() - 1, x.layout().len());
     let Some(weights) = weights else { return groups::sizes(OP, &numbers, bins) };
     x.device().expect(OP, weights.device())?;
     if weights.shape() != x.shape() {

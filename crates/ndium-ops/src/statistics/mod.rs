@@ -8,16 +8,18 @@ mod quantile;
 mod scale;
 pub mod skip_nan;
 mod variables;
+mod weighted;
 
 pub use covariance::{Weights, average, correlation, covariance};
 pub use density::{density, given_edges};
-pub use histogram::{even_edges, histogram};
+pub use histogram::{bin_numbers, even_edges, histogram};
 pub(crate) use information::log_of_sum;
 pub use information::{entropy, logsumexp};
 pub use quantile::{Interpolation, Quantiles};
 pub(crate) use scale::{centred, deviations, directions, root_mean_square};
 pub use scale::{clip_by_norm, normalize, standardize};
 pub use variables::join_variables;
+pub use weighted::weighted_quantiles;
 
 use ndium_core::Result;
 

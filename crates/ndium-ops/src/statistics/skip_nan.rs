@@ -31,7 +31,12 @@ pub fn over(statistic: Statistic, x: &DynRef, axes: AxisSet, keep: bool) -> Resu
 }
 
 /// [`over`] for a formula.
-pub(crate) fn of_formula(statistic: Statistic, x: Formula<'_>, axes: AxisSet, keep: bool) -> Result<DynArray> {
+pub(crate) fn of_formula(
+    statistic: Statistic,
+    x: Formula<'_>,
+    axes: AxisSet,
+    keep: bool,
+) -> Result<DynArray> {
     let dtype = match statistic {
         _ if !x.dtype().is_field() => return reduce::over(statistic, x, axes, keep),
         Statistic::Var(_) | Statistic::Std(_) => x.dtype().real(),

@@ -15,7 +15,8 @@ use crate::reduce::Statistic;
 use crate::subscripts::{self, Subscript};
 use crate::take::widened;
 use crate::{
-    DynArray, DynRef, DynView, Formula, Target, create, elementwise, groups, lookup, manipulate, scan, transfer,
+    DynArray, DynRef, DynView, Formula, Target, create, elementwise, groups, lookup, manipulate, scan,
+    transfer,
 };
 
 /// Every `step`-th position from `start` to before `end`.
@@ -41,7 +42,10 @@ impl Universal {
     /// The type that elements of `own` are folded in, if they can be.
     fn folded_type(&self, own: DType, wanted: Option<DType>) -> Result<DType> {
         if self.arity() != 2 || self.results() != 1 {
-            return Err(Error::argument(self.name, "only a function of two operands with one result can be folded"));
+            return Err(Error::argument(
+                self.name,
+                "only a function of two operands with one result can be folded",
+            ));
         }
         let given = wanted.unwrap_or(own);
         let dtype = match self.statistic() {
@@ -65,7 +69,8 @@ impl Universal {
         if let Some((statistic, skips_nan)) = self.statistic() {
             return Qualifiers { skips_nan, ..qualifiers }.reduce(statistic, x.lazy(), over.axes, over.keep);
         }
-        let reduced: PerAxis<_> = (0..x.layout().rank()).filter(|&i| over.axes.contains(i)).map(|i| i as i128).collect();
+        let reduced: PerAxis<_> =
+            (0..x.layout().rank()).filter(|&i| over.axes.contains(i)).map(|i| i as i128).collect();
         if reduced.len() > 1 && !self.is_associative() {
             return Err(Error::shape(op, "the order matters, so only one axis can be reduced", &[x.shape()]));
         }
@@ -76,15 +81,26 @@ impl Universal {
             -1.0 => Scalar::new(-1i64),
             _ => Scalar::new(value),
         });
-        let initial = qualifiers.initial.or(identity.filter(|_| len == 0 || qualifiers.mask.is_some() || !self.keeps_one()));
-        let mask = qualifiers.mask.map(|mask| table(stretched(op, mask, x.shape())?.evaluate()?.into_view())).transpose()?;
+        let initial = qualifiers
+            .initial
+            .or(identity.filter(|_| len == 0 || qualifiers.mask.is_some() || !self.keeps_one()));
+        let mask = qualifiers
+            .mask
+            .map(|mask| table(stretched(op, mask, x.shape())?.evaluate()?.into_view()))
+            .transpose()?;
         if initial.is_none() && (len == 0 || mask.is_some()) {
-            return Err(Error::argument(op, "it has no identity, so with no elements or with `where` it needs `initial`"));
+            return Err(Error::argument(
+                op,
+                "it has no identity, so with no elements or with `where` it needs `initial`",
+            ));
         }
         let mut x = table(x.view().into_dtype(dtype)?)?;
         let mask = match (mask, identity) {
             (Some(mask), Some(identity)) => {
-                x = Formula::from(mask).select(x, Formula::from(identity).cast(dtype)?)?.evaluate()?.into_view();
+                x = Formula::from(mask)
+                    .select(x, Formula::from(identity).cast(dtype)?)?
+                    .evaluate()?
+                    .into_view();
                 None
             }
             (mask, _) => mask,
@@ -93,7 +109,10 @@ impl Universal {
             x = self.halved(&x)?.into_view();
         }
         let mut result = match initial {
-            Some(initial) => elementwise::into_dtype(create::full(op, x.device(), &x.shape()[1..], Order::C, initial)?, dtype)?,
+            Some(initial) => elementwise::into_dtype(
+                create::full(op, x.device(), &x.shape()[1..], Order::C, initial)?,
+                dtype,
+            )?,
             None => rows(&x, at(0))?.evaluate()?,
         };
         for i in usize::from(initial.is_none())..x.shape()[0] {
@@ -114,7 +133,8 @@ impl Universal {
     /// The first half of the rows combined with the second.
     fn halved(&self, x: &DynRef) -> Result<DynArray> {
         let (len, half) = (x.shape()[0], x.shape()[0] / 2);
-        let mut result = self.step(rows(x, stepping(0, half, 1))?, rows(x, stepping(len - half, len, 1))?)?.evaluate()?;
+        let mut result =
+            self.step(rows(x, stepping(0, half, 1))?, rows(x, stepping(len - half, len, 1))?)?.evaluate()?;
         if len % 2 == 1 {
             let mut first = result.view_mut().slice(&at(0))?;
             let target = first.target();
@@ -129,7 +149,9 @@ impl Universal {
         let reduction = match self.statistic() {
             Some((Statistic::Sum, _)) if dtype != DType::Bool => Some(Reduction::Sum),
             Some((Statistic::Product, _)) if dtype != DType::Bool => Some(Reduction::Product),
-            Some((Statistic::Min | Statistic::All | Statistic::Product, false)) if dtype == dtype.real() => Some(Reduction::Min),
+            Some((Statistic::Min | Statistic::All | Statistic::Product, false)) if dtype == dtype.real() => {
+                Some(Reduction::Min)
+            }
             Some((_, false)) if dtype == dtype.real() => Some(Reduction::Max),
             _ => None,
         };
@@ -148,10 +170,14 @@ impl Universal {
         };
         if self.is_associative() && len > 2 {
             // The scan of neighbouring pairs gives the odd positions, and one more step from those the even ones.
-            let pairs = self.step(rows(x, stepping(0, len - 1, 2))?, rows(x, stepping(1, len, 2))?)?.evaluate()?;
+            let pairs =
+                self.step(rows(x, stepping(0, len - 1, 2))?, rows(x, stepping(1, len, 2))?)?.evaluate()?;
             let odd = self.scanned(&pairs)?;
             store(stepping(1, len, 2), odd.lazy())?;
-            store(stepping(2, len, 2), self.step(rows(&odd, stepping(0, (len - 1) / 2, 1))?, rows(x, stepping(2, len, 2))?)?)?;
+            store(
+                stepping(2, len, 2),
+                self.step(rows(&odd, stepping(0, (len - 1) / 2, 1))?, rows(x, stepping(2, len, 2))?)?,
+            )?;
         } else if len > 1 {
             let mut running = rows(x, at(0))?.evaluate()?;
             for i in 1..len {
@@ -164,7 +190,13 @@ impl Universal {
 
     /// For each of the `starts`, the reduction along `axis` from there to the next or to the end. Where the next is no
     /// later, it is the one element.
-    pub fn reduce_at(&self, x: &DynRef, starts: &DynRef, axis: i128, dtype: Option<DType>) -> Result<DynArray> {
+    pub fn reduce_at(
+        &self,
+        x: &DynRef,
+        starts: &DynRef,
+        axis: i128,
+        dtype: Option<DType>,
+    ) -> Result<DynArray> {
         let (op, dtype) = (self.name, self.folded_type(x.dtype(), dtype)?);
         let axis = resolve_axis(op, axis, x.shape())?;
         if starts.layout().rank() != 1 {
@@ -178,14 +210,22 @@ impl Universal {
         let x = x.view().into_dtype(dtype)?.move_axes(&[axis as i128], &[0])?;
         let result = match (self.statistic(), firsts.first()) {
             (_, None) => rows(&x, stepping(0, 0, 1))?.evaluate()?,
-            (Some((statistic @ (Statistic::Sum | Statistic::Product | Statistic::Min | Statistic::Max), false)), Some(&first))
-                if firsts.is_sorted_by(|a, b| a < b) && dtype == dtype.real() =>
-            {
-                let later = transfer::to_device(&*starts.view().slice(&stepping(1, firsts.len(), 1))?, x.device())?;
+            (
+                Some((
+                    statistic @ (Statistic::Sum | Statistic::Product | Statistic::Min | Statistic::Max),
+                    false,
+                )),
+                Some(&first),
+            ) if firsts.is_sorted_by(|a, b| a < b) && dtype == dtype.real() => {
+                let later =
+                    transfer::to_device(&*starts.view().slice(&stepping(1, firsts.len(), 1))?, x.device())?;
                 let places = create::numbers(op, x.device(), &[len])?;
                 let used = stepping(first as usize, len, 1);
                 let numbers = lookup::searchsorted(&later, None, &*places.view().slice(&used)?, true)?;
-                elementwise::into_dtype(groups::segment(statistic, &*x.view().slice(&used)?, &numbers, Some(firsts.len()))?, dtype)?
+                elementwise::into_dtype(
+                    groups::segment(statistic, &*x.view().slice(&used)?, &numbers, Some(firsts.len()))?,
+                    dtype,
+                )?
             }
             _ => {
                 let over = Over { axes: AxisSet::resolve(op, [0], x.shape())?, keep: true };
@@ -193,7 +233,11 @@ impl Universal {
                 let parts = firsts.iter().zip(ends).map(|(&first, end)| {
                     let part = x.view().slice(&stepping(first as usize, end.max(first as usize + 1), 1))?;
                     let qualifiers = Qualifiers { dtype: Some(dtype), ..Qualifiers::default() };
-                    if part.shape()[0] == 1 { Ok(part) } else { Ok(self.reduce(&part, over, qualifiers)?.into_view()) }
+                    if part.shape()[0] == 1 {
+                        Ok(part)
+                    } else {
+                        Ok(self.reduce(&part, over, qualifiers)?.into_view())
+                    }
                 });
                 manipulate::concat(op, &parts.collect::<Result<Vec<_>>>()?, 0, dtype)?
             }
@@ -202,13 +246,22 @@ impl Universal {
     }
 
     /// Replaces each chosen element with the function of it and of `values`, as often as it is chosen and in that order.
-    pub fn apply_at(&self, mut target: Target<'_>, key: &[Subscript<'_>], values: Option<&DynRef>) -> Result<()> {
+    pub fn apply_at(
+        &self,
+        mut target: Target<'_>,
+        key: &[Subscript<'_>],
+        values: Option<&DynRef>,
+    ) -> Result<()> {
         let (op, shape) = (self.name, PerAxis::from(target.shape()));
         let chosen = subscripts::get(&*create::numbers(op, target.device(), &shape)?, key)?;
-        let flat = |values: &DynRef| elementwise::to_order(&*values.view().broadcast_to(chosen.shape())?, Order::C)?.reshape(&[chosen.layout().len()]);
+        let flat = |values: &DynRef| {
+            elementwise::to_order(&*values.view().broadcast_to(chosen.shape())?, Order::C)?
+                .reshape(&[chosen.layout().len()])
+        };
         let values = values.map(flat).transpose()?;
         for (i, place) in transfer::to_vec::<i64>(&chosen)?.into_iter().enumerate() {
-            let index: PerAxis<_> = unravel(place as usize, &shape).into_iter().map(|i| Index::At(i as i128)).collect();
+            let index: PerAxis<_> =
+                unravel(place as usize, &shape).into_iter().map(|i| Index::At(i as i128)).collect();
             let mut element = target.view_mut().slice(&index)?;
             let (dtype, element) = (element.dtype(), element.target());
             let result = match &values {

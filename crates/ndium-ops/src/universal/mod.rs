@@ -58,7 +58,9 @@ impl Universal {
             "radians" => Unary(composite::to_radians);
             "spacing" => Unary(composite::spacing);
         });
-        composed.or_else(|| Function::named(name).map(|row| Universal { name: row.name, first: Row(row), second: None }))
+        composed.or_else(|| {
+            Function::named(name).map(|row| Universal { name: row.name, first: Row(row), second: None })
+        })
     }
 
     /// The number of operands.
@@ -83,7 +85,9 @@ impl Universal {
     /// The value that a reduction starts from, if the function has one. It is then associative and commutative.
     pub fn identity(&self) -> Option<f64> {
         match self.name {
-            "add" | "bitwise_or" | "bitwise_xor" | "gcd" | "hypot" | "logical_or" | "logical_xor" => Some(0.0),
+            "add" | "bitwise_or" | "bitwise_xor" | "gcd" | "hypot" | "logical_or" | "logical_xor" => {
+                Some(0.0)
+            }
             "multiply" | "logical_and" => Some(1.0),
             "bitwise_and" => Some(-1.0),
             "logaddexp" | "logaddexp2" => Some(f64::NEG_INFINITY),
@@ -115,7 +119,8 @@ impl Body {
             (Body::Row(function), [x]) => mixed::unary(function, x.clone()),
             (Body::Row(function), [a, b]) => mixed::binary(function, a.clone(), b.clone()),
             (Body::Row(function), [a, b, c]) => {
-                let (op, dtype) = function.resolve(ndium_core::promotion::common(operands.iter().map(Formula::dtype), []));
+                let (op, dtype) =
+                    function.resolve(ndium_core::promotion::common(operands.iter().map(Formula::dtype), []));
                 let [a, b, c] = [a, b, c].map(|x| mixed::converted(x.clone(), dtype));
                 a?.ternary(op, b?, c?)
             }
@@ -127,7 +132,8 @@ impl Body {
 
     /// The type of the result for operands of `dtypes`.
     pub fn result(self, dtypes: &[DType]) -> Result<DType> {
-        let zeros: Vec<Formula<'_>> = dtypes.iter().map(|&dtype| ndium_core::Scalar::zero(dtype).into()).collect();
+        let zeros: Vec<Formula<'_>> =
+            dtypes.iter().map(|&dtype| ndium_core::Scalar::zero(dtype).into()).collect();
         Ok(self.apply(&zeros)?.dtype())
     }
 }

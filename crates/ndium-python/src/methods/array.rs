@@ -2,9 +2,7 @@
 
 use std::ffi::c_int;
 
-use ndium_core::{DType, Function, Op, promotion};
-use ndium_runtime::devices::CPU;
-use ndium_runtime::print::{Listed, MOST_SHOWN};
+use ndium_core::{DType, Function, Op};
 use ndium_runtime::{DynRef, transfer};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
@@ -20,10 +18,9 @@ use crate::gil::{compute, size_of};
 use crate::indexing;
 use crate::literal::Literal;
 use crate::namespace::contract;
-use crate::type_names::name_of;
 
 impl Array {
-    /// What `str` gives.
+    /// What `str` gives for a scalar.
     pub fn text(&self, py: Python<'_>) -> Result<String> {
         if self.ndim() == 0
             && !matches!(self.dtype(), DType::F16 | DType::BF16 | DType::F32 | DType::ComplexF32)
@@ -181,26 +178,6 @@ with_updates! { impl Array {
             return type_error("only an integer array with no axes can stand for an integer");
         }
         self.only_element(py, "int")
-    }
-
-    fn __str__(&self, py: Python<'_>) -> Result<String> {
-        self.text(py)
-    }
-
-    fn __repr__(&self) -> String {
-        const OPENING: &str = "Array(";
-        let mut text = format!("{OPENING}{}", respelled(Listed(self, OPENING.len()).to_string()));
-        if self.size() > MOST_SHOWN || self.size() == 0 && self.ndim() > 1 {
-            text += &format!(", shape={}", tuple_text(self.shape()));
-        }
-        // As in NumPy, a type goes unsaid if the elements as written would have it.
-        if self.size() == 0 || self.dtype() != promotion::default_for(self.dtype().kind()) {
-            text += &format!(", dtype={}", name_of(self.dtype()));
-        }
-        if self.device() != CPU {
-            text += &format!(", device='{}'", self.device());
-        }
-        text + ")"
     }
 
     unsafe fn __getbuffer__(this: Bound<'_, Self>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {

@@ -83,3 +83,8 @@ pub fn einsum(py: Python<'_>, subscripts: &str, operands: List<Array>) -> Result
     let size = operands.iter().map(|x| gil::size_of(x).max(1)).fold(1, usize::saturating_mul);
     produce(py, size, || ndium_ops::einsum::einsum(subscripts, &operands))
 }
+
+#[pyfunction]
+pub fn einsum_path(subscripts: &str, operands: List<Array>) -> Result<Vec<[usize; 2]>> {
+    Ok(ndium_ops::einsum::order(subscripts, &operands.0.iter().map(|x| x.shape()).collect::<Vec<_>>())?)
+}

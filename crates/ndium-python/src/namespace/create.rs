@@ -75,7 +75,7 @@ pub fn arange(
     }
     let [start, stop, step] = bounds.map(|bound| bound.to_complex().re);
     let size = gil::size_on(device, ((stop - start) / step) as usize);
-    produce(py, size, || ranges::arange(device, bounds.map(|bound| bound.parts()[0]), DType::F64, dtype))
+    produce(py, size, || ranges::arange(device, bounds.map(|bound| bound.parts()[0]), None, dtype))
 }
 
 #[pyfunction]

@@ -16,6 +16,7 @@ pub mod linalg;
 pub mod manipulate;
 pub mod nn;
 pub mod order;
+pub mod printing;
 #[allow(unsafe_code)]
 pub mod random;
 pub mod reduce;

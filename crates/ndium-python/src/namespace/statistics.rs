@@ -42,28 +42,40 @@ fn interpolation(name: &str) -> Result<Interpolation> {
     })
 }
 
-/// The result starts with the axes of `levels`. `options` are whether to skip NaN, and whether integers keep
-/// their type under a method that picks an element.
+/// The result starts with the axes of `levels`. Integers keep their type under a method that picks an element.
 #[pyfunction]
 pub fn quantiles(
     py: Python<'_>,
     x: Array,
     levels: Array,
     method: &str,
-    options: (bool, bool),
+    skip_nan: bool,
     named: Option<Integers>,
     keep: bool,
 ) -> Result<Array> {
-    let (skip_nan, exact) = options;
     expect_castable(levels.dtype(), DType::F64)?;
     let (op, levels) = (if skip_nan { "nanquantile" } else { "quantile" }, levels.converted(py, DType::F64)?);
     let (method, axes) = (interpolation(method)?, axes(op, &named, x.shape())?);
-    let is_exact = exact && method.picks_element() && !x.layout().is_empty();
+    let is_exact = method.picks_element() && !x.layout().is_empty();
     produce(py, size_of(&x).saturating_mul(8), || {
         let wanted = Quantiles { op, levels: &transfer::to_vec(&levels)?, method, skip_nan };
         let found = if is_exact { wanted.elements(&x, axes, keep) } else { wanted.over(&x, axes, keep) }?;
         let shape = [levels.shape(), &found.shape()[1..]].concat();
         found.reshape(&shape)
+    })
+}
+
+#[pyfunction]
+pub fn weighted_quantiles(
+    py: Python<'_>,
+    rows: Array,
+    weights: Array,
+    levels: Array,
+    skip_nan: bool,
+) -> Result<Array> {
+    let levels = transfer::to_vec(&*levels.converted(py, DType::F64)?)?;
+    produce(py, size_of(&rows).saturating_mul(8), || {
+        ops::weighted_quantiles(&rows, &weights, &levels, skip_nan)
     })
 }
 
@@ -165,27 +177,36 @@ pub fn bincount(py: Python<'_>, numbers: Array, weights: Option<Array>, least: I
     produce(py, size_of(&numbers), || groups::bincount(&numbers, weights.as_deref(), least))
 }
 
-/// The counts or the density, and the edges. `bins` is those edges, or a number of equal bins over `range`.
+/// The edges of `count` equal bins over `range`, or else over that of `x`.
+#[pyfunction]
+pub fn bin_edges(
+    py: Python<'_>,
+    x: Array,
+    count: Integer,
+    range: Option<[Bound<'_, PyAny>; 2]>,
+) -> Result<Array> {
+    const OP: &str = "histogram";
+    let end = |end: &Bound<'_, PyAny>| super::create::number(OP, end).map(|end| end.parts()[0]);
+    let range = range.map(|[low, high]| Ok::<_, Raised>([end(&low)?, end(&high)?])).transpose()?;
+    let count = count.size(OP)?;
+    produce(py, size_of(&x).max(count), || ops::even_edges(&x, count, range))
+}
+
+#[pyfunction]
+pub fn bin_numbers(py: Python<'_>, x: Array, edges: Array) -> Result<Array> {
+    produce(py, size_of(&x).saturating_mul(8), || ops::bin_numbers(&x, &*ops::given_edges(&edges)?))
+}
+
 #[pyfunction]
 pub fn histogram(
     py: Python<'_>,
     x: Array,
-    bins: Array,
-    range: Option<[Bound<'_, PyAny>; 2]>,
+    edges: Array,
     weights: Option<Array>,
     density: bool,
-) -> Result<(Array, Array)> {
-    const OP: &str = "histogram";
-    let edges = if bins.shape().is_empty() {
-        let end = |end: &Bound<'_, PyAny>| super::create::number(OP, end).map(|end| end.parts()[0]);
-        let range = range.map(|[low, high]| Ok::<_, Raised>([end(&low)?, end(&high)?])).transpose()?;
-        let count = bins.into_pyobject(py)?.extract::<Integer>()?.size(OP)?;
-        produce(py, size_of(&x), || ops::even_edges(&x, count, range))?
-    } else {
-        produce(py, size_of(&bins), || ops::given_edges(&bins))?
-    };
+) -> Result<Array> {
     let work = if density { ops::density } else { ops::histogram };
-    Ok((produce(py, size_of(&x).saturating_mul(8), || work(&x, &edges, weights.as_deref()))?, edges))
+    produce(py, size_of(&x).saturating_mul(8), || work(&x, &*ops::given_edges(&edges)?, weights.as_deref()))
 }
 
 #[pyfunction]

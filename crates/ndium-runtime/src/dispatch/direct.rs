@@ -165,7 +165,8 @@ pub(crate) fn map_rows_into(map: Map<'_>, inputs: &[&Operand], target: &Operand)
 #[inline(never)]
 fn map_lanes_into(map: Map<'_>, inputs: &[&Operand], target: &Operand) -> Option<()> {
     // SAFETY: the lanes were found for this target, which nothing else can reach.
-    Lanes::find(map, inputs, Some(target)).map(|found| unsafe { found.run(target.address, target.vector().1) })
+    Lanes::find(map, inputs, Some(target))
+        .map(|found| unsafe { found.run(target.address, target.vector().1) })
 }
 
 /// Runs a request on small vectors and matrices, and leaves any new result in `arrays`. It is too much to inline at each use

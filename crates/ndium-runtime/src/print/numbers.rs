@@ -2,14 +2,7 @@
 
 use ndium_core::{DType, Kind, Scalar, with_type};
 
-/// How floats are spelled.
-#[derive(Clone, Copy)]
-pub(super) enum Digits {
-    /// As NumPy does, with at most so many decimals.
-    Plain(usize),
-    /// With an exponent after this letter, and with so many decimals or else the fewest that are enough.
-    Exponent(Option<usize>, &'static str),
-}
+use super::{Decimals, Style};
 
 fn with_exponent(value: Scalar, decimals: Option<usize>) -> String {
     let spell = |number: &dyn std::fmt::LowerExp| match decimals {
@@ -23,72 +16,92 @@ fn with_exponent(value: Scalar, decimals: Option<usize>) -> String {
         .unwrap_or_else(|| format!("{value:?}"))
 }
 
+/// The values as strings of one width, with an exponent after `letter`, and so many `decimals` or else enough.
+pub(super) fn with_exponents(values: &[Scalar], decimals: Option<usize>, letter: &str) -> Vec<String> {
+    align_right(values.iter().map(|&value| with_exponent(value, decimals).replace('e', letter)).collect())
+}
+
 /// The values, which are of one type, as strings of one width.
-pub(super) fn format(values: &[Scalar], digits: Digits) -> Vec<String> {
-    let precision = match digits {
-        Digits::Plain(precision) => precision,
-        Digits::Exponent(decimals, letter) => {
-            return align_right(
-                values.iter().map(|&value| with_exponent(value, decimals).replace('e', letter)).collect(),
-            );
-        }
-    };
-    let dtype = values[0].dtype();
-    let part = |of: fn(ndium_core::Complex<f64>) -> f64, signed| {
+pub(super) fn format(values: &[Scalar], style: &Style<'_>) -> Vec<String> {
+    let Some(dtype) = values.first().map(|value| value.dtype()) else { return Vec::new() };
+    let has_negative = values.iter().any(|value| value.to_complex().re.is_sign_negative());
+    let sign = if style.sign == " " && has_negative { "" } else { style.sign };
+    let part = |of: fn(ndium_core::Complex<f64>) -> f64, sign| {
         let parts: Vec<f64> = values.iter().map(|value| of(value.to_complex())).collect();
-        floats(&parts, dtype.real(), precision, signed)
+        floats(&parts, dtype.real(), &Style { sign, ..*style })
+    };
+    let whole = |value: &Scalar| match dtype.kind() {
+        Kind::Bool => style.truths[usize::from(value.get::<bool>())].to_owned(),
+        _ => format!("{}{value:?}", if value.to_complex().re < 0.0 { "" } else { sign }),
     };
     match dtype.kind() {
-        Kind::Float => part(|z| z.re, false),
+        Kind::Float => part(|z| z.re, sign),
         Kind::Complex => {
             let join = |(real, imaginary): (String, String)| {
                 let digits = imaginary.trim_end();
                 format!("{real}{digits}j{}", &imaginary[digits.len()..])
             };
-            part(|z| z.re, false).into_iter().zip(part(|z| z.im, true)).map(join).collect()
+            part(|z| z.re, sign).into_iter().zip(part(|z| z.im, "+")).map(join).collect()
         }
-        _ => align_right(values.iter().map(|value| format!("{value:?}")).collect()),
+        _ => align_right(values.iter().map(whole).collect()),
     }
 }
 
 fn align_right(cells: Vec<String>) -> Vec<String> {
-    let width = cells.iter().map(String::len).max().unwrap_or(0);
+    let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
     cells.into_iter().map(|cell| format!("{cell:>width$}")).collect()
 }
 
-fn floats(values: &[f64], dtype: DType, precision: usize, signed: bool) -> Vec<String> {
+/// A number's whole part, its decimals and its exponent.
+fn pieces(text: &str) -> (&str, &str, i32) {
+    let (digits, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    (whole, fraction, exponent.parse().unwrap_or(0))
+}
+
+fn floats(values: &[f64], dtype: DType, style: &Style<'_>) -> Vec<String> {
     let sizes = values.iter().map(|value| value.abs()).filter(|size| size.is_finite() && *size != 0.0);
     let (least, greatest) = (sizes.clone().fold(f64::INFINITY, f64::min), sizes.fold(0.0, f64::max));
-    let scientific = greatest >= 1e8 || least < 1e-4 || greatest / least > 1e3;
+    let scientific = greatest >= style.large || !style.suppress && (least < 1e-4 || greatest / least > 1e3);
+    let with = |value: f64, decimals: usize| {
+        if scientific { format!("{value:.decimals$e}") } else { format!("{value:.decimals$}") }
+    };
 
     // The fewest decimals that tell a value from its neighbours in `dtype`.
-    let spell = |value: f64| {
-        let with = |decimals: usize| {
-            if scientific { format!("{value:.decimals$e}") } else { format!("{value:.decimals$}") }
-        };
+    let needed = |&value: &f64| {
         let is_enough = |text: &String| {
             text.parse().is_ok_and(|read| Scalar::from_f64(dtype, read) == Scalar::from_f64(dtype, value))
         };
-        let text = (0..precision).map(with).find(is_enough).unwrap_or_else(|| with(precision));
-        let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        (whole.to_owned(), fraction.trim_end_matches('0').to_owned(), exponent.parse::<i32>().unwrap_or(0))
+        let mut texts = (0..style.precision).map(|decimals| with(value, decimals));
+        let text = texts.find(is_enough).unwrap_or_else(|| with(value, style.precision));
+        pieces(&text).1.trim_end_matches('0').len()
     };
-    let spelled: Vec<_> = values.iter().map(|&value| value.is_finite().then(|| spell(value))).collect();
-    let decimals = spelled.iter().flatten().map(|(_, fraction, _)| fraction.len()).max().unwrap_or(0);
-    let exponent_width =
-        if spelled.iter().flatten().any(|(.., exponent)| exponent.abs() >= 100) { 4 } else { 3 };
+    let own: Vec<_> = values.iter().map(|value| if value.is_finite() { needed(value) } else { 0 }).collect();
+    let decimals = if style.decimals == Decimals::Fixed {
+        style.precision
+    } else {
+        own.iter().copied().max().unwrap_or(0)
+    };
+    // With no limit on the precision, digits that tell nothing are zeros.
+    let are_equal = style.decimals != Decimals::Fewest || scientific && style.precision < usize::MAX;
+    let texts: Vec<_> = values
+        .iter()
+        .zip(own)
+        .map(|(&value, own)| with(value, if are_equal { decimals } else { own }))
+        .collect();
+    let exponent_width = if texts.iter().any(|text| pieces(text).2.abs() >= 100) { 4 } else { 3 };
 
-    let cell = |(&value, spelled): (&f64, Option<(String, String, i32)>)| {
-        let plus = if signed && (value.is_nan() || value.is_sign_positive()) { "+" } else { "" };
-        match spelled {
-            None if value.is_nan() => format!("{plus}nan"),
-            None => format!("{plus}{value}"),
-            Some((whole, fraction, exponent)) if scientific => {
-                format!("{plus}{whole}.{fraction:0<decimals$}e{exponent:+0exponent_width$}")
+    let cell = |(&value, text): (&f64, &String)| {
+        let sign = if value.is_nan() || value.is_sign_positive() { style.sign } else { "" };
+        let (whole, fraction, exponent) = pieces(text);
+        match value {
+            _ if value.is_finite() && scientific => {
+                format!("{sign}{whole}.{fraction:0<decimals$}e{exponent:+0exponent_width$}")
             }
-            Some((whole, fraction, _)) => format!("{plus}{whole}.{fraction:<decimals$}"),
+            _ if value.is_finite() => format!("{sign}{whole}.{fraction:<decimals$}"),
+            f64::NEG_INFINITY => format!("-{}", style.specials[1]),
+            _ => format!("{}{}", sign.trim(), style.specials[usize::from(value.is_infinite())]),
         }
     };
-    align_right(values.iter().zip(spelled).map(cell).collect())
+    align_right(values.iter().zip(&texts).map(cell).collect())
 }

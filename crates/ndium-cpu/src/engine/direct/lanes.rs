@@ -34,7 +34,8 @@ impl Lanes {
             None => (x.layout.rank() == 0).then_some((x.address, 0)),
         };
         let (single, arguments, _) = Loop::of(map, inputs, lane, |value| (value, 0))?;
-        let suits = (1..single.grain as usize).contains(&len) && target.is_none_or(|x| x.dtype == single.result);
+        let suits =
+            (1..single.grain as usize).contains(&len) && target.is_none_or(|x| x.dtype == single.result);
         suits.then_some(Lanes { single, arguments, len })
     }
 
@@ -84,7 +85,12 @@ impl Loop {
                     if lane.1 == 0 || lane.1 == size as isize {
                         return start(lane);
                     }
-                    strided::copy(size, buffer, start(lane), &[Side { extent, to: size as isize, from: lane.1 }]);
+                    strided::copy(
+                        size,
+                        buffer,
+                        start(lane),
+                        &[Side { extent, to: size as isize, from: lane.1 }],
+                    );
                     buffer
                 };
                 let x = packed(a, first);
@@ -93,7 +99,12 @@ impl Loop {
                     (self.kernel)(start(out), x, y, y, extent, repeated);
                 } else {
                     (self.kernel)(results, x, y, y, extent, repeated);
-                    strided::copy(written, start(out), results, &[Side { extent, to: out.1, from: written as isize }]);
+                    strided::copy(
+                        written,
+                        start(out),
+                        results,
+                        &[Side { extent, to: out.1, from: written as isize }],
+                    );
                 }
             }
         }

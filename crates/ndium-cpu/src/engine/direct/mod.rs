@@ -115,7 +115,9 @@ impl Loop {
             (Map::Fill(scalar), []) => (cast(scalar.dtype(), scalar.dtype())?, [value(scalar); 2], 3),
             (Map::Apply(op), [x]) => (apply(op, x.dtype, x.dtype)?, [array(x)?; 2], 0),
             (Map::Apply(op), [x, y]) => (apply(op, x.dtype, y.dtype)?, [array(x)?, array(y)?], 0),
-            (Map::WithScalar(op, y, false), [x]) => (apply(op, x.dtype, y.dtype())?, [array(x)?, value(y)], 2),
+            (Map::WithScalar(op, y, false), [x]) => {
+                (apply(op, x.dtype, y.dtype())?, [array(x)?, value(y)], 2)
+            }
             (Map::WithScalar(op, y, true), [x]) => (apply(op, x.dtype, y.dtype())?, [value(y), array(x)?], 1),
             _ => return None,
         })
@@ -146,7 +148,8 @@ impl Loop {
         let kernel = match op {
             Some(op) => kernels::op(op, dtype).filter(|_| op.arity() < 3)?,
             None if !is_cast => kernels::copy(dtype),
-            None => kernels::cast(dtype, result).filter(|_| dtype == dtype.working() && result == result.working())?,
+            None => kernels::cast(dtype, result)
+                .filter(|_| dtype == dtype.working() && result == result.working())?,
         };
         Some(Loop {
             kernel,
