@@ -1,7 +1,7 @@
 //! Zip archives of arrays: NumPy's .npz, and DL4J's models, whose members are in ND4J's format.
 
 use std::cell::Cell;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use ndium_core::{Error, Result};
@@ -77,6 +77,16 @@ pub(crate) enum Part<'a> {
 }
 
 pub(crate) fn write(path: &Path, members: &[(&str, Part<'_>)], compressed: bool) -> Result<()> {
+    replace(path, |file| write_to(path, file, members, compressed))
+}
+
+/// [`write()`] to something open and empty. Errors name `path`.
+pub(crate) fn write_to(
+    path: &Path,
+    file: impl Write + Seek,
+    members: &[(&str, Part<'_>)],
+    compressed: bool,
+) -> Result<()> {
     for (name, part) in members {
         // NumPy cuts a name at a null, and an unpacker would follow the others out of its folder.
         let escapes = name.starts_with('/') || name.split('/').rev().skip(1).any(|folder| folder == "..");
@@ -93,19 +103,17 @@ pub(crate) fn write(path: &Path, members: &[(&str, Part<'_>)], compressed: bool)
     let method = if compressed { CompressionMethod::Deflated } else { CompressionMethod::Stored };
     let options = SimpleFileOptions::default().compression_method(method).large_file(true);
     let failed = |cause| Error::io(path, io::Error::from(cause));
-    replace(path, |file| {
-        let failure = Cell::new(None);
-        let check = || failure.take().map_or(Ok(()), |cause| Err(Error::io(path, cause)));
-        let mut zip = ZipWriter::new(ZipSink::new(file, &failure));
-        for (name, part) in members {
-            zip.start_file(format!("{name}.npy"), options).map_err(failed)?;
-            match part {
-                Part::Array(x) => npy::write_to(path, &mut zip, x)?,
-                Part::Bytes(bytes) => zip.write_all(bytes).map_err(|cause| Error::io(path, cause))?,
-            }
-            check()?;
+    let failure = Cell::new(None);
+    let check = || failure.take().map_or(Ok(()), |cause| Err(Error::io(path, cause)));
+    let mut zip = ZipWriter::new(ZipSink::new(file, &failure));
+    for (name, part) in members {
+        zip.start_file(format!("{name}.npy"), options).map_err(failed)?;
+        match part {
+            Part::Array(x) => npy::write_to(path, &mut zip, x)?,
+            Part::Bytes(bytes) => zip.write_all(bytes).map_err(|cause| Error::io(path, cause))?,
         }
-        zip.finish().map_err(failed)?;
-        check()
-    })
+        check()?;
+    }
+    zip.finish().map_err(failed)?;
+    check()
 }

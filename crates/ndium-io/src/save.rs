@@ -1,5 +1,6 @@
 //! Writing any file, in the format that its extension names.
 
+use std::io::Cursor;
 use std::path::Path;
 
 use ndium_core::{Error, Result};
@@ -9,7 +10,7 @@ use ndium_runtime::DynRef;
 use crate::archive::{self, Metadata};
 use crate::name::{extension, is_packed};
 use crate::npz::Part;
-use crate::replace::replace_packing;
+use crate::replace::{replace, replace_packing};
 use crate::{market, nd4j, npy, npz, quoted, safetensors, sparse_npz, text};
 
 /// What is to be written.
@@ -79,4 +80,27 @@ pub fn save(path: &Path, content: Content<'_>, metadata: &Metadata, compressed: 
             text::write(path, x, &text::Style::default()).map_err(|error| error.during("save"))
         }
     }
+}
+
+/// The bytes of a .npy file for one array, or of a .npz file for named ones. Errors call the file `name`.
+pub fn to_bytes(name: &Path, content: Content<'_>, compressed: bool) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match content {
+        Content::Dense(x) if !compressed => npy::write_to(name, &mut bytes, x)?,
+        Content::Dense(x) => return to_bytes(name, Content::Named(&[(UNNAMED, x)]), compressed),
+        Content::Named(arrays) => {
+            let members: Vec<_> = arrays.iter().map(|&(name, x)| (name, Part::Array(x))).collect();
+            npz::write_to(name, Cursor::new(&mut bytes), &members, compressed)?;
+        }
+        Content::Sparse(_) => {
+            return Err(Error::argument("save", "a sparse matrix needs a path, not an open file"));
+        }
+    }
+    Ok(bytes)
+}
+
+/// Gives the file these bytes, as safely as [`save`] does. They are packed with gzip if it may `pack` and the name asks.
+pub fn write_bytes(path: &Path, bytes: &[u8], pack: bool) -> Result<()> {
+    let put = |file: &mut dyn std::io::Write| file.write_all(bytes).map_err(|cause| Error::io(path, cause));
+    if pack { replace_packing(path, put) } else { replace(path, |file| put(file)) }
 }

@@ -7,7 +7,7 @@ mod header;
 use std::io::Write;
 use std::path::Path;
 
-use ndium_core::{DType, Error, Order, Result};
+use ndium_core::{DType, Error, Layout, Order, Result};
 use ndium_runtime::{DynArray, DynRef};
 
 use self::header::{Fault, Header};
@@ -66,6 +66,20 @@ pub(crate) fn locate(source: &mut Source<'_>) -> Result<Member<Stored>> {
         Ok(Header { dtype, swapped, order, shape }) => source.locate(dtype, &shape, order, swapped).map(Ok),
         Err(Fault::Unsupported(at, problem)) => Ok(Err(source.refuse(start + at as u64, problem))),
         Err(Fault::Damaged(at, problem)) => Err(source.refuse(start + at as u64, problem)),
+    }
+}
+
+/// The bytes of elements that follow `head`, which is all that comes before them in a file.
+pub fn length_after(head: &Input) -> Result<usize> {
+    let mut source = Source::at(head, 0);
+    let text = header_text(&mut source)?;
+    match Header::parse(&text) {
+        Ok(Header { dtype, order, shape, .. }) => {
+            Ok(Layout::dense("load", &shape, order)?.len().saturating_mul(dtype.size()))
+        }
+        Err(Fault::Unsupported(at, problem) | Fault::Damaged(at, problem)) => {
+            Err(source.refuse(source.position() - (text.len() - at) as u64, problem))
+        }
     }
 }
 

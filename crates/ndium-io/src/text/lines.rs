@@ -76,6 +76,18 @@ pub(super) fn next_line(text: &[u8], at: usize) -> usize {
     text.len().min(end + 1 + usize::from(text[end..].starts_with(b"\r\n")))
 }
 
+/// `text` without its last `count` lines. Blank lines and comments do not count.
+pub(super) fn without_last<'a>(mut text: &'a [u8], mut count: usize, comments: &[String]) -> &'a [u8] {
+    while count > 0 && !text.is_empty() {
+        let end = text.trim_ascii_end();
+        let start = memchr::memrchr2(b'\n', b'\r', end).map_or(0, |at| at + 1);
+        let is_comment =
+            comments.iter().any(|mark| end[start..].trim_ascii_start().starts_with(mark.as_bytes()));
+        (text, count) = (&text[..start], count - usize::from(!is_comment));
+    }
+    text
+}
+
 /// How many lines end in `text`.
 pub(super) fn count_ends(text: &[u8]) -> usize {
     let feeds = memchr::memchr_iter(b'\n', text).count();

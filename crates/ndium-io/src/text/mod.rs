@@ -27,7 +27,7 @@ use self::lines::Lines;
 use self::number::Notation;
 pub use self::options::{Column, Options};
 use self::rows::Plan;
-pub use self::write::{Style, write};
+pub use self::write::{Style, to_bytes, write};
 use crate::format::Format;
 use crate::{Input, gzip, memory};
 
@@ -90,7 +90,12 @@ impl Fault {
 /// Reads the table of `dtype` at `path`, packed with gzip or not.
 pub fn read(path: &Path, dtype: DType, options: &Options) -> Result<Table> {
     options.check()?;
-    gzip::parse(Input::open(path)?, options.max_unpacked, |input| {
+    read_from(Input::open(path)?, dtype, options)
+}
+
+/// [`read`] of any input.
+pub fn read_from(input: Input, dtype: DType, options: &Options) -> Result<Table> {
+    gzip::parse(input, options.max_unpacked, |input| {
         // With its banner named as a comment or skipped, a Matrix Market file is wanted as plain text.
         let what = match Format::of(&input)? {
             Format::Market if options.comments.is_none() && options.skip_rows == 0 => {
@@ -115,7 +120,9 @@ pub fn parse(input: Input, dtype: Option<DType>, options: &Options) -> Result<Ta
     // DOS ends a file with this.
     let text = text.strip_suffix('\x1a').unwrap_or(&text).as_bytes();
     let hash = Vec::from_iter((options.delimiter != Some('#')).then(|| "#".into()));
-    let (lines, notation) = guess::opening(text, options.comments.as_deref().unwrap_or(&hash), options);
+    let comments = options.comments.as_deref().unwrap_or(&hash);
+    let text = lines::without_last(text, options.skip_footer, comments);
+    let (lines, notation) = guess::opening(text, comments, options);
     let outcome = head::read(lines, notation, options).and_then(|head| {
         let read = |dtype| table(lines, notation, &head, dtype, options);
         let table = read(dtype.unwrap_or(if head.is_complex { DType::ComplexF64 } else { DType::F64 }))?;
@@ -149,7 +156,8 @@ fn table(
     dtype: DType,
     options: &Options,
 ) -> Result<Table, Fault> {
-    let (lines @ Lines { dialect, .. }, mut width) = (Lines { at: head.start, ..lines }, head.width);
+    let lines @ Lines { dialect, .. } = Lines { at: head.start, ..lines };
+    let mut width = if options.fill.is_some() { head.cells } else { head.width };
     // With no names to count the columns, `1 200` between tabs may be two of them.
     let spaced = notation.spaced && (dialect.delimiter == b';' || !head.names.is_empty());
     loop {

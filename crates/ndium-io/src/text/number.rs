@@ -76,7 +76,7 @@ impl Notation<'_> {
         Notation { decimal, ..self }
     }
 
-    fn is_missing(&self, text: &[u8]) -> bool {
+    pub fn is_missing(&self, text: &[u8]) -> bool {
         MISSING.contains(&text) || self.is_declared_missing(text)
     }
 

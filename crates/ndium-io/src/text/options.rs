@@ -50,10 +50,13 @@ pub struct Options {
     pub comments: Option<Vec<String>>,
     pub encoding: Option<String>,
     pub skip_rows: usize,
+    pub skip_footer: usize,
     pub header: Option<bool>,
     pub max_rows: Option<usize>,
     pub columns: Option<Vec<Column>>,
     pub missing: Vec<String>,
+    pub fill: Option<String>,
+    pub fill_text: bool,
     pub keep_empty_rows: Option<bool>,
     pub max_unpacked: u64,
 }
@@ -68,10 +71,13 @@ impl Default for Options {
             comments: None,
             encoding: None,
             skip_rows: 0,
+            skip_footer: 0,
             header: None,
             max_rows: None,
             columns: None,
             missing: Vec::new(),
+            fill: None,
+            fill_text: false,
             keep_empty_rows: None,
             max_unpacked: MAX_UNPACKED,
         }
@@ -136,6 +142,11 @@ impl Options {
         Options { skip_rows, ..self }
     }
 
+    /// Passes over this many lines at the end. Blank lines and comments do not count.
+    pub fn skip_footer(self, skip_footer: usize) -> Options {
+        Options { skip_footer, ..self }
+    }
+
     /// Whether the first line with cells holds names, or else data. Either way, no line is taken for a title.
     pub fn header(self, header: bool) -> Options {
         Options { header: Some(header), ..self }
@@ -154,6 +165,16 @@ impl Options {
     /// More spellings of a missing value, such as `?` or `-999`.
     pub fn missing(self, spellings: impl IntoIterator<Item = impl Into<String>>) -> Options {
         Options { missing: strings(spellings), ..self }
+    }
+
+    /// The number that a missing value is read as, in place of NaN. With it, empty last columns are kept.
+    pub fn fill(self, value: impl std::fmt::Display) -> Options {
+        Options { fill: Some(value.to_string()), ..self }
+    }
+
+    /// Whether a cell that is no number gets the [`fill`](Self::fill) too, or else is an error.
+    pub fn fill_text(self, fill_text: bool) -> Options {
+        Options { fill_text, ..self }
     }
 
     /// Whether a row of empty cells is one of missing values, or else a blank line. Unset, one among the rows is an error.

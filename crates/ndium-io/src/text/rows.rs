@@ -184,7 +184,7 @@ impl Plan<'_> {
             return Err(self.ragged(lines.text, start, cells.len(), filled));
         }
         for (column, value) in row.iter_mut().enumerate().filter(|(column, _)| self.wanted[*column]) {
-            let Some(found) = self.notation.value(cells[column], scratch) else {
+            let Some(found) = self.value(cells[column], scratch) else {
                 let is_text = !matches!(self.notation.sort(cells[column]), Sort::Number | Sort::Empty);
                 let may_be_title = is_text && start == self.head.first_row && self.options.header.is_none();
                 let hint = if may_be_title { "; if this is no row, set `skip_rows` or `header`" } else { "" };
@@ -193,6 +193,16 @@ impl Plan<'_> {
             *value = found;
         }
         Ok(true)
+    }
+
+    fn value<T: Cell>(&self, cell: &[u8], scratch: &mut Vec<u8>) -> Option<T> {
+        let found = self.notation.value(cell, scratch);
+        let is_text =
+            || found.is_none() && self.options.fill_text && self.notation.sort(cell) != Sort::Number;
+        match &self.options.fill {
+            Some(fill) if self.notation.is_missing(cell) || is_text() => T::parse(fill.as_bytes()),
+            _ => found,
+        }
     }
 
     /// A row would pass for a comment if it starts with a label such as `#12`, or a mark such as `#Error`.

@@ -1,5 +1,6 @@
 //! Writing a table, with just enough digits to read back exactly.
 
+use std::io::Write;
 use std::path::Path;
 
 use ndium_core::{DType, Error, Result, Scalar, with_type};
@@ -80,6 +81,17 @@ impl Style {
 
 /// Writes a matrix, or a vector as one column.
 pub fn write(path: &Path, x: &DynRef, style: &Style) -> Result<()> {
+    replace_packing(path, writer(path, x, style)?)
+}
+
+/// The text that [`write()`] would give a file called `name`.
+pub fn to_bytes(name: &Path, x: &DynRef, style: &Style) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    writer(name, x, style)?(&mut text).map(|()| text)
+}
+
+/// Checks the arguments, and gives what writes the table.
+fn writer(path: &Path, x: &DynRef, style: &Style) -> Result<impl FnOnce(&mut dyn Write) -> Result<()>> {
     check_marks(OP, style.delimiter, style.decimal)?;
     let decimal = style.decimal.unwrap_or('.');
     let delimiter = style.delimiter.unwrap_or(match &*extension(path) {
@@ -109,7 +121,7 @@ pub fn write(path: &Path, x: &DynRef, style: &Style) -> Result<()> {
         return refuse(&format!("there are {} names, but {width} columns", style.names.len()));
     }
     let (dtype, marks, mut done) = (x.dtype(), [delimiter as u8, decimal as u8], 0);
-    replace_packing(path, |file| {
+    Ok(move |file: &mut dyn Write| {
         let mut put = |bytes: &[u8]| file.write_all(bytes).map_err(|cause| Error::io(path, cause));
         put(style.head(delimiter).as_bytes())?;
         transfer::for_each_piece(x, &mut |bytes| {
