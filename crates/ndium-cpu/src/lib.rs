@@ -49,3 +49,4 @@ pub use blas::blas;
 pub use engine::direct;
 pub use gather::items as gather_items;
 pub use kernels::inline;
+pub use sequence::single;

@@ -39,6 +39,8 @@ pub mod number;
 mod once;
 pub mod order;
 pub mod pad;
+#[cfg(feature = "linalg")]
+pub mod polynomial;
 pub mod probabilities;
 pub mod qualified;
 pub mod random;
@@ -59,6 +61,7 @@ pub mod statistics;
 pub mod subscripts;
 mod take;
 pub mod tapers;
+mod term;
 pub mod universal;
 
 use ndium_runtime::{

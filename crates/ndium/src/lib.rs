@@ -99,6 +99,8 @@ mod order;
 #[allow(unsafe_code)]
 mod parts;
 mod pick;
+#[cfg(feature = "linalg")]
+pub mod polynomial;
 pub mod random;
 mod rearrange;
 mod reduce;

@@ -5,6 +5,7 @@
 
 mod rejection;
 mod samplers;
+pub mod single;
 
 use std::f64::consts::FRAC_PI_2;
 

@@ -37,18 +37,25 @@ pub unsafe fn sample(
     to: Address,
     len: usize,
 ) {
-    let kernel = match sampler {
+    let kernel = kernel(sampler);
+    // SAFETY: the parts divide the output between them.
+    threads::for_each_range(len, engine::grain(32, 8), &|part| unsafe {
+        kernel(stream, parameters, inputs, to, part)
+    });
+}
+
+/// Fills a range of the elements at the address. The parameters' inputs have a value for each.
+type Kernel = unsafe fn(Stream, [Parameter; 2], &[&Operand], Address, Range<usize>);
+
+pub fn kernel(sampler: Sampler) -> Kernel {
+    match sampler {
         Sampler::Integer => fill_kernel::<Integer>(),
         Sampler::TruncatedNormal => fill_kernel::<TruncatedNormal>(),
         Sampler::Gamma => fill_kernel::<Gamma<false>>(),
         Sampler::LogGamma => fill_kernel::<Gamma<true>>(),
         Sampler::Poisson => fill_kernel::<Poisson>(),
         Sampler::Binomial => fill_kernel::<Binomial>(),
-    };
-    // SAFETY: the parts divide the output between them.
-    threads::for_each_range(len, engine::grain(32, 8), &|part| unsafe {
-        kernel(stream, parameters, inputs, to, part)
-    });
+    }
 }
 
 #[inline(always)]

@@ -25,6 +25,13 @@ fn accept_if(is_accepted: bool, value: f64) -> f64 {
 }
 
 /// The block as a fraction of 128 bits, times the number of choices. That is biased by less than `2^-64`.
+#[inline(always)]
+pub fn up_to(last: u64, [low, high]: [u64; 2]) -> u64 {
+    let scaled = |word: u64| u128::from(word) * u128::from(last) + u128::from(word);
+    ((scaled(high) + (scaled(low) >> 64)) >> 64) as u64
+}
+
+/// [`up_to`] the first parameter.
 pub struct Integer;
 
 impl Method for Integer {
@@ -33,8 +40,7 @@ impl Method for Integer {
     #[inline(always)]
     fn attempt<I: Isa>([last, _]: &[Lanes<f64>; 2], [low, high]: &[Lanes<u64>; 2], values: &mut Lanes<f64>) {
         for lane in 0..LANES {
-            let scaled = |word: u64| u128::from(word) * u128::from(last[lane].to_bits()) + u128::from(word);
-            values[lane] = f64::from_bits(((scaled(high[lane]) + (scaled(low[lane]) >> 64)) >> 64) as u64);
+            values[lane] = f64::from_bits(up_to(last[lane].to_bits(), [low[lane], high[lane]]));
         }
     }
 }

@@ -84,6 +84,13 @@ impl Qr {
         triangle(&rows, Triangle::Upper)?.cast(self.given)?.evaluate()
     }
 
+    /// LAPACK's form: `R` with the reflections' vectors below it, and their factors.
+    pub fn raw(&self) -> Result<[DynArray; 2]> {
+        let (factors, [m, n]) = (self.stack("raw"), self.stack("raw").size());
+        let taus = elementwise::cast(&self.taus, self.given)?.reshape(&factors.with_each(&[m.min(n)]))?;
+        Ok([elementwise::cast(&self.factors, self.given)?, taus])
+    }
+
     /// The column of `A` that each column of `Q R` is.
     pub fn permutation(&self) -> Result<DynArray> {
         let factors = self.stack("permutation");

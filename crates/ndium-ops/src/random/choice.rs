@@ -9,8 +9,8 @@ use ndium_core::{DType, Device, Error, Layout, Op, Order, Reduction, Result, Sca
 use ndium_host::{interrupt, shortage};
 use ndium_runtime::devices::CPU;
 
-use super::distributions::{POSITIVE, SIZE, exponential, trials};
-use super::parameter::{Parameter, expect_to_suit};
+use super::distributions::{exponential, trials};
+use super::parameter::{POSITIVE, Parameter, SIZE, expect_to_suit};
 use super::{Generator, Limit, Request};
 use crate::reduce::{self, Statistic};
 use crate::{

@@ -3,9 +3,12 @@
 use ndium_core::primitive::{Sampler, Sequence};
 use ndium_core::{DType, Error, Op, Result, Scalar, bf16, f16};
 
-use super::parameter::{Domain, Parameter};
+use super::parameter::{
+    ABOVE_ONE, CHANCE, CONCENTRATION, COUNT, Domain, FINITE, LOWER_LIMIT, POPULATION, POSITIVE, Parameter,
+    SHAPE, SIZE, SOME_CHANCE, UNCERTAIN, UPPER_LIMIT,
+};
 use super::{Generator, Request};
-use crate::{Arg, DynArray, Formula, elementwise, expect, reduce};
+use crate::{Arg, DynArray, Formula, elementwise, expect};
 
 /// A family of distributions. Each names its parameters, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,21 +35,51 @@ pub enum Distribution {
     Binomial,
     /// The mean.
     Poisson,
+    /// The location and the scale.
+    Laplace,
+    /// The location and the scale.
+    Logistic,
+    /// The mode and the scale.
+    Gumbel,
+    /// It has none.
+    Cauchy,
+    /// The mode.
+    Rayleigh,
+    /// The shape.
+    Weibull,
+    /// The shape of the second kind, or Lomax's, which starts at 0.
+    Pareto,
+    /// The exponent of the distribution function on `[0, 1]`.
+    Power,
+    /// The lower limit, the mode and the upper limit.
+    Triangular,
+    /// The degrees of freedom.
+    StudentT,
+    /// The degrees of freedom of the numerator and of the denominator.
+    F,
+    /// The degrees of freedom and the noncentrality.
+    NoncentralChiSquare,
+    /// Those of [`F`](Self::F), and the noncentrality.
+    NoncentralF,
+    /// The mean and the shape of the inverse Gaussian.
+    Wald,
+    /// The mode and the concentration.
+    VonMises,
+    /// The chance of success in each trial.
+    Geometric,
+    /// The number of successes, and the chance of each.
+    NegativeBinomial,
+    /// The numbers of good items, of bad ones, and of those taken.
+    Hypergeometric,
+    /// The ratio of the series.
+    LogSeries,
+    /// The exponent.
+    Zipf,
 }
 
-const FINITE: Domain = Domain(f64::MIN, f64::MAX, "finite");
-pub(super) const SIZE: Domain = Domain(0.0, f64::MAX, "finite and at least 0");
-pub(super) const POSITIVE: Domain = Domain(f64::from_bits(1), f64::MAX, "finite and above 0");
-/// Below this, even the logarithm of a gamma value can overflow.
-const SHAPE: Domain = Domain(1e-300, f64::MAX, "finite and above 0 (at least 1e-300)");
-const CHANCE: Domain = Domain(0.0, 1.0, "from 0 to 1");
-/// Counts are found in `f64`, which must hold each with some digits to spare.
-const COUNT: Domain = Domain(0.0, 1e15, "from 0 to 1e15");
-const LOWER_LIMIT: Domain = Domain(f64::NEG_INFINITY, f64::MAX, "less than infinity");
-const UPPER_LIMIT: Domain = Domain(f64::MIN, f64::INFINITY, "more than minus infinity");
-
 impl Distribution {
-    fn domains(self) -> &'static [Domain] {
+    #[inline(always)]
+    pub(super) fn domains(self) -> &'static [Domain] {
         match self {
             Distribution::Uniform => &[FINITE, FINITE],
             Distribution::Normal | Distribution::LogNormal => &[FINITE, SIZE],
@@ -58,7 +91,28 @@ impl Distribution {
             Distribution::Bernoulli => &[CHANCE],
             Distribution::Binomial => &[COUNT, CHANCE],
             Distribution::Poisson => &[COUNT],
+            Distribution::Laplace | Distribution::Logistic | Distribution::Gumbel => &[FINITE, SIZE],
+            Distribution::Cauchy => &[],
+            Distribution::Rayleigh | Distribution::Weibull => &[SIZE],
+            Distribution::Pareto | Distribution::Power => &[POSITIVE],
+            Distribution::Triangular => &[FINITE, FINITE, FINITE],
+            Distribution::StudentT => &[SHAPE],
+            Distribution::F => &[SHAPE, SHAPE],
+            Distribution::NoncentralChiSquare => &[POSITIVE, COUNT],
+            Distribution::NoncentralF => &[SHAPE, SHAPE, COUNT],
+            Distribution::Wald => &[POSITIVE, POSITIVE],
+            Distribution::VonMises => &[FINITE, CONCENTRATION],
+            Distribution::Geometric => &[SOME_CHANCE],
+            Distribution::NegativeBinomial => &[POSITIVE, SOME_CHANCE],
+            Distribution::Hypergeometric => &[POPULATION, POPULATION, COUNT],
+            Distribution::LogSeries => &[UNCERTAIN],
+            Distribution::Zipf => &[ABOVE_ONE],
         }
+    }
+
+    fn counts(self) -> bool {
+        use Distribution::*;
+        matches!(self, Binomial | Poisson | Geometric | NegativeBinomial | Hypergeometric | LogSeries | Zipf)
     }
 }
 
@@ -145,10 +199,18 @@ impl Generator {
                 transform(unit, DType::Bool, |u| u.binary(Op::Less, p[0].formula(DType::F64)?))
             }
             Distribution::Binomial => {
-                expect_whole(op, parameters[0].0, &p[0])?;
+                p[0].expect_whole(op, parameters[0].0)?;
                 self.draw_with(request, Sampler::Binomial, &[p[0].arg(), p[1].arg()])
             }
             Distribution::Poisson => self.draw_with(request, Sampler::Poisson, &[p[0].arg()]),
+            _ => {
+                let names: Vec<_> = parameters.iter().map(|parameter| parameter.0).collect();
+                if distribution == Distribution::Hypergeometric {
+                    p.iter().zip(&names).try_for_each(|(count, name)| count.expect_whole(op, name))?;
+                }
+                let dtype = if distribution.counts() { DType::I64 } else { dtype };
+                self.derived(request, distribution, &p, &names)?.evaluate_as(dtype)
+            }
         }
     }
 }
@@ -156,18 +218,7 @@ impl Generator {
 /// The number of trials called `name`.
 pub(super) fn trials(request: Request<'_>, given: (&str, Arg<'_>)) -> Result<Parameter> {
     let trials = Parameter::new(request, given, COUNT)?;
-    expect_whole(request.op, given.0, &trials).map(|()| trials)
-}
-
-fn expect_whole(op: &'static str, name: &str, count: &Parameter) -> Result<()> {
-    let is_broken = match count {
-        Parameter::Same(count) => count.fract() != 0.0,
-        Parameter::Each(counts) => {
-            let floors = Formula::from(counts.view()).unary(Op::Floor)?;
-            reduce::any(floors.binary(Op::NotEqual, counts.view())?)?
-        }
-    };
-    if is_broken { Err(Error::argument(op, format!("{name} must be a whole number"))) } else { Ok(()) }
+    trials.expect_whole(request.op, given.0).map(|()| trials)
 }
 
 fn affine<'a>(x: Formula<'a>, shift: &Parameter, scale: &Parameter) -> Result<Formula<'a>> {

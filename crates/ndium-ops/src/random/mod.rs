@@ -3,12 +3,21 @@
 //! Arguments are checked before anything is drawn, so a mistake leaves the generator where it was.
 
 mod choice;
+#[cfg(feature = "linalg")]
+mod correlated;
+mod derived;
 mod distributions;
 mod integers;
 mod parameter;
+mod rejection;
+mod single;
+mod vectors;
 
+#[cfg(feature = "linalg")]
+pub use correlated::CovarianceRoot;
 pub use distributions::Distribution;
 pub use integers::Limit;
+pub use single::Single;
 
 use ndium_core::primitive::{self, Sampler, Sequence, Stream};
 use ndium_core::{DType, Device, Error, Result, Scalar};
@@ -38,11 +47,13 @@ impl Generator {
     }
 
     /// The key, the stream's number and the next block's. Any three numbers are a valid state.
+    #[inline]
     pub fn state(&self) -> [u64; 3] {
         [self.0.key, self.0.id, self.0.block]
     }
 
     /// The generator that had this [`state`](Self::state).
+    #[inline]
     pub fn from_state([key, id, block]: [u64; 3]) -> Generator {
         Generator(Stream { key, id, block })
     }
@@ -60,6 +71,11 @@ impl Generator {
         self.draw(Request { op, device: CPU, shape: &[count, 2] }, Sequence::Bits, DType::U64)?.into_vec()
     }
 
+    #[inline(always)]
+    fn skip(&mut self, blocks: u64) {
+        self.0.block = self.0.block.wrapping_add(blocks);
+    }
+
     /// A sequence whose elements lie side by side in the blocks.
     fn draw(
         &mut self,
@@ -70,7 +86,7 @@ impl Generator {
         let values =
             crate::create::generate(request.op, sequence(self.0), &[], dtype, request.shape, request.device)?;
         let blocks = (values.layout().len() * dtype.size()).div_ceil(Stream::BLOCK_BYTES);
-        self.0.block = self.0.block.wrapping_add(blocks as u64);
+        self.skip(blocks as u64);
         Ok(values)
     }
 
@@ -102,7 +118,7 @@ impl Generator {
             request.device,
         )?;
         let blocks = (values.layout().len() as u64).wrapping_mul(Stream::BLOCKS_PER_SAMPLE);
-        self.0.block = self.0.block.wrapping_add(blocks);
+        self.skip(blocks);
         Ok(values)
     }
 

@@ -5,11 +5,36 @@ use ndium_core::{DType, Error, Op, Result, Scalar};
 
 use super::Request;
 use crate::reduce::{self, Statistic};
+use crate::term::Term;
 use crate::{Arg, DynRef, DynView, Formula, elementwise, expect, transfer};
 
 /// The closed range that a parameter must lie in, and how a message says so.
 #[derive(Clone, Copy)]
 pub struct Domain(pub f64, pub f64, pub &'static str);
+
+pub const FINITE: Domain = Domain(f64::MIN, f64::MAX, "finite");
+pub const SIZE: Domain = Domain(0.0, f64::MAX, "finite and at least 0");
+pub const POSITIVE: Domain = Domain(f64::from_bits(1), f64::MAX, "finite and above 0");
+/// Below this, even the logarithm of a gamma value can overflow.
+pub const SHAPE: Domain = Domain(1e-300, f64::MAX, "finite and above 0 (at least 1e-300)");
+pub const CHANCE: Domain = Domain(0.0, 1.0, "from 0 to 1");
+/// Counts are found in `f64`, which must hold each with some digits to spare.
+pub const COUNT: Domain = Domain(0.0, 1e15, "from 0 to 1e15");
+pub const LOWER_LIMIT: Domain = Domain(f64::NEG_INFINITY, f64::MAX, "less than infinity");
+pub const UPPER_LIMIT: Domain = Domain(f64::MIN, f64::INFINITY, "more than minus infinity");
+/// The logarithms of factorials up to this leave a chance about five digits.
+pub const POPULATION: Domain = Domain(0.0, 1e9, "from 0 to 1e9");
+pub const SOME_CHANCE: Domain = Domain(f64::from_bits(1), 1.0, "above 0 and at most 1");
+pub const UNCERTAIN: Domain = Domain(0.0, 1f64.next_down(), "at least 0 and less than 1");
+pub const ABOVE_ONE: Domain = Domain(1f64.next_up(), f64::MAX, "finite and above 1");
+pub const CONCENTRATION: Domain = Domain(0.0, 1e300, "from 0 to 1e300");
+
+impl Domain {
+    #[inline(always)]
+    pub fn contains(&self, value: f64) -> bool {
+        (self.0..=self.1).contains(&value)
+    }
+}
 
 /// One real value for all elements, or an array of `f64` that broadcasts to them.
 ///
@@ -38,7 +63,7 @@ impl Parameter {
     }
 
     pub fn expect(&self, op: &'static str, name: impl FnOnce() -> String, domain: Domain) -> Result<()> {
-        let Domain(least, greatest, wanted) = domain;
+        let wanted = domain.2;
         let extremes = match self {
             Parameter::Same(value) => [*value; 2],
             Parameter::Each(values) if values.layout().is_empty() => return Ok(()),
@@ -46,9 +71,36 @@ impl Parameter {
                 [reduce::whole(Statistic::Min, values)?.get(), reduce::whole(Statistic::Max, values)?.get()]
             }
         };
-        match extremes.into_iter().find(|value| !(least..=greatest).contains(value)) {
+        match extremes.into_iter().find(|&value| !domain.contains(value)) {
             Some(value) => Err(Error::argument(op, format!("{} must be {wanted}, not {value:?}", name()))),
             None => Ok(()),
+        }
+    }
+
+    pub fn expect_whole(&self, op: &'static str, name: &str) -> Result<()> {
+        let is_broken = match self {
+            Parameter::Same(count) => count.fract() != 0.0,
+            Parameter::Each(_) => {
+                reduce::any(self.term().map(Op::Floor).with(Op::NotEqual, self.term()).formula()?)?
+            }
+        };
+        if is_broken { Err(Error::argument(op, format!("{name} must be a whole number"))) } else { Ok(()) }
+    }
+
+    /// The values of a formula of other parameters, or of draws for this request.
+    pub fn computed(request: Request<'_>, term: Term<'_>) -> Result<Parameter> {
+        let values = term.evaluate()?;
+        // A formula of numbers alone is not on the request's device.
+        if values.shape().is_empty() {
+            return Ok(Parameter::Same(transfer::item(&values)?.get()));
+        }
+        request.device.expect(request.op, values.device()).map(|()| Parameter::Each(values.into_view()))
+    }
+
+    pub fn term(&self) -> Term<'static> {
+        match self {
+            Parameter::Same(value) => Term::of(Scalar::new(*value)),
+            Parameter::Each(values) => Term::of(values.clone()),
         }
     }
 

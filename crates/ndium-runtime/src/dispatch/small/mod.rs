@@ -6,6 +6,7 @@
 //!
 //! None runs while this thread is observed, except within [`watched`].
 
+pub mod draws;
 #[cfg(feature = "linalg")]
 mod solvers;
 

@@ -1,10 +1,12 @@
 //! Random arrays.
 
+mod distributions;
+
 use std::ops::{Bound, RangeBounds};
 
-use ndium_core::{DType, Scalar};
-use ndium_ops::random::{self, Distribution, Limit, Request};
-use ndium_runtime::{Arg, DynArray, Target, devices};
+use ndium_core::Scalar;
+use ndium_ops::random::{self, Limit, Request};
+use ndium_runtime::{Arg, Target, devices};
 
 use crate::arguments::Part;
 #[cfg(feature = "rand")]
@@ -202,25 +204,6 @@ impl Generator {
             self.0.multinomial(request, ("trials", argument(&trials)), ("weights", &weights.raw)).or_panic(),
         )
     }
-
-    fn sample(
-        &mut self,
-        op: &'static str,
-        distribution: Distribution,
-        shape: &[usize],
-        parameters: Vec<(&str, Part<'_>)>,
-        dtype: DType,
-    ) -> Result<DynArray> {
-        let parts = parameters.into_iter().map(|(name, part)| Ok((name, evaluated(part)?)));
-        let parts = parts.collect::<Result<Vec<_>>>()?;
-        let parameters: Vec<_> = parts.iter().map(|(name, part)| (*name, argument(part))).collect();
-        let device = parameters.iter().find_map(|(_, parameter)| match parameter {
-            Arg::Array(values) => Some(values.device()),
-            Arg::Scalar(_) => None,
-        });
-        let request = Request { op, device: device.unwrap_or_else(devices::current), shape };
-        self.0.sample(request, distribution, &parameters, dtype)
-    }
 }
 
 fn evaluated(part: Part<'_>) -> Result<Part<'_>> {
@@ -237,58 +220,6 @@ fn argument<'a>(part: &'a Part<'_>) -> Arg<'a> {
         Part::Owned(array) => Arg::Array(array),
         Part::Formula(_) => unreachable!("it has been evaluated"),
     }
-}
-
-/// Each row is a method's docs, its example, its name with its parameters, its elements and its distribution.
-macro_rules! distributions {
-    ($(
-        $(#[doc = $doc:literal])+
-        #[example = $example:literal]
-        fn $name:ident($($parameter:ident: $type:ty),+) -> $output:ty = $distribution:ident;
-    )+) => {
-        impl Generator {$(
-            $(#[doc = $doc])+
-            ///
-            #[doc = concat!("```\n# use ndium::array;\n# let mut rng = ndium::random::Generator::new(1);\n", $example, "\n```")]
-            #[track_caller]
-            pub fn $name<T: Float>(&mut self, shape: impl Shape, $($parameter: impl Operand<$type>),+) -> Array<$output> {
-                let parameters = vec![$((stringify!($parameter), $parameter.into_part())),+];
-                let values = self.sample(stringify!($name), Distribution::$distribution, &shape.extents(), parameters, T::DTYPE);
-                Array::wrap(values.or_panic())
-            }
-        )+}
-    };
-}
-
-distributions! {
-    /// Normal values that lie from `low` to `high`, either of which may be infinite. The mean and the standard
-    /// deviation are those before truncation. An interval far out in a tail costs no more than any other.
-    #[example = "assert!(rng.truncated_normal(1000, 0.0, 0.02, -0.04, 0.04f32).abs().max() <= 0.04);"]
-    fn truncated_normal(mean: T, deviation: T, low: T, high: T) -> T = TruncatedNormal;
-    /// Values whose logarithm is normal, with the given mean and standard deviation.
-    #[example = "assert!(rng.log_normal(1000, 0.0, 1f64).log().mean().abs() < 0.1);"]
-    fn log_normal(mean: T, deviation: T) -> T = LogNormal;
-    /// Exponentially distributed values, whose mean is `scale`.
-    #[example = "assert!((rng.exponential(10_000, 2f64).mean() - 2.0).abs() < 0.1);"]
-    fn exponential(scale: T) -> T = Exponential;
-    /// Gamma values with the shape parameter `alpha`. Their mean is `alpha * scale`.
-    #[example = "assert!(rng.gamma([10_000, 2], array![0.5, 4.0], 2f64).mean_axis(0).all_close(&array![1.0, 8.0], 0.05, 0.0));"]
-    fn gamma(alpha: T, scale: T) -> T = Gamma;
-    /// Beta values, whose mean is `a / (a + b)`.
-    #[example = "assert!((rng.beta(10_000, 1.0, 3f64).mean() - 0.25).abs() < 0.01);"]
-    fn beta(a: T, b: T) -> T = Beta;
-    /// Chi-square values, with the given degrees of freedom.
-    #[example = "assert!((rng.chi_square(10_000, 3f64).mean() - 3.0).abs() < 0.1);"]
-    fn chi_square(freedom: T) -> T = ChiSquare;
-    /// Values that are `true` with the given chance.
-    #[example = "assert_eq!(rng.bernoulli(2, array![0.0, 1.0]), array![false, true]);"]
-    fn bernoulli(chance: T) -> bool = Bernoulli;
-    /// How many of at most `10^15` trials succeed, when each has the given chance.
-    #[example = "assert!((rng.binomial(10_000, 20, 0.25).mean() - 5.0).abs() < 0.1);"]
-    fn binomial(trials: i64, chance: T) -> i64 = Binomial;
-    /// Poisson's counts, with a mean of at most `10^15`.
-    #[example = "assert!((rng.poisson(10_000, 3.0).mean() - 3.0).abs() < 0.1);"]
-    fn poisson(mean: T) -> i64 = Poisson;
 }
 
 /// An [`Array`] or a [`ViewMut`] of any element type, for [`Generator::shuffle`].
