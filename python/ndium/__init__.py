@@ -54,12 +54,15 @@ from ndium import (
     emath as emath,
     exceptions as exceptions,
     fft as fft,
+    lib as lib,
     linalg as linalg,
     memory as memory,
     nn as nn,
+    polynomial as polynomial,
     random as random,
     signal as signal,
     sparse as sparse,
+    testing as testing,
     typing as typing,
 )
 from ndium._applying import *
@@ -89,6 +92,7 @@ from ndium._manipulation import *
 from ndium._matrices import *
 from ndium._overlap import *
 from ndium._padding import *
+from ndium._polynomials import *
 from ndium._printing import *
 from ndium._products import *
 from ndium._quantiles import *
@@ -103,6 +107,7 @@ from ndium._summaries import *
 from ndium._tapers import *
 from ndium._threads import *
 from ndium._values import *
+from ndium.lib.stride_tricks import sliding_window_view as sliding_window_view
 
 __version__ = _core.VERSION
 __array_api_version__ = _info.API_VERSIONS[-1]

@@ -72,7 +72,7 @@ def test_what_cannot_be_written_is_named_and_the_old_file_stays(tmp_path):
         ("a.npy", x, {"compressed": True}, "only .npz"),
         ("a.npz", {"../x": x}, {}, "cannot be a name"),
         ("a.safetensors", {"__metadata__": x}, {}, "keeps the name"),
-        ("a.h5", x, {}, "must end in"),
+        ("a.h5", {"x": x}, {}, "must end in"),
     ]:
         (path := tmp_path / name).write_text("old")
         with pytest.raises(ValueError, match=cause):

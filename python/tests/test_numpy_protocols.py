@@ -54,6 +54,7 @@ allclose(x, x + 1e-3); array_equal(h, h); array_equal(h, h, True); array_equal(x
 can_cast(x, 'f4'); dot(x, v); dot(x, 2); dot(x, np.ones((2, 4, 5))); vdot(z, z); inner(x, x); outer(x, [1, 2])
 tensordot(x, x); tensordot(x, x, (0, 0)); tensordot(x, n, ([1], [1])); cross(x.T, n.T); einsum('ij,kj', x, n)
 einsum('ij->', n, dtype='f8'); convolve(v, [1, 2]); correlate(v, v, 'full'); linalg.cholesky(s); linalg.cond(s)
+linalg.multi_dot([s, s, x]); linalg.tensorinv(s, 1); linalg.tensorsolve(s, s[0])
 linalg.cross(s, s.T); linalg.det(s); linalg.diagonal(s); linalg.eigvalsh(s, 'U'); linalg.eigh(s)[0]; linalg.inv(s)
 linalg.eig(s[:1, :1] * 1j); linalg.eigvals(s[:1, :1] * 1j); linalg.lstsq(x.T, v)[:2]; linalg.matmul(s, x)
 linalg.matrix_norm(x); linalg.matrix_power(s, 2); linalg.norm(x, 1, 0); linalg.outer(v, v); linalg.slogdet(s)

@@ -144,7 +144,7 @@ def test_parameters_at_their_limits():
     assert_same(rng.binomial([0, 7, 7, 10**15], [0.5, 0, 1, 1]), [0, 0, 7, 10**15])
     assert_same(rng.poisson(0, 3), [0, 0, 0])
     assert_same(rng.gamma([0, 1e300], [1, 0]), [0.0, 0])
-    assert_same(rng.uniform(2, 2), 2.0)
+    assert_same(rng.uniform(2, 2, ()), 2.0)
     assert_same(rng.normal([1, 2], 0), [1.0, 2])
     assert_same(rng.bernoulli([0, 1]), [False, True])
     assert_same(rng.truncated_normal(low=[3, 1e300, -INF], high=[3, INF, -1e300]), [3, 1e300, -1e300])
@@ -252,7 +252,7 @@ def test_shuffles():
     ],
 )
 def test_shapes_and_types_are_numpy_s(call):
-    got, expected = call(generator()), np.asarray(call(np.random.default_rng(0)))
+    got, expected = xp.asarray(call(generator())), np.asarray(call(np.random.default_rng(0)))
     assert (got.shape, theirs(got).dtype, got.device) == (expected.shape, expected.dtype, DEVICE)
 
 

@@ -43,6 +43,8 @@ mod extension {
     use pyo3::prelude::*;
 
     #[pymodule_export]
+    use crate::exchange::arrow::to_arrow;
+    #[pymodule_export]
     use crate::namespace::{
         blas::{
             asum, axpy, copy_into, dot, extreme, gemm, gemv, ger, nrm2, rot, rotg, rotmg, scal, structured,
@@ -71,8 +73,9 @@ mod extension {
         },
         nn::{avg_pool, batch_norm, col2im, conv, im2col, max_pool, row_norm, softmax},
         order::{argsort, digitize, find, isin, nonzero, partition, searchsorted, sort, top_k, unique},
+        polynomial::{Fit, PyBasis},
         printing::array_text,
-        random::Stream,
+        random::{LegacySource, ModernSource, Source, Stream},
         reduce::{cumulative, reduce},
         signal::{bessel_i0, convolve, gradient, interp, taper, trapezoid, unwrap},
         sparse_factors::{SparseFactors, spsolve, spsolve_triangular},
@@ -82,8 +85,9 @@ mod extension {
             average, bin_edges, bin_numbers, bincount, corrcoef, cov, entropy, fits_float64, histogram,
             join_variables, logsumexp, nan_to_num, pca, quantiles, rescale, segment, weighted_quantiles,
         },
-        storage::{load_file, map_file, save_file},
-        tables::{read_table, write_table},
+        storage::{load_file, map_file, npy_length, save_bytes, save_file, write_file},
+        strides::as_strided,
+        tables::{read_table, spell_table, write_table},
     };
     #[pymodule_export]
     use crate::{

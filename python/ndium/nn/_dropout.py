@@ -11,4 +11,4 @@ def dropout(x: Array, /, p: float = 0.5, *, rng: Generator | int | None = None) 
 
     `rng` is a generator or a seed. Without one, the choice is different each time.
     """
-    return default_rng(rng)._stream.dropout(x, p)
+    return default_rng(rng)._dropout(x, p)

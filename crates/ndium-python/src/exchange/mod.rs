@@ -1,5 +1,6 @@
 //! Arrays from, and for, the rest of Python.
 
+pub mod arrow;
 pub mod buffer;
 pub mod cuda_interface;
 pub mod dlpack;

@@ -1,5 +1,6 @@
 //! Decompositions and solvers. Integers are solved as `f64`.
 
+use ndium_core::Error;
 use ndium_core::primitive::{Form, Triangle, Triangular};
 use ndium_ops::linalg::{self as ops, Norm, Tolerance};
 use ndium_runtime::{DynArray, DynRef};
@@ -8,7 +9,7 @@ use pyo3::prelude::*;
 use super::{floating, produce, promoted};
 use crate::arguments::{self, Integers};
 use crate::array::Array;
-use crate::errors::{Result, value_error};
+use crate::errors::{LinAlgError, Raised, Result, value_error};
 use crate::gil::{self, UNKNOWN, compute};
 use crate::literal::Literal;
 
@@ -25,7 +26,16 @@ fn on_matrices<R>(
     work: impl FnOnce(&DynRef) -> ndium_core::Result<R> + Send,
 ) -> Result<R> {
     let a = floating(py, a)?;
-    compute(py, size_of(&a), || work(&a))
+    compute(py, size_of(&a), || Ok(work(&a)))?.map_err(refusal)
+}
+
+/// As in NumPy, a shape that a solver cannot take is a `LinAlgError`.
+#[cold]
+fn refusal(error: Error) -> Raised {
+    match error {
+        Error::Shape { .. } => LinAlgError::new_err(error.to_string()).into(),
+        _ => error.into(),
+    }
 }
 
 /// Runs `work` on matrices and right sides, in their common type.
@@ -36,7 +46,7 @@ fn on_system<R>(
     work: impl FnOnce(&DynRef, &DynRef) -> ndium_core::Result<R> + Send,
 ) -> Result<R> {
     let (a, b) = promoted(py, floating(py, a)?, floating(py, b)?)?;
-    compute(py, size_of(&a).max(size_of(&b)), || work(&a, &b))
+    compute(py, size_of(&a).max(size_of(&b)), || Ok(work(&a, &b)))?.map_err(refusal)
 }
 
 fn triangle(upper: bool) -> Triangle {
@@ -155,7 +165,7 @@ pub fn matrix_rank(a: Array, tolerance: &Bound<'_, PyAny>) -> Result<Array> {
 
 pub fn norm_named(order: &Bound<'_, PyAny>) -> Result<Norm> {
     Ok(match (order.extract::<&str>().ok(), order.extract::<f64>().ok()) {
-        (Some("fro"), _) => Norm::Frobenius,
+        (Some("fro" | "f"), _) => Norm::Frobenius,
         (Some("nuc"), _) => Norm::Nuclear,
         (_, Some(1.0)) => Norm::One,
         (_, Some(2.0)) => Norm::Two,
@@ -299,6 +309,11 @@ impl Qr {
     #[pyo3(signature = (*, complete = false))]
     fn r(&self, py: Python<'_>, complete: bool) -> Result<Array> {
         produce(py, UNKNOWN, || self.0.r(complete))
+    }
+
+    /// LAPACK's form: `r` with the vectors of the reflections below it, and their factors.
+    fn raw(&self, py: Python<'_>) -> Result<Vec<Array>> {
+        compute(py, UNKNOWN, || self.0.raw()).map(arrays)
     }
 
     /// The column of the matrix that each column of the factors' product is.

@@ -16,6 +16,7 @@ pub mod linalg;
 pub mod manipulate;
 pub mod nn;
 pub mod order;
+pub mod polynomial;
 pub mod printing;
 #[allow(unsafe_code)]
 pub mod random;
@@ -29,6 +30,8 @@ pub mod sparse_vector;
 pub mod statistics;
 #[allow(unsafe_code)]
 pub mod storage;
+#[allow(unsafe_code)]
+pub mod strides;
 pub mod tables;
 
 use ndium_core::{DType, promotion};

@@ -7,9 +7,11 @@ use ndium_io::map::Mapping;
 use ndium_io::{Metadata, save};
 use ndium_runtime::transfer;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyBytes;
 
 use super::sparse_matrix::Matrix;
-use super::tables::in_python_s_words;
+use super::tables::{Source, in_python_s_words};
 use crate::array::{Array, AsArray};
 use crate::device::{PyDevice, or_cpu};
 use crate::errors::Result;
@@ -33,7 +35,7 @@ pub enum Member {
 #[pyfunction]
 pub fn load_file(
     py: Python<'_>,
-    path: PathBuf,
+    source: Source,
     members: Option<Vec<String>>,
     max_unpacked: u64,
     device: Option<PyDevice>,
@@ -42,7 +44,7 @@ pub fn load_file(
     options.members = members;
     let placed = |array| transfer::into_device(array, device).map(|array| AsArray(array.into()));
     compute(py, UNKNOWN, || {
-        Ok(match ndium_io::load::load(&path, &options).map_err(in_python_s_words)? {
+        Ok(match ndium_io::load::parse(source.open()?, &options).map_err(in_python_s_words)? {
             Content::Dense(array) => Loaded::Dense(placed(array)?),
             Content::Sparse(matrix) => Loaded::Sparse(Matrix(matrix.to_device(device)?)),
             Content::Archive(archive) => {
@@ -80,17 +82,19 @@ pub fn map_file(py: Python<'_>, path: PathBuf, members: Option<Vec<String>>) -> 
     })
 }
 
+/// The bytes of elements that follow this start of a .npy file.
 #[pyfunction]
-pub fn save_file(
-    path: PathBuf,
+pub fn npy_length(head: Source) -> Result<usize> {
+    Ok(ndium_io::npy::length_after(&head.open()?)?)
+}
+
+/// Runs `work` on an array, a sparse matrix, or a list of names and arrays.
+fn with_content<R>(
     content: &Bound<'_, PyAny>,
-    metadata: Metadata,
-    compressed: bool,
-) -> Result<()> {
+    work: impl FnOnce(save::Content<'_>) -> ndium_core::Result<R> + Send,
+) -> Result<R> {
     let py = content.py();
-    let write = |content: save::Content<'_>| {
-        compute(py, UNKNOWN, || save::save(&path, content, &metadata, compressed))
-    };
+    let write = |content: save::Content<'_>| compute(py, UNKNOWN, || work(content));
     if let Ok(matrix) = content.cast_exact::<Matrix>() {
         return write(save::Content::Sparse(&matrix.get().0));
     }
@@ -99,4 +103,32 @@ pub fn save_file(
     }
     let arrays: Vec<(String, Array)> = content.extract()?;
     write(save::Content::Named(&arrays.iter().map(|(name, x)| (&**name, &**x)).collect::<Vec<_>>()))
+}
+
+#[pyfunction]
+pub fn save_file(
+    path: PathBuf,
+    content: &Bound<'_, PyAny>,
+    metadata: Metadata,
+    compressed: bool,
+) -> Result<()> {
+    with_content(content, |content| save::save(&path, content, &metadata, compressed))
+}
+
+/// The bytes of a .npy or .npz file.
+#[pyfunction]
+pub fn save_bytes<'py>(
+    name: PathBuf,
+    content: &Bound<'py, PyAny>,
+    compressed: bool,
+) -> Result<Bound<'py, PyBytes>> {
+    Ok(PyBytes::new(
+        content.py(),
+        &with_content(content, |content| save::to_bytes(&name, content, compressed))?,
+    ))
+}
+
+#[pyfunction]
+pub fn write_file(py: Python<'_>, path: PathBuf, bytes: PyBackedBytes, pack: bool) -> Result<()> {
+    compute(py, UNKNOWN, || save::write_bytes(&path, &bytes, pack))
 }
