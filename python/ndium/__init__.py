@@ -46,6 +46,7 @@ from ndium import (
     _methods,
     _neighbours,
     _numpy,
+    _protocols,
     _scalars,
     _storage,
     blas as blas,
@@ -80,6 +81,7 @@ from ndium._editing import *
 from ndium._einsum import *
 from ndium._elementwise import *
 from ndium._files import *
+from ndium._flat import *
 from ndium._float_errors import *
 from ndium._fusion import *
 from ndium._grids import *
@@ -97,6 +99,7 @@ from ndium._printing import *
 from ndium._products import *
 from ndium._quantiles import *
 from ndium._ranges import *
+from ndium._scans import *
 from ndium._scatter import *
 from ndium._searching import *
 from ndium._selection import *
@@ -106,11 +109,13 @@ from ndium._statistics import *
 from ndium._summaries import *
 from ndium._tapers import *
 from ndium._threads import *
+from ndium._ufunc import *
 from ndium._values import *
 from ndium.lib.stride_tricks import sliding_window_view as sliding_window_view
 
 __version__ = _core.VERSION
 __array_api_version__ = _info.API_VERSIONS[-1]
+ndarray = Array
 newaxis = None
 
 # A type checker cannot evaluate this list, and with `__getattr__` it would accept any name.

@@ -5,13 +5,15 @@ from typing import Any
 
 from ndium import _core
 from ndium._core import Array, Scalar
-from ndium._creation import asarray, beside, is_host_scalar
-from ndium._dtypes import can_cast
-from ndium._types import DeviceLike, DTypeLike
+from ndium._creation import asarray, beside, is_host_scalar, placed as placed
+from ndium._orders import is_fortran as is_fortran
+from ndium._types import DTypeLike
 from ndium.exceptions import AxisError
 
 # Python's numbers have no precision of their own.
 WEAK = (bool, int, float, complex)
+
+stored, target = _core.deliver, _core.written
 
 
 def integers(value: Any) -> tuple[int, ...]:
@@ -47,17 +49,6 @@ def flat_without(axis: int | None, x: Any) -> tuple[Array, int]:
     return (_core.reshape(x, -1, None), 0) if axis is None else (asarray(x), axis)
 
 
-def is_fortran(name: str, order: str | None) -> bool:
-    if order not in (None, "C", "F", "c", "f"):
-        raise ValueError(f"{name}: the order must be 'C' or 'F', not {order!r}")
-    return order in ("F", "f")
-
-
-def placed(device: DeviceLike | None, like: Any) -> DeviceLike | None:
-    """Where a new array goes: to `device`, or else to that of the array `like`."""
-    return device if device is not None or like is None else asarray(like).device
-
-
 def first_array(*arguments: Any) -> Array | None:
     """The one whose device the numbers and lists among the others go to."""
     return next((x for x in arguments if isinstance(x, Array | Scalar) and not is_host_scalar(x)), None)
@@ -87,32 +78,11 @@ def positions(name: str, value: Any, model: Any) -> Array:
     return asarray(x, dtype="int64")
 
 
-def target(name: str, x: Any) -> Array:
-    """An argument that is to be written. A copy of it would lose the write."""
-    if isinstance(x, (*WEAK, list, tuple, Scalar)):
-        raise TypeError(f"{name}: only an array can be written, not a {type(x).__name__}")
-    return asarray(x, copy=False)
-
-
 def expect_cast(source: DTypeLike, to: DTypeLike, casting: str) -> None:
-    if not can_cast(source, to, casting):
+    if not _core.can_cast(source, to, casting):
         raise TypeError(f"cannot cast {source} to {to} by the rule {casting!r}")
-
-
-def stored(result: Array, out: Any, casting: str = "same_kind") -> Any:
-    """`result`, or if there is an `out`, that with the result written to it. Their shapes must be the same."""
-    if out is None:
-        return result
-    if result.shape != (shape := target("out", out).shape):
-        raise ValueError(f"a result of shape {result.shape} does not fit an `out` of shape {shape}")
-    return filled(result, out, casting)
 
 
 def filled(result: Array, out: Any, casting: str = "same_kind") -> Any:
     """`stored` for element-wise functions, whose result is repeated to fill `out`."""
-    if out is None:
-        return result
-    written = target("out", out)
-    expect_cast(result.dtype, written.dtype, casting)
-    written[...] = _core.broadcast_to(result, written.shape) if result.ndim else result
-    return out
+    return result if out is None else _core.deliver(result, out, casting, True)

@@ -143,17 +143,7 @@ def can_cast(from_: Array | DTypeLike, to: DTypeLike, casting: str = "safe") -> 
     "no" and "equiv" allow no change, "safe" what type promotion would do, "same_kind" also a narrower type of the
     same kind, and "unsafe" anything.
     """
-    source, target = _dtype_of(from_), DType(to)
-    match casting:
-        case "no" | "equiv":
-            return source is target
-        case "safe":
-            return source <= target
-        case "same_kind":
-            return "buifc".index(source.kind) <= "buifc".index(target.kind)
-        case "unsafe":
-            return True
-    raise ValueError(f"casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe', not {casting!r}")
+    return _core.can_cast(_dtype_of(from_), to, casting)
 
 
 class finfo:

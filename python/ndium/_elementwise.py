@@ -1,13 +1,20 @@
-"""Element-wise functions. Their operands broadcast, and are promoted to a common type."""
+"""The element-wise functions, under NumPy's names and the standard's."""
 
-from ndium._core import Array, binary, ternary, unary
-from ndium._types import Operand
+from ndium._ufunc import ufunc
 
 __all__ = [
     "abs",
+    "absolute",
     "acos",
     "acosh",
     "add",
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctan2",
+    "arctanh",
     "asin",
     "asinh",
     "atan",
@@ -15,37 +22,54 @@ __all__ = [
     "atanh",
     "betainc",
     "bitwise_and",
+    "bitwise_count",
     "bitwise_invert",
     "bitwise_left_shift",
+    "bitwise_not",
     "bitwise_or",
     "bitwise_right_shift",
     "bitwise_xor",
     "cbrt",
     "ceil",
     "conj",
+    "conjugate",
     "copysign",
     "cos",
     "cosh",
+    "deg2rad",
+    "degrees",
     "digamma",
     "divide",
+    "divmod",
     "equal",
     "erf",
     "erfc",
     "exp",
+    "exp2",
     "expm1",
+    "fabs",
+    "float_power",
     "floor",
     "floor_divide",
+    "fmax",
+    "fmin",
     "fmod",
+    "frexp",
     "gammainc",
     "gammaincc",
     "gammaln",
+    "gcd",
     "greater",
     "greater_equal",
     "heaviside",
     "hypot",
+    "invert",
     "isfinite",
     "isinf",
     "isnan",
+    "lcm",
+    "ldexp",
+    "left_shift",
     "less",
     "less_equal",
     "lgamma",
@@ -54,402 +78,149 @@ __all__ = [
     "log2",
     "log10",
     "logaddexp",
+    "logaddexp2",
     "logical_and",
     "logical_not",
     "logical_or",
     "logical_xor",
     "maximum",
     "minimum",
+    "mod",
+    "modf",
     "multiply",
     "negative",
     "nextafter",
     "not_equal",
     "positive",
     "pow",
+    "power",
+    "rad2deg",
+    "radians",
     "reciprocal",
     "remainder",
+    "right_shift",
+    "rint",
     "rsqrt",
     "sign",
     "signbit",
     "sin",
     "sinh",
+    "spacing",
     "sqrt",
     "square",
     "subtract",
     "tan",
     "tanh",
+    "true_divide",
     "trunc",
 ]
 
-
-def abs(x: Operand, /) -> Array:
-    """The absolute value. That of a complex number is real."""
-    return unary("abs", x)
-
-
-def acos(x: Operand, /) -> Array:
-    """The inverse cosine, in radians."""
-    return unary("acos", x)
-
-
-def acosh(x: Operand, /) -> Array:
-    """The inverse hyperbolic cosine."""
-    return unary("acosh", x)
-
-
-def add(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 + x2`."""
-    return binary("add", x1, x2)
-
-
-def asin(x: Operand, /) -> Array:
-    """The inverse sine, in radians."""
-    return unary("asin", x)
-
-
-def asinh(x: Operand, /) -> Array:
-    """The inverse hyperbolic sine."""
-    return unary("asinh", x)
-
-
-def atan(x: Operand, /) -> Array:
-    """The inverse tangent, in radians."""
-    return unary("atan", x)
-
-
-def atan2(x1: Operand, x2: Operand, /) -> Array:
-    """The angle of the point `(x2, x1)`, from -pi to pi."""
-    return binary("atan2", x1, x2)
-
-
-def atanh(x: Operand, /) -> Array:
-    """The inverse hyperbolic tangent."""
-    return unary("atanh", x)
-
-
-def betainc(a: Operand, b: Operand, x: Operand, /) -> Array:
-    """The regularised incomplete beta function: the distribution function of `Beta(a, b)` at `x`."""
-    return ternary("betainc", a, b, x)
-
-
-def bitwise_and(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 & x2`."""
-    return binary("bitwise_and", x1, x2)
-
-
-def bitwise_invert(x: Operand, /) -> Array:
-    """`~x`."""
-    return unary("bitwise_invert", x)
-
-
-def bitwise_left_shift(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 << x2`."""
-    return binary("bitwise_left_shift", x1, x2)
-
-
-def bitwise_or(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 | x2`."""
-    return binary("bitwise_or", x1, x2)
-
-
-def bitwise_right_shift(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 >> x2`, which keeps the sign."""
-    return binary("bitwise_right_shift", x1, x2)
-
-
-def bitwise_xor(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 ^ x2`."""
-    return binary("bitwise_xor", x1, x2)
-
-
-def cbrt(x: Operand, /) -> Array:
-    """The real cube root."""
-    return unary("cbrt", x)
-
-
-def ceil(x: Operand, /) -> Array:
-    """The least whole number that is not below `x`."""
-    return unary("ceil", x)
-
-
-def conj(x: Operand, /) -> Array:
-    """The complex conjugate."""
-    return unary("conj", x)
-
-
-def copysign(x1: Operand, x2: Operand, /) -> Array:
-    """The magnitude of `x1` with the sign of `x2`."""
-    return binary("copysign", x1, x2)
-
-
-def cos(x: Operand, /) -> Array:
-    """The cosine of an angle in radians."""
-    return unary("cos", x)
-
-
-def cosh(x: Operand, /) -> Array:
-    """The hyperbolic cosine."""
-    return unary("cosh", x)
-
-
-def digamma(x: Operand, /) -> Array:
-    """The derivative of `lgamma`."""
-    return unary("digamma", x)
-
-
-def divide(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 / x2`. Integers give float64."""
-    return binary("divide", x1, x2)
-
-
-def equal(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 == x2`."""
-    return binary("equal", x1, x2)
-
-
-def erf(x: Operand, /) -> Array:
-    """The error function, of real numbers."""
-    return unary("erf", x)
-
-
-def erfc(x: Operand, /) -> Array:
-    """`1 - erf(x)`, which stays accurate where that is tiny."""
-    return unary("erfc", x)
-
-
-def exp(x: Operand, /) -> Array:
-    """`e` to the power `x`."""
-    return unary("exp", x)
-
-
-def expm1(x: Operand, /) -> Array:
-    """`exp(x) - 1`, accurate near zero."""
-    return unary("expm1", x)
-
-
-def floor(x: Operand, /) -> Array:
-    """The greatest whole number that is not above `x`."""
-    return unary("floor", x)
-
-
-def floor_divide(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 // x2`. An integer divided by zero gives 0."""
-    return binary("floor_divide", x1, x2)
-
-
-def fmod(x1: Operand, x2: Operand, /) -> Array:
-    """What a division that rounds towards zero leaves. Unlike `remainder`, it has the sign of `x1`."""
-    return binary("fmod", x1, x2)
-
-
-def gammainc(a: Operand, x: Operand, /) -> Array:
-    """The regularised lower incomplete gamma function: the distribution function of `Gamma(a)` at `x`."""
-    return binary("gammainc", a, x)
-
-
-def gammaincc(a: Operand, x: Operand, /) -> Array:
-    """`1 - gammainc(a, x)`, which stays accurate where that is tiny."""
-    return binary("gammaincc", a, x)
-
-
-def greater(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 > x2`."""
-    return binary("greater", x1, x2)
-
-
-def greater_equal(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 >= x2`."""
-    return binary("greater_equal", x1, x2)
-
-
-def heaviside(x1: Operand, x2: Operand, /) -> Array:
-    """The step function: 0 where `x1` is negative, `x2` where it is zero, and 1 where it is positive."""
-    return binary("heaviside", x1, x2)
-
-
-def hypot(x1: Operand, x2: Operand, /) -> Array:
-    """`sqrt(x1**2 + x2**2)`, without overflow or underflow on the way."""
-    return binary("hypot", x1, x2)
-
-
-def isfinite(x: Operand, /) -> Array:
-    """Whether no part is infinite or NaN."""
-    return unary("isfinite", x)
-
-
-def isinf(x: Operand, /) -> Array:
-    """Whether any part is infinite."""
-    return unary("isinf", x)
-
-
-def isnan(x: Operand, /) -> Array:
-    """Whether any part is NaN."""
-    return unary("isnan", x)
-
-
-def less(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 < x2`."""
-    return binary("less", x1, x2)
-
-
-def less_equal(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 <= x2`."""
-    return binary("less_equal", x1, x2)
-
-
-def lgamma(x: Operand, /) -> Array:
-    """The logarithm of the magnitude of the gamma function. `gammaln`, as in SciPy, is another name for it."""
-    return unary("lgamma", x)
-
-
-def log(x: Operand, /) -> Array:
-    """The natural logarithm."""
-    return unary("log", x)
-
-
-def log10(x: Operand, /) -> Array:
-    """The logarithm to base 10."""
-    return unary("log10", x)
-
-
-def log1p(x: Operand, /) -> Array:
-    """`log(1 + x)`, accurate near zero."""
-    return unary("log1p", x)
-
-
-def log2(x: Operand, /) -> Array:
-    """The logarithm to base 2."""
-    return unary("log2", x)
-
-
-def logaddexp(x1: Operand, x2: Operand, /) -> Array:
-    """`log(exp(x1) + exp(x2))`, without overflow or underflow on the way."""
-    return binary("logaddexp", x1, x2)
-
-
-def logical_and(x1: Operand, x2: Operand, /) -> Array:
-    """Whether both are true."""
-    return binary("logical_and", x1, x2)
-
-
-def logical_not(x: Operand, /) -> Array:
-    """Whether `x` is zero or False."""
-    return unary("logical_not", x)
-
-
-def logical_or(x1: Operand, x2: Operand, /) -> Array:
-    """Whether either is true."""
-    return binary("logical_or", x1, x2)
-
-
-def logical_xor(x1: Operand, x2: Operand, /) -> Array:
-    """Whether exactly one is true."""
-    return binary("logical_xor", x1, x2)
-
-
-def maximum(x1: Operand, x2: Operand, /) -> Array:
-    """The greater, or NaN if either is."""
-    return binary("maximum", x1, x2)
-
-
-def minimum(x1: Operand, x2: Operand, /) -> Array:
-    """The lesser, or NaN if either is."""
-    return binary("minimum", x1, x2)
-
-
-def multiply(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 * x2`."""
-    return binary("multiply", x1, x2)
-
-
-def negative(x: Operand, /) -> Array:
-    """`-x`."""
-    return unary("negative", x)
-
-
-def nextafter(x1: Operand, x2: Operand, /) -> Array:
-    """The neighbour of `x1` in its type, on the side of `x2`."""
-    return binary("nextafter", x1, x2)
-
-
-def not_equal(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 != x2`."""
-    return binary("not_equal", x1, x2)
-
-
-def positive(x: Operand, /) -> Array:
-    """`+x`, which is a copy."""
-    return unary("positive", x)
-
-
-def pow(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 ** x2`."""
-    return binary("pow", x1, x2)
-
-
-def reciprocal(x: Operand, /) -> Array:
-    """`1 / x`."""
-    return unary("reciprocal", x)
-
-
-def remainder(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 % x2`, which has the sign of `x2`. An integer divided by zero leaves 0."""
-    return binary("remainder", x1, x2)
-
-
-def rsqrt(x: Operand, /) -> Array:
-    """`1 / sqrt(x)`, of real numbers."""
-    return unary("rsqrt", x)
-
-
-def sign(x: Operand, /) -> Array:
-    """-1, 0 or 1, or for a complex number `x / abs(x)`."""
-    return unary("sign", x)
-
-
-def signbit(x: Operand, /) -> Array:
-    """Whether the sign bit is set, as it is in -0.0."""
-    return unary("signbit", x)
-
-
-def sin(x: Operand, /) -> Array:
-    """The sine of an angle in radians."""
-    return unary("sin", x)
-
-
-def sinh(x: Operand, /) -> Array:
-    """The hyperbolic sine."""
-    return unary("sinh", x)
-
-
-def sqrt(x: Operand, /) -> Array:
-    """The principal square root."""
-    return unary("sqrt", x)
-
-
-def square(x: Operand, /) -> Array:
-    """`x * x`."""
-    return unary("square", x)
-
-
-def subtract(x1: Operand, x2: Operand, /) -> Array:
-    """`x1 - x2`."""
-    return binary("subtract", x1, x2)
-
-
-def tan(x: Operand, /) -> Array:
-    """The tangent of an angle in radians."""
-    return unary("tan", x)
-
-
-def tanh(x: Operand, /) -> Array:
-    """The hyperbolic tangent."""
-    return unary("tanh", x)
-
-
-def trunc(x: Operand, /) -> Array:
-    """The nearest whole number towards zero."""
-    return unary("trunc", x)
-
-
-gammaln = lgamma
+abs = absolute = ufunc("abs", "The absolute value. That of a complex number is real.", "absolute")
+acos = arccos = ufunc("acos", "The inverse cosine, in radians.", "arccos")
+acosh = arccosh = ufunc("acosh", "The inverse hyperbolic cosine.", "arccosh")
+add = ufunc("add", "`x1 + x2`.")
+asin = arcsin = ufunc("asin", "The inverse sine, in radians.", "arcsin")
+asinh = arcsinh = ufunc("asinh", "The inverse hyperbolic sine.", "arcsinh")
+atan = arctan = ufunc("atan", "The inverse tangent, in radians.", "arctan")
+atan2 = arctan2 = ufunc("atan2", "The angle of the point `(x2, x1)`, from -pi to pi.", "arctan2")
+atanh = arctanh = ufunc("atanh", "The inverse hyperbolic tangent.", "arctanh")
+betainc = ufunc(
+    "betainc",
+    "The regularised incomplete beta function of `(a, b, x)`: the distribution function of `Beta(a, b)` at `x`.",
+)
+bitwise_and = ufunc("bitwise_and", "`x1 & x2`.")
+bitwise_count = ufunc("bitwise_count", "The number of bits that are set in the magnitude, as uint8.")
+bitwise_invert = invert = bitwise_not = ufunc("bitwise_invert", "`~x`.", "invert")
+bitwise_left_shift = left_shift = ufunc("bitwise_left_shift", "`x1 << x2`.", "left_shift")
+bitwise_or = ufunc("bitwise_or", "`x1 | x2`.")
+bitwise_right_shift = right_shift = ufunc(
+    "bitwise_right_shift", "`x1 >> x2`, which keeps the sign.", "right_shift"
+)
+bitwise_xor = ufunc("bitwise_xor", "`x1 ^ x2`.")
+cbrt = ufunc("cbrt", "The real cube root.")
+ceil = ufunc("ceil", "The least whole number that is not below `x`.")
+conjugate = conj = ufunc("conjugate", "The complex conjugate.")
+copysign = ufunc("copysign", "The magnitude of `x1` with the sign of `x2`.")
+cos = ufunc("cos", "The cosine of an angle in radians.")
+cosh = ufunc("cosh", "The hyperbolic cosine.")
+degrees = rad2deg = ufunc("degrees", "An angle in radians, in degrees.")
+digamma = ufunc("digamma", "The derivative of `lgamma`.")
+divide = true_divide = ufunc("divide", "`x1 / x2`. Integers give float64.")
+divmod = ufunc("divmod", "`x1 // x2` and `x1 % x2`.")
+equal = ufunc("equal", "`x1 == x2`.")
+erf = ufunc("erf", "The error function, of real numbers.")
+erfc = ufunc("erfc", "`1 - erf(x)`, which stays accurate where that is tiny.")
+exp = ufunc("exp", "`e` to the power `x`.")
+exp2 = ufunc("exp2", "2 to the power `x`.")
+expm1 = ufunc("expm1", "`exp(x) - 1`, accurate near zero.")
+fabs = ufunc("fabs", "The absolute value of a real number, as a float.")
+float_power = ufunc("float_power", "`x1 ** x2`, in double precision.")
+floor = ufunc("floor", "The greatest whole number that is not above `x`.")
+floor_divide = ufunc("floor_divide", "`x1 // x2`. An integer divided by zero gives 0.")
+fmax = ufunc("fmax", "The greater, or where one is NaN the other.")
+fmin = ufunc("fmin", "The lesser, or where one is NaN the other.")
+fmod = ufunc(
+    "fmod", "What a division that rounds towards zero leaves. Unlike `remainder`, it has the sign of `x1`."
+)
+frexp = ufunc("frexp", "The mantissa, from 0.5 to under 1 in magnitude, and the exponent of 2.")
+gammainc = ufunc(
+    "gammainc",
+    "The regularised lower incomplete gamma function of `(a, x)`: the distribution function of `Gamma(a)` at `x`.",
+)
+gammaincc = ufunc("gammaincc", "`1 - gammainc(a, x)`, which stays accurate where that is tiny.")
+gcd = ufunc("gcd", "The greatest common divisor.")
+greater = ufunc("greater", "`x1 > x2`.")
+greater_equal = ufunc("greater_equal", "`x1 >= x2`.")
+heaviside = ufunc(
+    "heaviside",
+    "The step function: 0 where `x1` is negative, `x2` where it is zero, and 1 where it is positive.",
+)
+hypot = ufunc("hypot", "`sqrt(x1**2 + x2**2)`, without overflow or underflow on the way.")
+isfinite = ufunc("isfinite", "Whether no part is infinite or NaN.")
+isinf = ufunc("isinf", "Whether any part is infinite.")
+isnan = ufunc("isnan", "Whether any part is NaN.")
+lcm = ufunc("lcm", "The least common multiple.")
+ldexp = ufunc("ldexp", "`x1 * 2**x2`, for integers `x2`.")
+less = ufunc("less", "`x1 < x2`.")
+less_equal = ufunc("less_equal", "`x1 <= x2`.")
+lgamma = gammaln = ufunc(
+    "lgamma",
+    "The logarithm of the magnitude of the gamma function. `gammaln`, as in SciPy, is another name for it.",
+)
+log = ufunc("log", "The natural logarithm.")
+log10 = ufunc("log10", "The logarithm to base 10.")
+log1p = ufunc("log1p", "`log(1 + x)`, accurate near zero.")
+log2 = ufunc("log2", "The logarithm to base 2.")
+logaddexp = ufunc("logaddexp", "`log(exp(x1) + exp(x2))`, without overflow or underflow on the way.")
+logaddexp2 = ufunc("logaddexp2", "`log2(2**x1 + 2**x2)`, without overflow or underflow on the way.")
+logical_and = ufunc("logical_and", "Whether both are true.")
+logical_not = ufunc("logical_not", "Whether `x` is zero or False.")
+logical_or = ufunc("logical_or", "Whether either is true.")
+logical_xor = ufunc("logical_xor", "Whether exactly one is true.")
+maximum = ufunc("maximum", "The greater, or NaN if either is.")
+minimum = ufunc("minimum", "The lesser, or NaN if either is.")
+modf = ufunc("modf", "The fractional and the whole part, each with the sign of `x`.")
+multiply = ufunc("multiply", "`x1 * x2`.")
+negative = ufunc("negative", "`-x`.")
+nextafter = ufunc("nextafter", "The neighbour of `x1` in its type, on the side of `x2`.")
+not_equal = ufunc("not_equal", "`x1 != x2`.")
+positive = ufunc("positive", "`+x`, which is a copy.")
+pow = power = ufunc("pow", "`x1 ** x2`.", "power")
+radians = deg2rad = ufunc("radians", "An angle in degrees, in radians.")
+reciprocal = ufunc("reciprocal", "`1 / x`. Integers give floats.")
+remainder = mod = ufunc(
+    "remainder", "`x1 % x2`, which has the sign of `x2`. An integer divided by zero leaves 0."
+)
+rint = ufunc("rint", "The nearest whole number as a float, and of two the even one.")
+rsqrt = ufunc("rsqrt", "`1 / sqrt(x)`, of real numbers.")
+sign = ufunc("sign", "-1, 0 or 1, or for a complex number `x / abs(x)`.")
+signbit = ufunc("signbit", "Whether the sign bit is set, as it is in -0.0.")
+sin = ufunc("sin", "The sine of an angle in radians.")
+sinh = ufunc("sinh", "The hyperbolic sine.")
+spacing = ufunc("spacing", "The distance to the next number of this type, away from zero.")
+sqrt = ufunc("sqrt", "The principal square root.")
+square = ufunc("square", "`x * x`.")
+subtract = ufunc("subtract", "`x1 - x2`.")
+tan = ufunc("tan", "The tangent of an angle in radians.")
+tanh = ufunc("tanh", "The hyperbolic tangent.")
+trunc = ufunc("trunc", "The nearest whole number towards zero.")

@@ -9,7 +9,8 @@ from ndium import _core
 from ndium._arguments import integers, target, together
 from ndium._core import Array
 from ndium._creation import asarray, zeros
-from ndium._manipulation import axes_in_order, broadcast_shapes, flattened, read_only
+from ndium._manipulation import broadcast_shapes, flattened, read_only
+from ndium._orders import axes_in_order
 from ndium._types import ArrayLike, Integers
 
 __all__ = ["broadcast", "iterable", "ndenumerate", "ndindex", "nditer"]

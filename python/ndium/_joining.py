@@ -2,16 +2,15 @@
 
 import itertools
 import operator
-from collections.abc import Sequence
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import WEAK, along, axis_index, expect_cast, first_array, operand, stored, together
+from ndium._arguments import WEAK, along, axis_index, first_array, operand, stored, together
 from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
 from ndium._grids import span
-from ndium._manipulation import at_least, concat
+from ndium._manipulation import Arrays, at_least, concat, joined, parts_of
 from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
@@ -32,28 +31,8 @@ __all__ = [
     "vstack",
 ]
 
-Arrays = Sequence[ArrayLike] | Array
 
 _MOST_AXES = 32
-
-
-def _parts(name: str, arrays: Arrays) -> list[Array]:
-    if not hasattr(arrays, "__getitem__"):
-        raise TypeError(f"{name}: expected a list or tuple of arrays, not {type(arrays).__name__}")
-    if not (parts := together(*arrays)):
-        raise ValueError(f"{name}: there are no arrays to join")
-    return parts
-
-
-def _join(
-    parts: list[Array], axis: int, dtype: DTypeLike | None, casting: str, stacked: bool = False
-) -> Array:
-    common = _core.result_type(parts) if dtype is None else dtype
-    if dtype is not None or casting != "same_kind":
-        for part in parts:
-            expect_cast(part.dtype, common, casting)
-        parts = [asarray(part, dtype=common) for part in parts]
-    return _core.join(parts, axis, common, stacked)
 
 
 def stack(
@@ -69,12 +48,12 @@ def stack(
         if dtype is not None:
             raise TypeError("stack: give `out` or `dtype`, but not both")
         dtype = asarray(out).dtype
-    return stored(_join(_parts("stack", arrays), axis, dtype, casting, True), out)
+    return stored(joined(parts_of("stack", arrays), axis, dtype, casting, True), out)
 
 
 def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> Array:
     """The arrays one below another. A vector is a row."""
-    return _join([at_least(2, x) for x in _parts("vstack", tup)], 0, dtype, casting)
+    return joined([at_least(2, x) for x in parts_of("vstack", tup)], 0, dtype, casting)
 
 
 row_stack = vstack
@@ -82,18 +61,18 @@ row_stack = vstack
 
 def hstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> Array:
     """The arrays one after another along the second axis, or vectors along their only one."""
-    parts = [x if x.ndim else x[None] for x in _parts("hstack", tup)]
-    return _join(parts, int(parts[0].ndim > 1), dtype, casting)
+    parts = [x if x.ndim else x[None] for x in parts_of("hstack", tup)]
+    return joined(parts, int(parts[0].ndim > 1), dtype, casting)
 
 
 def dstack(tup: Arrays) -> Array:
     """The arrays one behind another along the third axis, after `atleast_3d`."""
-    return concat([at_least(3, x) for x in _parts("dstack", tup)], axis=2)
+    return concat([at_least(3, x) for x in parts_of("dstack", tup)], axis=2)
 
 
 def column_stack(tup: Arrays) -> Array:
     """The arrays side by side. A vector is a column."""
-    return concat([x if x.ndim > 1 else x.reshape(x.size, 1) for x in _parts("column_stack", tup)], axis=1)
+    return concat([x if x.ndim > 1 else x.reshape(x.size, 1) for x in parts_of("column_stack", tup)], axis=1)
 
 
 def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> Array:

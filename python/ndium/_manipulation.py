@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import axis_index, axis_indices, integers, positions, together
+from ndium._arguments import axis_index, axis_indices, expect_cast, integers, positions, together
 from ndium._core import Array
 from ndium._creation import asarray, beside, zeros
-from ndium._types import ArrayLike, Integers
+from ndium._orders import axes_in_order, is_fortran
+from ndium._quick import quick
+from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
     "atleast_1d",
@@ -18,6 +20,7 @@ __all__ = [
     "broadcast_shapes",
     "broadcast_to",
     "concat",
+    "concatenate",
     "expand_dims",
     "flip",
     "fliplr",
@@ -43,44 +46,73 @@ __all__ = [
 ]
 
 
-def reshape(x: Array, /, shape: Integers, *, copy: bool | None = None) -> Array:
-    """The same elements, in C order, with another shape. One extent may be -1.
+@quick
+def reshape(a: ArrayLike, /, shape: Integers, order: str | None = "C", *, copy: bool | None = None) -> Array:
+    """The same elements with another shape, read and placed in C order or with "F" in Fortran's. One extent may be -1.
 
     It is a view if strides can express that. `copy=True` always copies, and `copy=False` raises
     ValueError if it would have to.
     """
-    return _core.reshape(x, shape, copy)
+    if order == "C":
+        return _core.reshape(a, shape, copy)
+    x = asarray(a)
+    is_reversed = (
+        axes_in_order(x, order)[:1] not in ([], [0]) if order in ("A", "a") else is_fortran("reshape", order)
+    )
+    return _core.reshape(x.T, integers(shape)[::-1], copy).T if is_reversed else _core.reshape(x, shape, copy)
 
 
 def flattened(x: Array) -> Array:
     return _core.reshape(x, -1, None)
 
 
-def axes_in_order(x: Array, order: str | None) -> list[int]:
-    """The axes from the slowest to the fastest, in one of NumPy's orders: "C", "F", "A" or "K"."""
-    axes, letter = list(range(x.ndim)), "C" if order is None else str(order).upper()
-    if letter not in ("C", "F", "A", "K"):
-        raise ValueError(f"the order must be 'C', 'F', 'A' or 'K', not {order!r}")
-    if letter in "AK" and isinstance(x, Array) and not x.is_contiguous():
-        if x.is_contiguous("F"):
-            return axes[::-1]
-        if letter == "K":
-            return sorted(axes, key=lambda axis: -abs(x.strides[axis]))
-    return axes[::-1] if letter == "F" else axes
+Arrays = Sequence[ArrayLike] | Array
 
 
-def _join(name: str, arrays: Sequence[Array], axis: int | None) -> Array:
-    if not isinstance(arrays, list | tuple | Array):
+def parts_of(name: str, arrays: Arrays) -> list[Array]:
+    if not hasattr(arrays, "__getitem__"):
         raise TypeError(f"{name}: expected a list or tuple of arrays, not {type(arrays).__name__}")
-    parts = [flattened(x) if axis is None else asarray(x) for x in arrays]
-    if not parts:
+    if not (parts := together(*arrays)):
         raise ValueError(f"{name}: there are no arrays to join")
-    return _core.join(parts, axis or 0, _core.result_type(parts), name == "stack")
+    return parts
 
 
-def concat(arrays: Sequence[Array], /, *, axis: int | None = 0) -> Array:
-    """The arrays one after another along `axis`, in their common type. With None they are flattened first."""
-    return _join("concat", arrays, axis)
+def joined(
+    parts: list[Array], axis: int, dtype: DTypeLike | None, casting: str, stacked: bool = False
+) -> Array:
+    common = _core.result_type(parts) if dtype is None else dtype
+    if dtype is not None or casting != "same_kind":
+        for part in parts:
+            expect_cast(part.dtype, common, casting)
+        parts = [asarray(part, dtype=common) for part in parts]
+    return _core.join(parts, axis, common, stacked)
+
+
+@quick
+def concat(
+    arrays: Arrays,
+    /,
+    axis: int | None = 0,
+    out: Any = None,
+    *,
+    dtype: DTypeLike | None = None,
+    casting: str = "same_kind",
+) -> Array:
+    """The arrays one after another along `axis`, in their common type or in `dtype`.
+
+    With None they are flattened first.
+    """
+    if out is not None:
+        if dtype is not None:
+            raise TypeError("concat: give `out` or `dtype`, but not both")
+        dtype = asarray(out).dtype
+    parts = parts_of("concat", arrays)
+    return _core.deliver(
+        joined([*map(flattened, parts)] if axis is None else parts, axis or 0, dtype, casting), out
+    )
+
+
+concatenate = concat
 
 
 def shape(a: ArrayLike) -> tuple[int, ...]:
@@ -99,6 +131,7 @@ def size(a: ArrayLike, axis: Integers | None = None) -> int:
     return math.prod(extents[along] for along in axis_indices(axis, len(extents), "size"))
 
 
+@quick
 def ravel(a: ArrayLike, order: str | None = "C") -> Array:
     """The elements as a contiguous vector. It is a view if they lie in that order already."""
     return asarray(a).ravel(order)
@@ -171,6 +204,7 @@ def atleast_3d(*arys: ArrayLike) -> Any:
     return _each_at_least(3, arys)
 
 
+@quick
 def flip(m: ArrayLike, axis: Integers | None = None) -> Array:
     """A view with the positions along some axes, or all, in reverse order."""
     return _core.flip(m, axis)

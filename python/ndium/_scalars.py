@@ -7,10 +7,9 @@ import functools
 import numbers
 import operator
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
-from ndium import _core, _dtypes
+from ndium import _core
 from ndium._core import Array, Operators, Scalar
 from ndium._creation import asarray
 from ndium._imports import after_import
@@ -68,9 +67,9 @@ _ATTRIBUTES: dict[type, dict[str, Any]] = {
         **{name: _constant(value, name) for name, value in _CONSTANTS.items()},
         **{
             name: _keeping_scalar(getattr(Operators, name))
-            for name in ("astype", "copy", "reshape", "squeeze", "to_device", "transpose", "view")
+            for name in ("astype", "byteswap", "copy", "reshape", "squeeze", "to_device", "transpose", "view")
         },
-        "flags": _constant(Flags(True, True, False), "flags"),
+        "flags": property(Flags, doc=Array.flags.__doc__),
         "T": property(lambda self: self, doc="The scalar itself."),
         "itemsize": _ITEMSIZE,
         "nbytes": _ITEMSIZE,
@@ -99,16 +98,4 @@ numbers.Real.register(_core.Floating)
 numbers.Complex.register(_core.Complex)
 
 
-def _derive_from_numpy(numpy: ModuleType) -> None:
-    """Makes the host's scalars NumPy's too. Those of `float64` are `float`s, which serves as well."""
-    for dtype in {*_dtypes.STANDARD, _dtypes.float16} - {_dtypes.float64}:
-        theirs = getattr(numpy, dtype.name)
-        # NumPy takes the element type from the first base. With an empty class there, our methods still come first.
-        bases = (type(dtype.name, (theirs,), {"__slots__": ()}), Scalar, Operators, theirs)
-        of_kind = _ATTRIBUTES[_core.Integer] if dtype.kind in "iu" else {}
-        attributes = {"__slots__": (), "__module__": "ndium._core", "__doc__": Scalar.__doc__, **of_kind}
-        _core.set_scalar_class(dtype, type(dtype.name, bases, attributes))
-    _core.move_scalars()
-
-
-after_import("numpy", _derive_from_numpy)
+after_import("numpy", _core.derive_scalars)

@@ -13,9 +13,9 @@ import sys
 from collections.abc import Iterator
 from types import BuiltinFunctionType, CodeType, EllipsisType, FunctionType, ModuleType, NoneType
 
-from ndium._core import Device, DType, Operators
+from ndium._core import Device, DType, Operators, Universal
 
-_PLAIN = (Operators, float, int, str, NoneType, EllipsisType, DType, Device, range, numbers.Number)
+_PLAIN = (Operators, Universal, float, int, str, NoneType, EllipsisType, DType, Device, range, numbers.Number)
 # These keep no array of a user's.
 _PACKAGES = ("ndium", "math", "cmath", "operator", "_operator", "numpy", "scipy")
 _BUILTINS = """abs all any bool complex dict divmod enumerate float int isinstance len list map max min pow range

@@ -6,9 +6,11 @@ from ndium import _core
 from ndium._arguments import WEAK, axis_index, flat_without, together
 from ndium._core import Array, Scalar, Tracer
 from ndium._creation import asarray, beside, zeros
+from ndium._deferring import deferring
 from ndium._dtypes import astype, result_type
 from ndium._manipulation import flattened
-from ndium._types import ArrayLike, Integers, Operand
+from ndium._quick import quick
+from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
     "argpartition",
@@ -29,17 +31,39 @@ __all__ = [
 ]
 
 
-def where(condition: Array, x1: Operand, x2: Operand, /) -> Array:
-    """`x1` where `condition` is true, and `x2` elsewhere."""
-    return _core.select(condition, x1, x2)
+@quick
+def where(condition: ArrayLike, x: Any = None, y: Any = None, /) -> Any:
+    """`x` where `condition` is true, and `y` elsewhere. With neither, it is `nonzero`."""
+    if x is None and y is None:
+        return nonzero(condition)
+    if x is None or y is None:
+        raise ValueError("where: give both of the choices, or neither")
+    return _core.select(condition, x, y)
 
 
-def clip(x: Array, /, min: Operand | None = None, max: Operand | None = None) -> Array:
-    """`x` brought within the bounds that are given. NaN in any of the three gives NaN.
+@quick
+@deferring
+def clip(
+    a: ArrayLike,
+    min: ArrayLike | None = None,
+    max: ArrayLike | None = None,
+    out: Any = None,
+    *,
+    a_min: ArrayLike | None = None,
+    a_max: ArrayLike | None = None,
+    casting: str = "same_kind",
+    dtype: DTypeLike | None = None,
+    where: ArrayLike = True,
+) -> Array:
+    """`a` brought within the bounds that are given, under either of their names. NaN in any of the three gives NaN.
 
-    The result has the type of `x`, unless that is of integers and a bound is not.
+    The result has the type of `a`, unless that is of integers and a bound is not.
     """
-    return _core.clip(x, min, max)
+    if (min is not None and a_min is not None) or (max is not None and a_max is not None):
+        raise ValueError("clip: a bound is given under both of its names")
+    x = a if dtype is None else asarray(a, dtype)
+    result = _core.clip(x, a_min if min is None else min, a_max if max is None else max)
+    return result if out is None else _core.deliver(result, out, casting, True, where)
 
 
 def nonzero(a: ArrayLike) -> tuple[Array, ...]:

@@ -3,9 +3,12 @@
 Where nothing is left, a sum is 0, a product is 1, a position is a ValueError, and the rest are NaN.
 """
 
-from ndium import _core
-from ndium._core import Array
-from ndium._types import Integers
+from typing import Any
+
+from ndium._core import Array, reduce
+from ndium._deferring import deferring
+from ndium._statistics import either
+from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
     "nanargmax",
@@ -20,46 +23,115 @@ __all__ = [
 ]
 
 
-def nansum(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nansum(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: ArrayLike = True,
+) -> Array:
     """`sum` of the elements that are not NaN."""
-    return _core.reduce("nansum", x, axis, keepdims)
+    return reduce("nansum", a, axis, keepdims, dtype, 0.0, out, initial, where)
 
 
-def nanprod(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nanprod(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: ArrayLike = True,
+) -> Array:
     """`prod` of the elements that are not NaN."""
-    return _core.reduce("nanprod", x, axis, keepdims)
+    return reduce("nanprod", a, axis, keepdims, dtype, 0.0, out, initial, where)
 
 
-def nanmean(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nanmean(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+) -> Array:
     """`mean` of the elements that are not NaN."""
-    return _core.reduce("nanmean", x, axis, keepdims)
+    return reduce("nanmean", a, axis, keepdims, dtype, 0.0, out, None, where)
 
 
-def nanvar(x: Array, /, axis: Integers | None = None, *, ddof: float = 0.0, keepdims: bool = False) -> Array:
-    """`var` of the elements that are not NaN. `ddof` is its correction."""
-    return _core.reduce("nanvar", x, axis, keepdims, None, ddof)
+@deferring
+def nanvar(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+    mean: ArrayLike | None = None,
+    correction: float | None = None,
+) -> Array:
+    """`var` of the elements that are not NaN."""
+    return reduce("nanvar", a, axis, keepdims, dtype, either(ddof, correction), out, None, where, mean)
 
 
-def nanstd(x: Array, /, axis: Integers | None = None, *, ddof: float = 0.0, keepdims: bool = False) -> Array:
-    """`std` of the elements that are not NaN. `ddof` is its correction."""
-    return _core.reduce("nanstd", x, axis, keepdims, None, ddof)
+@deferring
+def nanstd(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    dtype: DTypeLike | None = None,
+    out: Any = None,
+    ddof: float = 0,
+    keepdims: bool = False,
+    *,
+    where: ArrayLike = True,
+    mean: ArrayLike | None = None,
+    correction: float | None = None,
+) -> Array:
+    """`std` of the elements that are not NaN."""
+    return reduce("nanstd", a, axis, keepdims, dtype, either(ddof, correction), out, None, where, mean)
 
 
-def nanmin(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nanmin(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: ArrayLike = True,
+) -> Array:
     """`min` of the elements that are not NaN."""
-    return _core.reduce("nanmin", x, axis, keepdims)
+    return reduce("nanmin", a, axis, keepdims, None, 0.0, out, initial, where)
 
 
-def nanmax(x: Array, /, axis: Integers | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nanmax(
+    a: ArrayLike,
+    axis: Integers | None = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = None,
+    where: ArrayLike = True,
+) -> Array:
     """`max` of the elements that are not NaN."""
-    return _core.reduce("nanmax", x, axis, keepdims)
+    return reduce("nanmax", a, axis, keepdims, None, 0.0, out, initial, where)
 
 
-def nanargmin(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nanargmin(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """`argmin` of the elements that are not NaN."""
-    return _core.reduce("nanargmin", x, axis, keepdims)
+    return reduce("nanargmin", a, axis, keepdims, None, 0.0, out)
 
 
-def nanargmax(x: Array, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
+@deferring
+def nanargmax(a: ArrayLike, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """`argmax` of the elements that are not NaN."""
-    return _core.reduce("nanargmax", x, axis, keepdims)
+    return reduce("nanargmax", a, axis, keepdims, None, 0.0, out)

@@ -8,6 +8,7 @@ from ndium._arguments import filled, operand, target, together
 from ndium._core import Array
 from ndium._creation import asarray
 from ndium._dtypes import finfo
+from ndium._elementwise import degrees
 from ndium._types import ArrayLike
 
 __all__ = [
@@ -64,7 +65,7 @@ def imag(val: Any) -> Array:
 def angle(z: Any, deg: bool = False) -> Array:
     """The argument of a complex number, from -pi to pi, or with `deg` in degrees."""
     radians = _core.composite("angle", z)
-    return _core.composite("degrees", radians) if deg else radians
+    return degrees(radians) if deg else radians
 
 
 def sinc(x: Any) -> Array:

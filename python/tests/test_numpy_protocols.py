@@ -3,7 +3,6 @@
 import contextlib
 import re
 import sys
-from pathlib import Path
 
 import ml_dtypes
 import ndium as xp
@@ -181,8 +180,8 @@ UFUNCS = [name for name, item in vars(np).items() if isinstance(item, np.ufunc) 
 SERVED = sorted(name for name in UFUNCS if ufuncs.find(getattr(np, name), "__call__"))
 
 
-def test_the_manual_counts_the_ufuncs():
-    assert f"| {len(SERVED)} of NumPy's" in (Path(__file__).parents[2] / "docs/python.md").read_text()
+def test_every_ufunc_is_served_but_that_of_dates():
+    assert set(UFUNCS) - set(SERVED) == {"isnat"}
 
 
 @pytest.mark.parametrize("name", SERVED)
@@ -218,22 +217,14 @@ def test_scipy_s_ufuncs(name):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ("np.gcd(n, n)", "the ufunc gcd is not"),
-        ("np.subtract.reduce(x)", "subtract.reduce is not"),
-        ("np.add.reduceat(v, [0])", "add.reduceat is not"),
-        ("np.frompyfunc(abs, 1, 1)(x)", "is not supported"),
-        ("np.add.reduce(x, initial=1)", r"add.reduce with \['initial'\]"),
-        ("np.sum(x, where=x > 0)", "numpy.sum with these arguments .*'where'"),
         ("np.zeros_like(x, 'i4,f8')", "not an element type"),
         ("np.add(n, 0.5, out=n)", "cannot cast float64 to int64"),
-        ("np.add(x, 1, dtype=int)", "Cannot cast"),
-        ("np.add(x, n, casting='no')", "Cannot cast"),
-        ("np.sqrt(n, dtype='i8')", "No loop"),
-        ("np.divide(n, 2, dtype='i8')", "No loop"),
-        ("np.add(x, 1, out=x, where=n)", "cannot cast int64 to bool"),
+        ("np.add(x, 1, dtype=int)", "cannot cast"),
+        ("np.add(x, n, casting='no')", "cannot cast"),
+        ("np.sqrt(n, dtype='i8')", "cannot give a result of int64"),
+        ("np.divide(n, 2, dtype='i8')", "cannot give a result of int64"),
+        ("np.add(x, 1, out=x, where=n)", "must be of bools, not int64"),
         ("np.concatenate([x, n], casting='no')", "cannot cast"),
-        ("np.nanmean(h, dtype=int)", "nanmean with dtype=int64"),
-        ("np.var(x, dtype=int)", "var with dtype=int64"),
         ("np.select([n], [x])", "must be bool"),
         ("np.broadcast_to(v, (2, 4)).ravel('K')", "broadcast array"),
         ("x.astype('f4', casting='safe')", "cannot cast"),
@@ -268,7 +259,10 @@ def test_no_function_of_numpy_s_converts_in_silence():
     def is_numpy_s(result):
         parts = result if isinstance(result, tuple | list) else [result]
         return any(
-            isinstance(part, np.ndarray | np.generic) and not isinstance(part, xp.Scalar) for part in parts
+            isinstance(part, np.ndarray | np.generic)
+            and not isinstance(part, xp.Scalar)
+            and not part.dtype.names
+            for part in parts
         )
 
     functions = np.testing.overrides.get_overridable_numpy_array_functions()

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Sized
 import ndium as xp
 import numpy as np
 import pytest
-from support import ALL, DEVICE, assert_same, host_only, ours, sample, theirs
+from support import ALL, DEVICE, assert_same, host_only, ours, run, sample, theirs
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -256,5 +256,10 @@ def test_numpy_reads_the_value_of_a_boolean():
 
 
 def test_a_class_with_a_field_of_another_kind_cannot_hold_scalars():
-    with pytest.raises(TypeError, match="not laid out as a header and a value"):
-        xp._core.set_scalar_class(xp.int64, type("Pointer", (), {"__slots__": ("target",)}))
+    run("""if True:
+        import types, ndium
+        other, pointer = types.ModuleType("other"), type("Pointer", (), {"__slots__": ("target",)})
+        vars(other).update({name: pointer for name in dir(ndium)})
+        ndium._core.derive_scalars(other)
+        assert not isinstance(ndium.int64(1), pointer)
+    """)

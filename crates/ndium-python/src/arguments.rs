@@ -1,4 +1,4 @@
-//! Shapes and axes as arguments.
+//! Shapes, axes and flags as arguments.
 
 use ndium_core::layout::{AxisSet, INFER, MAX_RANK, PerAxis};
 use pyo3::prelude::*;
@@ -13,8 +13,17 @@ impl<'py> FromPyObject<'_, 'py> for Integers {
     type Error = Raised;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> Result<Integers> {
-        let is_list = object.is_instance_of::<PyTuple>() || object.is_instance_of::<PyList>();
-        if object.is_instance_of::<PyInt>() || !is_list && object.len().is_err() {
+        if let Ok(tuple) = object.cast_exact::<PyTuple>()
+            && tuple.len() <= MAX_RANK
+        {
+            let mut integers = PerAxis::new();
+            for item in tuple.iter_borrowed() {
+                integers.push(item.extract::<Integer>()?.0);
+            }
+            return Ok(Integers(integers));
+        }
+        let is_list = || object.is_instance_of::<PyTuple>() || object.is_instance_of::<PyList>();
+        if object.is_exact_instance_of::<PyInt>() || !is_list() && object.len().is_err() {
             return Ok(Integers(PerAxis::from_elem(object.extract::<Integer>()?.0, 1)));
         }
         let mut integers = PerAxis::new();
@@ -29,6 +38,12 @@ impl<'py> FromPyObject<'_, 'py> for Integers {
 }
 
 impl Integers {
+    /// The arguments of a method that takes a shape as one tuple or as several numbers.
+    #[inline]
+    pub fn spread(arguments: &Bound<'_, PyTuple>) -> Result<Integers> {
+        if arguments.len() == 1 { arguments.get_borrowed_item(0)?.extract() } else { arguments.extract() }
+    }
+
     /// The integers as extents or counts.
     pub fn sizes(&self, op: &str) -> Result<PerAxis<usize>> {
         self.0.iter().map(|&size| Integer(size).size(op)).collect()
@@ -70,5 +85,18 @@ impl Integer {
             _ if self.0 < 0 => value_error(format!("{op}: a size cannot be negative, but one is {}", self.0)),
             _ => value_error(format!("{op}: a size of {} is too large to address", self.0)),
         }
+    }
+}
+
+/// A flag, which as in NumPy is any object that is true or false.
+#[derive(Clone, Copy)]
+pub struct Truth(pub bool);
+
+impl<'py> FromPyObject<'_, 'py> for Truth {
+    type Error = PyErr;
+
+    #[inline]
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Truth> {
+        object.is_truthy().map(Truth)
     }
 }

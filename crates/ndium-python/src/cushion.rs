@@ -70,10 +70,15 @@ unsafe impl GlobalAlloc for Cushioned {
     }
 }
 
+#[inline(always)]
+pub fn is_whole() -> bool {
+    IS_WHOLE.load(Relaxed)
+}
+
 /// Raises `MemoryError` if some of the cushion has been spent, and cannot be had again.
 #[inline]
 pub fn expect_whole(py: Python<'_>) -> PyResult<()> {
-    if IS_WHOLE.load(Relaxed) { Ok(()) } else { restore(py) }
+    if is_whole() { Ok(()) } else { restore(py) }
 }
 
 /// Only the thread that has the GIL fills a slot, so none is filled twice.

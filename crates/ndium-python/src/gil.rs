@@ -15,7 +15,7 @@ use crate::errors::Result;
 
 /// From this many elements, the GIL is released. Getting it back can take milliseconds if another
 /// thread is busy, which a few microseconds of work would not repay.
-const LARGE: usize = 1 << 14;
+pub const LARGE: usize = 1 << 14;
 
 /// The size of work that may be large whatever its operands are.
 pub const UNKNOWN: usize = usize::MAX;

@@ -16,10 +16,11 @@ use pyo3::types::{PyBool, PyEllipsis, PyInt, PySlice, PyTuple};
 use crate::arguments::Integer;
 use crate::array::{Array, AsArray};
 use crate::dtype::{expect_castable, expect_to_fit};
-use crate::errors::Result;
+use crate::errors::{Result, value_error};
 use crate::gil::{self, compute, overwrite};
 use crate::operand::{Operand, common};
 use crate::type_names::name_of;
+use crate::ufunc::PyUniversal;
 use crate::{exchange, pending, scalar};
 
 const OP: &str = "index";
@@ -42,7 +43,7 @@ impl<'py> Item<'py> {
         } else if scalar::is_integer(object) {
             return Ok(Item::Basic(Index::At(object.extract::<Integer>()?.0)));
         }
-        let is_own = object.is_exact_instance_of::<Array>();
+        let is_own = Array::of(object).is_some();
         // PyTorch lets any tensor of one element stand for an integer, even a mask.
         let is_array = is_own
             || !object.is_instance_of::<PyInt>() && object.hasattr(intern!(object.py(), "__dlpack__"))?;
@@ -245,6 +246,33 @@ pub fn accumulate(
     let (target, values) = (unsafe { x.target(op) }?, values.converted(py, x.dtype())?);
     let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
     compute(py, size(x, &items), || accumulate::accumulate(target, &subscripts, &values, reduction))
+}
+
+/// Replaces each element of `x[key]` with `function` of it and of `values`, as often as it is chosen.
+#[pyfunction]
+pub fn apply_at(
+    function: &Bound<'_, PyUniversal>,
+    x: Array,
+    key: &Bound<'_, PyAny>,
+    values: Option<Array>,
+) -> Result<()> {
+    let (py, function, mut items) = (key.py(), function.get().0, items(&x, key)?);
+    if function.results() != 1 || function.arity() != 1 + usize::from(values.is_some()) {
+        return value_error(format!(
+            "{}.at: the function must have one result, and one operand or with `b` two",
+            function.name
+        ));
+    }
+    for item in &mut items {
+        if let Item::Array(array) = item {
+            **array = array.apart(py, &x)?;
+        }
+    }
+    let values = values.map(|values| exchange::moved(py, values, x.device())?.apart(py, &x)).transpose()?;
+    // SAFETY: the index arrays and the values are set apart from `x`.
+    let target = unsafe { x.target(function.name) }?;
+    let subscripts: PerAxis<_> = items.iter().map(Item::subscript).collect();
+    overwrite(py, gil::UNKNOWN, || function.apply_at(target, &subscripts, values.as_deref()))
 }
 
 /// Values may have more axes than their destination, if those have extent 1.

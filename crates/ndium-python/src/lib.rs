@@ -9,6 +9,8 @@ mod arguments;
 #[allow(unsafe_code)]
 mod array;
 #[allow(unsafe_code)]
+mod class;
+#[allow(unsafe_code)]
 mod cushion;
 mod device;
 mod dtype;
@@ -28,11 +30,16 @@ mod namespace;
 mod operand;
 mod os_error;
 #[allow(unsafe_code)]
+mod out;
+#[allow(unsafe_code)]
 mod pending;
+#[allow(unsafe_code)]
+mod quick;
 #[allow(unsafe_code)]
 mod scalar;
 mod tracer;
 mod type_names;
+mod ufunc;
 
 use pyo3::prelude::*;
 
@@ -47,8 +54,8 @@ mod extension {
     #[pymodule_export]
     use crate::namespace::{
         blas::{
-            asum, axpy, copy_into, dot, extreme, gemm, gemv, ger, nrm2, rot, rotg, rotmg, scal, structured,
-            swap, wide_dot,
+            asum, axpy, blas_dot, copy_into, extreme, gemm, gemv, ger, nrm2, rot, rotg, rotmg, scal,
+            structured, swap, wide_dot,
         },
         contract::{cross, einsum, einsum_path, matmul, outer, tensordot, vecdot},
         create::{arange, eye, full, linspace, to_order, triangle},
@@ -76,7 +83,7 @@ mod extension {
         polynomial::{Fit, PyBasis},
         printing::array_text,
         random::{LegacySource, ModernSource, Source, Stream},
-        reduce::{cumulative, reduce},
+        reduce::{cumulative, reduce, reduce_at},
         signal::{bessel_i0, convolve, gradient, interp, taper, trapezoid, unwrap},
         sparse_factors::{SparseFactors, spsolve, spsolve_triangular},
         sparse_matrix::Matrix,
@@ -91,14 +98,17 @@ mod extension {
     };
     #[pymodule_export]
     use crate::{
-        array::{Array, Operators},
+        array::Operators,
         device::{PyDevice, all_devices},
         dtype::{PyDType, float_limits, integer_limits},
-        elementwise::{activate, binary, clip, composite, is_close, part, round_to, select, ternary, unary},
-        exchange::{asarray, cuda_interface::address_of, dlpack::from_dlpack, memory::reinterpret},
+        elementwise::{activate, binary, clip, composite, is_close, part, round_to, select, unary},
+        exchange::{asarray, dlpack::from_dlpack, interface::address_of, memory::reinterpret, wraps_arrays},
+        indexing::apply_at,
         operand::result_type,
+        out::{can_cast, deliver, written},
         pending::guarded,
         tracer::{Tracer, evaluate, trace},
+        ufunc::PyUniversal,
     };
 
     #[pymodule_init]
@@ -106,6 +116,7 @@ mod extension {
         crate::cushion::expect_whole(module.py())?;
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
         crate::scalar::register(module)?;
+        crate::quick::register(module)?;
         crate::gil::register(module)
     }
 }

@@ -54,6 +54,7 @@ impl Literal {
     }
 
     /// The value of an element, which loses nothing.
+    #[inline(always)]
     pub fn of(value: Scalar) -> Literal {
         match value.dtype().kind() {
             Kind::Bool => Literal::Bool(value.get()),

@@ -37,8 +37,8 @@ impl<'a> Operand<'a> {
         object: &'a Bound<'_, PyAny>,
         foreign: impl FnOnce(&Bound<'_, PyAny>) -> Result<Option<Operand<'a>>>,
     ) -> Result<Option<Operand<'a>>> {
-        if let Ok(array) = object.cast_exact::<Array>() {
-            Ok(Some(Operand::Array(array.get())))
+        if let Some(array) = Array::of(object) {
+            Ok(Some(Operand::Array(array)))
         } else if let Some(literal) = Literal::exact(object)? {
             Ok(Some(Operand::Literal(literal)))
         } else if let Some(value) = scalar::find(object) {

@@ -4,6 +4,8 @@
 //! that one could reach at once, unless the function is *sealed*: it has no way to call such a library on it.
 
 use std::cell::RefCell;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use ndium_runtime::{DynRef, DynView, Formula, Loan};
@@ -30,6 +32,15 @@ struct Call {
 
 thread_local! {
     static CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
+}
+
+/// How many threads are in a fused function. It is quicker to read than `CALL`.
+static CALLS: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether no thread is in a fused function.
+#[inline(always)]
+pub fn is_idle() -> bool {
+    CALLS.load(Relaxed) == 0
 }
 
 impl Steps {
@@ -104,7 +115,7 @@ fn readers(x: &DynRef) -> Vec<Arc<Steps>> {
 /// Refuses a write to `x` if a step has yet to read it, and would see the new values.
 #[inline]
 pub fn expect_unread(x: &DynRef) -> Result<()> {
-    if CALL.with_borrow(Option::is_none) || readers(x).is_empty() { Ok(()) } else { refuse_writing() }
+    if is_idle() || readers(x).is_empty() { Ok(()) } else { refuse_writing() }
 }
 
 pub fn refuse_writing<T>() -> Result<T> {
@@ -127,7 +138,9 @@ pub fn guarded<'py>(body: &Bound<'py, PyAny>, inspect: Py<PyAny>) -> PyResult<Bo
         return body.call0();
     }
     CALL.set(Some(Call { steps: Vec::new(), is_sealed: Err(inspect) }));
+    CALLS.fetch_add(1, Relaxed);
     let result = body.call0();
+    CALLS.fetch_sub(1, Relaxed);
     drop(CALL.take());
     result
 }

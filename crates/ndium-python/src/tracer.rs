@@ -105,7 +105,7 @@ pub fn refuse_reading<T>() -> Result<T> {
 /// A tracer for `x` if that is an array with axes, and otherwise `x`.
 #[pyfunction]
 pub fn trace<'py>(x: &Object<'py>) -> Result<Object<'py>> {
-    let is_array = x.is_exact_instance_of::<Array>()
+    let is_array = Array::of(x).is_some()
         || !x.is_instance_of::<Operators>()
             && x.hasattr(pyo3::intern!(x.py(), "__dlpack__"))?
             && !x.is_callable();

@@ -9,8 +9,8 @@ from typing import Any
 
 from ndium import _core, exceptions
 from ndium._core import DType
-from ndium._numpy import creation, fallback, linalg, reductions, scalars, shapes, ufuncs  # noqa: F401
-from ndium._numpy.table import FUNCTIONS, ON_TYPES, counterpart, is_plain, numpy, unsupported
+from ndium._numpy import fallback, scalars, ufuncs
+from ndium._numpy.table import ON_TYPES, counterpart, is_plain, numpy, unsupported
 
 
 def _call(function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
@@ -36,9 +36,7 @@ def _array_function(
         if func.__name__ in ON_TYPES:
             args = [numpy().empty(0, x.dtype) if isinstance(x, _core.Operators) else x for x in args]
         return fallback.on_host(name, getattr(func, "_implementation", func), args, kwargs)
-    if function in creation.FROM_NOTHING and kwargs.get("device") is None:
-        kwargs = kwargs | {"device": self.device}
-    elif name not in FUNCTIONS and not hasattr(func, "_implementation"):
+    if not hasattr(func, "_implementation"):
         # NumPy has taken `like` out of the arguments.
         kwargs = kwargs | {"like": self}
     try:

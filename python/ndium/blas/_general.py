@@ -64,12 +64,12 @@ def swap(x: Array, y: Array, /) -> None:
 
 def dot(x: Array, y: Array, /) -> Any:
     """The sum of `x * y`, as a Python number."""
-    return _core.dot(x, y, False)
+    return _core.blas_dot(x, y, False)
 
 
 def dotc(x: Array, y: Array, /) -> Any:
     """The sum of `conj(x) * y`, as a Python number."""
-    return _core.dot(x, y, True)
+    return _core.blas_dot(x, y, True)
 
 
 def dsdot(x: Array, y: Array, /) -> float:

@@ -64,11 +64,12 @@ impl Universal {
     }
 
     /// The elements over `axes` combined, in order unless the function is associative.
-    pub fn reduce<'a>(&self, x: &'a DynRef, over: Over, qualifiers: Qualifiers<'a>) -> Result<DynArray> {
+    pub fn reduce<'a>(&self, x: Formula<'a>, over: Over, qualifiers: Qualifiers<'a>) -> Result<DynArray> {
         let (op, dtype) = (self.name, self.folded_type(x.dtype(), qualifiers.dtype)?);
         if let Some((statistic, skips_nan)) = self.statistic() {
-            return Qualifiers { skips_nan, ..qualifiers }.reduce(statistic, x.lazy(), over.axes, over.keep);
+            return Qualifiers { skips_nan, ..qualifiers }.reduce(statistic, x, over.axes, over.keep);
         }
+        let x = x.cast(dtype)?.evaluate()?.into_view();
         let reduced: PerAxis<_> =
             (0..x.layout().rank()).filter(|&i| over.axes.contains(i)).map(|i| i as i128).collect();
         if reduced.len() > 1 && !self.is_associative() {
@@ -94,7 +95,7 @@ impl Universal {
                 "it has no identity, so with no elements or with `where` it needs `initial`",
             ));
         }
-        let mut x = table(x.view().into_dtype(dtype)?)?;
+        let mut x = table(x)?;
         let mask = match (mask, identity) {
             (Some(mask), Some(identity)) => {
                 x = Formula::from(mask)
@@ -236,7 +237,7 @@ impl Universal {
                     if part.shape()[0] == 1 {
                         Ok(part)
                     } else {
-                        Ok(self.reduce(&part, over, qualifiers)?.into_view())
+                        Ok(self.reduce(part.into(), over, qualifiers)?.into_view())
                     }
                 });
                 manipulate::concat(op, &parts.collect::<Result<Vec<_>>>()?, 0, dtype)?

@@ -20,11 +20,6 @@ pub fn composite<'py>(name: &str, x: &Object<'py>, y: Option<&Object<'py>>) -> R
     let formula = match (name, x.typed(dtype)?, y.as_ref().map(|y| y.typed(dtype)).transpose()?) {
         ("sinc", x, None) => ops::sinc(x),
         ("angle", x, None) => ops::angle(x),
-        ("degrees", x, None) => ops::to_degrees(x),
-        ("radians", x, None) => ops::to_radians(x),
-        ("exp2", x, None) => ops::exp2(x),
-        ("fmin", x, Some(y)) => ops::fmin(x, y),
-        ("fmax", x, Some(y)) => ops::fmax(x, y),
         ("replace_nan", x, Some(y)) => ops::replace_nan(x, y),
         _ => return value_error(format!("there is no function {name} of these arguments")),
     };

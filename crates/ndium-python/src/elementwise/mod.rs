@@ -39,14 +39,6 @@ pub fn binary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>) -> Result<Objec
 }
 
 #[pyfunction]
-pub fn ternary<'py>(name: &str, a: &Object<'py>, b: &Object<'py>, c: &Object<'py>) -> Result<Object<'py>> {
-    let operands = [Operand::new(name, a)?, Operand::new(name, b)?, Operand::new(name, c)?];
-    let (op, dtype) = lookup(name, 3)?.resolve(common(operands.each_ref()));
-    let [first, second, third] = operands.each_ref().map(|operand| operand.formula(dtype));
-    tracer::finish(a.py(), first?.ternary(op, second?, third?)?, operands.iter().any(Operand::is_traced))
-}
-
-#[pyfunction]
 pub fn select<'py>(condition: &Object<'py>, yes: &Object<'py>, no: &Object<'py>) -> Result<Object<'py>> {
     const OP: &str = "where";
     let operands = [Operand::new(OP, condition)?, Operand::new(OP, yes)?, Operand::new(OP, no)?];
@@ -146,6 +138,7 @@ pub fn apply_binary<'py>(
 ) -> Result<Object<'py>> {
     let (op, dtype) = function.resolve(common([a, b]));
     match (as_it_is(a, dtype), as_it_is(b, dtype)) {
+        _ if op.result(dtype).is_none() => {}
         (Some(Arg::Array(x)), _) if is_square(op, b) => {
             return direct(py, function, Op::Square, x, None, false);
         }

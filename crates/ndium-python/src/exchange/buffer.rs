@@ -68,10 +68,11 @@ struct Lent {
 ///
 /// # Safety
 /// `view` can be written.
-pub unsafe fn export(object: Bound<'_, Array>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {
+pub unsafe fn export(object: Bound<'_, PyAny>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {
     // SAFETY: the caller vouches that `view` can be written. The protocol asks for a null object after a failure.
     unsafe { (*view).obj = ptr::null_mut() };
-    let (x, asks) = (object.get(), |flag: c_int| flags & flag == flag);
+    let Some(x) = Array::of(&object) else { return Err(PyBufferError::new_err("the object holds no array")) };
+    let asks = |flag: c_int| flags & flag == flag;
     let (layout, size) = (x.layout(), x.dtype().size() as isize);
     let refusal = match format_of(x.dtype()) {
         _ if x.device() != CPU => Some("the array is not on the CPU; copy it there with `to_device`"),

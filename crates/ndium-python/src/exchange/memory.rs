@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 
 use super::Origin;
 use super::owner::Owner;
-use crate::array::{Array, AsArray};
+use crate::array::{Array, AsArray, tuple_text};
 use crate::dtype::Type;
 use crate::errors::{Result, value_error};
 use crate::gil::{self, compute};
@@ -104,28 +104,35 @@ impl Foreign {
     }
 }
 
-/// The bytes of `x` as elements of another type. If that has another size, `x` must be a contiguous vector.
+/// The bytes of `x` as elements of another type. If that has another size, the last axis must be contiguous, and is rescaled.
 #[pyfunction]
 pub fn reinterpret(py: Python<'_>, x: Array, dtype: Type) -> Result<AsArray> {
     let (Type(dtype), own) = (dtype, x.dtype().size());
-    let bytes = x.layout().len() * own;
-    let (shape, strides) = if dtype.size() == own {
-        (x.shape().into(), Some(x.layout().strides().iter().map(|stride| stride * own as isize).collect()))
-    } else if x.layout().rank() == 1 && x.layout().is_flat() && bytes.is_multiple_of(dtype.size()) {
-        (PerAxis::from_elem(bytes / dtype.size(), 1), None)
-    } else {
-        return value_error(format!(
-            "{bytes} bytes in shape {:?} are not a vector of {}",
-            x.shape(),
-            name_of(dtype)
-        ));
-    };
+    let mut shape = PerAxis::from(x.shape());
+    let mut strides: PerAxis<_> = x.layout().strides().iter().map(|stride| stride * own as isize).collect();
+    match (shape.last_mut(), strides.last_mut()) {
+        _ if dtype.size() == own => {}
+        (Some(extent), Some(stride))
+            if (*stride == own as isize || *extent == 1 || x.layout().is_empty())
+                && (*extent * own).is_multiple_of(dtype.size()) =>
+        {
+            (*extent, *stride) = (*extent * own / dtype.size(), dtype.size() as isize);
+        }
+        _ => {
+            let (shape, own, name) = (tuple_text(x.shape()), name_of(x.dtype()), name_of(dtype));
+            return value_error(format!(
+                "view: shape {shape} of {own} is not contiguous rows of whole {name}"
+            ));
+        }
+    }
     let (device, address, writable) = (x.device(), x.address(), x.is_writable());
     // The result does not know that it is of the same memory, so whatever it is lent to counts as having `x`.
     let loan = crate::pending::lend(py, &x.shared())?;
     // SAFETY: the description is of the bytes of `x`, with its right to write, and the loan keeps them alive.
-    let (view, _) = unsafe {
-        Foreign { device, address, dtype, shape, strides, writable, swapped: false }.adopt(py, loan)?
+    let (view, origin) = unsafe {
+        Foreign { device, address, dtype, shape, strides: Some(strides), writable, swapped: false }
+            .adopt(py, loan)?
     };
-    Ok(AsArray(view))
+    // Misaligned elements are copied, and a write to those would be lost.
+    Ok(AsArray(if origin == Origin::Shared { view } else { Array::read_only(view.shared()) }))
 }

@@ -2,9 +2,9 @@
 
 pub mod arrow;
 pub mod buffer;
-pub mod cuda_interface;
 pub mod dlpack;
 mod dlpack_abi;
+pub mod interface;
 mod loans;
 pub mod memory;
 pub mod nested;
@@ -14,9 +14,9 @@ use ndium_core::{DType, Device};
 use ndium_runtime::transfer;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyRange, PyTuple, PyType};
+use pyo3::types::{PyList, PyRange, PySequence, PyString, PyTuple, PyType};
 
-use crate::array::{Array, AsArray};
+use crate::array::{Array, AsArray, Operators};
 use crate::device::PyDevice;
 use crate::dtype::{Type, expect_castable};
 use crate::errors::{Raised, Result, type_error, value_error};
@@ -38,17 +38,32 @@ pub fn is_list(object: &Object<'_>) -> bool {
         || object.is_instance_of::<PyRange>()
 }
 
+/// Whether `object` takes part in NumPy's dispatch but has no memory to lend, like a Dask array or a pandas series.
+///
+/// Converting such an object would compute all of it in this process, or drop its labels or units.
+#[pyfunction]
+pub fn wraps_arrays(object: &Object<'_>) -> Result<bool> {
+    let py = object.py();
+    Ok(!buffer::is_offered(object)
+        && !object.is_instance_of::<Operators>()
+        && !is_list(object)
+        && Literal::exact(object)?.is_none()
+        && object.hasattr(intern!(py, "__array_ufunc__"))?
+        && object.hasattr(intern!(py, "__array_priority__"))?
+        && !object.hasattr(intern!(py, "__dlpack__"))?)
+}
+
 /// `object` as an array, if it is a list or some library's array. Only a list is read as `dtype`.
 pub fn import(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(Array, Origin)>> {
     let py = object.py();
-    if let Ok(own) = object.cast_exact::<Array>() {
-        Ok(Some((own.get().clone(), Origin::Shared)))
+    if let Some(own) = Array::of(object) {
+        Ok(Some((own.clone(), Origin::Shared)))
     } else if is_list(object) {
         Ok(Some((nested::from_lists(object, dtype)?, Origin::Copied)))
     } else if let Some(value) = scalar::find(object) {
         Ok(Some((value.to_array(py)?, Origin::Copied)))
     } else {
-        let found = import_foreign(object)?;
+        let found = import_foreign(object, dtype)?;
         if matches!(found, Some((_, Origin::Shared))) {
             pending::unseal();
         }
@@ -56,7 +71,7 @@ pub fn import(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(Array
     }
 }
 
-fn import_foreign(object: &Object<'_>) -> Result<Option<(Array, Origin)>> {
+fn import_foreign(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(Array, Origin)>> {
     let py = object.py();
     if buffer::is_offered(object) {
         expect_unmasked(object)?;
@@ -72,9 +87,15 @@ fn import_foreign(object: &Object<'_>) -> Result<Option<(Array, Origin)>> {
     } else if object.hasattr(intern!(py, "__dlpack__"))? {
         dlpack::import(object, None, None).map(Some)
     } else if let Some(interface) = object.getattr_opt(intern!(py, "__cuda_array_interface__"))? {
-        cuda_interface::import(object, &interface).map(Some)
+        interface::import(object, &interface, true).map(Some)
     } else if object.hasattr(intern!(py, "__array__"))? {
         buffer::import(&object.call_method0(intern!(py, "__array__"))?).map(Some)
+    } else if let Some(interface) = object.getattr_opt(intern!(py, "__array_interface__"))? {
+        interface::import(object, &interface, false).map(Some)
+    } else if let Some(items) =
+        object.cast::<PySequence>().ok().filter(|_| !object.is_instance_of::<PyString>())
+    {
+        Ok(Some((nested::from_lists(items.to_list()?.as_any(), dtype)?, Origin::Copied)))
     } else {
         Ok(None)
     }
@@ -95,7 +116,7 @@ fn expect_unmasked(object: &Object<'_>) -> Result<()> {
 pub fn convert(object: &Object<'_>, dtype: Option<DType>) -> Result<(Array, Origin)> {
     match import(object, dtype)? {
         Some(found) => Ok(found),
-        None if Literal::inherited(object)?.is_some() => {
+        None if Literal::inherited(object)?.is_some() || dtype.is_some() => {
             Ok((nested::from_lists(object, dtype)?, Origin::Copied))
         }
         None => type_error(format!("an array cannot be made of a {}", object.get_type().name()?)),
@@ -137,7 +158,7 @@ pub fn asarray<'py>(
     let result = match copy {
         Some(false) if !is_shared => return value_error("asarray: a copy is needed, but copy=False"),
         Some(true) if is_shared => x.copied(py)?,
-        _ if is_shared && object.is_exact_instance_of::<Array>() => return Ok(object.clone()),
+        _ if is_shared && Array::of(object).is_some() => return Ok(object.clone()),
         _ => moved(py, x.converted(py, dtype)?, device)?,
     };
     AsArray(result).into_object(py)
@@ -149,9 +170,9 @@ impl<'py> FromPyObject<'_, 'py> for Array {
 
     #[inline]
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> Result<Array> {
-        match object.cast_exact::<Array>() {
-            Ok(own) => Ok(own.get().clone()),
-            Err(_) => Ok(convert(&object, None)?.0),
+        match Array::at(object) {
+            Some(own) => Ok(own.clone()),
+            None => Ok(convert(&object, None)?.0),
         }
     }
 }

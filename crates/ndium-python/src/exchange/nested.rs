@@ -1,11 +1,12 @@
 //! Nested lists, both ways.
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
-use ndium_core::{DType, Error, Order, Scalar, promotion};
+use ndium_core::{DType, Error, Kind, Native, Scalar, promotion, with_type};
 use ndium_ops::create;
-use ndium_runtime::{Arg, DynArray, devices, elementwise, transfer};
+use ndium_runtime::{Arg, DynArray, devices, diagnostics, elementwise, transfer};
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::types::{PyComplex, PyFloat, PyInt, PyString};
 
 use super::{import, is_list};
 use crate::Object;
@@ -14,7 +15,7 @@ use crate::dtype::expect_castable;
 use crate::errors::{Raised, Result, type_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
-use crate::scalar::{self, Value};
+use crate::scalar::{self, Value, host};
 
 const OP: &str = "asarray";
 
@@ -30,7 +31,7 @@ enum Leaf {
 
 impl Leaf {
     #[inline]
-    fn new(object: &Object<'_>) -> Result<Leaf> {
+    fn new(object: &Object<'_>, wanted: Option<DType>) -> Result<Leaf> {
         if let Some(number) = Literal::exact(object)? {
             Ok(Leaf::Number(number))
         } else if let Some(value) = scalar::find(object) {
@@ -40,9 +41,11 @@ impl Leaf {
                     Leaf::Scalar(compute(object.py(), gil::UNKNOWN, || transfer::item(array))?)
                 }
             })
-        } else if let Some((array, _)) = import(object, None)? {
+        } else if let Some((array, _)) = import(object, wanted)? {
             Ok(Leaf::Array(array))
         } else if let Some(number) = Literal::inherited(object)? {
+            Ok(Leaf::Number(number))
+        } else if let Some(number) = wanted.map(|dtype| spelled(object, dtype)).transpose()?.flatten() {
             Ok(Leaf::Number(number))
         } else {
             type_error(format!("{OP}: an element cannot be a {}", object.get_type().name()?))
@@ -52,10 +55,45 @@ impl Leaf {
     #[inline]
     fn dtype(&self) -> DType {
         match self {
+            Leaf::Number(Literal::Int(whole)) if *whole > i64::MAX.into() => DType::U64,
             Leaf::Number(number) => promotion::default_for(number.kind()),
             Leaf::Scalar(value) => value.dtype(),
             Leaf::Array(array) => array.dtype(),
         }
+    }
+}
+
+/// What Python's own number of that kind makes of a string, a `Decimal` and the like. None is NaN.
+fn spelled(object: &Object<'_>, dtype: DType) -> Result<Option<Literal>> {
+    let py = object.py();
+    let class = match dtype.kind() {
+        Kind::Float | Kind::Complex if object.is_none() => return Ok(Some(Literal::Float(f64::NAN))),
+        _ if !object.is_instance_of::<PyString>() && !object.hasattr("__float__")? => return Ok(None),
+        Kind::Bool => return Ok(None),
+        Kind::Float => py.get_type::<PyFloat>(),
+        Kind::Complex => py.get_type::<PyComplex>(),
+        _ => py.get_type::<PyInt>(),
+    };
+    Ok(Literal::exact(&class.call1((object,))?)?)
+}
+
+/// Writes the leading items of a list or a tuple, for as long as they are plain numbers of `T`, and tells how many.
+///
+/// # Safety
+/// `out` has room for `len` elements.
+#[inline(always)]
+pub unsafe fn read_numbers<T: Native>(list: Borrowed<'_, '_, PyAny>, out: *mut T, len: usize) -> usize {
+    let get = match list.get_type_ptr() {
+        class if class == &raw mut ffi::PyList_Type => ffi::PyList_GetItem,
+        class if class == &raw mut ffi::PyTuple_Type => ffi::PyTuple_GetItem,
+        _ => return 0,
+    };
+    // SAFETY: no Python code runs meanwhile, so the list keeps its length and its items.
+    unsafe {
+        let item =
+            |i: usize| host::number::<T>(Borrowed::from_ptr(list.py(), get(list.as_ptr(), i as isize)));
+        let len = len.min(ffi::Py_SIZE(list.as_ptr()) as usize);
+        (0..len).position(|i| item(i).map(|value| out.add(i).write(value)).is_none()).unwrap_or(len)
     }
 }
 
@@ -86,9 +124,24 @@ impl Filler {
     fn fill(&mut self, object: &Object<'_>) -> Result<(), Stop> {
         let depth = self.index.len();
         if !is_list(object) {
-            return self.store(Leaf::new(object)?);
+            return self.store(Leaf::new(object, (!self.may_widen).then(|| self.array.dtype()))?);
         }
         let Some(&extent) = self.array.shape().get(depth) else { return self.ragged() };
+        let dtype = self.array.dtype();
+        // Python's numbers would widen any other type.
+        let is_settled = !self.may_widen || dtype == promotion::default_for(dtype.kind());
+        if depth + 1 == self.array.shape().len()
+            && is_settled
+            && !diagnostics::is_on()
+            && object.len()? == extent
+        {
+            // SAFETY: the array is new, dense and on the host, and this row is within its shape.
+            let count = with_type!(dtype, T => unsafe { read_numbers(object.as_borrowed(), self.array.address().at::<T>(self.written), extent) });
+            if count == extent {
+                self.written += count;
+                return Ok(object.py().check_signals()?);
+            }
+        }
         let mut items = object.try_iter()?;
         for position in 0..extent {
             let Some(item) = items.next() else { return self.ragged() };
@@ -105,7 +158,15 @@ impl Filler {
     #[inline]
     fn store(&mut self, leaf: Leaf) -> Result<(), Stop> {
         let (dtype, rest) = (self.array.dtype(), &self.array.shape()[self.index.len()..]);
-        let wider = promotion::promote(dtype, leaf.dtype());
+        let wider = match (dtype, &leaf) {
+            // Whole numbers stay whole where they can.
+            (DType::I64 | DType::U64, Leaf::Number(Literal::Int(whole @ 0..)))
+                if dtype == DType::U64 || *whole > i64::MAX.into() =>
+            {
+                DType::U64
+            }
+            _ => promotion::promote(dtype, leaf.dtype()),
+        };
         if self.may_widen && wider != dtype {
             return Err(Stop::Widen(wider));
         }
@@ -151,7 +212,7 @@ impl Filler {
 }
 
 /// The shape that the first item at each depth implies, and the type of the first element.
-fn first_elements(object: &Object<'_>) -> Result<(PerAxis<usize>, DType)> {
+fn first_elements(object: &Object<'_>, wanted: Option<DType>) -> Result<(PerAxis<usize>, DType)> {
     let (mut shape, mut item) = (PerAxis::new(), object.clone());
     while is_list(&item) {
         if shape.len() == MAX_RANK {
@@ -163,7 +224,7 @@ fn first_elements(object: &Object<'_>) -> Result<(PerAxis<usize>, DType)> {
         }
         item = item.get_item(0)?;
     }
-    let leaf = Leaf::new(&item)?;
+    let leaf = Leaf::new(&item, wanted)?;
     if let Leaf::Array(array) = &leaf {
         shape.extend_from_slice(array.shape());
     }
@@ -174,7 +235,7 @@ fn first_elements(object: &Object<'_>) -> Result<(PerAxis<usize>, DType)> {
 ///
 /// Without a `dtype` it starts with the first element's, and starts again whenever one needs a wider type.
 pub fn from_lists(object: &Object<'_>, dtype: Option<DType>) -> Result<Array> {
-    let (shape, first) = first_elements(object)?;
+    let (shape, first) = first_elements(object, dtype)?;
     let (may_widen, mut dtype) = (dtype.is_none(), dtype.unwrap_or(first));
     loop {
         let array = create::zeros(OP, devices::CPU, &shape, dtype)?;
@@ -189,35 +250,58 @@ pub fn from_lists(object: &Object<'_>, dtype: Option<DType>) -> Result<Array> {
 
 /// The elements as nested lists of Python's numbers.
 pub fn to_lists<'py>(py: Python<'py>, x: &Array) -> Result<Object<'py>> {
-    let packed = compute(py, gil::size_of(x), || {
-        elementwise::to_order(x, Order::C).and_then(|packed| transfer::into_device(packed, devices::CPU))
-    })?;
-    let size = x.dtype().size();
-    // SAFETY: the bytes must be initialised and unchanging, and they are those of a dense host copy that is ours alone.
-    let bytes = unsafe { std::slice::from_raw_parts(packed.address().0, x.layout().len() * size) };
-    Ok(listed(py, x.shape(), x.dtype(), bytes)?)
+    // The copy of an array that repeats elements fails at once if the lists could never fit.
+    let copy = (x.device() != devices::CPU || !x.layout().is_nested())
+        .then(|| super::moved(py, x.copied(py)?, devices::CPU))
+        .transpose()?;
+    let x = copy.as_ref().unwrap_or(x);
+    // SAFETY: those are the elements of a host array. A foreign `bool` may be any byte, so it is read as one.
+    unsafe {
+        Ok(match x.dtype() {
+            DType::Bool => listed(py, x.shape(), x.layout().strides(), x.address().at::<u8>(0), |byte| {
+                Literal::Bool(byte != 0)
+            }),
+            dtype => {
+                with_type!(dtype, T => listed(py, x.shape(), x.layout().strides(), x.address().at::<T>(0), |value| Literal::of(Scalar::new(value))))
+            }
+        }?)
+    }
 }
 
-fn listed<'py>(py: Python<'py>, shape: &[usize], dtype: DType, bytes: &[u8]) -> PyResult<Object<'py>> {
-    let Some((&extent, rest)) = shape.split_first() else {
-        return number(py, Literal::of(Scalar::from_bytes(dtype, bytes)));
-    };
-    // SAFETY: it returns a new list or an error. PyO3's own constructor would panic where memory runs out.
-    let list = unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyList_New(extent as isize))? };
-    let each = bytes.len() / extent.max(1);
-    for i in 0..extent {
-        if i.is_multiple_of(PER_SIGNAL_CHECK) {
-            py.check_signals()?;
+/// # Safety
+/// The layout is that of elements from `first` on.
+unsafe fn listed<'py, T: Copy>(
+    py: Python<'py>,
+    shape: &[usize],
+    strides: &[isize],
+    first: *const T,
+    literal: impl Fn(T) -> Literal + Copy,
+) -> PyResult<Object<'py>> {
+    // SAFETY: each position is within the layout. `PyList_New` gives a new list or an error, where PyO3's own constructor would
+    // panic if memory ran out, and the list takes over each reference.
+    unsafe {
+        let (&[extent, ref shape @ ..], &[stride, ref strides @ ..]) = (shape, strides) else {
+            return number(py, literal(first.read()));
+        };
+        let list = Bound::from_owned_ptr_or_err(py, ffi::PyList_New(extent as isize))?;
+        for i in 0..extent {
+            if !shape.is_empty() || (i + 1).is_multiple_of(PER_SIGNAL_CHECK) {
+                py.check_signals()?;
+            }
+            let start = first.wrapping_offset(i as isize * stride);
+            let item = if shape.is_empty() {
+                number(py, literal(start.read()))
+            } else {
+                listed(py, shape, strides, start, literal)
+            };
+            ffi::PyList_SetItem(list.as_ptr(), i as isize, item?.into_ptr());
         }
-        let item = listed(py, rest, dtype, &bytes[i * each..][..each])?;
-        // SAFETY: `i` is within the list that was just made, which takes over the reference.
-        unsafe { ffi::PyList_SetItem(list.as_ptr(), i as isize, item.into_ptr()) };
+        Ok(list)
     }
-    Ok(list)
 }
 
 /// PyO3's own conversions would panic where memory runs out.
-#[inline]
+#[inline(always)]
 fn number(py: Python<'_>, value: Literal) -> PyResult<Object<'_>> {
     // SAFETY: each function takes any value, and returns a new reference or an error.
     unsafe {

@@ -6,26 +6,27 @@ use ndium_core::{DType, Function, Op};
 use ndium_runtime::{DynRef, transfer};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
-use pyo3::{IntoPyObjectExt, ffi};
+use pyo3::{IntoPyObjectExt, ffi, intern};
 
-use super::with_updates;
-use crate::array::{Array, AsArray, length_of, order_named, tuple_text};
+use super::{changes, with_updates};
+use crate::arguments::{Integers, Truth};
+use crate::array::{Array, ArrayMethods, AsArray, length_of, object, order_named, tuple_text};
 use crate::device::PyDevice;
 use crate::dtype::Type;
 use crate::errors::{Result, type_error, value_error};
 use crate::exchange::{buffer, dlpack, nested};
 use crate::gil::{compute, size_of};
-use crate::indexing;
 use crate::literal::Literal;
 use crate::namespace::contract;
+use crate::{Object, indexing};
 
 impl Array {
     /// What `str` gives for a scalar.
     pub fn text(&self, py: Python<'_>) -> Result<String> {
-        if self.ndim() == 0
+        if self.layout().rank() == 0
             && !matches!(self.dtype(), DType::F16 | DType::BF16 | DType::F32 | DType::ComplexF32)
         {
-            return Ok(self.item(py)?.into_bound_py_any(py)?.str()?.to_string());
+            return Ok(self.only_element(py, "number")?.into_bound_py_any(py)?.str()?.to_string());
         }
         Ok(respelled(DynRef::to_string(self)).replace("NaN", "nan"))
     }
@@ -54,135 +55,176 @@ fn respelled(text: String) -> String {
     text.replace("true", "True").replace("false", "False")
 }
 
-with_updates! { impl Array {
-    fn __imatmul__(&self, other: &Bound<'_, PyAny>) -> Result<()> {
-        contract::matmul_in_place(self, other)
+/// Python code can derive a class of its own, which holds no array.
+#[inline]
+fn held<'a>(this: &'a Bound<'_, ArrayMethods>) -> Result<&'a Array> {
+    Array::of(this).map_or_else(|| type_error("Array cannot be subclassed"), Ok)
+}
+
+impl ArrayMethods {
+    fn update(this: &Bound<'_, Self>, function: Function, other: &Object<'_>) -> Result<()> {
+        held(this)?.update(function, other)
+    }
+}
+
+with_updates! { impl ArrayMethods {
+    fn __imatmul__(this: &Bound<'_, Self>, other: &Bound<'_, PyAny>) -> Result<()> {
+        contract::matmul_in_place(held(this)?, other)
     }
 
     /// The type of the elements.
     #[getter(dtype)]
-    fn get_dtype(&self) -> Type {
-        Type(self.dtype())
+    fn get_dtype(this: &Bound<'_, Self>) -> Result<Type> {
+        Ok(Type(held(this)?.dtype()))
     }
 
     /// Where the elements are.
     #[getter(device)]
-    fn get_device(&self) -> PyDevice {
-        PyDevice(self.device())
-    }
-
-    /// The extent of each axis.
-    #[getter(shape)]
-    fn get_shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.shape())
+    fn get_device(this: &Bound<'_, Self>) -> Result<PyDevice> {
+        Ok(PyDevice(held(this)?.device()))
     }
 
     /// The distance between neighbours along each axis, in bytes.
     #[getter]
-    fn strides<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.layout().strides().iter().map(|stride| stride * self.dtype().size() as isize))
-    }
-
-    /// The number of axes.
-    #[getter]
-    fn ndim(&self) -> usize {
-        self.layout().rank()
-    }
-
-    /// The number of elements.
-    #[getter]
-    fn size(&self) -> usize {
-        self.layout().len()
+    fn strides<'py>(this: &Bound<'_, Self>, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let x = held(this)?;
+        PyTuple::new(py, x.layout().strides().iter().map(|stride| stride * x.dtype().size() as isize))
     }
 
     /// The bytes in one element.
     #[getter]
-    fn itemsize(&self) -> usize {
-        self.dtype().size()
+    fn itemsize(this: &Bound<'_, Self>) -> Result<usize> {
+        Ok(held(this)?.dtype().size())
     }
 
     /// The bytes that a copy would take.
     #[getter]
-    fn nbytes(&self) -> usize {
-        self.size() * self.itemsize()
+    fn nbytes(this: &Bound<'_, Self>) -> Result<usize> {
+        Ok(held(this)?.layout().len() * held(this)?.dtype().size())
     }
 
     /// Whether the elements can be written through this array.
     #[getter]
-    fn writeable(&self) -> bool {
-        self.is_writable()
-    }
-
-    /// A view with the axes in reverse order.
-    #[getter(T)]
-    fn reversed_axes(&self) -> Result<AsArray> {
-        let order: ndium_core::layout::PerAxis<_> = (0..self.ndim() as i128).rev().collect();
-        Ok(AsArray(self.permute(&order)?))
+    fn writeable(this: &Bound<'_, Self>) -> Result<bool> {
+        Ok(held(this)?.is_writable())
     }
 
     /// A view with the last two axes swapped.
     #[getter(mT)]
-    fn matrix_transpose(&self) -> Result<Array> {
-        if self.ndim() < 2 {
-            return value_error(format!("a matrix needs two axes, but the shape is {}", tuple_text(self.shape())));
+    fn matrix_transpose(this: &Bound<'_, Self>) -> Result<Array> {
+        if held(this)?.layout().rank() < 2 {
+            return value_error(format!("a matrix needs two axes, but the shape is {}", tuple_text(held(this)?.shape())));
         }
-        Ok(self.swap_axes(-2, -1)?)
+        Ok(held(this)?.swap_axes(-2, -1)?)
     }
 
     /// Whether the elements lie one after another, in row-major order for "C" or column-major for "F".
     #[pyo3(signature = (order = "C"))]
-    fn is_contiguous(&self, order: &str) -> Result<bool> {
-        Ok(self.layout().is_contiguous(order_named(order)?))
+    fn is_contiguous(this: &Bound<'_, Self>, order: &str) -> Result<bool> {
+        Ok(held(this)?.layout().is_contiguous(order_named(order)?))
     }
 
-    /// The only element, as a Python number.
-    fn item(&self, py: Python<'_>) -> Result<Literal> {
-        self.only_element(py, "number")
+    /// The element at a flat index or at one for each axis, or else the only one, as a Python number.
+    #[pyo3(signature = (*args))]
+    fn item<'py>(this: &Bound<'py, Self>, args: &Bound<'py, PyTuple>) -> Result<Object<'py>> {
+        let (py, x) = (this.py(), held(this)?);
+        let key = match args.len() {
+            0 if x.layout().len() == 1 => return Ok(x.only_element(py, "number")?.into_bound_py_any(py)?),
+            0 => return value_error(format!("item: an array of shape {} needs an index", tuple_text(x.shape()))),
+            1 => args.get_item(0)?,
+            _ => args.clone().into_any(),
+        };
+        let element = match key.cast::<PyTuple>() {
+            Ok(index) if index.len() == x.layout().rank() => this.get_item(key)?,
+            Ok(index) => return value_error(format!("item: {} indices do not suit {} axes", index.len(), x.layout().rank())),
+            Err(_) => this.getattr(intern!(py, "flat"))?.get_item(key.extract::<isize>()?)?,
+        };
+        Ok(element.call_method0(intern!(py, "item"))?)
+    }
+
+    #[getter]
+    fn _reversed_axes(this: &Bound<'_, Self>) -> Result<AsArray> {
+        Ok(AsArray(held(this)?.reversed_axes()))
+    }
+
+    #[setter(_shape)]
+    fn set_shape(this: &Bound<'_, Self>, shape: Integers) -> Result<()> {
+        changes::set_shape(this, held(this)?, shape)
+    }
+
+    /// The array that owns the memory, unless this one does.
+    #[getter]
+    fn _base<'py>(this: &Bound<'py, Self>) -> Option<Object<'py>> {
+        object::base(this)
+    }
+
+    /// Whether ndium allocated the memory.
+    #[getter]
+    fn _is_own(this: &Bound<'_, Self>) -> Result<bool> {
+        Ok(held(this)?.is_own())
+    }
+
+    /// Makes this array read-only, or writeable again. Its alignment cannot change, and it is never a copy to write back.
+    #[pyo3(signature = (write = None, align = None, uic = None))]
+    fn setflags(this: &Bound<'_, Self>, write: Option<Truth>, align: Option<Truth>, uic: Option<Truth>) -> Result<()> {
+        if align.is_some_and(|align| !align.0) || uic.is_some_and(|uic| uic.0) {
+            return value_error("setflags: only `write` can be changed");
+        }
+        write.map_or(Ok(()), |write| changes::set_writable(this, held(this)?, write.0))
+    }
+
+    /// Gives the array another shape in place. With another size, it is cut short or filled up with zeros.
+    #[pyo3(signature = (*new_shape, refcheck = Truth(true)))]
+    fn resize(this: &Bound<'_, Self>, new_shape: &Bound<'_, PyTuple>, refcheck: Truth) -> Result<()> {
+        if new_shape.is_empty() || new_shape.get_item(0)?.is_none() {
+            return Ok(());
+        }
+        changes::resize(this, Integers::spread(new_shape)?, refcheck.0)
     }
 
     /// The elements as nested lists of Python numbers.
-    fn tolist<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        nested::to_lists(py, self)
+    fn tolist<'py>(this: &Bound<'_, Self>, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        nested::to_lists(py, held(this)?)
     }
 
-    fn __len__(&self) -> Result<usize> {
-        length_of(self.shape())
+    fn __len__(this: &Bound<'_, Self>) -> Result<usize> {
+        length_of(held(this)?.shape())
     }
 
-    fn __getitem__<'py>(&self, key: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
-        indexing::get(self, key)
+    fn __getitem__<'py>(this: &Bound<'_, Self>, key: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        indexing::get(held(this)?, key)
     }
 
-    fn __setitem__(&self, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Result<()> {
-        indexing::set(self, key, value)
+    fn __setitem__(this: &Bound<'_, Self>, key: &Bound<'_, PyAny>, value: &Bound<'_, PyAny>) -> Result<()> {
+        indexing::set(held(this)?, key, value)
     }
 
-    fn __bool__(&self, py: Python<'_>) -> Result<bool> {
-        Ok(self.only_element(py, "bool")?.to_complex() != ndium_core::Complex::ZERO)
+    fn __bool__(this: &Bound<'_, Self>, py: Python<'_>) -> Result<bool> {
+        Ok(held(this)?.only_element(py, "bool")?.to_complex() != ndium_core::Complex::ZERO)
     }
 
-    fn __int__<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        self.element_as::<PyInt>(py, "int")
+    fn __int__<'py>(this: &Bound<'_, Self>, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        held(this)?.element_as::<PyInt>(py, "int")
     }
 
-    fn __float__<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
-        self.element_as::<PyFloat>(py, "float")
+    fn __float__<'py>(this: &Bound<'_, Self>, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        held(this)?.element_as::<PyFloat>(py, "float")
     }
 
-    fn __complex__(&self, py: Python<'_>) -> Result<Literal> {
-        Ok(Literal::Complex(self.only_element(py, "complex")?.to_complex()))
+    fn __complex__(this: &Bound<'_, Self>, py: Python<'_>) -> Result<Literal> {
+        Ok(Literal::Complex(held(this)?.only_element(py, "complex")?.to_complex()))
     }
 
-    fn __index__(&self, py: Python<'_>) -> Result<Literal> {
-        if !self.dtype().is_integer() || self.ndim() > 0 {
+    fn __index__(this: &Bound<'_, Self>, py: Python<'_>) -> Result<Literal> {
+        if !held(this)?.dtype().is_integer() || held(this)?.layout().rank() > 0 {
             return type_error("only an integer array with no axes can stand for an integer");
         }
-        self.only_element(py, "int")
+        held(this)?.only_element(py, "int")
     }
 
     unsafe fn __getbuffer__(this: Bound<'_, Self>, view: *mut ffi::Py_buffer, flags: c_int) -> PyResult<()> {
         // SAFETY: this is the buffer protocol's slot, to which Python passes a structure that can be written.
-        unsafe { buffer::export(this, view, flags) }
+        unsafe { buffer::export(this.into_any(), view, flags) }
     }
 
     unsafe fn __releasebuffer__(&self, view: *mut ffi::Py_buffer) {
@@ -193,7 +235,7 @@ with_updates! { impl Array {
     /// The array as a DLPack capsule, for another library's `from_dlpack`.
     #[pyo3(signature = (*, stream = None, max_version = None, dl_device = None, copy = None))]
     fn __dlpack__<'py>(
-        &self,
+        this: &Bound<'_, Self>,
         py: Python<'py>,
         stream: Option<i64>,
         max_version: Option<(u32, u32)>,
@@ -202,11 +244,11 @@ with_updates! { impl Array {
     ) -> Result<Bound<'py, PyAny>> {
         let request = dlpack::Request { stream, max_version, device: dl_device, copy };
         // SAFETY: DLPack's protocol requires the consumer, who calls this, to name a live stream of its device.
-        unsafe { dlpack::export(py, self, request) }
+        unsafe { dlpack::export(py, held(this)?, request) }
     }
 
     /// DLPack's code for the kind of device, and the device's number.
-    fn __dlpack_device__(&self) -> (i32, i32) {
-        dlpack::code_of(self.device())
+    fn __dlpack_device__(this: &Bound<'_, Self>) -> Result<(i32, i32)> {
+        Ok(dlpack::code_of(held(this)?.device()))
     }
 }}

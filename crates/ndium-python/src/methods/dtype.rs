@@ -39,8 +39,8 @@ fn converted<'py>(value: &Object<'py>, dtype: DType) -> Result<Object<'py>> {
         return converted(&parsed(value, dtype)?, dtype);
     }
     let result = exchange::asarray(value, Some(Type(dtype)), None, None)?;
-    match result.cast_exact::<Array>() {
-        Ok(x) if x.get().shape().is_empty() => Ok(x.get().copied(py)?.into_pyobject(py)?),
+    match Array::of(&result) {
+        Some(x) if x.shape().is_empty() => Ok(x.copied(py)?.into_pyobject(py)?),
         _ => Ok(result),
     }
 }

@@ -3,12 +3,14 @@
 //! They call everything else, while everything else needs the classes. So they stand apart from those, at the top.
 
 mod array;
+mod changes;
 mod dtype;
 mod operators;
 mod scalar;
 mod tracer;
+mod ufunc;
 
-/// Declares a class's methods, with an operator such as `+=` for each op that has one. They call `self.update`.
+/// Declares a class's methods, with an operator such as `+=` for each op that has one. They call `Self::update`.
 macro_rules! with_updates {
     (impl $class:ident $methods:tt) => {
         with_updates! {
@@ -20,12 +22,12 @@ macro_rules! with_updates {
     (@ $class:ident { $($methods:tt)+ } $($operator:ident $op:ident),+) => {
         #[pymethods]
         impl $class {
-            $(fn $operator(&self, other: &Bound<'_, PyAny>) -> Result<()> {
-                self.update(Function::of(Op::$op), other)
+            $(fn $operator(this: &Bound<'_, Self>, other: &Bound<'_, PyAny>) -> Result<()> {
+                Self::update(this, Function::of(Op::$op), other)
             })+
 
-            fn __ipow__(&self, other: &Bound<'_, PyAny>, _modulus: Option<&Bound<'_, PyAny>>) -> Result<()> {
-                self.update(Function::of(Op::Pow), other)
+            fn __ipow__(this: &Bound<'_, Self>, other: &Bound<'_, PyAny>, _modulus: Option<&Bound<'_, PyAny>>) -> Result<()> {
+                Self::update(this, Function::of(Op::Pow), other)
             }
 
             $($methods)+

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::array::Operators;
 use crate::errors::Result;
-use crate::exchange::buffer;
+use crate::exchange::wraps_arrays;
 use crate::namespace::contract;
 use crate::operand::Operand;
 use crate::scalar::{self, Value};
@@ -41,17 +41,6 @@ fn foreign<'a>(object: &Object<'_>) -> Result<Option<Operand<'a>>> {
         Ok(hook) if hook.is_none() => Ok(None),
         _ => Err(refusal),
     })
-}
-
-/// Whether `object` takes part in NumPy's dispatch but has no memory to lend, like a Dask array.
-///
-/// Converting such an object would compute all of it in this process, or drop its labels or units.
-fn wraps_arrays(object: &Object<'_>) -> Result<bool> {
-    let py = object.py();
-    Ok(!buffer::is_offered(object)
-        && object.hasattr(intern!(py, "__array_ufunc__"))?
-        && object.hasattr(intern!(py, "__array_priority__"))?
-        && !object.hasattr(intern!(py, "__dlpack__"))?)
 }
 
 /// What is neither a number nor like an array gets its own turn to apply the operator.

@@ -7,9 +7,9 @@ use ndium_core::Complex;
 use ndium_runtime::devices::CPU;
 use ndium_runtime::transfer;
 use pyo3::basic::CompareOp;
+use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyInt;
-use pyo3::{PyTraverseError, PyVisit, ffi};
 
 use super::operators;
 use crate::array::{Array, AsArray};
@@ -19,7 +19,7 @@ use crate::errors::{Result, type_error};
 use crate::exchange::buffer;
 use crate::gil::{UNKNOWN, compute};
 use crate::literal::Literal;
-use crate::scalar::{IntegerScalar, PyScalar, Stored, Value, find};
+use crate::scalar::{IntegerScalar, PyScalar, Value, find};
 use crate::type_names::name_of;
 use crate::{Object, indexing};
 
@@ -118,14 +118,6 @@ impl PyScalar {
         let copy = AsArray(Array::read_only(value(&this)?.to_array(this.py())?.shared()));
         // SAFETY: it can still be written. It will name the copy as its exporter, so that is what releases it.
         unsafe { buffer::export(copy.into_pyobject(this.py())?, view, flags) }
-    }
-}
-
-#[pymethods]
-impl Stored {
-    /// It refers to no object. This has the collector list it, which is how `move_scalars` finds it.
-    fn __traverse__(&self, _visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
-        Ok(())
     }
 }
 

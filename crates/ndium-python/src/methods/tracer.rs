@@ -23,8 +23,8 @@ fn refuse_branching<T>() -> Result<T> {
 }
 
 impl Tracer {
-    fn update(&self, function: Function, other: &Object<'_>) -> Result<()> {
-        self.replace(other.py(), function.name, |old| {
+    fn update(this: &Bound<'_, Self>, function: Function, other: &Object<'_>) -> Result<()> {
+        this.get().replace(other.py(), function.name, |old| {
             combined(function, &Operand::Traced(old), &Operand::new(function.name, other)?)
         })
     }

@@ -123,7 +123,7 @@ pub fn rot(py: Python<'_>, x: Output, y: Output, h: [[f64; 2]; 2]) -> Result<()>
 }
 
 #[pyfunction]
-pub fn dot(py: Python<'_>, x: Array, y: Array, conjugate: bool) -> Result<Literal> {
+pub fn blas_dot(py: Python<'_>, x: Array, y: Array, conjugate: bool) -> Result<Literal> {
     let op = if conjugate { "dotc" } else { "dot" };
     compute(py, gil::size_of(&x), || ops::dot(op, x.dtype(), &x, conjugate, &y)).map(Literal::of)
 }

@@ -31,21 +31,23 @@ pub fn number(op: &str, object: &Object<'_>) -> Result<Literal> {
 }
 
 #[pyfunction]
+#[pyo3(signature = (shape, value, dtype, device, order = "C"))]
 pub fn full(
     shape: Integers,
     value: &Object<'_>,
     dtype: Option<Type>,
     device: Option<PyDevice>,
+    order: &str,
 ) -> Result<AsArray> {
     const OP: &str = "full";
-    let (shape, device) = (shape.sizes(OP)?, or_cpu(device));
+    let (shape, device, order) = (shape.sizes(OP)?, or_cpu(device), order_named(order)?);
     let dtype = match dtype {
         Some(Type(dtype)) => dtype,
         None => common([&Operand::new(OP, value)?]),
     };
     let size = gil::size_on(device, shape.iter().fold(1, |len, &extent| extent.saturating_mul(len)));
     let scalar = number(OP, value)?.to_scalar(dtype)?;
-    produce(value.py(), size, || create::full(OP, device, &shape, ndium_core::Order::C, scalar)).map(AsArray)
+    produce(value.py(), size, || create::full(OP, device, &shape, order, scalar)).map(AsArray)
 }
 
 #[pyfunction]

@@ -218,7 +218,7 @@ pub fn gather_nd(py: Python<'_>, x: Array, indices: Array) -> Result<Array> {
 #[pyfunction]
 pub fn scatter(
     name: &str,
-    x: &Bound<'_, Array>,
+    x: &Bound<'_, PyAny>,
     key: &Bound<'_, PyAny>,
     values: &Bound<'_, PyAny>,
 ) -> Result<()> {
@@ -229,7 +229,7 @@ pub fn scatter(
         "max" => Reduction::Max,
         _ => return value_error(format!("there is no scatter by {name}")),
     };
-    crate::indexing::accumulate(x.get(), key, values, reduction)
+    crate::indexing::accumulate(&crate::out::written(name, x)?.0, key, values, reduction)
 }
 
 #[pyfunction]

@@ -98,8 +98,8 @@ fn with_content<R>(
     if let Ok(matrix) = content.cast_exact::<Matrix>() {
         return write(save::Content::Sparse(&matrix.get().0));
     }
-    if let Ok(array) = content.cast_exact::<Array>() {
-        return write(save::Content::Dense(array.get()));
+    if let Some(array) = Array::of(content) {
+        return write(save::Content::Dense(array));
     }
     let arrays: Vec<(String, Array)> = content.extract()?;
     write(save::Content::Named(&arrays.iter().map(|(name, x)| (&**name, &**x)).collect::<Vec<_>>()))

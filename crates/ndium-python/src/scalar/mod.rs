@@ -3,17 +3,18 @@
 //! A scalar cannot change, so it can be hashed and shared, and `+=` rebinds its name. One from the host holds its
 //! value and belongs to no device. One from a GPU holds an array with no axes, and waits only when it is read.
 
-mod derived;
+pub mod host;
 
-use ndium_core::{DType, Kind, Scalar};
+use ndium_core::{DType, Kind, Scalar, with_type};
 use ndium_ops::create;
 use ndium_runtime::devices::CPU;
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use crate::array::{Array, AsArray, Operators};
 use crate::errors::Result;
-use crate::{Object, cushion};
+use crate::{Object, class, cushion};
 
 /// A number with an element type, as a reduction or `x[i, j]` gives it.
 ///
@@ -22,10 +23,6 @@ use crate::{Object, cushion};
 #[pyclass(name = "Scalar", module = "ndium", extends = Operators, subclass, frozen, mapping)]
 pub struct PyScalar;
 
-/// The scalars whose class derives from no other kind of number.
-#[pyclass(module = "ndium._core", extends = PyScalar, subclass, frozen)]
-pub struct Stored(Value<Box<Array>>);
-
 /// What a scalar holds.
 pub enum Value<A> {
     Host(Scalar),
@@ -33,73 +30,83 @@ pub enum Value<A> {
     Device(A),
 }
 
-/// Each kind has a class, for the sake of Python's `numbers` and of `__index__`.
+/// Each kind has a class, for the sake of Python's `numbers` and of `__index__`, and under that one for a GPU's scalars.
 macro_rules! kinds {
-    ($($class:ident $name:literal: $kinds:pat,)+) => {
+    ($($class:ident $name:literal, $on_gpu:ident: $kinds:pat,)+) => {
         $(
             #[doc = concat!("A `Scalar` of the kind `", $name, "`.")]
-            #[pyclass(name = $name, module = "ndium._core", extends = Stored, frozen)]
+            #[pyclass(name = $name, module = "ndium._core", extends = PyScalar, subclass, frozen, mapping)]
             pub struct $class;
+
+            /// A `Scalar` that is on a GPU.
+            #[pyclass(module = "ndium._core", extends = $class, frozen)]
+            struct $on_gpu(Array);
         )+
 
-        fn stored(py: Python<'_>, dtype: DType, value: Value<Box<Array>>) -> PyResult<Object<'_>> {
-            let base = PyClassInitializer::from(Operators).add_subclass(PyScalar).add_subclass(Stored(value));
+        /// The class of the kind of `dtype`.
+        pub fn kind_class(py: Python<'_>, dtype: DType) -> Bound<'_, PyType> {
             match dtype.kind() {
-                $($kinds => Bound::new(py, base.add_subclass($class)).map(Bound::into_any),)+
+                $($kinds => py.get_type::<$class>(),)+
             }
         }
 
+        fn on_gpu(py: Python<'_>, x: Array) -> PyResult<Object<'_>> {
+            let base = PyClassInitializer::from(Operators).add_subclass(PyScalar);
+            match x.dtype().kind() {
+                $($kinds => Bound::new(py, base.add_subclass($class).add_subclass($on_gpu(x))).map(Bound::into_any),)+
+            }
+        }
+
+        #[inline]
+        fn find_on_gpu<'a>(object: &'a Object<'_>) -> Option<&'a Array> {
+            $(if let Ok(scalar) = object.cast_exact::<$on_gpu>() {
+                return Some(&scalar.get().0);
+            })+
+            None
+        }
+
         pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-            module.add_class::<PyScalar>()?;
             $(module.add_class::<$class>()?;)+
-            derived::register(module)
+            module.add_class::<PyScalar>()
         }
     };
 }
 
 kinds! {
-    BoolScalar "Bool": Kind::Bool,
-    IntegerScalar "Integer": Kind::Signed | Kind::Unsigned,
-    FloatScalar "Floating": Kind::Float,
-    ComplexScalar "Complex": _,
+    BoolScalar "Bool", GpuBool: Kind::Bool,
+    IntegerScalar "Integer", GpuInteger: Kind::Signed | Kind::Unsigned,
+    FloatScalar "Floating", GpuFloating: Kind::Float,
+    ComplexScalar "Complex", GpuComplex: _,
 }
 
 /// The scalar with this value.
 #[inline]
 pub fn new(py: Python<'_>, value: Scalar) -> PyResult<Object<'_>> {
-    derived::new(py, value)?.map_or_else(|| stored(py, value.dtype(), Value::Host(value)), Ok)
+    class::made(with_type!(value.dtype(), T => host::new(py, value.get::<T>())))
 }
 
 /// The element of `x`, which has no axes. On a GPU, the scalar shares it.
 fn of(py: Python<'_>, x: Array) -> PyResult<Object<'_>> {
-    let dtype = x.dtype();
     assert!(x.shape().is_empty());
     if x.device() != CPU {
         cushion::expect_whole(py)?;
-        return stored(py, dtype, Value::Device(Box::new(Array::read_only(x.shared()))));
+        return on_gpu(py, Array::read_only(x.shared()));
     }
     // SAFETY: the checks above leave an array with no axes on the host, whose address is that of its one element.
-    new(py, Scalar::from_bytes(dtype, unsafe { std::slice::from_raw_parts(x.address().0, dtype.size()) }))
+    class::made(unsafe { host::read(py, x.dtype(), x.address().0) })
 }
 
 /// What `object` holds, if it is a scalar.
 #[inline]
 pub fn find<'a>(object: &'a Object<'_>) -> Option<Value<&'a Array>> {
-    if let Some(value) = derived::find(object) {
-        return Some(Value::Host(value));
-    } else if !object.is_instance_of::<Stored>() {
-        return None;
-    }
-    Some(match &object.cast::<Stored>().ok()?.get().0 {
-        Value::Host(value) => Value::Host(*value),
-        Value::Device(array) => Value::Device(array),
-    })
+    host::find(object.as_borrowed()).map(Value::Host).or_else(|| find_on_gpu(object).map(Value::Device))
 }
 
 /// Whether `object` is a scalar of integers.
 #[inline]
 pub fn is_integer(object: &Object<'_>) -> bool {
-    object.is_exact_instance_of::<IntegerScalar>() || derived::dtype_of(object).is_some_and(DType::is_integer)
+    object.is_exact_instance_of::<GpuInteger>()
+        || host::dtype_of(object.as_borrowed()).is_some_and(DType::is_integer)
 }
 
 /// Whether `object * n` repeats it, as for a list. Such a class has no product of numbers.

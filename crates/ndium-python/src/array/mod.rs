@@ -1,33 +1,44 @@
-//! The array class, and its base. Their Python methods are in [`methods`](crate::methods).
+//! Arrays, and the bases of their class. Their Python methods are in [`methods`](crate::methods).
 //!
 //! Any number of Python objects can share elements, and write them, so no borrow is ever exclusive.
 //! Instead each write goes through [`Array::target`], with inputs from [`Array::apart`].
 
+pub mod object;
+
 use std::ops::Deref;
 
 use ndium_core::layout::{AxisSet, Index};
-use ndium_core::{DType, Order};
+use ndium_core::{DType, Layout, Operand, Order};
 use ndium_ops::{einsum, manipulate};
 use ndium_runtime::{DynArray, DynRef, DynView, Target, elementwise};
 use pyo3::prelude::*;
 
 use crate::errors::{Result, type_error, value_error};
 use crate::gil::{compute, size_of};
-use crate::{cushion, pending};
+use crate::{Object, class, cushion, pending};
 
 /// The operators of `Array`.
 #[pyclass(module = "ndium._core", subclass, frozen)]
 pub struct Operators;
 
-/// An n-dimensional array. Make one with `asarray`, `zeros`, `arange` and the like.
-///
-/// Slices and changes of shape are views that write through, as in NumPy.
-#[pyclass(module = "ndium", extends = Operators, frozen, weakref)]
+/// The methods of `Array`.
+#[pyclass(module = "ndium._core", extends = Operators, subclass, frozen)]
+pub struct ArrayMethods;
+
+/// Elements that Python can reach.
 #[derive(Clone)]
 pub struct Array {
     view: DynView<'static>,
-    /// Whether the memory may be written, and no two of the elements coincide.
-    writable: bool,
+    access: Access,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    /// The memory may not be written, or two of the elements coincide.
+    Read,
+    /// It could be written, but the user has asked otherwise.
+    Locked,
+    Write,
 }
 
 impl Array {
@@ -36,11 +47,56 @@ impl Array {
     /// # Safety
     /// With `writable`, the memory may be written.
     pub unsafe fn over(view: DynView<'static>, writable: bool) -> Array {
-        Array { writable: writable && view.layout().is_nested(), view }
+        Array {
+            access: if writable && view.layout().is_nested() { Access::Write } else { Access::Read },
+            view,
+        }
     }
 
     pub fn read_only(view: DynView<'static>) -> Array {
-        Array { view, writable: false }
+        Array { view, access: Access::Read }
+    }
+
+    /// The same elements, which can be written or not as asked, if that is allowed. `base` owns their memory.
+    pub fn with_writable(&self, writable: bool, base: Option<&Array>) -> Option<Array> {
+        let could =
+            self.access != Access::Read || base.is_some_and(Array::is_writable) && self.layout().is_nested();
+        let access = match (could, writable) {
+            (true, true) if base.is_none_or(Array::is_writable) || self.is_writable() => Access::Write,
+            (_, true) => return None,
+            (true, false) => Access::Locked,
+            (false, false) => Access::Read,
+        };
+        Some(Array { view: self.shared(), access })
+    }
+
+    /// Whether the memory is from ndium's allocator.
+    #[inline]
+    pub fn is_own(&self) -> bool {
+        self.view.is_own()
+    }
+
+    /// The elements of `layout`, whose first is `offset` of them further on.
+    ///
+    /// # Safety
+    /// They are some of these elements, and none is taken twice.
+    #[inline(always)]
+    pub unsafe fn narrowed(&self, offset: isize, layout: Layout) -> Array {
+        let address = self.address().offset(offset * self.dtype().size() as isize);
+        // SAFETY: the caller's conditions.
+        self.rearranged(unsafe { self.view.sharing(Operand { address, layout, ..*self.operand() }) })
+    }
+
+    /// The axes in reverse order.
+    #[inline(always)]
+    pub fn reversed_axes(&self) -> Array {
+        let (shape, strides) = (self.shape(), self.layout().strides());
+        let layout = match shape.len() {
+            ..=2 => self.layout().transposed(),
+            rank => Layout::from_fn(rank, |axis| (shape[rank - 1 - axis], strides[rank - 1 - axis])),
+        };
+        // SAFETY: they are the same elements.
+        unsafe { self.narrowed(0, layout) }
     }
 
     /// A view that keeps the elements alive.
@@ -49,8 +105,9 @@ impl Array {
         self.view.clone()
     }
 
+    #[inline]
     pub fn is_writable(&self) -> bool {
-        self.writable
+        self.access == Access::Write
     }
 
     /// The views of `count` pieces along `axis`.
@@ -66,7 +123,7 @@ impl Array {
     /// `view` has some of the same elements and repeats none. This is private, since it passes on the right to write.
     #[inline]
     fn rearranged(&self, view: DynView<'static>) -> Array {
-        Array { view, writable: self.writable }
+        Array { view, access: self.access }
     }
 
     /// The right to write the elements.
@@ -76,12 +133,22 @@ impl Array {
     /// one may be the very same elements, as from [`Array::apart_or_same`].
     #[inline]
     pub unsafe fn target(&self, op: &str) -> Result<Target<'_>> {
-        if !self.writable {
+        if !self.is_writable() {
             return value_error(format!("{op}: the array is read-only; write to a copy"));
         }
         pending::expect_unread(self)?;
-        // SAFETY: `writable` is set only for distinct elements of writable memory, and the caller keeps inputs apart.
+        // SAFETY: that right is given only to distinct elements of writable memory, and the caller keeps inputs apart.
         Ok(unsafe { Target::aliased(&self.view) })
+    }
+
+    /// [`Array::target`] with no error, unless some fused function is running.
+    ///
+    /// # Safety
+    /// The same.
+    #[inline(always)]
+    pub unsafe fn plain_target(&self) -> Option<Target<'_>> {
+        // SAFETY: as there.
+        (self.is_writable() && pending::is_idle()).then(|| unsafe { Target::aliased(&self.view) })
     }
 
     /// These elements, or a copy if writing `output` could change them.
@@ -150,7 +217,7 @@ pub fn tuple_text(shape: &[usize]) -> String {
 impl From<DynArray> for Array {
     #[inline]
     fn from(array: DynArray) -> Array {
-        Array { view: array.into_view(), writable: true }
+        Array { view: array.into_view(), access: Access::Write }
     }
 }
 
@@ -168,20 +235,20 @@ pub struct AsArray(pub Array);
 
 impl AsArray {
     #[inline]
-    pub fn into_object(self, py: Python<'_>) -> Result<Bound<'_, PyAny>> {
-        Ok(self.into_pyobject(py)?.into_any())
+    pub fn into_object(self, py: Python<'_>) -> Result<Object<'_>> {
+        Ok(self.into_pyobject(py)?)
     }
 }
 
 impl<'py> IntoPyObject<'py> for AsArray {
-    type Target = Array;
-    type Output = Bound<'py, Array>;
+    type Target = PyAny;
+    type Output = Object<'py>;
     type Error = PyErr;
 
     #[inline]
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Object<'py>> {
         cushion::expect_whole(py)?;
-        Bound::new(py, PyClassInitializer::from(Operators).add_subclass(self.0))
+        class::made(Array::wrapped(py, || Some(self.0)))
     }
 }
 

@@ -1,0 +1,291 @@
+//! Operators, and a scalar's conversions.
+
+use std::ffi::{c_int, c_void};
+
+use ndium_core::primitive::Map;
+use ndium_core::{DType, Function, Kind, Native, Op, Scalar, TypeRule, with_type};
+use ndium_runtime::short::rows::{self, Row};
+use ndium_runtime::{diagnostics, elementwise, short, small};
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyTuple};
+
+use super::{Given, given, inherited};
+use crate::Object;
+use crate::array::{Array, ArrayMethods, Operators};
+use crate::class::{Raw, Slot};
+use crate::gil::LARGE;
+use crate::namespace::contract;
+use crate::scalar::{PyScalar, host};
+
+/// Whether `op` takes `x` as it is, and is over too soon to be worth releasing the GIL.
+#[inline(always)]
+pub(super) fn suits(op: Op, x: &Array) -> bool {
+    Function::of(op).resolve(x.dtype()) == (op, x.dtype())
+        && x.layout().rank() > 0
+        && x.layout().len() < LARGE / op.cost()
+}
+
+/// `object` as a number that stands beside `x`.
+#[inline(always)]
+pub(super) fn beside(x: &Array, object: Given<'_>) -> Option<Scalar> {
+    #[inline(never)]
+    fn any(dtype: DType, object: Given<'_>) -> Option<Scalar> {
+        with_type!(dtype, T => host::number::<T>(object).map(Scalar::new))
+    }
+    if x.dtype() == DType::F64 {
+        host::number::<f64>(object).map(Scalar::new)
+    } else {
+        any(x.dtype(), object)
+    }
+}
+
+#[inline(always)]
+fn on_arrays<'a>(op: Op, a: Given<'a>, b: Given<'a>) -> Option<Object<'a>> {
+    let (value, operands);
+    let (map, inputs) = match (Array::at(a), Array::at(b)) {
+        (Some(x), Some(y)) if suits(op, x) => {
+            operands = [&**x, &**y];
+            (Map::Apply(op), &operands[..])
+        }
+        (Some(x), None) | (None, Some(x)) if suits(op, x) => {
+            let is_reversed = Array::at(a).is_none();
+            (value, operands) = (beside(x, if is_reversed { a } else { b })?, [&**x; 2]);
+            (Map::WithScalar(op, &value, is_reversed), &operands[..1])
+        }
+        _ => return None,
+    };
+    Array::wrapped(a.py(), || short::unplanned(map, inputs).map(Array::from))
+}
+
+/// The function `row` of these operands.
+#[inline(always)]
+pub fn apply<'py>(row: Function, arguments: &Bound<'py, PyTuple>) -> Option<Object<'py>> {
+    let (py, op, count) = (arguments.py(), row.op, arguments.len());
+    // SAFETY: each position is within the tuple, which keeps its items alive.
+    let item = |i: usize| unsafe { given(ffi::PyTuple_GetItem(arguments.as_ptr(), i as isize)) };
+    let is_plain = |dtype| row.resolve(dtype) == (op, dtype) && row.rule != TypeRule::AllIdentity;
+    if count != op.arity() || count > 2 || op == Op::Pow {
+        return None;
+    }
+    let (a, b) = (item(0), item(count - 1));
+    let result = match Array::at(a).or_else(|| Array::at(b)) {
+        Some(x) if !is_plain(x.dtype()) => None,
+        Some(_) if count == 2 => on_arrays(op, a, b),
+        Some(x) => Array::wrapped(py, || {
+            short::unplanned(Map::Apply(op), &[Some(&**x).filter(|_| suits(op, x))?]).map(Array::from)
+        }),
+        None if is_plain(DType::F64) && !diagnostics::is_on() => {
+            let real = |x: Given<'_>| {
+                host::value(x)
+                    .or_else(|| x.cast_exact::<PyFloat>().ok().map(|x| x.value()))
+                    .map(Scalar::new::<f64>)
+            };
+            let value = elementwise::of_values(op, &[real(a)?, real(b)?]).ok()?;
+            // SAFETY: the result is a value of that type.
+            unsafe { host::read(py, value.dtype(), value.as_ptr()) }
+        }
+        None => None,
+    };
+    // SAFETY: the reference is owned.
+    result.map(|result| unsafe { Bound::from_owned_ptr(py, result.into_ptr()) })
+}
+
+#[inline(always)]
+fn on_numbers<'a, T: Native, R: Row>(a: Given<'a>, b: Given<'a>) -> Option<Object<'a>> {
+    let is_defined = R::takes::<T>() || R::test(T::default(), T::default()).is_some();
+    if !is_defined || Function::of(R::OP).resolve(T::TYPE) != (R::OP, T::TYPE) || diagnostics::is_on() {
+        return None;
+    }
+    let (x, y) = (host::number::<T>(a)?, host::number::<T>(b)?);
+    match R::apply(x, y) {
+        Some(result) => host::new(a.py(), result),
+        None => host::new(a.py(), R::test(x, y)?),
+    }
+}
+
+/// # Safety
+/// These are the arguments of `slot`, which is the operator for `op`.
+#[inline(never)]
+unsafe fn binary(a: Raw, b: Raw, op: Op, slot: c_int) -> Raw {
+    // SAFETY: the caller's conditions.
+    unsafe {
+        match on_arrays(op, given(a), given(b)) {
+            Some(result) => result.into_ptr(),
+            None => inherited::<Operators, ffi::binaryfunc>(slot)(a, b),
+        }
+    }
+}
+
+unsafe extern "C" fn array_binary<R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe { binary(a, b, R::OP, SLOT) }
+}
+
+unsafe extern "C" fn scalar_binary<T: Native, R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        on_numbers::<T, R>(given(a), given(b)).map_or_else(|| binary(a, b, R::OP, SLOT), Bound::into_ptr)
+    }
+}
+
+unsafe extern "C" fn scalar_unary<T: Native, R: Row, const SLOT: c_int>(x: Raw) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        let general = || inherited::<Operators, ffi::unaryfunc>(SLOT)(x);
+        on_numbers::<T, R>(given(x), given(x)).map_or_else(general, Bound::into_ptr)
+    }
+}
+
+/// Evaluates `$body` with `$R` as the row for Python's comparison `$which`.
+macro_rules! with_comparison {
+    ($which:expr, $R:ident => $body:expr) => {
+        with_comparison!($which, $R, $body, Py_LT Less, Py_LE LessEqual, Py_EQ Equal, Py_NE NotEqual, Py_GT Greater, Py_GE GreaterEqual)
+    };
+    ($which:expr, $R:ident, $body:expr, $($code:ident $row:ident),+) => {
+        match $which {
+            $(ffi::$code => {
+                type $R = rows::$row;
+                $body
+            })+
+            _ => None,
+        }
+    };
+}
+
+unsafe extern "C" fn array_compare(a: Raw, b: Raw, which: c_int) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        let general = || inherited::<Operators, ffi::richcmpfunc>(ffi::Py_tp_richcompare)(a, b, which);
+        let op = with_comparison!(which, R => Some(R::OP));
+        op.and_then(|op| on_arrays(op, given(a), given(b))).map_or_else(general, Bound::into_ptr)
+    }
+}
+
+unsafe extern "C" fn scalar_compare<T: Native>(a: Raw, b: Raw, which: c_int) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        with_comparison!(which, R => on_numbers::<T, R>(given(a), given(b)))
+            .map_or_else(|| array_compare(a, b, which), Bound::into_ptr)
+    }
+}
+
+/// `x = op(x, other)`.
+#[inline(always)]
+fn update(op: Op, x: Given<'_>, other: Given<'_>) -> Option<()> {
+    let x = Array::at(x).filter(|x| suits(op, x))?;
+    // SAFETY: the job is element-wise, and reads only `x` itself and what is that or is apart from it.
+    let target = unsafe { x.plain_target() }?;
+    match Array::at(other) {
+        Some(y) if x.may_overlap(y) && !x.is(y) => None,
+        Some(y) => short::unplanned_into(Map::Apply(op), &[x, y], target),
+        None => short::unplanned_into(Map::WithScalar(op, &beside(x, other)?, false), &[x], target),
+    }
+}
+
+unsafe extern "C" fn array_update<R: Row, const SLOT: c_int>(x: Raw, other: Raw) -> Raw {
+    #[inline(never)]
+    unsafe fn any(x: Raw, other: Raw, op: Op, slot: c_int) -> Raw {
+        // SAFETY: these are the arguments of that slot.
+        unsafe {
+            match update(op, given(x), given(other)) {
+                Some(()) => given(x).to_owned().into_ptr(),
+                None => inherited::<ArrayMethods, ffi::binaryfunc>(slot)(x, other),
+            }
+        }
+    }
+    // SAFETY: this is that slot.
+    unsafe { any(x, other, R::OP, SLOT) }
+}
+
+#[inline(always)]
+pub(super) fn product<'a>(py: Python<'a>, a: &Array, b: &Array) -> Option<Object<'a>> {
+    if contract::size_of(a, b) >= LARGE {
+        return None;
+    }
+    if a.layout().rank() == 1 && b.layout().rank() == 1 {
+        let sum = small::dot(a.dtype(), a, false, b)?;
+        // SAFETY: the sum is a value of that type.
+        return unsafe { host::read(py, sum.dtype(), sum.as_ptr()) };
+    }
+    Array::wrapped(py, || small::matmul(a.dtype(), a, b).map(Array::from))
+}
+
+unsafe extern "C" fn array_product(a: Raw, b: Raw) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        let general = || inherited::<Operators, ffi::binaryfunc>(ffi::Py_nb_matrix_multiply)(a, b);
+        let arrays = Array::at(given(a)).zip(Array::at(given(b)));
+        arrays.and_then(|(x, y)| product(given(a).py(), x, y)).map_or_else(general, Bound::into_ptr)
+    }
+}
+
+/// # Safety
+/// Python has passed `x` to a slot of the scalars of `T`.
+#[inline(always)]
+unsafe fn own<T: Native>(x: Raw) -> Scalar {
+    // SAFETY: the caller's condition.
+    Scalar::new(host::value::<T>(unsafe { given(x) }).unwrap_or_default())
+}
+
+unsafe extern "C" fn is_true<T: Native>(x: Raw) -> c_int {
+    // SAFETY: this is such a slot.
+    (unsafe { own::<T>(x) }.get::<T>() != T::default()).into()
+}
+
+unsafe extern "C" fn to_float<T: Native>(x: Raw) -> Raw {
+    // SAFETY: this is such a slot.
+    unsafe { ffi::PyFloat_FromDouble(own::<T>(x).to_complex().re) }
+}
+
+unsafe extern "C" fn to_int<T: Native>(x: Raw) -> Raw {
+    // SAFETY: this is such a slot.
+    unsafe {
+        let value = own::<T>(x);
+        with_type!(signed, T::TYPE, U => ffi::PyLong_FromLongLong(value.get::<U>().into()))
+            .or_else(|| with_type!(unsigned, T::TYPE, U => ffi::PyLong_FromUnsignedLongLong(value.get::<U>().into())))
+            .or_else(|| with_type!(real, T::TYPE, U => ffi::PyLong_FromDouble(value.get::<U>().into())))
+            .unwrap_or_else(|| inherited::<PyScalar, ffi::unaryfunc>(ffi::Py_nb_int)(x))
+    }
+}
+
+macro_rules! operators {
+    ($($row:ident $slot:ident $in_place:ident,)+) => {
+        pub fn of_arrays() -> Vec<Slot> {
+            vec![
+                $((ffi::$slot, array_binary::<rows::$row, { ffi::$slot }> as *mut c_void),)+
+                $((ffi::$in_place, array_update::<rows::$row, { ffi::$in_place }> as *mut c_void),)+
+                (ffi::Py_nb_matrix_multiply, array_product as *mut c_void),
+                (ffi::Py_tp_richcompare, array_compare as *mut c_void),
+            ]
+        }
+
+        pub fn of_scalars<T: Native>() -> Vec<Slot> {
+            let mut slots = vec![
+                $((ffi::$slot, scalar_binary::<T, rows::$row, { ffi::$slot }> as *mut c_void),)+
+                (ffi::Py_nb_negative, scalar_unary::<T, rows::Negative, { ffi::Py_nb_negative }> as *mut c_void),
+                (ffi::Py_nb_invert, scalar_unary::<T, rows::Not, { ffi::Py_nb_invert }> as *mut c_void),
+                (ffi::Py_tp_richcompare, scalar_compare::<T> as *mut c_void),
+                (ffi::Py_nb_bool, is_true::<T> as *mut c_void),
+                (ffi::Py_nb_int, to_int::<T> as *mut c_void),
+            ];
+            slots.extend((T::TYPE.kind() != Kind::Complex).then_some((ffi::Py_nb_float, to_float::<T> as *mut c_void)));
+            slots.extend(T::TYPE.is_integer().then_some((ffi::Py_nb_index, to_int::<T> as *mut c_void)));
+            slots
+        }
+    };
+}
+
+operators! {
+    Add Py_nb_add Py_nb_inplace_add,
+    Subtract Py_nb_subtract Py_nb_inplace_subtract,
+    Multiply Py_nb_multiply Py_nb_inplace_multiply,
+    Divide Py_nb_true_divide Py_nb_inplace_true_divide,
+    FloorDivide Py_nb_floor_divide Py_nb_inplace_floor_divide,
+    Remainder Py_nb_remainder Py_nb_inplace_remainder,
+    And Py_nb_and Py_nb_inplace_and,
+    Or Py_nb_or Py_nb_inplace_or,
+    Xor Py_nb_xor Py_nb_inplace_xor,
+    ShiftLeft Py_nb_lshift Py_nb_inplace_lshift,
+    ShiftRight Py_nb_rshift Py_nb_inplace_rshift,
+}
