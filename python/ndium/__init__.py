@@ -39,8 +39,6 @@ from math import e as e, inf as inf, nan as nan, pi as pi
 
 from ndium import (
     _core,
-    _cuda_interface,
-    _dask,
     _info,
     _left_out,
     _methods,

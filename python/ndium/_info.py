@@ -1,11 +1,20 @@
 """The standard's inspection interface."""
 
+from typing import Any
+
 from ndium import _core
 from ndium._core import Device, DType
 from ndium._dtypes import STANDARD, complex128, float64, int64, isdtype
 from ndium._types import DeviceLike
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+
+class _Devices(tuple[Device, ...]):
+    """Before version 2025.12 of the standard this was a list, and SciPy's tests still add one to it."""
+
+    def __add__(self, other: Any) -> Any:
+        return [*self, *other] if isinstance(other, list) else tuple(self) + other
 
 
 class Info:
@@ -38,7 +47,7 @@ class Info:
 
     def devices(self) -> tuple[Device, ...]:
         """Every usable device, the CPU first."""
-        return tuple(_core.all_devices())
+        return _Devices(_core.all_devices())
 
 
 def __array_namespace_info__() -> Info:

@@ -153,6 +153,7 @@ def test_rows_and_cells_that_do_not_fit():
     for call, message in [
         (lambda: xp.genfromtxt(["1,2", "3,4"]), '"1,2" is not a number; .* pass delimiter=","'),
         (lambda: xp.genfromtxt(["1 2", "3"]), "line 2"),
+        (lambda: xp.genfromtxt(["1 2", "3 \uff14"]), "digits are not ASCII"),
         (lambda: xp.genfromtxt(["1 2", "3 x"], loose=False), "line 2"),
         (lambda: xp.genfromtxt(["1 Ann"], dtype=None), "Ann"),
         (lambda: xp.genfromtxt(["1 2.5"], int), "2.5"),

@@ -18,6 +18,8 @@ VALUES = np.arange(24.0)
         (slice(None), (4, 6), None),
         (slice(None, None, -2), None, None),
         (slice(None), (0, 99), (8, 8)),
+        # A Toeplitz matrix reaches outside the view, and within what that is a view of.
+        (slice(3, 6), (4, 5), (-8, 8)),
     ],
 )
 def test_the_view_is_numpy_s(cut, shape, strides):

@@ -197,8 +197,16 @@ impl Plan<'_> {
 
     fn value<T: Cell>(&self, cell: &[u8], scratch: &mut Vec<u8>) -> Option<T> {
         let found = self.notation.value(cell, scratch);
-        let is_text =
-            || found.is_none() && self.options.fill_text && self.notation.sort(cell) != Sort::Number;
+        let is_text = || {
+            found.is_none()
+                && self.options.fill_text
+                && match self.notation.sort(cell) {
+                    Sort::Number => false,
+                    // A date is text, but a number in other digits must not be lost.
+                    Sort::Numeral => cell.iter().any(u8::is_ascii_digit),
+                    _ => true,
+                }
+        };
         match &self.options.fill {
             Some(fill) if self.notation.is_missing(cell) || is_text() => T::parse(fill.as_bytes()),
             _ => found,

@@ -85,7 +85,16 @@ fn import_foreign(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(A
     } else if object.is_instance_of::<PyType>() {
         Ok(None)
     } else if object.hasattr(intern!(py, "__dlpack__"))? {
-        dlpack::import(object, None, None).map(Some)
+        match dlpack::import(object, None, None) {
+            // DLPack cannot describe Arrow's gaps or its packed truth values, which Arrow converts on request.
+            Err(_)
+                if object.hasattr(intern!(py, "__arrow_c_array__"))?
+                    && object.hasattr(intern!(py, "__array__"))? =>
+            {
+                buffer::import(&object.call_method0(intern!(py, "__array__"))?).map(Some)
+            }
+            lent => lent.map(Some),
+        }
     } else if let Some(interface) = object.getattr_opt(intern!(py, "__cuda_array_interface__"))? {
         interface::import(object, &interface, true).map(Some)
     } else if object.hasattr(intern!(py, "__array__"))? {

@@ -40,7 +40,7 @@ def _sizeof(x: Array) -> int:
     return sys.getsizeof(x)
 
 
-def register_sizeof(sizes: ModuleType) -> None:
+def register(sizes: ModuleType) -> None:
     with or_warn("Dask", "register the size of its arrays"):
         sizes.sizeof.register(Array, _sizeof)
     _fit_to_worker()

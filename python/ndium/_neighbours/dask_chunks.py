@@ -50,7 +50,7 @@ def _backend(base: Any) -> Any:
     return Backend()
 
 
-def register_chunks(backends: ModuleType) -> None:
+def register(backends: ModuleType) -> None:
     with or_warn("Dask", "register its arrays as chunks"):
         types = importlib.import_module("dask.array.chunk_types")
         if not types.is_valid_chunk_type(Array):
