@@ -9,6 +9,7 @@ run as they are, with ndium as one more library beside those that they know. Onl
 import collections
 import importlib
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -47,14 +48,14 @@ class Suite:
 
 
 def enter_in_scipy() -> str:
-    """Makes ndium the only value of the fixture `xp`, and gives a word that each module with such tests has."""
+    """Makes ndium the only value of the fixture `xp`, and gives a pattern that each module with such tests has."""
     settings = importlib.import_module("scipy.conftest")
     settings.xp_known_backends.add("ndium")
     ours = pytest.param(ndium, id="ndium", marks=pytest.mark.array_api_backends)
     vars(settings)["xp"] = pytest.fixture(settings.xp.__wrapped__, params=[ours])
     # The marks that keep a test to NumPy go by the id of a back end.
     settings.xp_available_backends[:] = [ours]
-    return "xp"
+    return r"\bxp\b"
 
 
 def enter_in_sklearn() -> str:
@@ -83,7 +84,7 @@ def main(package: str, *arguments: str) -> int:
         found = sorted(place.rglob("test_*.py")) if place.is_dir() else []
         # Each package holds copies of other projects, with their tests.
         own = [path for path in found if not {"externals", "array_api_extra"} & set(path.parts)]
-        paths += [path for path in own if word in path.read_text("utf-8")] if found else [place]
+        paths += [path for path in own if re.search(word, path.read_text("utf-8"))] if found else [place]
     options = [argument for argument in arguments if argument not in places]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

@@ -7,6 +7,7 @@ from ndium import _core
 from ndium._arguments import filled, operand, target, together
 from ndium._core import Array
 from ndium._creation import asarray
+from ndium._deferring import deferring
 from ndium._dtypes import finfo
 from ndium._elementwise import degrees
 from ndium._types import ArrayLike
@@ -38,6 +39,7 @@ __all__ = [
 euler_gamma = 0.5772156649015329
 
 
+@deferring
 def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
     """The nearest multiple of `10 ** -decimals`, and of two the even one. Integers are exact."""
     is_whole = type(decimals) is int and decimals == 0

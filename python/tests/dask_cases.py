@@ -77,6 +77,8 @@ SCANS = [
     "x.cumsum(axis=0, method='blelloch')",
 ]
 MOVES = [
+    "da.apply_along_axis(np.sort, 0, x)",
+    "x.map_blocks(np.unwrap)",
     "x.rechunk((5, 3), method='tasks')",
     "x.rechunk(-1)",
     "x.T.reshape(5, 2, 24)",

@@ -22,6 +22,7 @@ import xarray as xr
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
+from sklearn import cluster, ensemble, linear_model, metrics, model_selection, neighbors, preprocessing, svm
 
 _rng = np.random.default_rng(3)
 _square = _rng.normal(size=(4, 4))
@@ -116,6 +117,42 @@ MATPLOTLIB = {name: drawn(draw) for name, draw in PLOTS.items()} | {
     "norm": lambda d: matplotlib.colors.Normalize()(d.v),
     "hsv": lambda d: matplotlib.colors.rgb_to_hsv(d.rgb / 255),
     "imsave": saved,
+    "norm of a mask": lambda d: matplotlib.colors.Normalize()(d.mask),
+    "scatter by a mask": drawn(lambda ax, d: ax.scatter(d.t, d.v, c=d.mask)),
+    "LogNorm": lambda d: matplotlib.colors.LogNorm()(d.w),
+    "BoundaryNorm": lambda d: matplotlib.colors.BoundaryNorm(d.t, 256)(d.w),
+    "colours by number": lambda d: [
+        matplotlib.colormaps["tab10"](d.k),
+        matplotlib.colormaps["tab10"](d.k[0]),
+        matplotlib.colormaps["tab10"](d.w[0]),
+    ],
+    "to_rgba": lambda d: [
+        matplotlib.colors.to_rgba(d.w[:3] / 2),
+        matplotlib.colors.to_rgba_array(abs(d.m) / 9),
+    ],
+    "colour": drawn(lambda ax, d: ax.plot(d.t, color=d.w[:3] / 2, lw=d.w[0], alpha=d.w[1] / 2)),
+    "polygon": drawn(lambda ax, d: ax.add_patch(matplotlib.patches.Polygon(d.m[:, :2]))),
+    "collection": drawn(
+        lambda ax, d: ax.add_collection(
+            matplotlib.collections.LineCollection(d.m.reshape(12, 2, 2), array=d.v)
+        )
+    ),
+    "set_data": drawn(
+        lambda ax, d: (
+            ax.plot([0, 3], [-2, 2])[0].set_data(d.t, d.v),
+            ax.imshow([[0, 1]], extent=d.b).set_data(d.m),
+        )
+    ),
+    "hist of list": drawn(lambda ax, d: ax.hist([d.v, d.w], stacked=True)),
+    "hist of scalars": drawn(lambda ax, d: ax.hist(list(d.w))),
+    "boxplot matrix": drawn(lambda ax, d: ax.boxplot(d.m)),
+    "eventplot": drawn(lambda ax, d: ax.eventplot(d.m)),
+    "fill": drawn(lambda ax, d: ax.fill(d.t, d.v)),
+    "ecdf": drawn(lambda ax, d: ax.ecdf(d.v)),
+    "specgram": drawn(lambda ax, d: ax.specgram(d.v, NFFT=4, noverlap=1)),
+    "acorr": drawn(lambda ax, d: ax.acorr(d.v)),
+    "pcolor": drawn(lambda ax, d: ax.pcolor(d.m)),
+    "transform": lambda d: matplotlib.transforms.Affine2D().rotate(d.v[0]).transform(d.m[:, :2]),
 }
 
 
@@ -133,6 +170,21 @@ def column():
     return table().a.copy()
 
 
+def after_a_write(d):
+    """pandas keeps its own copy."""
+    v, m = d.v, d.m
+    made = [
+        pd.Series(v),
+        pd.Index(v),
+        pd.DataFrame(m),
+        pd.DataFrame({"v": v}),
+        written(table, "", "e", v),
+        table().assign(e=v),
+    ]
+    v[...] = m[...] = 0
+    return made
+
+
 PANDAS = {
     "Series": lambda d: [pd.Series(x) for x in (d.v, d.w, d.k, d.mask, d.z, d.v[::-2])],
     "Series with an index": lambda d: pd.Series(d.v, index=d.t),
@@ -144,6 +196,7 @@ PANDAS = {
     "MultiIndex": lambda d: pd.MultiIndex.from_arrays([d.k, d.t]).to_frame(),
     "array": lambda d: pd.Series(pd.array(d.k)),
     "Categorical": lambda d: pd.Series(pd.Categorical(d.k)),
+    "copies": after_a_write,
     "new column": lambda d: written(table, "", "e", d.w),
     "new columns": lambda d: written(table, "", ["e", "f"], d.m[:, :2]),
     "assign": lambda d: table().assign(e=d.k),
@@ -223,6 +276,61 @@ PANDAS = {
     "mask of a level": lambda d: table().set_index([VALUES["k"], VALUES["t"]]).loc[(d.mask, slice(None)), :],
     "where": lambda d: [column().where(d.mask), column().mask(d.mask, d.v), table().where(d.m > 0, d.m * 2)],
     "callable mask": lambda d: table().loc[lambda t: d.mask],
+    "fillna": lambda d: pd.Series(d.gaps).fillna(d.w[0]),
+    "replace": lambda d: pd.Series(d.k).replace(d.rows, d.rows + 1),
+    "DataFrame's methods": lambda d: [
+        table() > d.m * 2,
+        table() == d.b,
+        table().add(d.v, axis=0),
+        table().dot(d.spd),
+    ],
+    "DataFrame += matrix": lambda d: table().__iadd__(d.m),
+    "array += Series": lambda d: np.asarray(d.v.__iadd__(column())),
+    "write a Series into ours": lambda d: written(lambda: d.v, "", slice(None), column()),
+    "map": lambda d: pd.Series(d.k).map(pd.Series(d.b)),
+    "write a slice": lambda d: written(column, "", slice(0, 4), d.b),
+    "at": lambda d: written(table, "at", (d.k[0], "a"), d.v[0]),
+    "new labels": lambda d: ((t := table()).__setattr__("index", d.t), t.__setattr__("columns", d.b), t),
+    "Index's methods": lambda d: [
+        pd.RangeIndex(12).where(d.mask),
+        pd.RangeIndex(12).delete(d.rows),
+        pd.RangeIndex(12).putmask(d.mask, 0),
+        pd.RangeIndex(12).get_indexer(d.rows),
+        pd.RangeIndex(12).difference(d.rows),
+        pd.RangeIndex(12) + d.k,
+        pd.RangeIndex(12) == d.k,
+    ],
+    "delete by a mask": lambda d: pd.Index(range(0, 24, 2)).delete(d.mask),
+    "repeat": lambda d: column().repeat(d.k),
+    "merge": lambda d: table().merge(table(), left_on=d.k, right_on=d.k).shape,
+    "pivot": lambda d: table().pivot_table("a", index=d.k),
+    "from_records": lambda d: pd.DataFrame.from_records(d.m),
+    "explode": lambda d: pd.Series([d.b, d.b]).explode().astype(float),
+    "value_counts": lambda d: column().value_counts(bins=d.t),
+    "astype": lambda d: table().astype(d.np.float32),
+    "our types": lambda d: [
+        pd.Series([1, 2], dtype=d.np.int8),
+        table().select_dtypes(d.np.float64),
+        table().to_numpy(d.np.float32),
+        pd.read_csv(io.StringIO("a\n1"), dtype={"a": d.np.float32}),
+    ],
+    "our abstract types": lambda d: table().select_dtypes(d.np.number),
+    "agg": lambda d: [
+        table().groupby(VALUES["k"]).agg(d.np.mean),
+        table().apply(d.np.sum),
+        table().apply(d.np.abs),
+        table().agg(d.np.max),
+    ],
+    "our where": lambda d: written(table, "", "e", d.np.where(column() > 0, 1, 0)),
+    "our ufunc": lambda d: d.np.log(abs(table())),
+    "our reductions": lambda d: [
+        d.np.mean(table(), axis=0),
+        d.np.sum(table(), axis=0),
+        d.np.round(table(), 1),
+        d.np.clip(column(), 0, 1),
+    ],
+    "from_codes": lambda d: pd.Series(pd.Categorical.from_codes(d.k, list("abc"))),
+    "mask of dates": lambda d: pd.Series(pd.date_range("2020", periods=12))[d.mask],
 }
 
 
@@ -286,6 +394,18 @@ XARRAY = {
     "to pandas": lambda d: [cube(d).to_dataframe(), line(d).to_series()],
     "netcdf": lambda d: xr.load_dataarray(io.BytesIO(cube(d).to_netcdf(engine="scipy"))),
     "plot": drawn(lambda ax, d: cube(d)[0].plot(ax=ax, add_colorbar=False)),
+    "our functions": lambda d: [d.np.sqrt(abs(cube(d))), d.np.mean(cube(d))],
+    "sel by a mask": lambda d: line(d).sel(t=d.mask),
+    "write by a mask": lambda d: written(lambda: line(d), "", d.mask, 0.0),
+    "groupby_bins": lambda d: line(d).groupby_bins("t", d.t[::3]).sum().values,
+    "testing": lambda d: xr.testing.assert_allclose(line(d), line(d)),
+    "chunk": lambda d: cube(d).chunk(x=2).mean("x").compute(),
+    "windows": lambda d: [
+        line(d).rolling(t=2).construct("w"),
+        line(d).cumulative("t").sum(),
+        line(d).reindex(t=d.t + 0.0),
+        line(d).isin(d.rows),
+    ],
 }
 
 
@@ -434,6 +554,74 @@ SCIPY = {
     "graph": lambda d: scipy.sparse.csgraph.shortest_path(abs(d.spd)),
     "savemat": lambda d: (scipy.io.savemat(file := io.BytesIO(), {"m": d.m}), scipy.io.loadmat(file)["m"]),
     "wavfile": lambda d: (scipy.io.wavfile.write(file := io.BytesIO(), 8000, d.w), file.getvalue()),
+    "sparse dtype": lambda d: scipy.sparse.eye_array(3, dtype=d.np.float32).toarray(),
+    "sparse set": lambda d: written(
+        lambda: scipy.sparse.lil_array((12, 4)), "", (d.rows, d.k[:3]), d.b[:3]
+    ).toarray(),
+    "sparse of its parts": lambda d: scipy.sparse.csr_array((d.b[:3], d.rows, d.np.arange(4))).toarray(),
+    "ndimage out": lambda d: (scipy.ndimage.uniform_filter(d.m, 3, output=(o := d.m)), o)[1],
+    "special out": lambda d: (scipy.special.gamma(d.w, out=(o := d.w)), o)[1],
+    "rvs": lambda d: scipy.stats.norm(d.b).rvs(random_state=0),
+    "minimize with a Hessian": lambda d: [
+        scipy.optimize.minimize(
+            lambda x: x @ d.spd @ x / 2 - d.b @ x,
+            d.b,
+            jac=lambda x: d.spd @ x - d.b,
+            hess=(lambda x: d.spd) if m[0] in "Nt" else None,
+            method=m,
+        ).x
+        for m in ("Newton-CG", "trust-exact", "TNC", "trust-constr")
+    ],
+    "minimize with both at once": lambda d: (
+        scipy.optimize.minimize(
+            lambda x: (x @ d.spd @ x / 2 - d.b @ x, d.spd @ x - d.b), d.b, jac=True, bounds=[(-1, 1)] * 4
+        ).x
+    ),
+    "constraints": lambda d: (
+        scipy.optimize.minimize(
+            lambda x: d.np.sum(x**2),
+            d.b,
+            constraints={"type": "eq", "fun": lambda x: d.m[:2] @ x - 1, "jac": lambda x: d.m[:2]},
+        ).x
+    ),
+    "least_squares with a Jacobian": lambda d: [
+        scipy.optimize.least_squares(lambda x: d.m @ x - d.v, d.b, lambda x: d.m, method=m).x
+        for m in ("trf", "lm")
+    ],
+    "stiff solvers": lambda d: [
+        scipy.integrate.solve_ivp(lambda t, y: d.np.array([y[1], -y[0]]), d.t[[0, 5]], d.b[:2], m).y[:, -1]
+        for m in ("LSODA", "BDF", "Radau")
+    ],
+    "newton": lambda d: scipy.optimize.newton(lambda x: x * x - d.t - 1, d.t + 1),
+}
+
+SKLEARN = {
+    "LinearRegression": lambda d: linear_model.LinearRegression().fit(d.m, d.v, d.w).predict(d.m),
+    "LogisticRegression": lambda d: linear_model.LogisticRegression().fit(d.m, d.k).predict_proba(d.m),
+    "forest": lambda d: ensemble.RandomForestClassifier(3, random_state=0).fit(d.m, d.k).predict(d.m),
+    "kmeans": lambda d: cluster.KMeans(2, init=d.m[:2]).fit_predict(d.m),
+    "split": lambda d: model_selection.train_test_split(d.m, d.k, d.mask, random_state=0),
+    "cross_val_score": lambda d: model_selection.cross_val_score(linear_model.Ridge(), d.m, d.v, cv=3),
+    "GridSearchCV": lambda d: (
+        model_selection.GridSearchCV(linear_model.Ridge(), {"alpha": d.t[1:4]}, cv=2)
+        .fit(d.m, d.v)
+        .best_score_
+    ),
+    "metrics": lambda d: [
+        metrics.accuracy_score(d.k, d.k[::-1]),
+        metrics.confusion_matrix(d.k, d.k[::-1]),
+        metrics.roc_auc_score(d.mask, d.v),
+        metrics.r2_score(d.v, d.t),
+    ],
+    "scale": lambda d: [
+        preprocessing.StandardScaler().fit_transform(d.m),
+        preprocessing.LabelEncoder().fit_transform(d.k),
+        preprocessing.OneHotEncoder().fit_transform(d.k[:, None]).toarray(),
+    ],
+    "SVC": lambda d: svm.SVC(C=d.w[0]).fit(d.m, d.k).predict(d.m),
+    "NearestNeighbors": lambda d: (
+        neighbors.NearestNeighbors(n_neighbors=d.k.max()).fit(d.m).kneighbors(d.spd)
+    ),
 }
 
 PILLOW = {
@@ -447,6 +635,7 @@ PILLOW = {
     "bits to ours": lambda d: d.np.asarray(Image.fromarray(VALUES["grey"] > 99)).astype("uint8"),
     "frombuffer": lambda d: Image.frombuffer("L", (8, 6), d.grey),
     "a pixel": lambda d: Image.new("RGB", (d.k.max(), 2), tuple(d.rgb[0, 0])),
+    "converted": lambda d: Image.fromarray(d.np.uint8(d.np.clip(d.m * 99, 0, 255))),
 }
 
 ARROW = {
@@ -489,6 +678,12 @@ POLARS = {
     "is_in": lambda d: pl.Series(range(9)).is_in(d.rows),
     "Series + array": lambda d: frame()["a"] + d.v,
     "to ours": lambda d: [d.np.asarray(frame()), d.np.asarray(frame()["a"])],
+    "expressions with scalars": lambda d: [
+        frame().with_columns(pl.Series("e", d.k)),
+        frame().filter(pl.col("a") > d.w.mean()),
+        frame().select(d.np.exp(pl.col("a"))),
+    ],
+    "array + Series": lambda d: np.asarray(d.v + frame()["a"]),
 }
 
 EINOPS = {
@@ -522,6 +717,9 @@ NUMBA = {
     "formula": lambda d: formula(d.m),
     "scalars": lambda d: numba.njit(lambda a, b, c: a * b + c)(d.v[0], d.w[0], d.k[0]),
     "vectorize": lambda d: numba.vectorize(lambda a, b: a * b + 1)(d.v, d.t),
+    "one variable for both kinds": lambda d: numba.njit(lambda x, y: x if x[0, 0] > 99 else y * 2)(
+        d.spd, VALUES["spd"]
+    ),
 }
 
 TABLES = {
@@ -529,6 +727,7 @@ TABLES = {
     "pandas": PANDAS,
     "xarray": XARRAY,
     "scipy": SCIPY,
+    "sklearn": SKLEARN,
     "pillow": PILLOW,
     "arrow": ARROW,
     "polars": POLARS,

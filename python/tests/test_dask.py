@@ -103,12 +103,6 @@ def test_workers_know_the_chunk_type_and_fit_the_cache_to_their_limit(client):
         assert client.submit(report, workers=worker, pure=False).result() == (True, LIMIT // 10)
 
 
-def test_an_unsupported_function_fails_with_its_name(client):
-    lazy = OURS["x"].map_blocks(np.unwrap, meta=xp.zeros((0, 0)))
-    with pytest.raises(TypeError, match=r"numpy\.unwrap is not supported on ndium arrays"):
-        client.compute(lazy, sync=True)
-
-
 def run(code, **variables):
     done = subprocess.run(
         [sys.executable, "-c", code], env=os.environ | variables, capture_output=True, text=True, timeout=60

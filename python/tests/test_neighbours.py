@@ -5,6 +5,7 @@ from pathlib import Path
 
 import ndium as xp
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from neighbour_cases import TABLES, Data, check
@@ -74,6 +75,15 @@ def test_arrow_shares_a_vector_and_is_offered_nothing_else():
     x = xp.arange(3.0)
     assert pa.table({"x": x})["x"].chunk(0).buffers()[1].address == x.__array_interface__["data"][0]
     assert not any(hasattr(other, "__arrow_c_array__") for other in (x[None], x * 1j, x.astype("bfloat16")))
+
+
+def test_pandas_warns_of_the_same_lines():
+    table = pd.DataFrame({"a": [1, 2]})
+    with pytest.warns(UserWarning) as warned:
+        table.merge(pd.DataFrame({"a": [1.5]}))
+    with pytest.warns(pd.errors.ChainedAssignmentError) as chained:
+        table["a"][xp.asarray([True, False])] = 0
+    assert warned[0].filename == chained[0].filename == __file__
 
 
 def test_einops_keeps_our_arrays():

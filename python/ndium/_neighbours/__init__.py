@@ -18,7 +18,16 @@ _AWAITED = {
     "einops._backends": "einops",
     "numba": "numba",
     **dict.fromkeys(
-        ("pandas", "polars", "pyarrow", "pyarrow.compute", "scipy.optimize", "scipy.sparse.linalg", "xarray"),
+        (
+            "pandas",
+            "polars",
+            "pyarrow",
+            "pyarrow.compute",
+            "scipy.optimize",
+            "scipy.sparse.linalg",
+            "sklearn.model_selection",
+            "xarray",
+        ),
         "by_class",
     ),
     "scipy._lib._array_api_override": "array_api",

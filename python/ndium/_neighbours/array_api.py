@@ -45,5 +45,13 @@ def register(module: ModuleType) -> None:
         vars(helpers)["_is_writeable_cls"] = functools.lru_cache(100)(
             lambda kind: not issubclass(kind, Scalar) and is_writeable(kind)
         )
+        # Like NumPy's, a scalar that is a `float` must not pass for Python's own. This is how they are told apart.
+        derives = helpers._issubclass_fast
+        vars(helpers)["_issubclass_fast"] = functools.lru_cache(100)(
+            lambda kind, *base: (
+                derives(kind, *base)
+                or (base == ("numpy", "generic") and issubclass(kind, Scalar) and issubclass(kind, float))
+            )
+        )
         for name in ("array_namespace", "get_namespace"):
             setattr(module, name, _yielding(getattr(module, name)))

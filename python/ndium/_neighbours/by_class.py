@@ -6,47 +6,62 @@ mask for the positions 0 and 1, Polars would ignore a `dtype`, and most of the o
 
 import functools
 import importlib
+import operator
+import os
+import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any, TypeAlias
 
 from ndium._core import Array, DType, Scalar
 from ndium._creation import asarray
+from ndium._hierarchy import generic
 from ndium._imports import or_warn
 
 Function: TypeAlias = Callable[..., Any]
 
 
-def _lent(x: Any) -> Any:
-    if isinstance(x, Array):
+# A longer list or tuple is data, and is not searched.
+_MOST_KEYS = 32
+
+
+def _lent(x: Any, depth: int = 2) -> Any:
+    """NumPy's counterpart of `x`, or of what it holds, such as a key for each axis. Without any, it is `x` itself."""
+    kind = type(x)
+    if kind is Array:
         return x.to_numpy()
-    if isinstance(x, Scalar):
+    if kind is DType:
+        return x.dtype
+    if issubclass(kind, Scalar):
         return asarray(x).to_numpy()[()]
-    return x.dtype if type(x) is DType else x
-
-
-def _lent_within(x: Any) -> Any:
-    """A short list or tuple may be of keys, one for each axis or level. A long one is data, and is not searched."""
-    if type(x) in (list, tuple) and len(x) <= 32 and Array in map(type, x):
-        return type(x)(map(_lent, x))
-    return _lent(x)
+    if issubclass(kind, type) and issubclass(x, generic):
+        return getattr(sys.modules["numpy"], x.__name__)
+    if kind in (list, tuple, dict) and depth and len(x) <= _MOST_KEYS:
+        items = list(x.values()) if kind is dict else x
+        lent = [_lent(item, depth - 1) for item in items]
+        if any(map(operator.is_not, lent, items)):
+            return dict(zip(x, lent, strict=True)) if kind is dict else kind(lent)
+    return x
 
 
 def _arguments(function: Function) -> Function:
     def wrapped(*arguments: Any, **options: Any) -> Any:
-        return function(
-            *map(_lent_within, arguments), **{name: _lent_within(x) for name, x in options.items()}
-        )
+        return function(*map(_lent, arguments), **{name: _lent(x) for name, x in options.items()})
+
+    return wrapped
+
+
+def _data(constructor: Function) -> Function:
+    """A quicker `_arguments`, for one. pandas copies NumPy's array, but would share ours and see later writes."""
+
+    def wrapped(owner: Any, data: Any = None, *arguments: Any, **options: Any) -> Any:
+        return constructor(owner, data.to_numpy() if type(data) is Array else data, *arguments, **options)
 
     return wrapped
 
 
 def _result(function: Function) -> Function:
-    return lambda *arguments, **options: _lent_within(function(*arguments, **options))
-
-
-def _indexers(method: Function) -> Function:
-    return lambda self, indexers: method(self, {name: _lent(x) for name, x in indexers.items()})
+    return lambda *arguments, **options: _lent(function(*arguments, **options))
 
 
 def _indexable(function: Function) -> Function:
@@ -65,7 +80,14 @@ _WRAPPED: dict[str, dict[str, Callable[[Function], Function]]] = {
         "core.dtypes.cast:_maybe_infer_dtype_type": _result,
         "core.groupby.grouper:_convert_grouper": _arguments,
         ":DataFrame._align_for_op": _arguments,
+        ":DataFrame.merge": _arguments,
+        ":DataFrame.select_dtypes": _arguments,
         ":DataFrame.set_index": _arguments,
+        ":Series.__init__": _data,
+        ":Index.__new__": _data,
+        ":Index.delete": _arguments,
+        ":Index.putmask": _arguments,
+        ":merge": _arguments,
         ":factorize": _arguments,
         ":to_numeric": _arguments,
         ":to_timedelta": _arguments,
@@ -90,8 +112,11 @@ _WRAPPED: dict[str, dict[str, Callable[[Function], Function]]] = {
     ),
     "pyarrow": {":array": _arguments, ":scalar": _arguments},
     "pyarrow.compute": {":take": _arguments},
-    # L-BFGS-B hands the gradient to compiled code.
-    "scipy.optimize": {"_differentiable_functions:_ScalarGradWrapper.__call__": _result},
+    # L-BFGS-B and Levenberg-Marquardt hand the derivatives to compiled code.
+    "scipy.optimize": {
+        "_differentiable_functions:_ScalarGradWrapper.__call__": _result,
+        "_differentiable_functions:VectorFunction.jac": _result,
+    },
     "scipy.sparse.linalg": {
         f":{name}": _arguments
         for name in [
@@ -112,8 +137,9 @@ _WRAPPED: dict[str, dict[str, Callable[[Function], Function]]] = {
             "svds",
         ]
     },
+    "sklearn.model_selection": {":ParameterGrid.__init__": _arguments},
     "xarray": {
-        ":Dataset._validate_interp_indexers": _indexers,
+        ":Dataset._validate_interp_indexers": _arguments,
         "core.dtypes:maybe_promote": _arguments,
         "core.indexing:as_indexable": _indexable,
         "core.variable:as_indexable": _indexable,
@@ -134,6 +160,9 @@ def register(package: ModuleType) -> None:
         with or_warn(package.__name__, f"pass its arrays to {path}"):
             owner = functools.reduce(getattr, [*filter(None, module.split(".")), *classes], package)
             if not hasattr(function := getattr(owner, name), "_takes_ndium"):
-                wrapped = functools.wraps(function)(wrap(function))
+                wrapped: Any = functools.wraps(function)(wrap(function))
+                # A warning is laid at the first frame outside the package, which must still be the caller's.
+                inside = os.path.join(os.path.dirname(package.__file__ or ""), "<ndium's wrapper>")
+                wrapped.__code__ = wrapped.__code__.replace(co_filename=inside)
                 vars(wrapped)["_takes_ndium"] = True
                 setattr(owner, name, wrapped)

@@ -5,7 +5,7 @@ import math
 from types import ModuleType
 from typing import Any
 
-from ndium._core import Array
+from ndium._core import Array, DType
 from ndium._creation import asarray, full, zeros
 from ndium._imports import or_warn
 
@@ -21,6 +21,11 @@ def _count(x: Array, axis: Any = None, keepdims: bool = False, dtype: Any = "flo
 
 def _to_numpy(x: Array) -> Any:
     return importlib.import_module("numpy").asarray(x.to_device("cpu"))
+
+
+def _is_subclass(kind: Any, bases: Any) -> bool:
+    """`gradient` asks `numbers` about a `dtype.type`. Ours is no class, and those answer only for one."""
+    return issubclass(kind.dtype.type if isinstance(kind, DType) else kind, bases)
 
 
 def _backend(base: Any) -> Any:
@@ -61,5 +66,7 @@ def register(backends: ModuleType) -> None:
         backends.percentile_lookup.register(Array, backends.percentile)
     with or_warn("Dask", "register its conversion to NumPy"):
         backends.to_numpy_dispatch.register(Array, _to_numpy)
+    with or_warn("Dask", "register its types as numbers"):
+        vars(importlib.import_module("dask.array.routines"))["issubclass"] = _is_subclass
     with or_warn("Dask", "register its backend"):
         backends.array_creation_dispatch.register_backend("ndium", _backend(backends.ArrayBackendEntrypoint))

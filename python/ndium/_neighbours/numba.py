@@ -40,6 +40,9 @@ def _enter(numba: ModuleType) -> None:
         api.decref(view)
         return native
 
+    # A variable may hold first an argument and then one of Numba's own arrays. Both have one layout in memory.
+    for pair in ((ArrayType, plain), (plain, ArrayType), (ArrayType, ArrayType)):
+        extending.lower_cast(*pair)(lambda context, builder, source, target, value: value)
     extending.unbox(ArrayType)(unbox)
     extending.typeof_impl.register(Array, type_of_array)
     extending.typeof_impl.register(Scalar, lambda x, context: numba.from_dtype(numpy.dtype(x.dtype)))

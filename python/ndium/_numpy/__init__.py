@@ -32,6 +32,8 @@ def _array_function(
     if not all(map(is_plain, types)):
         return NotImplemented
     name = f"{func.__module__}.{func.__name__}"
+    if func.__name__ == "min_scalar_type":
+        return numpy().dtype(importlib.import_module("ndium").min_scalar_type(*args))
     if (function := counterpart(func)) is None:
         if func.__name__ in ON_TYPES:
             args = [numpy().empty(0, x.dtype) if isinstance(x, _core.Operators) else x for x in args]

@@ -46,10 +46,12 @@ pub fn wraps_arrays(object: &Object<'_>) -> Result<bool> {
     let py = object.py();
     Ok(!buffer::is_offered(object)
         && !object.is_instance_of::<Operators>()
+        && !object.is_instance_of::<PyType>()
         && !is_list(object)
         && Literal::exact(object)?.is_none()
         && object.hasattr(intern!(py, "__array_ufunc__"))?
-        && object.hasattr(intern!(py, "__array_priority__"))?
+        && (object.hasattr(intern!(py, "__array_priority__"))?
+            || !object.hasattr(intern!(py, "__array__"))?)
         && !object.hasattr(intern!(py, "__dlpack__"))?)
 }
 
