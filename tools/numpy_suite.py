@@ -1,6 +1,6 @@
 """Runs test modules of the installed NumPy with ndium in its place, and counts the outcomes.
 
-    python tools/numpy_suite.py [--failures] [-k EXPRESSION] [MODULE...]
+    python tools/numpy_suite.py [--details] [-k EXPRESSION] [MODULE...]
 
 A module is a path in NumPy's package, such as lib/tests/test_arraypad.py. It is read where it is installed. The
 assertions stay NumPy's own, except that neither warnings nor the wording of errors are checked. A test that reaches for
@@ -31,6 +31,7 @@ _LIB = "arraypad arraysetops function_base histograms index_tricks nanfunctions 
 MODULES = [
     *(f"lib/tests/test_{name}.py" for name in f"{_LIB} twodim_base type_check ufunclike".split()),
     *(f"_core/tests/test_{name}.py" for name in ("einsum", "function_base", "numeric", "shape_base")),
+    *(f"_core/tests/test_{name}.py" for name in ("arrayprint", "getlimits", "numerictypes")),
     "fft/tests/test_helper.py",
     "fft/tests/test_pocketfft.py",
     "linalg/tests/test_linalg.py",
@@ -39,7 +40,7 @@ ROOT = Path(numpy.__file__).parent
 SECONDS_FOR_A_TEST = 30
 # What ndium says of strings, dates, records, objects, longdouble, and classes derived from its array.
 LEFT_OUT = re.compile(
-    "not an element type|cannot be made of a|not an acceptable base|not (a )?(str|NoneType)$"
+    "not an element type|an element cannot be a|cannot be made of a|not an acceptable base|not (a )?(str|NoneType)$"
 )
 COLUMNS = ("passed", "failed", "left out", "skipped")
 
@@ -107,7 +108,10 @@ class StandIn(ModuleType):
             "numpy",
         ):
             with contextlib.suppress(AttributeError):
-                if functools.reduce(getattr, [*public.split(".")[1:], name], numpy) is own:
+                if (
+                    "._" not in public
+                    and functools.reduce(getattr, [*public.split(".")[1:], name], numpy) is own
+                ):
                     return functools.reduce(getattr, [*public.split(".")[1:], name], ndium)
         borrowed.add(name)
         return noting(name, own) if callable(own) and not isinstance(own, type | numpy.ufunc) else own
@@ -116,6 +120,13 @@ class StandIn(ModuleType):
 def importing(name: str, globals: Any = None, locals: Any = None, names: Any = (), level: int = 0) -> Any:
     module = builtins.__import__(name, globals, locals, names, level)
     return StandIn(module.__name__) if name.partition(".")[0] == "numpy" else module
+
+
+def spelled(value: object) -> str:
+    return repr(value).replace("Array(", "array(")
+
+
+REPLACED = {"__import__": importing, "repr": spelled}
 
 
 def guarded(statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -133,26 +144,59 @@ def guarded(statements: list[ast.stmt]) -> list[ast.stmt]:
     return blocks
 
 
+class Module(pytest.Module):
+    """A test module whose imports of NumPy give stand-ins."""
+
+    suite: "Suite"
+
+    def _getobj(self) -> ModuleType:
+        tree, module, lost = ast.parse(self.path.read_text()), ModuleType(self.path.stem), list[int]()
+        tree.body = guarded(tree.body)
+        module.__file__ = str(self.path)
+        vars(module).update(__builtins__=vars(builtins) | REPLACED, _not_collected=lost)
+        exec(compile(tree, self.path, "exec"), vars(module))
+        self.suite.lose(self.path, sum(lost))
+        return module
+
+
+def why_left_out(error: BaseException | None) -> str | None:
+    if borrowed:
+        return f"it uses {min(borrowed)}"
+    # A table that could not be built leaves its name undefined.
+    return str(error) if isinstance(error, NameError) or LEFT_OUT.search(str(error)) else None
+
+
 class Suite:
     """The plugin that loads the modules and keeps the counts."""
 
     def __init__(self) -> None:
         self.counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+        self.reasons: collections.Counter[str] = collections.Counter()
         self.failures: list[str] = []
 
-    def load(self, path: Path) -> ModuleType:
-        tree, module, lost = ast.parse(path.read_text()), ModuleType(path.stem), list[int]()
-        tree.body = guarded(tree.body)
-        module.__file__ = str(path)
-        vars(module).update(__builtins__=vars(builtins) | {"__import__": importing}, _not_collected=lost)
-        exec(compile(tree, path, "exec"), vars(module))
-        self.counts[path.relative_to(ROOT).as_posix()]["left out"] += sum(lost)
-        return module
-
-    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> pytest.Module:
-        collector = pytest.Module.from_parent(parent, path=module_path)
-        collector.obj = self.load(module_path)
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> Module:
+        collector = Module.from_parent(parent, path=module_path)
+        collector.suite = self
         return collector
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        except TypeError as error:
+            # A generator of cases has come to a type that is left out.
+            if not LEFT_OUT.search(str(error)):
+                raise
+            self.lose(collector.path, 1)
+            return []
+
+    def lose(self, path: Path, tests: int) -> None:
+        self.counts[path.relative_to(ROOT).as_posix()]["left out"] += tests
+        self.reasons["its definition fails"] += tests
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            print(report.longrepr, file=sys.stderr)
 
     def pytest_runtest_logstart(self) -> None:
         borrowed.clear()
@@ -167,59 +211,51 @@ class Suite:
         item.repr_failure = lambda *_, **__: ""  # type: ignore[method-assign]
         report = yield
         if call.when == "call" or (call.when == "setup" and not report.passed):
-            error, module = (
-                call.excinfo.value if call.excinfo else None,
-                item.path.relative_to(ROOT).as_posix(),
-            )
-            is_left_out = borrowed or LEFT_OUT.search(str(error)) or isinstance(error, NameError)
-            outcome = "left out" if is_left_out and not report.skipped else report.outcome
-            self.counts[module][outcome] += 1
-            if outcome == "failed":
-                lines = (
-                    [entry.lineno + 1 for entry in call.excinfo.traceback if entry.path == item.path]
-                    if call.excinfo
-                    else []
-                )
-                message = " ".join(f"{type(error).__name__}: {error}".split())
-                self.failures.append(f"{module}:{lines[-1] if lines else ''} {item.name} {message[:300]}")
+            self.count(item, report.outcome, call.excinfo)
         return report
+
+    def count(self, item: pytest.Item, outcome: str, raised: pytest.ExceptionInfo[Any] | None) -> None:
+        error, module = raised and raised.value, item.path.relative_to(ROOT).as_posix()
+        if outcome != "skipped" and (reason := why_left_out(error)):
+            outcome = "left out"
+            self.reasons[reason[:100]] += 1
+        self.counts[module][outcome] += 1
+        if outcome == "failed" and raised:
+            lines = [entry.lineno + 1 for entry in raised.traceback if entry.path == item.path]
+            message = " ".join(f"{raised.typename}: {error}".split())
+            self.failures.append(f"{module}:{lines[-1] if lines else ''} {item.name} {message[:300]}")
 
 
 def give_up(*_: object) -> None:
     raise TimeoutError(f"it took over {SECONDS_FOR_A_TEST} seconds")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("modules", nargs="*", default=MODULES, metavar="MODULE")
-    parser.add_argument("-k", default="", help="pytest's expression that chooses tests")
-    parser.add_argument("--failures", action="store_true", help="list each failure")
-    arguments, suite, raises = parser.parse_args(), Suite(), pytest.raises
-    signal.signal(signal.SIGALRM, give_up)
+def run(suite: Suite, modules: list[str], chosen: str) -> None:
+    raises = pytest.raises
     vars(pytest).update(warns=unchecked, raises=lambda *given, match=None, **more: raises(*given, **more))
-    options = [
-        "-c",
-        os.devnull,
-        "--noconftest",
-        "-p",
-        "no:cacheprovider",
-        "-m",
-        "not slow",
-        "-k",
-        arguments.k,
-    ]
+    signal.signal(signal.SIGALRM, give_up)
+    options = ["--noconftest", "-pno:cacheprovider", f"-c{os.devnull}", f"--rootdir={ROOT}", "-mnot slow"]
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
-        paths = [str(ROOT / module) for module in arguments.modules]
-        status = pytest.main(
-            [*options, "--rootdir", str(ROOT), "--continue-on-collection-errors", *paths], [suite]
-        )
+        status = pytest.main([*options, "-k", chosen, *(str(ROOT / module) for module in modules)], [suite])
     signal.alarm(0)
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
         sys.exit(f"pytest ended with {status!r}")
-    if arguments.failures:
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("modules", nargs="*", default=MODULES, metavar="MODULE")
+    parser.add_argument("-k", default="", help="pytest's expression that chooses tests")
+    parser.add_argument(
+        "--details", action="store_true", help="list the failures, and why tests are left out"
+    )
+    arguments, suite = parser.parse_args(), Suite()
+    run(suite, arguments.modules, arguments.k)
+    if arguments.details:
         print(*suite.failures, sep="\n", end="\n\n")
+        print(
+            *(f"{count} left out: {why}" for why, count in suite.reasons.most_common()), sep="\n", end="\n\n"
+        )
     print(f"| NumPy {numpy.__version__} | {' | '.join(COLUMNS)} |\n|---{'|--:' * len(COLUMNS)}|")
     for name, counts in [*suite.counts.items(), ("all", sum(suite.counts.values(), collections.Counter()))]:
         print(f"| {name} | {' | '.join(f'{counts[column]:,}' for column in COLUMNS)} |")

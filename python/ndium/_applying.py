@@ -75,8 +75,9 @@ class vectorize:
     """A function that calls `pyfunc` on each element of its arguments, which broadcast. It is also a decorator.
 
     The first results set the types, unless `otypes` does. `excluded` has the positions and names of arguments that are
-    passed whole. With a `signature` such as "(n),(n)->()", it is called on the last axes. `pyfunc` is never called
-    twice for one element, whatever `cache` is. This is a Python loop: `fuse` is what makes a formula fast.
+    passed whole. With a `signature` such as "(n),(n)->()", it is called on the last axes. As in NumPy, it is given
+    Python's numbers, but first once more the first elements as scalars, which have types. `cache` keeps that result.
+    This is a Python loop: `fuse` is what makes a formula fast.
 
     >>> vectorize(lambda a, b: a if a > b else 0)([1, 5], 2)
     Array([0, 5])
@@ -121,13 +122,17 @@ class vectorize:
 
     def _by_elements(self, function: Callable[..., Any], arrays: list[Array]) -> list[Array]:
         shape = broadcast_shapes(*(x.shape for x in arrays))
-        values = list(map(function, *(flattened(_core.broadcast_to(x, shape)).tolist() for x in arrays)))
+        vectors, dtypes, values = [flattened(_core.broadcast_to(x, shape)) for x in arrays], self.otypes, []
+        if dtypes is None and vectors[0].size:
+            first = function(*(x[0] for x in vectors))
+            dtypes = [asarray(x).dtype for x in (first if isinstance(first, tuple) else [first])]
+            values = [first] if self.cache else []
+        values += map(function, *[x[len(values) :].tolist() for x in vectors])
         if not values:
             columns: list[Sequence[Any]] = [[]] * len(self._expect_types())
         else:
             columns = list(zip(*values, strict=True)) if isinstance(values[0], tuple) else [values]
-        dtypes = self.otypes or [asarray(column[0]).dtype for column in columns]
-        results = [beside(column, arrays[0], dtype) for column, dtype in zip(columns, dtypes, strict=True)]
+        results = [beside(x, arrays[0], dtype) for x, dtype in zip(columns, dtypes or (), strict=True)]
         if any(x.ndim > 1 for x in results):
             raise ValueError(
                 "vectorize: the function gives a sequence for each element, which needs a signature"

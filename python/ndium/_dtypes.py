@@ -3,6 +3,7 @@
 import builtins
 import math
 from collections.abc import Iterable
+from types import GenericAlias
 from typing import Any
 
 from ndium import _core
@@ -155,6 +156,8 @@ class finfo:
     (1.1920928955078125e-07, 6)
     """
 
+    __class_getitem__: Any = classmethod(GenericAlias)
+
     def __init__(self, dtype: Array | DTypeLike) -> None:
         given = DType(type(dtype)) if type(dtype) in (float, complex) else _dtype_of(dtype)
         if (limits := _core.float_limits(given)) is None:
@@ -181,6 +184,8 @@ class finfo:
 
 class iinfo:
     """The limits of an integer type."""
+
+    __class_getitem__: Any = classmethod(GenericAlias)
 
     def __init__(self, int_type: Array | DTypeLike) -> None:
         self.dtype = int64 if type(int_type) is int else _dtype_of(int_type)

@@ -6,7 +6,7 @@ from ndium import _core
 from ndium._arguments import along, axis_index, axis_indices, flat_without
 from ndium._core import Array
 from ndium._creation import asarray, beside, empty, ones
-from ndium._manipulation import concat
+from ndium._manipulation import concat, ordered_like
 from ndium._ranges import arange
 from ndium._types import ArrayLike, Integers
 
@@ -33,10 +33,11 @@ def delete(arr: ArrayLike, obj: Any, axis: int | None = None) -> Array:
     length = x.shape[axis := axis_index(axis, x.ndim, "delete")]
     if type(obj) is int and -length <= obj < length:
         at = obj % length
-        return concat([x[along(axis, slice(at))], x[along(axis, slice(at + 1, None))]], axis=axis)
+        pieces = [x[along(axis, slice(at))], x[along(axis, slice(at + 1, None))]]
+        return ordered_like(concat(pieces, axis=axis), x)
     kept = ones(length, dtype=bool, device=x.device)
     kept[_positions("delete", obj, x, length)] = False
-    return _core.take(x, _core.nonzero(kept)[0], axis)
+    return ordered_like(_core.take(x, _core.nonzero(kept)[0], axis), x)
 
 
 def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None) -> Array:
@@ -59,7 +60,7 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
         new = new if chosen.ndim else _core.move_axes(new, 0, axis)
         at, shape[axis] = int(chosen), new.shape[axis]
         pieces = [x[along(axis, slice(at))], _core.broadcast_to(new, shape), x[along(axis, slice(at, None))]]
-        return concat(pieces, axis=axis)
+        return ordered_like(concat(pieces, axis=axis), x)
     chosen = _core.select(chosen < 0, chosen + length, chosen)
     # Each value moves on by the number of those that are put in before it.
     chosen = chosen + _core.argsort(_core.argsort(chosen, 0, False), 0, False)
@@ -70,7 +71,7 @@ def insert(arr: ArrayLike, obj: Any, values: ArrayLike, axis: int | None = None)
     )
     is_old[chosen] = False
     result[along(axis, chosen)], result[along(axis, is_old)] = new, x
-    return result
+    return ordered_like(result, x)
 
 
 def trim_zeros(filt: Any, trim: str = "fb", axis: Integers | None = None) -> Any:

@@ -9,7 +9,7 @@ from ndium import _core
 from ndium._arguments import positions, together
 from ndium._calculus import diff
 from ndium._core import Array
-from ndium._creation import asarray, beside, zeros
+from ndium._creation import asarray, beside, empty, zeros
 from ndium._dtypes import float64, result_type
 from ndium._joining import stack
 from ndium._manipulation import flattened
@@ -95,7 +95,7 @@ def _count_by_rule(x: Array, rule: str, limits: Any) -> int:
 def _edges(x: Array, bins: Any, limits: Range, weights: object) -> Array:
     if limits is not None:
         low, high = limits
-        limits = (low, high)  # type: ignore[assignment]
+        limits = (low, high)
     if isinstance(bins, str):
         if weights is not None:
             raise TypeError("histogram: a rule cannot choose the bins for weighted values")
@@ -104,6 +104,8 @@ def _edges(x: Array, bins: Any, limits: Range, weights: object) -> Array:
         if given.ndim > 1 or not (given[:-1] <= given[1:]).all():
             raise ValueError("histogram: the edges must ascend, and be a vector")
         return given
+    if limits is not None and x.dtype.kind == "f" and (wide := result_type(x, *limits)) != x.dtype:
+        x = empty(0, dtype=wide, device=x.device)
     edges = _core.bin_edges(x, operator.index(bins), limits)
     # They are in the precision of the values, unless it cannot keep them apart.
     if (

@@ -10,7 +10,7 @@ from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
 from ndium._grids import span
-from ndium._manipulation import Arrays, at_least, concat, joined, parts_of
+from ndium._manipulation import Arrays, at_least, concat, joined, ordered_like, parts_of
 from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
@@ -112,7 +112,7 @@ def block(arrays: Any) -> Array:
         x = next(remaining)
         return x.reshape((1,) * (rank - x.ndim) + x.shape)
 
-    return joined(arrays, -depths[0]) if depths[0] else asarray(parts[0], copy=True)
+    return ordered_like(joined(arrays, -depths[0]), *parts) if depths[0] else asarray(parts[0], copy=True)
 
 
 class Concatenator:

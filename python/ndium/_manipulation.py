@@ -278,6 +278,15 @@ def roll(a: ArrayLike, shift: Integers, axis: Integers | None = None) -> Array:
     return _core.roll(flattened(x), shift, 0).reshape(x.shape) if axis is None else _core.roll(x, shift, axis)
 
 
+def ordered_like(result: Array, *models: Array) -> Array:
+    """`result`, in Fortran order if the models all are, and one is not in C order too."""
+    if all(isinstance(x, Array) and x.is_contiguous("F") for x in models) and not all(
+        x.is_contiguous() for x in models
+    ):
+        return _core.to_order(result, "F")
+    return result
+
+
 def read_only(x: Array) -> Array:
     """A view that refuses writes. A tracer under `fuse` does so already."""
     return _core.broadcast_to(x, x.shape) if isinstance(x, Array) else x

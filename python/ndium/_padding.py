@@ -8,6 +8,7 @@ from ndium._arguments import along, axis_index
 from ndium._core import Array
 from ndium._creation import asarray, beside, zeros
 from ndium._iteration import ndindex
+from ndium._manipulation import ordered_like
 from ndium._quantiles import median
 from ndium._ranges import linspace
 from ndium._types import ArrayLike
@@ -97,7 +98,11 @@ def pad(
     Array([3, 2, 1, 2, 3, 2])
     """
     x = asarray(array)
-    widths, zero = _widths(pad_width, x.ndim), zeros((), dtype=x.dtype)
+    return ordered_like(_padded(x, _widths(pad_width, x.ndim), mode, kwargs), x)
+
+
+def _padded(x: Array, widths: list[list[int]], mode: Any, kwargs: dict[str, Any]) -> Array:
+    zero = zeros((), dtype=x.dtype)
     if callable(mode):
         whole = _core.pad(x, widths, "constant", zero)
         for axis, pair in enumerate(widths):

@@ -268,6 +268,8 @@ def test_no_function_of_numpy_s_converts_in_silence():
     functions = np.testing.overrides.get_overridable_numpy_array_functions()
     # Those that take `like=` are told by that alone which library is wanted. The rest here take a file first.
     functions = [f for f in functions if hasattr(f, "_implementation") and not f.__name__.startswith("save")]
+    # Only NumPy has records.
+    functions = [f for f in functions if f.__module__ != "numpy.lib.recfunctions"]
     answered = []
     for function in [*functions, *np.testing.overrides.get_overridable_numpy_ufuncs()]:
         for count in (1, 2, 3):

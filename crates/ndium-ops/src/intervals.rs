@@ -13,7 +13,7 @@ use crate::{DynArray, DynRef, Formula, create, elementwise, expect, scan};
 fn ends<'a>(op: &'static str, x: &'a DynRef, axis: i128, dtype: DType) -> Result<[Formula<'a>; 2]> {
     let len = x.shape()[resolve_axis(op, axis, x.shape())?];
     let from = |start: usize| {
-        let range = Index::between(start.min(len), start + len.saturating_sub(1));
+        let range = Index::between(start.min(len), (start + len).saturating_sub(1));
         converted(x.view().slice_axis(op, axis, range)?.into(), dtype)
     };
     Ok([from(0)?, from(1)?])
