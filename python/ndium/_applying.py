@@ -116,7 +116,7 @@ class vectorize:
             given.update(zip(varied, values, strict=True))
             return function(*(given[i] for i in range(len(args))), **{key: given[key] for key in kwargs})
 
-        apply = self._by_elements if self._axes is None else functools.partial(self._by_blocks, *self._axes)
+        apply = self._by_elements if self._axes is None else functools.partial(self._by_blocks, self._axes)
         results = apply(call if kwargs or self.excluded else function, together(*map(given.get, varied)))
         return results[0] if len(results) == 1 else tuple(results)
 
@@ -146,9 +146,8 @@ class vectorize:
             )
         return self.otypes
 
-    def _by_blocks(
-        self, inputs: _Axes, outputs: _Axes, function: Callable[..., Any], arrays: list[Array]
-    ) -> list[Array]:
+    def _by_blocks(self, axes: list[_Axes], function: Callable[..., Any], arrays: list[Array]) -> list[Array]:
+        inputs, outputs = axes
         if len(arrays) != len(inputs):
             raise TypeError(
                 f"vectorize: there are {len(arrays)} arguments for the signature {self.signature}"
@@ -165,10 +164,8 @@ class vectorize:
             pairs = zip(outputs, dtypes, strict=True)
             return [empty(whole(names), dtype=dtype, device=arrays[0].device) for names, dtype in pairs]
 
-        views, results = (
-            [_core.broadcast_to(x, whole(names)) for x, names in zip(arrays, inputs, strict=True)],
-            [],
-        )
+        views = [_core.broadcast_to(x, whole(names)) for x, names in zip(arrays, inputs, strict=True)]
+        results: list[Array] = []
         for index in ndindex(shape):
             returned = function(*(x[index] for x in views))
             values = [beside(x, arrays[0]) for x in (returned if isinstance(returned, tuple) else [returned])]

@@ -83,6 +83,6 @@ def expect_cast(source: DTypeLike, to: DTypeLike, casting: str) -> None:
         raise TypeError(f"cannot cast {source} to {to} by the rule {casting!r}")
 
 
-def filled(result: Array, out: Any, casting: str = "same_kind") -> Any:
+def filled(result: Array, out: Array | None, casting: str = "same_kind") -> Array:
     """`stored` for element-wise functions, whose result is repeated to fill `out`."""
     return result if out is None else _core.deliver(result, out, casting, True)

@@ -120,10 +120,10 @@ typecodes = {
 }
 
 
-def _dtype_of(x: Array | DTypeLike) -> DType:
+def _dtype_of(x: Any) -> DType:
     if isinstance(x, Array | Scalar | Tracer):
         return x.dtype
-    return DType(x.dtype if hasattr(x, "ndim") and hasattr(x, "__array__") and not isinstance(x, type) else x)  # type: ignore[union-attr]
+    return DType(x.dtype if hasattr(x, "ndim") and hasattr(x, "__array__") and not isinstance(x, type) else x)
 
 
 def astype(
@@ -158,7 +158,7 @@ class finfo:
 
     __class_getitem__: Any = classmethod(GenericAlias)
 
-    def __init__(self, dtype: Array | DTypeLike) -> None:
+    def __init__(self, dtype: Operand | DTypeLike) -> None:
         given = DType(type(dtype)) if type(dtype) in (float, complex) else _dtype_of(dtype)
         if (limits := _core.float_limits(given)) is None:
             raise ValueError(f"finfo: {given} is not a floating-point type")
@@ -187,7 +187,7 @@ class iinfo:
 
     __class_getitem__: Any = classmethod(GenericAlias)
 
-    def __init__(self, int_type: Array | DTypeLike) -> None:
+    def __init__(self, int_type: Operand | DTypeLike) -> None:
         self.dtype = int64 if type(int_type) is int else _dtype_of(int_type)
         if (limits := _core.integer_limits(self.dtype)) is None:
             raise ValueError(f"iinfo: {self.dtype} is not an integer type")
@@ -242,7 +242,7 @@ def common_type(*arrays: Array) -> DType:
 
 def min_scalar_type(a: Any, /) -> DType:
     """The smallest type of its kind in whose range a number lies. For an array with axes, it is that array's type."""
-    x = a if type(a) is int else _core.asarray(a, None, None, None)
+    x: Any = a if type(a) is int else _core.asarray(a, None, None, None)
     if type(x) is int or (x.ndim == 0 and x.dtype.kind in "iu"):
         value = int(x)
         for each in (int8, int16, int32, int64) if value < 0 else (uint8, uint16, uint32, uint64):

@@ -41,7 +41,7 @@ def einsum(
     order: str = "K",
     casting: str = "safe",
     optimize: object = False,
-) -> Any:
+) -> Array:
     """The sum of products that subscripts describe, in either of NumPy's forms.
 
     The operands are always multiplied two at a time in the cheapest order found, whatever `optimize` is.

@@ -80,9 +80,9 @@ class errstate(contextlib.ContextDecorator):
 
     def _recreate_cm(self) -> "errstate":
         """Each call of a decorated function has its own, since they may be on several threads."""
-        return errstate(
-            **dict(zip(("all", "divide", "over", "under", "invalid"), self._actions, strict=True))
-        )  # type: ignore[arg-type]
+        own = errstate()
+        own._actions = self._actions
+        return own
 
     def __enter__(self) -> None:
         earlier = _state.actions, _state.traps_infinity

@@ -100,7 +100,7 @@ def span(key: slice) -> Array:
     """The values that a slice stands for. An imaginary step is a number of values, of which the last is the stop."""
     start = 0 if key.start is None else key.start
     if _is_count(key.step):
-        return linspace(start, key.stop, int(abs(key.step)))
+        return asarray(linspace(start, key.stop, int(abs(key.step))))
     return arange(start, key.stop, key.step)
 
 

@@ -46,10 +46,8 @@ def _doane(x: Array, span: float, extent: tuple[float, float]) -> float:
     n, deviation = x.size, float(x.std())
     if n <= 2 or deviation == 0:
         return 0
-    skew, error = (
-        float((((x - x.mean()) / deviation) ** 3).mean()),
-        math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3))),
-    )
+    skew = float((((x - x.mean()) / deviation) ** 3).mean())
+    error = math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))
     return span / (1 + math.log2(n) + math.log2(1 + abs(skew) / error))
 
 
@@ -92,7 +90,7 @@ def _count_by_rule(x: Array, rule: str, limits: Any) -> int:
     return math.ceil((high - low) / (max(width, 1) if x.dtype.kind in "biu" else width)) if width else 1
 
 
-def _edges(x: Array, bins: Any, limits: Range, weights: object) -> Array:
+def _edges(x: Array, bins: Any, limits: Any, weights: object) -> Array:
     if limits is not None:
         low, high = limits
         limits = (low, high)
@@ -142,6 +140,10 @@ def histogram(
     return _core.histogram(x, edges, None if weights is None else beside(weights, x), bool(density)), edges
 
 
+def _is_sequence(bins: Any) -> bool:
+    return hasattr(bins, "__len__") and getattr(bins, "ndim", 1) != 0
+
+
 def histogramdd(
     sample: ArrayLike,
     bins: Any = 10,
@@ -160,7 +162,7 @@ def histogramdd(
         points.reshape(1, -1) if points.ndim < 2 else points.T if hasattr(sample, "shape") else points
     )
     count = len(coordinates)
-    each = list(bins) if hasattr(bins, "__len__") and getattr(bins, "ndim", 1) else [bins] * count
+    each = list(bins) if _is_sequence(bins) else [bins] * count
     limits = [None] * count if range is None else range
     if not len(each) == len(limits) == count:
         raise ValueError(f"histogramdd: there must be bins, and any range, for each of {count} coordinates")
@@ -192,7 +194,7 @@ def histogram2d(
         raise ValueError(
             f"histogram2d: x and y must have the same length, not {across.shape} and {down.shape}"
         )
-    if hasattr(bins, "__len__") and getattr(bins, "ndim", 1) and len(bins) not in (1, 2):
+    if _is_sequence(bins) and len(bins) not in (1, 2):
         bins = [bins, bins]
     counts, edges = histogramdd(stack([across, down]).T, bins, range, density, weights)
     return counts, edges[0], edges[1]

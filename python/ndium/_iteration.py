@@ -32,7 +32,7 @@ class ndindex(itertools.product):  # type: ignore[type-arg]
         extents = integers(shape[0] if len(shape) == 1 else shape)
         if min(extents, default=0) < 0:
             raise ValueError(f"ndindex: a size cannot be negative, but the shape is {extents}")
-        return super().__new__(cls, *map(range, extents))
+        return super().__new__(cls, *map(range, extents))  # type: ignore[return-value]
 
 
 class ndenumerate(zip):  # type: ignore[type-arg]
@@ -40,7 +40,8 @@ class ndenumerate(zip):  # type: ignore[type-arg]
 
     def __new__(cls, arr: ArrayLike) -> Self:
         x = asarray(arr)
-        return super().__new__(cls, ndindex(x.shape), map(x.__getitem__, ndindex(x.shape)))
+        elements = map(x.__getitem__, ndindex(x.shape))
+        return super().__new__(cls, ndindex(x.shape), elements)  # type: ignore[return-value]
 
 
 class broadcast:
@@ -115,6 +116,7 @@ class nditer:
         if "external_loop" in self._flags:
             is_flat = all(x.is_contiguous() for x in self._views)
             self._views = [flattened(x) if is_flat else x for x in self._views]
+        self._position: tuple[int, ...] | None
         self.reset()
 
     def _operand(self, given: Any, mode: Sequence[str], dtype: Any, known: list[Array]) -> Array:

@@ -42,7 +42,7 @@ def stack(
     *,
     dtype: DTypeLike | None = None,
     casting: str = "same_kind",
-) -> Any:
+) -> Array:
     """Arrays of one shape side by side along a new axis, in their common type or in `dtype`."""
     if out is not None:
         if dtype is not None:

@@ -81,7 +81,7 @@ def trace(
     axis2: int = 1,
     dtype: DTypeLike | None = None,
     out: Any = None,
-) -> Any:
+) -> Array:
     """The sum of `diagonal`."""
     elements = diagonal(a, offset, axis1, axis2)
     if dtype is None and out is not None:

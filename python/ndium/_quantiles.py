@@ -32,7 +32,7 @@ def _weighted(x: Array, q: Array, weights: Array, skip_nan: bool, axis: Integers
     rows = [
         _core.move_axes(_core.broadcast_to(part, x.shape), axes, last).reshape(size) for part in (x, weights)
     ]
-    found = _core.weighted_quantiles(*rows, q, skip_nan)
+    found = _core.weighted_quantiles(rows[0], rows[1], q, skip_nan)
     kept = [1 if along in axes else extent for along, extent in enumerate(x.shape)]
     found = found.reshape((*q.shape, *(kept if keep else outer)))
     return found if found.ndim else found[()]
@@ -40,7 +40,7 @@ def _weighted(x: Array, q: Array, weights: Array, skip_nan: bool, axis: Integers
 
 def _quantile(
     a: ArrayLike, q: Any, axis: Any, out: Any, method: str, keep: bool, weights: Any, skip_nan: bool
-) -> Any:
+) -> Array:
     x, levels = asarray(a), asarray(q)
     if x.dtype.kind == "c":
         raise TypeError("quantile: complex numbers have no order")
@@ -73,7 +73,7 @@ def quantile(
     keepdims: bool = False,
     *,
     weights: ArrayLike | None = None,
-) -> Any:
+) -> Array:
     """The values that are the fractions `q` of the way through the sorted elements. The axes of `q` come first.
 
     It has all of NumPy's methods, of which "inverted_cdf" takes `weights`. Those that choose an element keep its type.
@@ -95,7 +95,7 @@ def nanquantile(
     keepdims: bool = False,
     *,
     weights: ArrayLike | None = None,
-) -> Any:
+) -> Array:
     """`quantile` of the elements that are not NaN."""
     return _quantile(a, q, axis, out, method, keepdims, weights, True)
 
@@ -110,7 +110,7 @@ def percentile(
     keepdims: bool = False,
     *,
     weights: ArrayLike | None = None,
-) -> Any:
+) -> Array:
     """`quantile`, with `q` from 0 to 100."""
     return _quantile(a, _fractions(q), axis, out, method, keepdims, weights, False)
 
@@ -125,7 +125,7 @@ def nanpercentile(
     keepdims: bool = False,
     *,
     weights: ArrayLike | None = None,
-) -> Any:
+) -> Array:
     """`percentile` of the elements that are not NaN."""
     return _quantile(a, _fractions(q), axis, out, method, keepdims, weights, True)
 
@@ -136,7 +136,7 @@ def median(
     out: Any = None,
     overwrite_input: bool = False,
     keepdims: bool = False,
-) -> Any:
+) -> Array:
     """The middle element, or half way between the two."""
     return _quantile(a, 0.5, axis, out, "linear", keepdims, None, False)
 
@@ -147,6 +147,6 @@ def nanmedian(
     out: Any = None,
     overwrite_input: bool = False,
     keepdims: bool = False,
-) -> Any:
+) -> Array:
     """`median` of the elements that are not NaN."""
     return _quantile(a, 0.5, axis, out, "linear", keepdims, None, True)

@@ -64,7 +64,7 @@ def linspace(
 ) -> Array: ...
 @overload
 def linspace(*arguments: Any, **options: Any) -> Any: ...
-def linspace(  # type: ignore[misc]
+def linspace(
     start: Any,
     stop: Any,
     num: int = 50,

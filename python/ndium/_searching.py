@@ -180,7 +180,7 @@ def typed_beside(x: Any, other: Any) -> Array:
     if type(x) not in WEAK or not isinstance(other, Array | Scalar | Tracer):
         return beside(x, other)
     try:
-        return asarray(x, dtype=result_type(x, other), device=other.device)
+        return asarray(x, dtype=_core.result_type([x, other]), device=other.device)
     except OverflowError:
         return asarray(x * float("inf"), device=other.device)
 

@@ -49,7 +49,7 @@ def within(name: str, indices: Array, length: int, mode: str | None) -> Array:
 
 def take(
     a: ArrayLike, indices: ArrayLike, axis: int | None = None, out: Any = None, mode: str = "raise"
-) -> Any:
+) -> Array:
     """The positions `indices` along `axis`. None flattens `a` first.
 
     One that is out of range is an error, unless `mode` is "wrap", or "clip", which makes a negative one 0.
@@ -127,7 +127,7 @@ def place(arr: Array, mask: ArrayLike, vals: ArrayLike) -> None:
     x[chosen] = resize(given, count)
 
 
-def copyto(dst: Array, src: ArrayLike, casting: str = "same_kind", where: ArrayLike = True) -> None:
+def copyto(dst: Array, src: Any, casting: str = "same_kind", where: ArrayLike = True) -> None:
     """Overwrites `dst` with `src`, which broadcasts, wherever `where` is true."""
     x = target("copyto", dst)
     values = beside(src, x, result_type(x, src) if type(src) in WEAK else None)
@@ -140,7 +140,7 @@ def copyto(dst: Array, src: ArrayLike, casting: str = "same_kind", where: ArrayL
     x[...] = values
 
 
-def compress(condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: Any = None) -> Any:
+def compress(condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: Any = None) -> Array:
     """The positions along `axis` where the vector `condition` is true. None flattens `a` first."""
     mask, x = together(condition, a)
     if mask.ndim != 1:
@@ -148,7 +148,7 @@ def compress(condition: ArrayLike, a: ArrayLike, axis: int | None = None, out: A
     return take(x, _core.nonzero(mask)[0], axis, out)
 
 
-def extract(condition: ArrayLike, arr: ArrayLike) -> Any:
+def extract(condition: ArrayLike, arr: ArrayLike) -> Array:
     """The elements where `condition` is true, with both flattened."""
     return compress(flattened(beside(condition, arr)), arr)
 
@@ -170,7 +170,7 @@ def select(condlist: Sequence[ArrayLike], choicelist: Sequence[ArrayLike], defau
     return result
 
 
-def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, out: Any = None, mode: str = "raise") -> Any:
+def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, out: Any = None, mode: str = "raise") -> Array:
     """At each position, the element of the choice whose number `a` has there. `mode` is as in `take`."""
     options = list(choices)
     numbers = within("choose", positions("choose", a, first_array(*options)), len(options), mode)

@@ -40,7 +40,7 @@ euler_gamma = 0.5772156649015329
 
 
 @deferring
-def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
+def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
     """The nearest multiple of `10 ** -decimals`, and of two the even one. Integers are exact."""
     is_whole = type(decimals) is int and decimals == 0
     return filled(_core.unary("round", a) if is_whole else _core.round_to(a, decimals), out)
@@ -49,7 +49,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
 around = round
 
 
-def fix(x: Any, out: Any = None) -> Any:
+def fix(x: Any, out: Any = None) -> Array:
     """The nearest whole number towards zero."""
     return filled(_core.unary("trunc", x), out)
 
@@ -109,18 +109,18 @@ def real_if_close(a: ArrayLike, tol: float = 100) -> Array:
     return real(x) if (abs(imag(x)) < (tol * finfo(x).eps if tol > 1 else tol)).all() else x
 
 
-def _is_infinite(name: str, x: Any, infinity: float, out: Any) -> Any:
+def _is_infinite(name: str, x: Any, infinity: float, out: Any) -> Array:
     if iscomplexobj(x):
         raise TypeError(f"{name}: a complex number has no sign")
     return filled(_core.binary("equal", x, infinity), out)
 
 
-def isposinf(x: ArrayLike, out: Any = None) -> Any:
+def isposinf(x: ArrayLike, out: Any = None) -> Array:
     """Whether each element is positive infinity."""
     return _is_infinite("isposinf", x, math.inf, out)
 
 
-def isneginf(x: ArrayLike, out: Any = None) -> Any:
+def isneginf(x: ArrayLike, out: Any = None) -> Array:
     """Whether each element is negative infinity."""
     return _is_infinite("isneginf", x, -math.inf, out)
 

@@ -91,7 +91,8 @@ emath.power(v, 0.5); emath.arccos(v * 3); emath.logn(2, u); emath.sqrt(4); packb
 unpackbits(u); unpackbits(u[:, None], 1, 5, 'little'); binary_repr(-3, 8); binary_repr(10); base_repr(255, 16, 2)
 apply_along_axis(np.sum, 1, t); apply_along_axis(lambda a: a[:2, None] * 1.5, 0, x); apply_over_axes(np.sum, t, (0, 2))
 vectorize(max)(x, v); vectorize(divmod)(t, 5); vectorize(abs, [float])(n); vectorize(abs)(-3)
-vectorize(lambda a: a + a)(f); vectorize(lambda a: a // 2, cache=True)(u); histogram(f, 1, np.linspace(0.1, 1, 2) + 1e-8)
+vectorize(lambda a: a + a)(f); vectorize(lambda a: a // 2, cache=True)(u)
+histogram(f, 1, np.linspace(0.1, 1, 2) + 1e-8)
 pad(x.T, 1).strides; delete(x.T, 0, 1).strides; insert(x.T, [0, 1], 0, 1).strides; block([x.T, x.T]).strides
 vectorize(lambda a, b: a @ b, signature='(n),(n)->()')(x, v); fromiter(range(9), float, 3); fromiter([], int)
 frombuffer(b'abcdef', 'i2', 2, 2); frombuffer(b'ab', np.uint8); ascontiguousarray(x.T, 'f4'); ascontiguousarray(1)
