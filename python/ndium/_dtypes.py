@@ -4,7 +4,7 @@ import builtins
 import math
 from collections.abc import Iterable
 from types import GenericAlias
-from typing import Any
+from typing import Any, ClassVar, Self, cast
 
 from ndium import _core
 from ndium._core import Array, DType, Scalar, Tracer
@@ -121,6 +121,8 @@ typecodes = {
 
 
 def _dtype_of(x: Any) -> DType:
+    if type(x) is DType:
+        return x
     if isinstance(x, Array | Scalar | Tracer):
         return x.dtype
     return DType(x.dtype if hasattr(x, "ndim") and hasattr(x, "__array__") and not isinstance(x, type) else x)
@@ -147,7 +149,34 @@ def can_cast(from_: Array | DTypeLike, to: DTypeLike, casting: str = "safe") -> 
     return _core.can_cast(_dtype_of(from_), to, casting)
 
 
-class finfo:
+class _Limits:
+    """There is one for each type, since programs ask for it in their loops."""
+
+    _known: ClassVar[dict[DType, Any]]
+    __class_getitem__: Any = classmethod(GenericAlias)
+    dtype: DType
+
+    @classmethod
+    def _of(cls, given: Any) -> Self:
+        key = DType(type(given)) if type(given) in (int, float, complex) else _dtype_of(given)
+        if (known := cls._known.get(key)) is None:
+            (known := object.__new__(cls))._measure(key)
+            known = cls._known[key] = cls._known.setdefault(known.dtype, known)
+        return cast(Self, known)
+
+    def _measure(self, given: DType) -> None:
+        raise NotImplementedError
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if hasattr(self, name):
+            raise AttributeError(f"the limit {name} cannot be changed")
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.dtype,)
+
+
+class finfo(_Limits):
     """The limits of a floating-point type, or for a complex one those of its parts.
 
     They are `float`s, as the standard asks.
@@ -156,10 +185,12 @@ class finfo:
     (1.1920928955078125e-07, 6)
     """
 
-    __class_getitem__: Any = classmethod(GenericAlias)
+    _known: ClassVar[dict[DType, Any]] = {}
 
-    def __init__(self, dtype: Operand | DTypeLike) -> None:
-        given = DType(type(dtype)) if type(dtype) in (float, complex) else _dtype_of(dtype)
+    def __new__(cls, dtype: Operand | DTypeLike) -> Self:
+        return cls._of(dtype)
+
+    def _measure(self, given: DType) -> None:
         if (limits := _core.float_limits(given)) is None:
             raise ValueError(f"finfo: {given} is not a floating-point type")
         self.dtype, self.eps, self.max, self.smallest_normal = limits
@@ -171,33 +202,24 @@ class finfo:
         self.precision = int(-math.log10(self.eps))
         self.resolution = float(self.dtype(10.0**-self.precision))
 
-    def __eq__(self, other: object) -> builtins.bool:
-        return isinstance(other, finfo) and other.dtype is self.dtype
-
-    def __hash__(self) -> int:
-        return hash(self.dtype)
-
     def __repr__(self) -> str:
         limit = self.dtype(self.max)
         return f"finfo(resolution={10.0**-self.precision}, min=-{limit!s}, max={limit!s}, dtype={self.dtype})"
 
 
-class iinfo:
+class iinfo(_Limits):
     """The limits of an integer type."""
 
-    __class_getitem__: Any = classmethod(GenericAlias)
+    _known: ClassVar[dict[DType, Any]] = {}
 
-    def __init__(self, int_type: Operand | DTypeLike) -> None:
-        self.dtype = int64 if type(int_type) is int else _dtype_of(int_type)
-        if (limits := _core.integer_limits(self.dtype)) is None:
-            raise ValueError(f"iinfo: {self.dtype} is not an integer type")
-        (self.min, self.max), self.bits, self.kind = limits, 8 * self.dtype.itemsize, self.dtype.kind
+    def __new__(cls, int_type: Operand | DTypeLike) -> Self:
+        return cls._of(int_type)
 
-    def __eq__(self, other: object) -> builtins.bool:
-        return isinstance(other, iinfo) and other.dtype is self.dtype
-
-    def __hash__(self) -> int:
-        return hash(self.dtype)
+    def _measure(self, given: DType) -> None:
+        if (limits := _core.integer_limits(given)) is None:
+            raise ValueError(f"iinfo: {given} is not an integer type")
+        self.dtype, self.bits, self.kind = given, 8 * given.itemsize, given.kind
+        self.min, self.max = limits
 
     def __repr__(self) -> str:
         return f"iinfo(min={self.min}, max={self.max}, dtype={self.dtype})"

@@ -83,6 +83,24 @@ impl<T: Ordered> ArrayRef<T> {
         let axes = axes.resolve(wanted.op, self.shape()).or_panic();
         Array::wrap(wanted.elements(&self.raw, axes, A::KEEP).or_panic())
     }
+
+    /// For each level, the least element at which the share of the `weights` so far reaches it. The weights broadcast.
+    ///
+    /// ```
+    /// use ndium::array;
+    ///
+    /// assert_eq!(array![30, 10, 20].weighted_quantiles(&array![6.0, 1.0, 1.0], &[0.2, 0.5]), array![20, 30]);
+    /// ```
+    ///
+    /// # Panics
+    /// If a weight is negative or not finite, none is positive, or a level is not from 0 to 1.
+    #[track_caller]
+    pub fn weighted_quantiles(&self, weights: &ArrayRef<f64>, levels: &[f64]) -> Array<T> {
+        let weights = weights.broadcast_to(self.shape());
+        let (row, weights) = (self.reshape([1, self.len()]), weights.reshape([1, self.len()]));
+        let found = ndium_ops::statistics::weighted_quantiles(&row.raw, &weights.raw, levels, false);
+        Array::wrap(found.and_then(|found| found.reshape(&[levels.len()])).or_panic())
+    }
 }
 
 impl<T: Ordered> SkipNan<'_, T> {
