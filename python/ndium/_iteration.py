@@ -110,6 +110,8 @@ class nditer:
         self.operands = tuple(self._operand(*each, known) for each in zip(given, modes, dtypes, strict=True))
         self.dtypes, self.nop, self.ndim = tuple(x.dtype for x in self.operands), len(given), len(self.shape)
         self.itersize, self._flags = math.prod(self.shape), set(flags or ())
+        self.has_multi_index = "multi_index" in self._flags
+        self.has_index = bool({"c_index", "f_index"} & self._flags)
         whole = next((x for x in known if x.shape == self.shape), zeros((1,) * self.ndim))
         self._axes = axes_in_order(whole, order)
         self._views = [_core.permute(x, self._axes) for x in map(self._spread, self.operands, modes)]
