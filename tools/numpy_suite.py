@@ -20,7 +20,7 @@ import signal
 import sys
 from collections.abc import Callable, Generator
 from pathlib import Path
-from types import ModuleType
+from types import BuiltinFunctionType, ModuleType
 from typing import Any
 
 import ndium
@@ -28,10 +28,11 @@ import numpy
 import pytest
 
 _LIB = "arraypad arraysetops function_base histograms index_tricks nanfunctions packbits shape_base stride_tricks"
+_CORE = """api arrayprint einsum function_base getlimits indexing item_selection multiarray numeric numerictypes
+    scalarmath shape_base ufunc umath"""
 MODULES = [
-    *(f"lib/tests/test_{name}.py" for name in f"{_LIB} twodim_base type_check ufunclike".split()),
-    *(f"_core/tests/test_{name}.py" for name in ("einsum", "function_base", "numeric", "shape_base")),
-    *(f"_core/tests/test_{name}.py" for name in ("arrayprint", "getlimits", "numerictypes")),
+    *(f"lib/tests/test_{name}.py" for name in f"{_LIB} polynomial twodim_base type_check ufunclike".split()),
+    *(f"_core/tests/test_{name}.py" for name in _CORE.split()),
     "fft/tests/test_helper.py",
     "fft/tests/test_pocketfft.py",
     "linalg/tests/test_linalg.py",
@@ -79,6 +80,8 @@ def noting(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def noted(*arguments: Any, **options: Any) -> Any:
         borrowed.add(name)
+        if isinstance(function, BuiltinFunctionType):
+            raise NameError(f"{name} is compiled, and may read any object as one of NumPy's arrays")
         return function(*arguments, **options)
 
     return noted

@@ -106,13 +106,13 @@ def block(arrays: Any) -> Array:
     parts = together(*leaves)
     rank, dtype, remaining = max(depths[0], *(x.ndim for x in parts)), result_type(*parts), iter(parts)
 
-    def joined(blocks: Any, axis: int) -> Array:
+    def assembled(blocks: Any, axis: int) -> Array:
         if axis < 0:
-            return _core.join([joined(inner, axis + 1) for inner in blocks], axis, dtype, False)
+            return _core.join([assembled(inner, axis + 1) for inner in blocks], axis, dtype, False)
         x = next(remaining)
         return x.reshape((1,) * (rank - x.ndim) + x.shape)
 
-    return ordered_like(joined(arrays, -depths[0]), *parts) if depths[0] else asarray(parts[0], copy=True)
+    return ordered_like(assembled(arrays, -depths[0]), *parts) if depths[0] else asarray(parts[0], copy=True)
 
 
 class Concatenator:

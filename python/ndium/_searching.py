@@ -7,7 +7,7 @@ from ndium._arguments import WEAK, axis_index, flat_without, together
 from ndium._core import Array, Scalar, Tracer
 from ndium._creation import asarray, beside, zeros
 from ndium._deferring import deferring
-from ndium._dtypes import astype, result_type
+from ndium._dtypes import astype
 from ndium._manipulation import flattened
 from ndium._quick import quick
 from ndium._types import ArrayLike, DTypeLike, Integers

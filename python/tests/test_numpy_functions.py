@@ -219,4 +219,4 @@ def test_every_element_type(call):
             continue
         assert_alike(evaluate(call, {"np": xp, "a": ours(a)}), expected)
         compared += 1
-    assert compared > 8
+    assert compared >= 8

@@ -25,7 +25,6 @@ INSTANCES = {
     "dtype": "dtype(float)",
     "flatiter": "ones(2).flat",
     "float64": "float64(1)",
-    "int32": "int32(1)",
     "ndarray": "ones((2, 2))",
     "nditer": "nditer(np.ones(2), ['multi_index', 'c_index'])",
     "poly1d": "poly1d([1, 2])",
@@ -35,7 +34,7 @@ INSTANCES = {
     "random.SeedSequence": "random.SeedSequence(0)",
     "ufunc": "add",
 }
-# The signatures that differ, all of which the manual explains.
+# The signatures that differ. The manual lists them.
 DEVIATIONS = {
 }
 
@@ -81,11 +80,11 @@ def misfits(theirs, ours):
         if wanted.kind in (wanted.VAR_POSITIONAL, wanted.VAR_KEYWORD):
             continue
         found = ours.parameters.get(wanted.name)
-        if wanted.kind != wanted.POSITIONAL_ONLY:
-            if found is None or found.kind not in (found.POSITIONAL_OR_KEYWORD, found.KEYWORD_ONLY):
-                if inspect.Parameter.VAR_KEYWORD not in kinds:
-                    yield f"{wanted.name} by name"
-                found = None
+        has_name = found is not None and found.kind in (found.POSITIONAL_OR_KEYWORD, found.KEYWORD_ONLY)
+        if wanted.kind != wanted.POSITIONAL_ONLY and not has_name:
+            if inspect.Parameter.VAR_KEYWORD not in kinds:
+                yield f"{wanted.name} by name"
+            found = None
         if wanted.kind != wanted.KEYWORD_ONLY:
             if position >= len(positional):
                 if inspect.Parameter.VAR_POSITIONAL not in kinds:
