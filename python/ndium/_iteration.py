@@ -9,6 +9,7 @@ from ndium import _core
 from ndium._arguments import integers, target, together
 from ndium._core import Array
 from ndium._creation import asarray, zeros
+from ndium._flat import flatiter
 from ndium._manipulation import broadcast_shapes, flattened, read_only
 from ndium._orders import axes_in_order
 from ndium._types import ArrayLike, Integers
@@ -57,12 +58,8 @@ class broadcast:
 
     def reset(self) -> None:
         """Starts again from the first position."""
-        views = [_core.broadcast_to(x, self.shape) for x in self._arrays]
-        self.index = 0
-        self.iters = tuple(self._elements(x) for x in views)
-
-    def _elements(self, x: Array) -> Iterator[Array]:
-        yield from map(x.__getitem__, ndindex(self.shape))
+        views = [x if x.shape == self.shape else _core.broadcast_to(x, self.shape) for x in self._arrays]
+        self.index, self.iters = 0, tuple(map(flatiter, views))
 
     def __iter__(self) -> Self:
         return self

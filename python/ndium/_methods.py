@@ -57,7 +57,7 @@ for _module, _names in (
     (_statistics, "all any argmax argmin max mean min prod std sum var"),
     (_scans, "cumprod cumsum"),
     (_searching, "argpartition argsort clip nonzero searchsorted"),
-    (_selection, "choose take"),
+    (_selection, "take"),
     (_matrices, "diagonal trace"),
     (_manipulation, "repeat"),
     (_values, "round"),
@@ -158,6 +158,12 @@ def squeeze(self: Array, axis: Integers | None = None) -> Array:
     return _core.squeeze(
         self, [i for i, extent in enumerate(self.shape) if extent == 1] if axis is None else axis
     )
+
+
+@method
+def choose(self: Array, choices: Any, *others: Any, out: Any = None, mode: str = "raise") -> Array:
+    """See `ndium.choose`. The choices are one sequence, or several arguments."""
+    return _selection.choose(self, (choices, *others) if others else choices, out, mode)
 
 
 @method

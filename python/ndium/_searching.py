@@ -11,6 +11,7 @@ from ndium._dtypes import astype
 from ndium._manipulation import flattened
 from ndium._quick import quick
 from ndium._types import ArrayLike, DTypeLike, Integers
+from ndium.exceptions import AxisError
 
 __all__ = [
     "argpartition",
@@ -152,11 +153,21 @@ def lexsort(keys: Any, axis: int = -1) -> Array:
     return order
 
 
+class PositionError(ValueError, IndexError):
+    """A position of `partition` that the axis does not have. NumPy raises ValueError for it."""
+
+
 def _partition(a: ArrayLike, kth: Integers, axis: int | None, indices: bool) -> Array:
     (x, axis), ranks = flat_without(axis, a), asarray(kth)
     if ranks.dtype.kind not in "iu":
         raise TypeError(f"partition: the positions must be integers, not {ranks.dtype}")
-    return _core.partition(x, astype(ranks, "int64"), axis, indices)
+    try:
+        ranks = astype(ranks, "int64")
+        return _core.partition(x, ranks if x.size else ranks.reshape(-1)[:0], axis, indices)
+    except AxisError:
+        raise
+    except IndexError as error:
+        raise PositionError(*error.args) from None
 
 
 def partition(

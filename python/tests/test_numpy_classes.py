@@ -144,3 +144,13 @@ def test_what_is_left_out_says_why():
     for dtype in ("U3", "M8[s]", object, np.longdouble, [("a", "f8")]):
         with pytest.raises(TypeError, match="no strings, dates, records, objects or longdouble"):
             xp.zeros(2, dtype=dtype)
+
+
+def test_the_helpers_for_other_libraries():
+    for library in (np, xp):
+        utils, x = library.lib.array_utils, library.zeros((4, 6))
+        low, high = utils.byte_bounds(x[::-2, 1:4])
+        assert (low - utils.byte_bounds(x)[0], high - low) == (56, 120)
+        assert (utils.normalize_axis_index(-1, 3), utils.normalize_axis_tuple([0, -1], 3)) == (2, (0, 2))
+        with pytest.raises(ValueError, match="repeated"):
+            utils.normalize_axis_tuple([0, -3], 3)

@@ -92,7 +92,7 @@ unpackbits(u); unpackbits(u[:, None], 1, 5, 'little'); binary_repr(-3, 8); binar
 apply_along_axis(np.sum, 1, t); apply_along_axis(lambda a: a[:2, None] * 1.5, 0, x); apply_over_axes(np.sum, t, (0, 2))
 vectorize(max)(x, v); vectorize(divmod)(t, 5); vectorize(abs, [float])(n); vectorize(abs)(-3)
 vectorize(lambda a: a + a)(f); vectorize(lambda a: a // 2, cache=True)(u)
-histogram(f, 1, np.linspace(0.1, 1, 2) + 1e-8)
+partition(e, 0); asarray(n).choose(x, v, 0); histogram(f, 1, np.linspace(0.1, 1, 2) + 1e-8)
 pad(x.T, 1).strides; delete(x.T, 0, 1).strides; insert(x.T, [0, 1], 0, 1).strides; block([x.T, x.T]).strides
 vectorize(lambda a, b: a @ b, signature='(n),(n)->()')(x, v); fromiter(range(9), float, 3); fromiter([], int)
 frombuffer(b'abcdef', 'i2', 2, 2); frombuffer(b'ab', np.uint8); ascontiguousarray(x.T, 'f4'); ascontiguousarray(1)
@@ -126,7 +126,7 @@ pad(e, 1, 'edge'); take(v, 4); take(v, v); choose(n, [1, 2]); select([x > 0], [1
 bincount([-1]); bincount(v); histogram(w, 0); histogram(w, [1, 0]); histogram(h); histogram(w, 2, (1, 0)); median(x, 2)
 quantile(v, 2); percentile(v, -1); average(v, weights=v * 0); average(x, weights=v); cov(t); diff(x[0, 0]); diff(v, -1)
 gradient(v[:1]); gradient(x, 1, 2, 3); interp(1, [], []); convolve(e, v); cross(v, v); tensordot(x, x, 1); put(v, 4, 0)
-einsum('ij,j', x, u); lexsort([]); sort(x, 2); unique(x, axis=2); unravel_index(12, (3, 4)); ix_(x)
+einsum('ij,j', x, u); lexsort([]); partition(v, 4); sort(x, 2); unique(x, axis=2); unravel_index(12, (3, 4)); ix_(x)
 ravel_multi_index((3, 0), (3, 4)); meshgrid(v, indexing='z'); packbits(v); unpackbits(n); fromiter([1], int, 2)
 frombuffer(b'abc', 'i2'); asarray_chkfinite(h); copyto(n, x); copyto([1], 2); uint8(256); iinfo(float); finfo(int)
 dtype('nothing'); vectorize(abs)(e); apply_along_axis(sum, 2, x); broadcast_shapes(2, 3); broadcast_to(x, 4)

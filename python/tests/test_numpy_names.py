@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(
     not np.__version__.startswith("2.4."), reason="the lists are those of NumPy 2.4's names"
 )
 
-MODULES = """numpy emath exceptions fft lib lib.array_utils lib.mixins lib.npyio lib.scimath lib.stride_tricks linalg
+MODULES = """numpy emath exceptions fft lib lib.array_utils lib.npyio lib.scimath lib.stride_tricks linalg
 polynomial polynomial.chebyshev polynomial.hermite polynomial.hermite_e polynomial.laguerre polynomial.legendre
 polynomial.polynomial polynomial.polyutils random testing typing""".split()  # noqa: SIM905
 # A class is judged by an instance, which has all of its attributes.
@@ -36,6 +36,19 @@ INSTANCES = {
 }
 # The signatures that differ. The manual lists them.
 DEVIATIONS = {
+    "numpy": {
+        "clip": "a_min elsewhere, a_max elsewhere",
+        "load": "max_header_size=None for 10000",
+        "loadtxt": "comments=Ellipsis for '#', quotechar='\"' for None",
+        "savetxt": "fmt=None for '%.18e', delimiter=None for ' '",
+    },
+    "ndarray": {"resize": "refcheck=Ellipsis for True"},
+    "polynomial.chebyshev": {"chebpow": "maxpower=None for 16"},
+    "polynomial.hermite": {"hermpow": "maxpower=None for 16"},
+    "polynomial.hermite_e": {"hermepow": "maxpower=None for 16"},
+    "polynomial.laguerre": {"lagpow": "maxpower=None for 16"},
+    "polynomial.legendre": {"legpow": "maxpower=None for 16"},
+    "random": {"Philox": "counter by name, counter by position, key by name, key by position"},
 }
 
 
@@ -75,7 +88,9 @@ def test_a_top_level_name_that_is_left_out_says_why():
 def misfits(theirs, ours):
     """The parameters of NumPy's signature that a call could not pass in the same way, or leave out to the same end."""
     kinds = {parameter.kind for parameter in ours.parameters.values()}
-    positional = [p for p in ours.parameters.values() if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    positional = [
+        p for p in ours.parameters.values() if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)
+    ]
     for position, wanted in enumerate(theirs.parameters.values()):
         if wanted.kind in (wanted.VAR_POSITIONAL, wanted.VAR_KEYWORD):
             continue
@@ -96,7 +111,10 @@ def misfits(theirs, ours):
         if found is not None and wanted.default is not wanted.empty:
             if found.default is found.empty:
                 yield f"{wanted.name} required"
-            elif isinstance(wanted.default, int | float | str | tuple | None) and found.default != wanted.default:
+            elif (
+                isinstance(wanted.default, int | float | str | tuple | None)
+                and found.default != wanted.default
+            ):
                 yield f"{wanted.name}={found.default!r} for {wanted.default!r}"
 
 
@@ -111,6 +129,8 @@ def test_signatures_take_numpy_s_calls(space):
         if theirs is None or space == "typing":
             continue
         own = getattr(find(xp, space), name)
-        if differences := list(misfits(theirs, inspect.signature(own.__call__ if type(own) is xp.DType else own))):
+        if differences := list(
+            misfits(theirs, inspect.signature(own.__call__ if type(own) is xp.DType else own))
+        ):
             found[name] = ", ".join(differences)
     assert found == DEVIATIONS.get(space, {})

@@ -66,6 +66,7 @@ add.reduce(x); multiply.reduce(n, None, 'f4', keepdims=True); maximum.reduce(x, 
 logical_or.reduce(n); add.accumulate(n); minimum.accumulate(x, 1); subtract.outer(v, x); add(n, 1, dtype='f4')
 less(x, 0.5, dtype=bool); add(x, 1, out=n * 1.0, where=x > 0); divmod(x, 2, out=(x * 0, None)); matmul(s, x)
 vecdot(x, x); sum(x, 0, out=v * 0); multiply(np.float32(2), x); subtract(np.ones(4), x)
+clip(x.astype("f4"), v, 1); clip(n, [0, 1, 1, 0], None)
 unwrap(v * 9); linalg.tensorinv(s, 1); pad(x, 1, 'mean'); unique(n, axis=0)
 """
 METHODS = """x.dot(v); x.round(1); n.round(2); z.conjugate(); x.diagonal(1); x.trace(); x.view('i8'); z.view('f8')

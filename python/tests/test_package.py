@@ -48,7 +48,7 @@ def test_the_examples_in_docstrings_and_docs():
         *(importlib.import_module(found.name) for found in pkgutil.walk_packages(xp.__path__, "ndium.")),
     ]
     results = [doctest.testmod(module) for module in modules]
-    for page in ("README.md", "docs/python.md", "docs/neighbours.md"):
+    for page in ("README.md", "docs/compatibility.md", "docs/python.md", "docs/neighbours.md"):
         results.append(doctest.testfile(str(Path(__file__).parents[2] / page), module_relative=False))
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) > 15

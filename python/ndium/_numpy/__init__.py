@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from ndium import _core, exceptions
-from ndium._core import DType
+from ndium._core import Array, DType, Scalar, Tracer
 from ndium._numpy import fallback, scalars, ufuncs
 from ndium._numpy.table import ON_TYPES, counterpart, is_plain, numpy, unsupported
 
@@ -36,7 +36,7 @@ def _array_function(
         return numpy().dtype(importlib.import_module("ndium").min_scalar_type(*args))
     if (function := counterpart(func)) is None:
         if func.__name__ in ON_TYPES:
-            args = [numpy().empty(0, x.dtype) if isinstance(x, _core.Operators) else x for x in args]
+            args = [numpy().empty(0, x.dtype) if isinstance(x, Array | Scalar | Tracer) else x for x in args]
         return fallback.on_host(name, getattr(func, "_implementation", func), args, kwargs)
     if not hasattr(func, "_implementation"):
         # NumPy has taken `like` out of the arguments.

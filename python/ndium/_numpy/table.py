@@ -6,9 +6,18 @@ from collections.abc import Callable
 from typing import Any
 
 from ndium._core import Operators
+from ndium._dtypes import result_type
+from ndium._searching import clip
 
 # Who asks NumPy about types expects NumPy's. These are run on stand-ins, so the arrays may be on any device.
 ON_TYPES = ("can_cast", "common_type", "result_type")
+
+
+def _clip(a: Any, *args: Any, **kwargs: Any) -> Any:
+    """NumPy promotes all three, where the standard keeps the type of the first."""
+    bounds = (*args[:2], *map(kwargs.get, ("a_min", "a_max", "min", "max")))
+    kwargs.setdefault("dtype", result_type(a, *(bound for bound in bounds if bound is not None)))
+    return clip(a, *args, **kwargs)
 
 
 @functools.cache
@@ -17,6 +26,8 @@ def counterpart(func: Callable[..., Any]) -> Callable[..., Any] | None:
     package, *path = func.__module__.replace("lib.scimath", "emath").split(".")
     if package != "numpy" or func.__name__ in ON_TYPES:
         return None
+    if func is numpy().clip:
+        return _clip
     found: Any = importlib.import_module("ndium")
     for name in (*path, func.__name__):
         found = getattr(found, name, None)
