@@ -11,6 +11,7 @@ from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
 from ndium._grids import span
 from ndium._manipulation import Arrays, at_least, concat, joined, ordered_like, parts_of
+from ndium._quick import quick
 from ndium._types import ArrayLike, DTypeLike, Integers
 
 __all__ = [
@@ -59,6 +60,7 @@ def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_
 row_stack = vstack
 
 
+@quick
 def hstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> Array:
     """The arrays one after another along the second axis, or vectors along their only one."""
     parts = [x if x.ndim else x[None] for x in parts_of("hstack", tup)]
@@ -75,6 +77,7 @@ def column_stack(tup: Arrays) -> Array:
     return concat([x if x.ndim > 1 else x.reshape(x.size, 1) for x in parts_of("column_stack", tup)], axis=1)
 
 
+@quick
 def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> Array:
     """A copy with `values` after the end of `axis`. With None both are flattened first."""
     return concat(together(arr, values), axis=axis)

@@ -9,11 +9,13 @@ from ndium._arguments import WEAK, first_array, operand, placed
 from ndium._core import Array, DType
 from ndium._creation import asarray
 from ndium._dtypes import result_type
+from ndium._quick import quick
 from ndium._types import ArrayLike, DeviceLike, DTypeLike
 
 __all__ = ["arange", "geomspace", "linspace", "logspace"]
 
 
+@quick
 def arange(
     start: float | None = None,
     stop: float | None = None,

@@ -201,6 +201,7 @@ def sought(value: ArrayLike, x: Array) -> Array:
     return typed_beside(value, x) if isinstance(value, int) and x.dtype.kind in "biu" else beside(value, x)
 
 
+@quick
 def searchsorted(a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None) -> Array:
     """Where in the sorted vector `a` each of `v` would go: before its equals, or with "right" after them.
 

@@ -65,6 +65,10 @@ def public(space):
 
 def served(space):
     found = find(xp, space)
+    if isinstance(found, xp.Scalar):
+        # What it inherits from NumPy's class is not there without NumPy.
+        found = type(found).__bases__[1]
+        return public(space) & {*dir(found), *dir(float)}
     return public(space) & set(dir(found))
 
 

@@ -144,12 +144,14 @@ macro_rules! op_table {
                 real => a % b;
             }
             FloorDivide "floor_divide" (a, b) -> Same, rule BoolToInt, cost 16, cuda "floor_divide(a, b)" {
-                signed => division::floor_signed(a.into(), b.into()).0 as T;
+                signed => division::floor_short(a.into(), b.into()).0 as T,
+                    unless division::is_long(a.into(), b.into()) => division::floor_signed(a.into(), b.into()).0 as T;
                 unsigned => a.checked_div(b).unwrap_or(0);
                 real => division::floor_real(a, b).0;
             }
             Remainder "remainder" (a, b) -> Same, rule BoolToInt, cost 16, cuda "floor_rem(a, b)" {
-                signed => division::floor_signed(a.into(), b.into()).1 as T;
+                signed => division::floor_short(a.into(), b.into()).1 as T,
+                    unless division::is_long(a.into(), b.into()) => division::floor_signed(a.into(), b.into()).1 as T;
                 unsigned => a.checked_rem(b).unwrap_or(0);
                 real => division::floor_real(a, b).1;
             }

@@ -145,6 +145,14 @@ fn leading_mask<'a>(x: &DynRef, subscripts: &[Subscript<'a>]) -> Option<&'a DynR
     }
 }
 
+/// The subscripts, if they are all arrays.
+fn arrays<'a>(subscripts: &[Subscript<'a>]) -> Option<PerAxis<&'a DynRef>> {
+    subscripts
+        .iter()
+        .map(|item| if let Subscript::Array(array) = item { Some(*array) } else { None })
+        .collect()
+}
+
 /// A copy of the elements that `subscripts` choose.
 pub fn get(x: &DynRef, subscripts: &[Subscript<'_>]) -> Result<DynArray> {
     if let Some(mask) = leading_mask(x, subscripts) {
@@ -154,6 +162,9 @@ pub fn get(x: &DynRef, subscripts: &[Subscript<'_>]) -> Result<DynArray> {
         && indices.dtype().is_integer()
         && let Some(taken) = short::take(x, &*widened(OP, indices)?)
     {
+        return Ok(taken);
+    }
+    if let Some(taken) = arrays(subscripts).and_then(|indices| short::take_pairs(x, &indices)) {
         return Ok(taken);
     }
     let parsed = Parsed::new(x, subscripts)?;
@@ -179,6 +190,9 @@ pub fn gather_nd(x: &DynRef, indices: &DynRef) -> Result<DynArray> {
 ///
 /// An element that is chosen twice keeps the later value. If an index is out of range, nothing is written.
 pub fn set(mut target: Target<'_>, subscripts: &[Subscript<'_>], values: &DynRef) -> Result<()> {
+    if arrays(subscripts).and_then(|indices| short::put(target.reborrow(), &indices, values)).is_some() {
+        return Ok(());
+    }
     let x = &*target;
     if let Some(mask) = leading_mask(x, subscripts)
         && values.shape().is_empty()

@@ -48,6 +48,8 @@ impl<'a> Operand<'a> {
             }))
         } else if let Ok(tracer) = object.cast_exact::<Tracer>() {
             Ok(Some(Operand::Traced(tracer.get().formula())))
+        } else if let Some(value) = scalar::host::of_numpy(object.as_borrowed()) {
+            Ok(Some(Operand::Scalar(value)))
         } else {
             foreign(object)
         }

@@ -139,6 +139,22 @@ fn gather_bits<I: Isa>(mask: &[u8], words: &mut [u64]) -> usize {
     count
 }
 
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn bits_of(bytes: &[u8; WORD]) -> u64 {
+    use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_setzero_si128};
+    let mut zeros = 0;
+    for (i, sixteen) in bytes.as_chunks::<16>().0.iter().enumerate() {
+        // SAFETY: every such processor has SSE2, and the load is of those bytes.
+        let found = unsafe {
+            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(sixteen.as_ptr().cast()), _mm_setzero_si128()))
+        };
+        zeros |= u64::from(found as u16) << (16 * i);
+    }
+    !zeros
+}
+
+#[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
 fn bits_of(bytes: &[u8; WORD]) -> u64 {
     const LOW: u64 = u64::from_le_bytes([0x7f; 8]);

@@ -1,5 +1,6 @@
 """NumPy's and SciPy's universal functions, as ours of the same names."""
 
+import functools
 import sys
 from typing import Any
 
@@ -14,6 +15,7 @@ _SCIPY = {name: _NUMPY[name] for name in ("betainc", "erf", "erfc", "gammainc", 
 _SCIPY |= {"expit": sigmoid, "psi": _elementwise.digamma}
 
 
+@functools.lru_cache(512)
 def find(ufunc: Any, method: str) -> Any:
     """Our function for a ufunc's method, or None.
 
@@ -26,10 +28,15 @@ def find(ufunc: Any, method: str) -> Any:
     return None
 
 
+@functools.lru_cache(128)
+def _has_own_rules(kind: type) -> bool:
+    return hasattr(kind, "__array_ufunc__") and not is_plain(kind)
+
+
 def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     """Runs a ufunc on ndium's kernels, or failing that as it is, on the host's memory."""
-    for kind in map(type, (*inputs, *options.get("out", ()), options.get("where"))):
-        if hasattr(kind, "__array_ufunc__") and not is_plain(kind):
+    for x in (*inputs, *options.get("out", ()), options.get("where")) if options else inputs:
+        if _has_own_rules(type(x)):
             return NotImplemented
     function = find(ufunc, method)
     if function is None or "signature" in options or (function is sigmoid and options):

@@ -41,6 +41,9 @@ macro_rules! expression {
     (@each $S:ident -> $Out:ty, $given:tt, [$($class:ident)+], $arguments:tt, [$body:expr]) => {
         $(expression!(@one $S -> $Out, $given, $class, $arguments, $body);)+
     };
+    (@each $S:ident -> $Out:ty, $given:tt, [signed], $arguments:tt, [$body:expr, $rare:expr, $fallback:expr]) => {
+        expression!(@one $S -> $Out, $given, signed, $arguments, $fallback);
+    };
     (@one $S:ident -> $Out:ty, [$first:ident, $second:ident], $class:ident, ($a:ident $(, $b:ident)?), $body:expr) => {
         if let found @ Some(_) = with_type!($class, $S::TYPE, T => {
             let $a: T = same($first);
@@ -67,14 +70,14 @@ macro_rules! define_rows {
             #[inline(always)]
             #[allow(unused_variables, reason = "some rows have one argument, or no plain expression")]
             fn apply<S: Native>(first: S, second: S) -> Option<S> {
-                $(expression!(Same $yields, S -> S, [first, second], [$($class)+], $arguments, [$($body $(, $rare)?)?]);)+
+                $(expression!(Same $yields, S -> S, [first, second], [$($class)+], $arguments, [$($body $(, $rare, $fallback)?)?]);)+
                 None
             }
 
             #[inline(always)]
             #[allow(unused_variables, reason = "few rows give a bool")]
             fn test<S: Native>(first: S, second: S) -> Option<bool> {
-                $(expression!(Bool $yields, S -> bool, [first, second], [$($class)+], $arguments, [$($body $(, $rare)?)?]);)+
+                $(expression!(Bool $yields, S -> bool, [first, second], [$($class)+], $arguments, [$($body $(, $rare, $fallback)?)?]);)+
                 None
             }
         }

@@ -73,7 +73,8 @@ const fn is_identity(op: Op, dtype: DType) -> bool {
 
 /// No level divides vectors of integers. `Remainder` is left in chunks, since unrolling speeds up its branches.
 const fn vectorises(op: Op, dtype: DType) -> bool {
-    !(dtype.is_integer() && matches!(op, Op::Divide | Op::Rem | Op::FloorDivide)
+    !(dtype.is_integer() && matches!(op, Op::Divide | Op::Rem)
+        || matches!(dtype.kind(), ndium_core::Kind::Unsigned) && matches!(op, Op::FloorDivide)
         || matches!(op, Op::Gcd | Op::Ldexp | Op::Exponent))
 }
 

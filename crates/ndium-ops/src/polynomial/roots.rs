@@ -53,7 +53,7 @@ pub fn companion(basis: Basis, c: &DynRef) -> Result<DynArray> {
 pub fn roots(basis: Basis, c: &DynRef) -> Result<DynArray> {
     // With the coefficients in the first row it is a Hessenberg matrix that balances well, so small roots keep their digits.
     let matrix = companion(basis, c)?.flip(ndium_core::layout::AxisSet::ALL)?.transposed();
-    order::sort(&*linalg::eig("roots", &matrix, false)?.0, 0, false)
+    order::sort(&linalg::eig("roots", &matrix, false)?.0, 0, false)
 }
 
 /// The `count` ascending nodes of Gauss's rule for the basis's weight function, and their weights, as `f64`.

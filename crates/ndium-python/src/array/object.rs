@@ -112,6 +112,16 @@ pub fn is_shared(object: &Object<'_>) -> bool {
     references > 2 || Instance::of(object.as_borrowed()).is_none_or(|own| !own.weak_references.is_null())
 }
 
+/// Whether the array `object` is the only way to its memory, which is ndium's own.
+pub fn is_alone(object: &Object<'_>) -> bool {
+    Instance::of(object.as_borrowed()).is_some_and(|own| {
+        own.base.is_null()
+            && own.weak_references.is_null()
+            && own.array().is_own()
+            && own.array().view.is_sole()
+    })
+}
+
 /// Makes the array `object` be `new` from now on. That has the same memory, unless the object is an owner and the memory new.
 pub fn change(object: &Object<'_>, new: Array) {
     let Some(instance) = Instance::of(object.as_borrowed()) else { return };

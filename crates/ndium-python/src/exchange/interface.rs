@@ -1,7 +1,7 @@
 //! Arrays from objects with an `__array_interface__` or a `__cuda_array_interface__`.
 
 use ndium_core::layout::PerAxis;
-use ndium_core::{Address, DType, Kind, Layout, Order};
+use ndium_core::{Address, Layout, Order};
 use ndium_runtime::cuda::Gpu;
 use ndium_runtime::devices;
 use pyo3::prelude::*;
@@ -12,29 +12,13 @@ use super::{Origin, buffer};
 use crate::Object;
 use crate::array::Array;
 use crate::errors::{Result, type_error, value_error};
-
-/// The type that a string of NumPy's array interface names, such as `<f4`.
-fn dtype_of(name: &str) -> Option<DType> {
-    let kind = match name.strip_prefix(['<', '>', '|', '='])?.chars().next()? {
-        'b' => Kind::Bool,
-        'i' => Kind::Signed,
-        'u' => Kind::Unsigned,
-        'f' => Kind::Float,
-        'c' => Kind::Complex,
-        _ => return None,
-    };
-    let size: usize = name[2..].parse().ok()?;
-    DType::ALL
-        .iter()
-        .copied()
-        .find(|&dtype| dtype != DType::BF16 && (dtype.kind(), dtype.size()) == (kind, size))
-}
+use crate::type_names::{is_swapped, named};
 
 /// An array over the elements that `interface` describes, which keeps `object` alive.
 pub fn import(object: &Object<'_>, interface: &Object<'_>, on_gpu: bool) -> Result<(Array, Origin)> {
     let (py, optional) = (object.py(), |key: &str| interface.call_method1("get", (key,)));
     let name: String = interface.get_item("typestr")?.extract()?;
-    let Some(dtype) = dtype_of(&name) else {
+    let Some(dtype) = named(name.trim_start_matches(['<', '>'])) else {
         return type_error(format!("ndium has no element type for `{name}`"));
     };
     let shape: Vec<usize> = interface.get_item("shape")?.extract()?;
@@ -53,7 +37,7 @@ pub fn import(object: &Object<'_>, interface: &Object<'_>, on_gpu: bool) -> Resu
         shape: shape.into_iter().collect(),
         strides: strides.map(PerAxis::from_vec),
         writable: false,
-        swapped: name.starts_with(if cfg!(target_endian = "little") { '>' } else { '<' }),
+        swapped: is_swapped(&name),
     };
     if !on_gpu && buffer::is_offered(&data) {
         let (bytes, offset) =

@@ -12,7 +12,6 @@ use super::{changes, with_updates};
 use crate::arguments::{Integers, Truth};
 use crate::array::{Array, ArrayMethods, AsArray, length_of, object, order_named, tuple_text};
 use crate::device::PyDevice;
-use crate::dtype::Type;
 use crate::errors::{Result, type_error, value_error};
 use crate::exchange::{buffer, dlpack, nested};
 use crate::gil::{compute, size_of};
@@ -70,12 +69,6 @@ impl ArrayMethods {
 with_updates! { impl ArrayMethods {
     fn __imatmul__(this: &Bound<'_, Self>, other: &Bound<'_, PyAny>) -> Result<()> {
         contract::matmul_in_place(held(this)?, other)
-    }
-
-    /// The type of the elements.
-    #[getter(dtype)]
-    fn get_dtype(this: &Bound<'_, Self>) -> Result<Type> {
-        Ok(Type(held(this)?.dtype()))
     }
 
     /// Where the elements are.
@@ -137,6 +130,7 @@ with_updates! { impl ArrayMethods {
         let element = match key.cast::<PyTuple>() {
             Ok(index) if index.len() == x.layout().rank() => this.get_item(key)?,
             Ok(index) => return value_error(format!("item: {} indices do not suit {} axes", index.len(), x.layout().rank())),
+            Err(_) if x.layout().rank() == 1 => this.get_item(key.extract::<isize>()?)?,
             Err(_) => this.getattr(intern!(py, "flat"))?.get_item(key.extract::<isize>()?)?,
         };
         Ok(element.call_method0(intern!(py, "item"))?)

@@ -10,7 +10,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyTuple};
 
-use super::{Given, given, inherited};
+use super::{Given, answer, given, guarded, inherited, temporaries};
 use crate::Object;
 use crate::array::{Array, ArrayMethods, Operators};
 use crate::class::{Raw, Slot};
@@ -91,6 +91,42 @@ pub fn apply<'py>(row: Function, arguments: &Bound<'py, PyTuple>) -> Option<Obje
     result.map(|result| unsafe { Bound::from_owned_ptr(py, result.into_ptr()) })
 }
 
+/// [`apply`] of the operands before `out`, into that.
+#[inline(never)]
+pub fn apply_into(row: Function, operands: &[Given<'_>], out: Given<'_>) -> Option<()> {
+    let (op, written) = (row.op, Array::at(out)?);
+    let array = |operand| {
+        Array::at(operand).filter(|x| {
+            suits(op, x)
+                && row.resolve(x.dtype()) == (op, x.dtype())
+                && (x.is(written) || !x.may_overlap(written))
+        })
+    };
+    // SAFETY: the job is element-wise, and reads only `out` itself and what is apart from it.
+    let target = unsafe { written.plain_target() }
+        .filter(|_| suits(op, written) && row.rule != TypeRule::AllIdentity && op != Op::Pow)?;
+    match *operands {
+        [x] => short::unplanned_into(Map::Apply(op), &[array(x)?], target),
+        [a, b] => match (array(a), array(b)) {
+            (Some(x), Some(y)) => short::unplanned_into(Map::Apply(op), &[x, y], target),
+            (Some(x), None) => {
+                short::unplanned_into(Map::WithScalar(op, &beside(x, b)?, false), &[x], target)
+            }
+            (None, y) => short::unplanned_into(Map::WithScalar(op, &beside(y?, a)?, true), &[y?], target),
+        },
+        _ => None,
+    }
+}
+
+/// The row on an integer scalar of `T` and another number, if that makes them `f64`s.
+#[inline(always)]
+fn on_doubles<'a, T: Native, R: Row>(a: Given<'a>, b: Given<'a>) -> Option<Object<'a>> {
+    let is_double = |x: Given<'_>| x.is_exact_instance_of::<PyFloat>() || host::value::<f64>(x).is_some();
+    let is_whole = |x: Given<'_>| host::int(x).is_some() || host::value::<T>(x).is_some();
+    let suits = is_double(a) || is_double(b) || R::OP == Op::Divide && is_whole(a) && is_whole(b);
+    (T::TYPE.is_integer() && suits).then(|| on_numbers::<f64, R>(a, b))?
+}
+
 #[inline(always)]
 fn on_numbers<'a, T: Native, R: Row>(a: Given<'a>, b: Given<'a>) -> Option<Object<'a>> {
     let is_defined = R::takes::<T>() || R::test(T::default(), T::default()).is_some();
@@ -110,8 +146,11 @@ fn on_numbers<'a, T: Native, R: Row>(a: Given<'a>, b: Given<'a>) -> Option<Objec
 unsafe fn binary(a: Raw, b: Raw, op: Op, slot: c_int) -> Raw {
     // SAFETY: the caller's conditions.
     unsafe {
-        match on_arrays(op, given(a), given(b)) {
-            Some(result) => result.into_ptr(),
+        if let Some(result) = on_arrays(op, given(a), given(b)) {
+            return result.into_ptr();
+        }
+        match guarded(|| temporaries::reuse(op, given(a), given(b))) {
+            Some(result) => answer(given(a).py(), result.map_err(PyErr::from)),
             None => inherited::<Operators, ffi::binaryfunc>(slot)(a, b),
         }
     }
@@ -125,7 +164,9 @@ unsafe extern "C" fn array_binary<R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> 
 unsafe extern "C" fn scalar_binary<T: Native, R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> Raw {
     // SAFETY: this is that slot.
     unsafe {
-        on_numbers::<T, R>(given(a), given(b)).map_or_else(|| binary(a, b, R::OP, SLOT), Bound::into_ptr)
+        on_numbers::<T, R>(given(a), given(b))
+            .or_else(|| on_doubles::<T, R>(given(a), given(b)))
+            .map_or_else(|| binary(a, b, R::OP, SLOT), Bound::into_ptr)
     }
 }
 
@@ -134,6 +175,31 @@ unsafe extern "C" fn scalar_unary<T: Native, R: Row, const SLOT: c_int>(x: Raw) 
     unsafe {
         let general = || inherited::<Operators, ffi::unaryfunc>(SLOT)(x);
         on_numbers::<T, R>(given(x), given(x)).map_or_else(general, Bound::into_ptr)
+    }
+}
+
+unsafe extern "C" fn scalar_power<T: Native>(base: Raw, exponent: Raw, modulus: Raw) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        let general = || inherited::<Operators, ffi::ternaryfunc>(ffi::Py_nb_power)(base, exponent, modulus);
+        let is_square =
+            host::int(given(exponent)) == Some(2) && given(modulus).is_none() && T::TYPE != DType::Bool;
+        is_square
+            .then(|| on_numbers::<T, rows::Square>(given(base), given(base)))
+            .flatten()
+            .map_or_else(general, Bound::into_ptr)
+    }
+}
+
+unsafe extern "C" fn scalar_abs<T: Native>(x: Raw) -> Raw {
+    // SAFETY: this is that slot.
+    unsafe {
+        let magnitude =
+            with_type!(real, T::TYPE, U => host::new(given(x).py(), own::<T>(x).get::<U>().abs()));
+        magnitude
+            .flatten()
+            .filter(|_| !diagnostics::is_on())
+            .map_or_else(|| scalar_unary::<T, rows::Abs, { ffi::Py_nb_absolute }>(x), Bound::into_ptr)
     }
 }
 
@@ -204,7 +270,7 @@ pub(super) fn product<'a>(py: Python<'a>, a: &Array, b: &Array) -> Option<Object
         return None;
     }
     if a.layout().rank() == 1 && b.layout().rank() == 1 {
-        let sum = small::dot(a.dtype(), a, false, b)?;
+        let sum = small::dot(a.dtype().real(), a, false, b)?;
         // SAFETY: the sum is a value of that type.
         return unsafe { host::read(py, sum.dtype(), sum.as_ptr()) };
     }
@@ -238,6 +304,7 @@ unsafe extern "C" fn to_float<T: Native>(x: Raw) -> Raw {
     unsafe { ffi::PyFloat_FromDouble(own::<T>(x).to_complex().re) }
 }
 
+#[allow(clippy::useless_conversion, reason = "one of the types is the widest already")]
 unsafe extern "C" fn to_int<T: Native>(x: Raw) -> Raw {
     // SAFETY: this is such a slot.
     unsafe {
@@ -266,6 +333,8 @@ macro_rules! operators {
                 (ffi::Py_nb_negative, scalar_unary::<T, rows::Negative, { ffi::Py_nb_negative }> as *mut c_void),
                 (ffi::Py_nb_invert, scalar_unary::<T, rows::Not, { ffi::Py_nb_invert }> as *mut c_void),
                 (ffi::Py_tp_richcompare, scalar_compare::<T> as *mut c_void),
+                (ffi::Py_nb_absolute, scalar_abs::<T> as *mut c_void),
+                (ffi::Py_nb_power, scalar_power::<T> as *mut c_void),
                 (ffi::Py_nb_bool, is_true::<T> as *mut c_void),
                 (ffi::Py_nb_int, to_int::<T> as *mut c_void),
             ];

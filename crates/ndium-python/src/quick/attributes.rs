@@ -6,9 +6,10 @@ use std::ptr;
 use pyo3::ffi;
 use pyo3::prelude::*;
 
-use super::given;
+use super::{answer, given};
 use crate::array::Array;
 use crate::class::{Raw, Slot};
+use crate::dtype::Type;
 
 /// # Safety
 /// Python has passed `x` to the getter of an array's attribute.
@@ -51,6 +52,15 @@ unsafe extern "C" fn size(x: Raw, _: *mut c_void) -> Raw {
     unsafe { with_array(x, |array| ffi::PyLong_FromSize_t(array.layout().len())) }
 }
 
+unsafe extern "C" fn dtype(x: Raw, _: *mut c_void) -> Raw {
+    // SAFETY: this is such a getter.
+    unsafe {
+        with_array(x, |array| {
+            answer(given(x).py(), Type(array.dtype()).into_pyobject(given(x).py()).map(Bound::into_any))
+        })
+    }
+}
+
 unsafe extern "C" fn transposed(x: Raw, _: *mut c_void) -> Raw {
     // SAFETY: this is such a getter.
     unsafe {
@@ -77,6 +87,7 @@ pub fn slots() -> Vec<Slot> {
             Some(set_shape as ffi::setter),
             c"The extent of each axis. Setting it reshapes in place.",
         ),
+        attribute(c"dtype", dtype, None, c"The type of the elements."),
         attribute(c"ndim", rank, None, c"The number of axes."),
         attribute(c"size", size, None, c"The number of elements."),
         attribute(c"T", transposed, None, c"A view with the axes in reverse order."),

@@ -8,7 +8,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 
-use super::{Given, calls, given, guarded};
+use super::{Given, answer, calls, given, guarded};
 use crate::Object;
 use crate::class::Raw;
 use crate::errors::{Result, value_error};
@@ -67,10 +67,10 @@ impl<'a> Call<'a> {
             return None;
         }
         for (i, slot) in bound.iter_mut().enumerate() {
-            // SAFETY: it is an argument of the call that is running.
             *slot = if i < first {
                 self.receiver
             } else {
+                // SAFETY: it is an argument of the call that is running.
                 self.positional.get(i - first).map(|&argument| unsafe { given(argument) })
             };
         }
@@ -131,13 +131,7 @@ unsafe extern "C" fn enter<A: Attempt, const IS_METHOD: bool>(
         if let Some(result) = guarded(|| A::attempt(call)) {
             return result.into_ptr();
         }
-        call.pass_to(given(A::general().0[usize::from(IS_METHOD)].get())).map_or_else(
-            |error| {
-                error.restore(py);
-                ptr::null_mut()
-            },
-            Bound::into_ptr,
-        )
+        answer(py, call.pass_to(given(A::general().0[usize::from(IS_METHOD)].get())))
     }
 }
 

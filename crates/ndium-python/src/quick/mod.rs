@@ -10,19 +10,24 @@ mod arithmetic;
 mod attributes;
 mod builtins;
 mod calls;
+mod creation;
 mod iteration;
+mod operands;
 mod subscript;
+mod temporaries;
 
 use std::ffi::{c_int, c_void};
 use std::mem::transmute_copy;
 use std::panic::{self, AssertUnwindSafe};
+use std::ptr;
 
 use ndium_core::{DType, with_type};
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyFloat, PyTuple, PyType};
 use pyo3::{PyTypeInfo, ffi};
 
-pub use self::arithmetic::apply;
+pub use self::arithmetic::{apply, apply_into};
+use crate::Object;
 use crate::array::{self, ArrayMethods, Operators};
 use crate::class::{self, Raw};
 use crate::errors::Result;
@@ -44,6 +49,11 @@ unsafe fn given<'a>(object: Raw) -> Given<'a> {
 #[inline(always)]
 fn guarded<R>(attempt: impl FnOnce() -> Option<R>) -> Option<R> {
     panic::catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(None)
+}
+
+/// A result as a slot gives it.
+fn answer(py: Python<'_>, result: PyResult<Object<'_>>) -> Raw {
+    result.map(Bound::into_ptr).map_err(|error| error.restore(py)).unwrap_or(ptr::null_mut())
 }
 
 /// The function that the class `C` has in `slot`.
@@ -72,13 +82,13 @@ unsafe fn define_scalar(dtype: DType, bases: Bound<'_, PyTuple>, early: bool) ->
     }
 }
 
-/// Makes the host's scalars NumPy's too. Those of `float64` are `float`s, which serves as well.
+/// Makes the host's scalars NumPy's too.
 #[pyfunction]
 fn derive_scalars(numpy: &Bound<'_, PyModule>) -> Result<()> {
     let py = numpy.py();
     for &dtype in DType::ALL.iter().filter(|&&dtype| dtype != DType::BF16) {
         let theirs: Bound<'_, PyType> = numpy.getattr(name_of(dtype))?.cast_into().map_err(PyErr::from)?;
-        if host::awaits(dtype, &theirs)? {
+        if host::adopt(dtype, &theirs)? {
             // SAFETY: NumPy's class has its value after the header, and its size shows that it has no other field.
             unsafe {
                 // NumPy takes the element type from the first base. With an empty class there, our methods still come first.
@@ -104,9 +114,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
         };
         let bases: Vec<_> = [scalar::kind_class(py, dtype)].into_iter().chain(built_in).collect();
         // SAFETY: the only bases with a field are `float` and `complex`, whose value follows the header.
-        unsafe {
-            define_scalar(dtype, PyTuple::new(py, bases)?, !matches!(dtype, DType::F64 | DType::BF16))?
-        };
+        unsafe { define_scalar(dtype, PyTuple::new(py, bases)?, dtype != DType::BF16)? };
     }
     let slots = [arithmetic::of_arrays(), subscript::slots(), attributes::slots(), iteration::slots(py)?];
     // SAFETY: these slots are for arrays.

@@ -10,9 +10,10 @@ use ndium_runtime::devices::CPU;
 use ndium_runtime::{diagnostics, short};
 use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::types::{PyEllipsis, PyList};
 
 use super::arithmetic::beside;
-use super::{Given, given, guarded, inherited};
+use super::{Given, creation, given, guarded, inherited};
 use crate::Object;
 use crate::array::{Array, ArrayMethods};
 use crate::class::{Raw, Slot};
@@ -36,8 +37,13 @@ pub(super) struct Selection<'a> {
 #[inline(always)]
 pub(super) fn integer(item: Given<'_>) -> Option<isize> {
     #[inline(never)]
+    #[allow(
+        clippy::useless_conversion,
+        clippy::unnecessary_fallible_conversions,
+        reason = "it is for any integer"
+    )]
     fn of_scalar(item: Given<'_>) -> Option<i64> {
-        let value = host::find(item)?;
+        let value = host::find(item).or_else(|| host::of_numpy(item))?;
         with_type!(integer, value.dtype(), T => i64::try_from(value.get::<T>()).ok())?
     }
     host::int(item).or_else(|| host::value(item)).or_else(|| of_scalar(item))?.try_into().ok()
@@ -109,10 +115,25 @@ impl<'a> Selection<'a> {
             return self.take(key);
         }
         // SAFETY: it is a tuple, which keeps its items alive.
-        unsafe {
-            (0..ffi::Py_SIZE(key.as_ptr()))
-                .try_for_each(|i| self.take(given(ffi::PyTuple_GetItem(key.as_ptr(), i))))
+        let (len, item) =
+            unsafe { (ffi::Py_SIZE(key.as_ptr()), |i| given(ffi::PyTuple_GetItem(key.as_ptr(), i))) };
+        for i in 0..len {
+            if self.take(item(i)).is_none() {
+                return item(i)
+                    .is_exact_instance_of::<PyEllipsis>()
+                    .then(|| self.take_last((i + 1..len).map(item)))?;
+            }
         }
+        Some(())
+    }
+
+    /// Takes the `items` that follow an ellipsis, unless they leave no axis.
+    #[inline(never)]
+    fn take_last<'b>(&mut self, mut items: impl Iterator<Item = Given<'b>> + Clone) -> Option<()> {
+        for _ in 0..self.shape.len().checked_sub(items.clone().filter(|item| !item.is_none()).count())? {
+            self.next_axis().and_then(|(extent, stride)| self.keep(extent, stride))?;
+        }
+        items.try_for_each(|item| self.take(item)).filter(|()| self.rank > 0)
     }
 
     /// Where the element is, if just one has been chosen.
@@ -142,8 +163,8 @@ impl<'a> Selection<'a> {
     #[inline(always)]
     pub fn read<'py>(&mut self, py: Python<'py>) -> Option<Object<'py>> {
         match self.element() {
-            // SAFETY: it is an element of a host array.
             Some(address) => {
+                // SAFETY: it is an element of a host array.
                 (self.x.device() == CPU).then(|| unsafe { host::read(py, self.x.dtype(), address) })?
             }
             None => Array::wrapped(
@@ -182,7 +203,12 @@ fn assign(view: &Array, value: Given<'_>) -> Option<()> {
 
 /// `x[key]` for a vector of positions, or a mask.
 #[inline(never)]
-fn gathered<'py>(py: Python<'py>, x: &Array, key: &Array) -> Option<Object<'py>> {
+fn gathered<'a>(x: &Array, key: Given<'a>) -> Option<Object<'a>> {
+    let py = key.py();
+    let Some(key) = Array::at(key) else {
+        let positions = creation::listed::<i64>(key, &[key.cast_exact::<PyList>().ok()?.len()])?;
+        return Array::wrapped(py, || short::take(x, &positions).map(Array::from));
+    };
     let is_mask = key.dtype() == DType::Bool
         && x.device() == CPU
         && (1..LARGE).contains(&x.layout().len())
@@ -201,7 +227,7 @@ unsafe extern "C" fn get(x: Raw, key: Raw) -> Raw {
         let mut selection = Selection::whole(Array::at(x)?);
         match selection.take_all(key) {
             Some(()) => selection.read(key.py()),
-            None => gathered(key.py(), Array::at(x)?, Array::at(key)?),
+            None => gathered(Array::at(x)?, key),
         }
     }
     // SAFETY: this is that slot.
@@ -227,6 +253,19 @@ unsafe extern "C" fn set(x: Raw, key: Raw, value: Raw) -> c_int {
     }
 }
 
+unsafe extern "C" fn length(x: Raw) -> isize {
+    // SAFETY: this is that slot.
+    unsafe {
+        let general = || inherited::<ArrayMethods, ffi::lenfunc>(ffi::Py_mp_length)(x);
+        Array::at(given(x)).and_then(|x| x.shape().first()).map_or_else(general, |&len| len as isize)
+    }
+}
+
 pub fn slots() -> Vec<Slot> {
-    vec![(ffi::Py_mp_subscript, get as *mut c_void), (ffi::Py_mp_ass_subscript, set as *mut c_void)]
+    vec![
+        (ffi::Py_mp_length, length as *mut c_void),
+        (ffi::Py_sq_length, length as *mut c_void),
+        (ffi::Py_mp_subscript, get as *mut c_void),
+        (ffi::Py_mp_ass_subscript, set as *mut c_void),
+    ]
 }

@@ -1,7 +1,7 @@
 //! The host's scalars as Python objects. Each element type has a class.
 //!
-//! Libraries such as pandas know a number by its class alone, so that class also derives from `float`, or from one of
-//! NumPy's once that is imported. It can have both bases because ours have no field. An object is its header and then its
+//! Libraries such as pandas know a number by its class alone, so that class also derives from NumPy's
+//! once that is imported, and until then from any `float` or `complex`. It can have both bases because ours have no field. An object is its header and then its
 //! value, as `floatobject.h` and NumPy's `arrayscalars.h` declare.
 //!
 //! The order of imports must not matter. So until NumPy's comes, the objects of a type are *early* and are kept in a list,
@@ -35,6 +35,8 @@ struct State {
     is_early: [Cell<bool>; DType::ALL.len()],
     /// The early objects of each type, spare ones too.
     early: [Cell<*mut Early>; DType::ALL.len()],
+    /// NumPy's class for each type, once that is imported.
+    theirs: [Cell<*mut ffi::PyTypeObject>; DType::ALL.len()],
     /// The only two scalars of `bool`.
     truths: [Cell<Raw>; 2],
 }
@@ -45,6 +47,7 @@ unsafe impl Sync for State {}
 static STATE: State = State {
     is_early: [const { Cell::new(false) }; _],
     early: [const { Cell::new(ptr::null_mut()) }; _],
+    theirs: [const { Cell::new(ptr::null_mut()) }; _],
     truths: [const { Cell::new(ptr::null_mut()) }; _],
 };
 
@@ -147,6 +150,17 @@ pub fn find(object: Borrowed<'_, '_, PyAny>) -> Option<Scalar> {
     with_type!(dtype_of(object)?, T => value::<T>(object).map(Scalar::new))
 }
 
+/// The value of `object`, if it is one of NumPy's own scalars.
+#[inline]
+pub fn of_numpy(object: Borrowed<'_, '_, PyAny>) -> Option<Scalar> {
+    let dtype = DType::ALL
+        .iter()
+        .copied()
+        .rfind(|&dtype| STATE.theirs[dtype as usize].get() == object.get_type_ptr())?;
+    // SAFETY: `adopt` has checked that the class has such a value after its header. A `bool` of NumPy's is 0 or 1.
+    Some(with_type!(dtype, T => Scalar::new(unsafe { past_header::<T>(object.as_ptr()).read() })))
+}
+
 /// A Python `int` that fits 64 bits.
 #[inline(always)]
 pub fn int(object: Borrowed<'_, '_, PyAny>) -> Option<i64> {
@@ -170,8 +184,11 @@ pub fn number<T: Native>(object: Borrowed<'_, '_, PyAny>) -> Option<T> {
                 past_header::<Complex<f64>>(object.as_ptr()).read()
             }));
         }
-        let narrower = find(object).filter(|value| promotion::promote(value.dtype(), dtype) == dtype)?;
-        Some(Scalar::from_complex(dtype, narrower.to_complex()))
+        match find(object).or_else(|| of_numpy(object))? {
+            value if value.dtype() == dtype => Some(value),
+            value => (dtype.is_field() && promotion::promote(value.dtype(), dtype) == dtype)
+                .then(|| Scalar::from_complex(dtype, value.to_complex())),
+        }
     }
     let (dtype, class) = (T::TYPE, object.get_type_ptr());
     if let found @ Some(_) = value::<T>(object) {
@@ -181,11 +198,13 @@ pub fn number<T: Native>(object: Borrowed<'_, '_, PyAny>) -> Option<T> {
         // SAFETY: the object is alive.
         Kind::Bool => (class == &raw mut ffi::PyBool_Type)
             .then(|| Scalar::new(object.as_ptr() == unsafe { ffi::Py_True() })),
-        Kind::Signed | Kind::Unsigned => {
-            with_type!(integer, dtype, U => Scalar::new(U::try_from(int(object)?).ok()?))
-        }
-        // SAFETY: a `float` has its value after its header.
+        Kind::Signed | Kind::Unsigned => match int(object) {
+            Some(whole) => with_type!(integer, dtype, U => Scalar::new(U::try_from(whole).ok()?)),
+            None => rarer(object, dtype),
+        },
+
         _ if class == &raw mut ffi::PyFloat_Type => {
+            // SAFETY: a `float` has its value after its header.
             Some(Scalar::from_f64(dtype, unsafe { past_header::<f64>(object.as_ptr()).read() }))
         }
         _ => match int(object) {
@@ -232,10 +251,15 @@ pub unsafe fn define<'py>(
     }
 }
 
-/// Whether the class for `dtype` is still to be replaced by one that derives from `theirs`, which is laid out as ours are.
-pub fn awaits(dtype: DType, theirs: &Bound<'_, PyType>) -> PyResult<bool> {
-    let is_native = theirs.getattr("__flags__")?.extract::<u64>()? & ffi::Py_TPFLAGS_HAVE_GC == 0;
-    Ok(is_native
+/// Notes `theirs` as NumPy's class for `dtype`, if that is the first and is laid out as ours are. Ours must then derive from it.
+pub fn adopt(dtype: DType, theirs: &Bound<'_, PyType>) -> PyResult<bool> {
+    let is_native =
+        theirs.getattr("__flags__")?.extract::<std::ffi::c_ulong>()? & ffi::Py_TPFLAGS_HAVE_GC == 0;
+    let suits = is_native
         && STATE.is_early[dtype as usize].get()
-        && theirs.getattr("__basicsize__")?.eq(size(dtype))?)
+        && theirs.getattr("__basicsize__")?.eq(size(dtype))?;
+    if suits {
+        STATE.theirs[dtype as usize].set(theirs.clone().into_ptr().cast());
+    }
+    Ok(suits)
 }

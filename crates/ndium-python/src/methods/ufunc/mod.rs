@@ -2,6 +2,7 @@
 
 mod options;
 
+use ndium_core::layout::PerAxis;
 use ndium_core::promotion::{self, Casting};
 use ndium_core::{DType, Kind, Order, Scalar};
 use ndium_ops::mixed;
@@ -87,6 +88,20 @@ fn call<'py>(
     let (py, function) = (this.py(), &this.get().0);
     let (name, arity) = (function.name, function.arity());
     let options = Options::new(function, args, kwargs)?;
+    if let (Body::Row(row), None, [Some(out), _], 1) = (
+        function.first,
+        function.second,
+        &options.outs,
+        args.len() - arity + kwargs.map_or(0, |kwargs| kwargs.len()),
+    ) && quick::apply_into(
+        row,
+        &args.iter_borrowed().take(arity).collect::<PerAxis<_>>(),
+        out.as_borrowed(),
+    )
+    .is_some()
+    {
+        return Ok(out.clone());
+    }
     for object in args.iter().chain(options.outs.iter().flatten().cloned()) {
         if wraps_arrays(&object)?
             && let Some(theirs) =

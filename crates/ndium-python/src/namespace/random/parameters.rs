@@ -126,7 +126,7 @@ impl<T: Copy> Given<T> {
             }
             _ => {
                 let array: Box<Array> = Box::new(object.extract()?);
-                let is_placed = Array::of(&object).is_some() || array.device() != CPU;
+                let is_placed = Array::of(object).is_some() || array.device() != CPU;
                 Ok(if is_placed { Given::Array(array) } else { Given::Loose(array) })
             }
         }

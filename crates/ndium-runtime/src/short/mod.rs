@@ -4,14 +4,16 @@
 //! They are compiled in its user's crate, and each declines whatever is not small and plain, as well as every call that
 //! diagnostics are to see. Their functions are rows of the op table, so they give the bits that the kernels do.
 
-use ndium_core::primitive::{Map, Over, Rule};
+mod positions;
+
+use ndium_core::primitive::{Map, Over};
 use ndium_core::{Address, DType, Layout, Native, Order, Reduction, Result, with_type};
 pub use ndium_cpu::inline as rows;
 use ndium_cpu::{CPU, inline, memory};
-use ndium_host::tuning::engine::GRAIN_BYTES;
 use ndium_host::tuning::memory::CACHED_FROM;
 use ndium_host::tuning::short::{COPIED_BYTES, LOOP_BYTES, STRIDED};
 
+pub use self::positions::{put, take, take_pairs};
 use crate::dispatch::direct;
 use crate::{DynArray, DynRef, Target, diagnostics};
 
@@ -243,34 +245,6 @@ pub fn concat<'a>(parts: impl Iterator<Item = &'a DynRef> + Clone) -> Option<Dyn
     };
     // SAFETY: the parts have filled the buffer.
     (left == 0).then(|| unsafe { DynArray::from_buffer(buffer, CPU, dtype, layout) })
-}
-
-/// The elements of a vector, or the contiguous rows of a matrix, at a vector of 64-bit `indices` that are all in range.
-#[inline]
-pub fn take(x: &DynRef, indices: &DynRef) -> Option<DynArray> {
-    let ([len], _) = indices.layout().as_fixed().filter(|_| is_allowed(x) && indices.device() == CPU)?;
-    let (extent, stride, layout) = match (x.layout().as_fixed(), x.layout().as_fixed()) {
-        (Some(([extent], [stride])), _) => (extent, stride, Layout::fixed([len], [1])),
-        (_, Some(([extent, columns], [stride, 1]))) => (extent, stride, Layout::matrix(len, columns)?),
-        _ => return None,
-    };
-    let (size, wraps) = (x.dtype().size(), indices.dtype() == DType::I64);
-    if !(wraps || indices.dtype() == DType::U64) || !(1..GRAIN_BYTES).contains(&(layout.len() * size)) {
-        return None;
-    }
-    let rule = Rule { extent, stride: stride.wrapping_mul(size as isize), wraps, is_unordered: true };
-    let buffer = memory::try_allocate(layout.len() * size)?;
-    // SAFETY: each position along the first axis starts an item of that size, and the buffer gets one for each index.
-    unsafe {
-        ndium_cpu::gather_items(
-            rule,
-            x.address(),
-            indices.operand(),
-            layout.len() / len * size,
-            buffer.start(),
-        )
-        .then(|| DynArray::from_buffer(buffer, CPU, x.dtype(), layout))
-    }
 }
 
 /// The reduction of each row or column of a matrix.
