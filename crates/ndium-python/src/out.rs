@@ -1,7 +1,7 @@
 //! NumPy's `out`, `where` and `casting`.
 
 use ndium_core::promotion::Casting;
-use ndium_core::{DType, Error};
+use ndium_core::{DType, Device, Error};
 use ndium_host::interrupt;
 use ndium_runtime::Formula;
 use pyo3::prelude::*;
@@ -153,10 +153,11 @@ impl<'py> Destination<'py> {
     }
 }
 
-/// An argument `where`, unless it is just `True`. A list is read as bools.
-pub fn mask<'a>(op: &str, object: &'a Object<'_>) -> Result<Option<Operand<'a>>> {
+/// An argument `where`, unless it is just `True`. A list is read as bools, and goes to `device`.
+pub fn mask<'a>(op: &str, object: &'a Object<'_>, device: Device) -> Result<Option<Operand<'a>>> {
     if exchange::is_list(object) {
-        return Ok(Some(Operand::Converted(Box::new(exchange::convert(object, Some(DType::Bool))?.0))));
+        let truths = exchange::convert(object, Some(DType::Bool))?.0;
+        return Ok(Some(Operand::Converted(Box::new(exchange::moved(object.py(), truths, device)?))));
     }
     let mask = Operand::new(op, object)?;
     match (mask.dtype(), mask.number()) {
@@ -179,7 +180,7 @@ pub fn deliver<'py>(
     mask: Option<&Object<'py>>,
 ) -> Result<Object<'py>> {
     const OP: &str = "out";
-    let (py, mask) = (out.py(), mask.map(|mask| self::mask(OP, mask)).transpose()?.flatten());
+    let py = out.py();
     let Some(destination) = Destination::new(OP, out)? else {
         return if out.is_none() { Ok(result.clone()) } else { AsArray(result.extract()?).into_object(py) };
     };
@@ -187,6 +188,7 @@ pub fn deliver<'py>(
         return destination.receive(OP, result.extract()?, rule);
     }
     let values = destination.apart(Operand::new(OP, result)?)?;
+    let mask = mask.map(|mask| self::mask(OP, mask, destination.array.device())).transpose()?.flatten();
     let mask = mask.map(|mask| destination.apart(mask)?.formula(DType::Bool)).transpose()?;
     let values = values.typed(destination.array.dtype())?;
     // SAFETY: both have been set apart.

@@ -122,7 +122,7 @@ pub fn reduce<'py>(
 ) -> Result<Object<'py>> {
     let (py, Truth(keep), reducer) = (x.py(), keep, Reducer::new(how, correction)?);
     let (op, x) = (reducer.name(), Operand::new(reducer.name(), x)?);
-    let (own, mask) = (common([&x]), mask.map(|mask| out::mask(op, mask)).transpose()?.flatten());
+    let (own, mask) = (common([&x]), mask.map(|mask| out::mask(op, mask, CPU)).transpose()?.flatten());
     if let (Reducer::Named(statistic, false), Some(x), None, None, None, None, None, None) =
         (reducer, x.array(), &axes, dtype, out, initial, &mask, centre)
         && !keep

@@ -1,9 +1,9 @@
-//! Operators, and a scalar's conversions.
+//! Operators and ufuncs on arrays.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 
 use ndium_core::primitive::Map;
-use ndium_core::{DType, Function, Kind, Native, Op, Scalar, TypeRule, with_type};
+use ndium_core::{DType, Function, Op, Scalar, TypeRule, with_type};
 use ndium_runtime::short::rows::{self, Row};
 use ndium_runtime::{diagnostics, elementwise, short, small};
 use pyo3::ffi;
@@ -13,14 +13,14 @@ use pyo3::types::{PyFloat, PyTuple};
 use super::{Given, answer, given, guarded, inherited, temporaries};
 use crate::Object;
 use crate::array::{Array, ArrayMethods, Operators};
-use crate::class::{Raw, Slot};
+use crate::class::Raw;
 use crate::gil::LARGE;
 use crate::namespace::contract;
-use crate::scalar::{PyScalar, host};
+use crate::scalar::host;
 
 /// Whether `op` takes `x` as it is, and is over too soon to be worth releasing the GIL.
 #[inline(always)]
-pub(super) fn suits(op: Op, x: &Array) -> bool {
+pub fn suits(op: Op, x: &Array) -> bool {
     Function::of(op).resolve(x.dtype()) == (op, x.dtype())
         && x.layout().rank() > 0
         && x.layout().len() < LARGE / op.cost()
@@ -28,7 +28,7 @@ pub(super) fn suits(op: Op, x: &Array) -> bool {
 
 /// `object` as a number that stands beside `x`.
 #[inline(always)]
-pub(super) fn beside(x: &Array, object: Given<'_>) -> Option<Scalar> {
+pub fn beside(x: &Array, object: Given<'_>) -> Option<Scalar> {
     #[inline(never)]
     fn any(dtype: DType, object: Given<'_>) -> Option<Scalar> {
         with_type!(dtype, T => host::number::<T>(object).map(Scalar::new))
@@ -118,32 +118,10 @@ pub fn apply_into(row: Function, operands: &[Given<'_>], out: Given<'_>) -> Opti
     }
 }
 
-/// The row on an integer scalar of `T` and another number, if that makes them `f64`s.
-#[inline(always)]
-fn on_doubles<'a, T: Native, R: Row>(a: Given<'a>, b: Given<'a>) -> Option<Object<'a>> {
-    let is_double = |x: Given<'_>| x.is_exact_instance_of::<PyFloat>() || host::value::<f64>(x).is_some();
-    let is_whole = |x: Given<'_>| host::int(x).is_some() || host::value::<T>(x).is_some();
-    let suits = is_double(a) || is_double(b) || R::OP == Op::Divide && is_whole(a) && is_whole(b);
-    (T::TYPE.is_integer() && suits).then(|| on_numbers::<f64, R>(a, b))?
-}
-
-#[inline(always)]
-fn on_numbers<'a, T: Native, R: Row>(a: Given<'a>, b: Given<'a>) -> Option<Object<'a>> {
-    let is_defined = R::takes::<T>() || R::test(T::default(), T::default()).is_some();
-    if !is_defined || Function::of(R::OP).resolve(T::TYPE) != (R::OP, T::TYPE) || diagnostics::is_on() {
-        return None;
-    }
-    let (x, y) = (host::number::<T>(a)?, host::number::<T>(b)?);
-    match R::apply(x, y) {
-        Some(result) => host::new(a.py(), result),
-        None => host::new(a.py(), R::test(x, y)?),
-    }
-}
-
 /// # Safety
 /// These are the arguments of `slot`, which is the operator for `op`.
 #[inline(never)]
-unsafe fn binary(a: Raw, b: Raw, op: Op, slot: c_int) -> Raw {
+pub unsafe fn binary(a: Raw, b: Raw, op: Op, slot: c_int) -> Raw {
     // SAFETY: the caller's conditions.
     unsafe {
         if let Some(result) = on_arrays(op, given(a), given(b)) {
@@ -156,51 +134,9 @@ unsafe fn binary(a: Raw, b: Raw, op: Op, slot: c_int) -> Raw {
     }
 }
 
-unsafe extern "C" fn array_binary<R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> Raw {
+pub unsafe extern "C" fn array_binary<R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> Raw {
     // SAFETY: this is that slot.
     unsafe { binary(a, b, R::OP, SLOT) }
-}
-
-unsafe extern "C" fn scalar_binary<T: Native, R: Row, const SLOT: c_int>(a: Raw, b: Raw) -> Raw {
-    // SAFETY: this is that slot.
-    unsafe {
-        on_numbers::<T, R>(given(a), given(b))
-            .or_else(|| on_doubles::<T, R>(given(a), given(b)))
-            .map_or_else(|| binary(a, b, R::OP, SLOT), Bound::into_ptr)
-    }
-}
-
-unsafe extern "C" fn scalar_unary<T: Native, R: Row, const SLOT: c_int>(x: Raw) -> Raw {
-    // SAFETY: this is that slot.
-    unsafe {
-        let general = || inherited::<Operators, ffi::unaryfunc>(SLOT)(x);
-        on_numbers::<T, R>(given(x), given(x)).map_or_else(general, Bound::into_ptr)
-    }
-}
-
-unsafe extern "C" fn scalar_power<T: Native>(base: Raw, exponent: Raw, modulus: Raw) -> Raw {
-    // SAFETY: this is that slot.
-    unsafe {
-        let general = || inherited::<Operators, ffi::ternaryfunc>(ffi::Py_nb_power)(base, exponent, modulus);
-        let is_square =
-            host::int(given(exponent)) == Some(2) && given(modulus).is_none() && T::TYPE != DType::Bool;
-        is_square
-            .then(|| on_numbers::<T, rows::Square>(given(base), given(base)))
-            .flatten()
-            .map_or_else(general, Bound::into_ptr)
-    }
-}
-
-unsafe extern "C" fn scalar_abs<T: Native>(x: Raw) -> Raw {
-    // SAFETY: this is that slot.
-    unsafe {
-        let magnitude =
-            with_type!(real, T::TYPE, U => host::new(given(x).py(), own::<T>(x).get::<U>().abs()));
-        magnitude
-            .flatten()
-            .filter(|_| !diagnostics::is_on())
-            .map_or_else(|| scalar_unary::<T, rows::Abs, { ffi::Py_nb_absolute }>(x), Bound::into_ptr)
-    }
 }
 
 /// Evaluates `$body` with `$R` as the row for Python's comparison `$which`.
@@ -219,20 +155,14 @@ macro_rules! with_comparison {
     };
 }
 
-unsafe extern "C" fn array_compare(a: Raw, b: Raw, which: c_int) -> Raw {
+pub(super) use with_comparison;
+
+pub unsafe extern "C" fn array_compare(a: Raw, b: Raw, which: c_int) -> Raw {
     // SAFETY: this is that slot.
     unsafe {
         let general = || inherited::<Operators, ffi::richcmpfunc>(ffi::Py_tp_richcompare)(a, b, which);
         let op = with_comparison!(which, R => Some(R::OP));
         op.and_then(|op| on_arrays(op, given(a), given(b))).map_or_else(general, Bound::into_ptr)
-    }
-}
-
-unsafe extern "C" fn scalar_compare<T: Native>(a: Raw, b: Raw, which: c_int) -> Raw {
-    // SAFETY: this is that slot.
-    unsafe {
-        with_comparison!(which, R => on_numbers::<T, R>(given(a), given(b)))
-            .map_or_else(|| array_compare(a, b, which), Bound::into_ptr)
     }
 }
 
@@ -249,7 +179,7 @@ fn update(op: Op, x: Given<'_>, other: Given<'_>) -> Option<()> {
     }
 }
 
-unsafe extern "C" fn array_update<R: Row, const SLOT: c_int>(x: Raw, other: Raw) -> Raw {
+pub unsafe extern "C" fn array_update<R: Row, const SLOT: c_int>(x: Raw, other: Raw) -> Raw {
     #[inline(never)]
     unsafe fn any(x: Raw, other: Raw, op: Op, slot: c_int) -> Raw {
         // SAFETY: these are the arguments of that slot.
@@ -265,7 +195,7 @@ unsafe extern "C" fn array_update<R: Row, const SLOT: c_int>(x: Raw, other: Raw)
 }
 
 #[inline(always)]
-pub(super) fn product<'a>(py: Python<'a>, a: &Array, b: &Array) -> Option<Object<'a>> {
+pub fn product<'a>(py: Python<'a>, a: &Array, b: &Array) -> Option<Object<'a>> {
     if contract::size_of(a, b) >= LARGE {
         return None;
     }
@@ -277,84 +207,11 @@ pub(super) fn product<'a>(py: Python<'a>, a: &Array, b: &Array) -> Option<Object
     Array::wrapped(py, || small::matmul(a.dtype(), a, b).map(Array::from))
 }
 
-unsafe extern "C" fn array_product(a: Raw, b: Raw) -> Raw {
+pub unsafe extern "C" fn array_product(a: Raw, b: Raw) -> Raw {
     // SAFETY: this is that slot.
     unsafe {
         let general = || inherited::<Operators, ffi::binaryfunc>(ffi::Py_nb_matrix_multiply)(a, b);
         let arrays = Array::at(given(a)).zip(Array::at(given(b)));
         arrays.and_then(|(x, y)| product(given(a).py(), x, y)).map_or_else(general, Bound::into_ptr)
     }
-}
-
-/// # Safety
-/// Python has passed `x` to a slot of the scalars of `T`.
-#[inline(always)]
-unsafe fn own<T: Native>(x: Raw) -> Scalar {
-    // SAFETY: the caller's condition.
-    Scalar::new(host::value::<T>(unsafe { given(x) }).unwrap_or_default())
-}
-
-unsafe extern "C" fn is_true<T: Native>(x: Raw) -> c_int {
-    // SAFETY: this is such a slot.
-    (unsafe { own::<T>(x) }.get::<T>() != T::default()).into()
-}
-
-unsafe extern "C" fn to_float<T: Native>(x: Raw) -> Raw {
-    // SAFETY: this is such a slot.
-    unsafe { ffi::PyFloat_FromDouble(own::<T>(x).to_complex().re) }
-}
-
-#[allow(clippy::useless_conversion, reason = "one of the types is the widest already")]
-unsafe extern "C" fn to_int<T: Native>(x: Raw) -> Raw {
-    // SAFETY: this is such a slot.
-    unsafe {
-        let value = own::<T>(x);
-        with_type!(signed, T::TYPE, U => ffi::PyLong_FromLongLong(value.get::<U>().into()))
-            .or_else(|| with_type!(unsigned, T::TYPE, U => ffi::PyLong_FromUnsignedLongLong(value.get::<U>().into())))
-            .or_else(|| with_type!(real, T::TYPE, U => ffi::PyLong_FromDouble(value.get::<U>().into())))
-            .unwrap_or_else(|| inherited::<PyScalar, ffi::unaryfunc>(ffi::Py_nb_int)(x))
-    }
-}
-
-macro_rules! operators {
-    ($($row:ident $slot:ident $in_place:ident,)+) => {
-        pub fn of_arrays() -> Vec<Slot> {
-            vec![
-                $((ffi::$slot, array_binary::<rows::$row, { ffi::$slot }> as *mut c_void),)+
-                $((ffi::$in_place, array_update::<rows::$row, { ffi::$in_place }> as *mut c_void),)+
-                (ffi::Py_nb_matrix_multiply, array_product as *mut c_void),
-                (ffi::Py_tp_richcompare, array_compare as *mut c_void),
-            ]
-        }
-
-        pub fn of_scalars<T: Native>() -> Vec<Slot> {
-            let mut slots = vec![
-                $((ffi::$slot, scalar_binary::<T, rows::$row, { ffi::$slot }> as *mut c_void),)+
-                (ffi::Py_nb_negative, scalar_unary::<T, rows::Negative, { ffi::Py_nb_negative }> as *mut c_void),
-                (ffi::Py_nb_invert, scalar_unary::<T, rows::Not, { ffi::Py_nb_invert }> as *mut c_void),
-                (ffi::Py_tp_richcompare, scalar_compare::<T> as *mut c_void),
-                (ffi::Py_nb_absolute, scalar_abs::<T> as *mut c_void),
-                (ffi::Py_nb_power, scalar_power::<T> as *mut c_void),
-                (ffi::Py_nb_bool, is_true::<T> as *mut c_void),
-                (ffi::Py_nb_int, to_int::<T> as *mut c_void),
-            ];
-            slots.extend((T::TYPE.kind() != Kind::Complex).then_some((ffi::Py_nb_float, to_float::<T> as *mut c_void)));
-            slots.extend(T::TYPE.is_integer().then_some((ffi::Py_nb_index, to_int::<T> as *mut c_void)));
-            slots
-        }
-    };
-}
-
-operators! {
-    Add Py_nb_add Py_nb_inplace_add,
-    Subtract Py_nb_subtract Py_nb_inplace_subtract,
-    Multiply Py_nb_multiply Py_nb_inplace_multiply,
-    Divide Py_nb_true_divide Py_nb_inplace_true_divide,
-    FloorDivide Py_nb_floor_divide Py_nb_inplace_floor_divide,
-    Remainder Py_nb_remainder Py_nb_inplace_remainder,
-    And Py_nb_and Py_nb_inplace_and,
-    Or Py_nb_or Py_nb_inplace_or,
-    Xor Py_nb_xor Py_nb_inplace_xor,
-    ShiftLeft Py_nb_lshift Py_nb_inplace_lshift,
-    ShiftRight Py_nb_rshift Py_nb_inplace_rshift,
 }

@@ -12,7 +12,9 @@ mod builtins;
 mod calls;
 mod creation;
 mod iteration;
+mod numbers;
 mod operands;
+mod operators;
 mod subscript;
 mod temporaries;
 
@@ -77,7 +79,7 @@ unsafe fn define_scalar(dtype: DType, bases: Bound<'_, PyTuple>, early: bool) ->
     // SAFETY: the slots are for scalars of this type. A class that has its own comparisons inherits no hash.
     unsafe {
         let hash = (ffi::Py_tp_hash, inherited::<PyScalar, _>(ffi::Py_tp_hash));
-        let slots = with_type!(dtype, T => arithmetic::of_scalars::<T>());
+        let slots = with_type!(dtype, T => operators::of_scalars::<T>());
         host::define(dtype, bases, early, slots.into_iter().chain([hash])).map(drop)
     }
 }
@@ -116,7 +118,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
         // SAFETY: the only bases with a field are `float` and `complex`, whose value follows the header.
         unsafe { define_scalar(dtype, PyTuple::new(py, bases)?, dtype != DType::BF16)? };
     }
-    let slots = [arithmetic::of_arrays(), subscript::slots(), attributes::slots(), iteration::slots(py)?];
+    let slots = [operators::of_arrays(), subscript::slots(), attributes::slots(), iteration::slots(py)?];
     // SAFETY: these slots are for arrays.
     module.add("Array", unsafe { array::object::define(py, slots.into_iter().flatten())? })?;
     module.add_class::<ArrayMethods>()?;

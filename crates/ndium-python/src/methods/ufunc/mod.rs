@@ -7,6 +7,7 @@ use ndium_core::promotion::{self, Casting};
 use ndium_core::{DType, Kind, Order, Scalar};
 use ndium_ops::mixed;
 use ndium_ops::universal::{Body, Universal};
+use ndium_runtime::devices::CPU;
 use ndium_runtime::{Formula, elementwise as eager};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -128,7 +129,8 @@ fn call<'py>(
     }
     let objects: Vec<_> = args.iter().take(arity).collect();
     let mut operands = objects.iter().map(|object| Operand::new(name, object)).collect::<Result<Vec<_>>>()?;
-    let mut mask = options.mask.as_ref().map(|mask| out::mask(name, mask)).transpose()?.flatten();
+    let device = operands.iter().find_map(Operand::array).map_or(CPU, |x| x.device());
+    let mut mask = options.mask.as_ref().map(|mask| out::mask(name, mask, device)).transpose()?.flatten();
     let outs = &options.outs[..function.results()];
     let destinations = outs
         .iter()
