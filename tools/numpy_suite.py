@@ -107,6 +107,7 @@ class StandIn(ModuleType):
             path,
             ".".join(path.split(".")[:2]),
             "numpy.lib.stride_tricks",
+            "numpy.lib.array_utils",
             "numpy.emath",
             "numpy",
         ):
@@ -206,6 +207,9 @@ class Suite:
         ndium.seterr(all="ignore")
         signal.alarm(SECONDS_FOR_A_TEST)
 
+    def pytest_runtest_logfinish(self) -> None:
+        signal.alarm(0)
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
@@ -239,8 +243,9 @@ def run(suite: Suite, modules: list[str], chosen: str) -> None:
     signal.signal(signal.SIGALRM, give_up)
     options = ["--noconftest", "-pno:cacheprovider", f"-c{os.devnull}", f"--rootdir={ROOT}", "-mnot slow"]
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
-        status = pytest.main([*options, "-k", chosen, *(str(ROOT / module) for module in modules)], [suite])
-    signal.alarm(0)
+        status = pytest.main(
+            [*options, "--no-summary", "-k", chosen, *(str(ROOT / module) for module in modules)], [suite]
+        )
     if status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
         sys.exit(f"pytest ended with {status!r}")
 

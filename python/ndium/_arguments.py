@@ -1,7 +1,7 @@
 """The conventions that the arguments of NumPy's functions share."""
 
 import operator
-from typing import Any
+from typing import Any, cast
 
 from ndium import _core
 from ndium._core import Array, Scalar
@@ -18,6 +18,8 @@ stored, target = _core.deliver, _core.written
 
 def integers(value: Any) -> tuple[int, ...]:
     """One integer, or a sequence of them, as a tuple."""
+    if type(value) is tuple:
+        return tuple(map(operator.index, value))
     if isinstance(value, int) or getattr(value, "ndim", 1) == 0 or not hasattr(value, "__iter__"):
         return (operator.index(value),)
     # A sequence that is too long for memory fails at once as a tuple, and only at length in `map`.
@@ -51,7 +53,10 @@ def flat_without(axis: int | None, x: Any) -> tuple[Array, int]:
 
 def first_array(*arguments: Any) -> Array | None:
     """The one whose device the numbers and lists among the others go to."""
-    return next((x for x in arguments if isinstance(x, Array | Scalar) and not is_host_scalar(x)), None)
+    for x in arguments:
+        if isinstance(x, Array) or (isinstance(x, Scalar) and not is_host_scalar(x)):
+            return cast(Array, x)
+    return None
 
 
 def together(*values: Any) -> list[Array]:

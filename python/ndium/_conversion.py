@@ -29,6 +29,8 @@ def _ordered(x: Array, order: str) -> Array:
 
 def ascontiguousarray(a: ArrayLike, dtype: DTypeLike | None = None, *, like: object = None) -> Array:
     """The array in C order and with at least one axis, copied only if it is not."""
+    if type(a) is Array and dtype is None and like is None and a.ndim and a.is_contiguous():
+        return a
     return _ordered(at_least(1, asarray(a, dtype=dtype, device=placed(None, like))), "C")
 
 

@@ -25,13 +25,15 @@ __all__ = [
     "zeros_like",
 ]
 
+_LOOSE, _PLACED = (float, int, list, tuple, complex, range), (Array, Scalar)
+
 
 def beside(value: object, x: object, dtype: DTypeLike | None = None) -> Array:
     """An argument that goes with `x`. Numbers and lists belong to no device, and so go to that of `x`."""
     if type(value) is Array and dtype is None:
         return value
-    is_loose = isinstance(value, list | tuple | range | int | float | complex) or is_host_scalar(value)
-    return _core.asarray(value, dtype, x.device if is_loose and isinstance(x, Array | Scalar) else None, None)
+    is_loose = isinstance(value, _LOOSE) or is_host_scalar(value)
+    return _core.asarray(value, dtype, x.device if is_loose and isinstance(x, _PLACED) else None, None)
 
 
 def is_host_scalar(value: object) -> bool:

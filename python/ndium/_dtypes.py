@@ -123,9 +123,11 @@ typecodes = {
 def _dtype_of(x: Any) -> DType:
     if type(x) is DType:
         return x
-    if isinstance(x, Array | Scalar | Tracer):
+    if isinstance(x, type):
+        return DType(x)
+    if isinstance(x, (Array, Scalar, Tracer)):
         return x.dtype
-    return DType(x.dtype if hasattr(x, "ndim") and hasattr(x, "__array__") and not isinstance(x, type) else x)
+    return DType(x.dtype if hasattr(x, "ndim") and hasattr(x, "__array__") else x)
 
 
 def astype(

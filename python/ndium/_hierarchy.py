@@ -5,7 +5,7 @@ from types import GenericAlias, NoneType
 from typing import Any
 
 from ndium import _dtypes
-from ndium._core import DType, Scalar
+from ndium._core import Array, DType, Scalar
 
 __all__ = [
     "False_",
@@ -24,6 +24,7 @@ __all__ = [
 ]
 
 little_endian = sys.byteorder == "little"
+_PLAIN_SCALARS = (float, int, Scalar, complex, str, bytes, memoryview)
 False_, True_ = _dtypes.bool(False), _dtypes.bool(True)
 
 
@@ -132,7 +133,11 @@ def issubdtype(arg1: Any, arg2: Any) -> bool:
 
 def isscalar(element: object) -> bool:
     """Whether it is a scalar, a number or a string. An array with no axes is not."""
-    if isinstance(element, int | float | complex | str | bytes | memoryview) or _is_typed_scalar(element):
+    if isinstance(element, _PLAIN_SCALARS):
+        return True
+    if type(element) is Array:
+        return False
+    if _is_typed_scalar(element):
         return True
     return isinstance(element, getattr(sys.modules.get("numbers"), "Number", int))
 

@@ -25,9 +25,8 @@ Range = Sequence[float] | Array | None
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> Array:
     """How often each number from 0 up occurs in a vector, or the sum of its `weights` in double precision."""
     numbers = beside(x, weights)
-    numbers = (
-        positions("bincount", numbers if numbers.size else [], numbers) if numbers.ndim == 1 else numbers
-    )
+    if numbers.ndim == 1 and numbers.dtype.kind not in "iu":
+        numbers = positions("bincount", numbers if numbers.size else [], numbers)
     if weights is None:
         return _core.bincount(numbers, None, minlength)
     given = beside(weights, numbers)

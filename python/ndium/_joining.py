@@ -74,13 +74,14 @@ def dstack(tup: Arrays) -> Array:
 
 def column_stack(tup: Arrays) -> Array:
     """The arrays side by side. A vector is a column."""
-    return concat([x if x.ndim > 1 else x.reshape(x.size, 1) for x in parts_of("column_stack", tup)], axis=1)
+    return concat([x if x.ndim > 1 else x.reshape(x.size, 1) for x in parts_of("column_stack", tup)], 1)
 
 
 @quick
 def append(arr: ArrayLike, values: ArrayLike, axis: int | None = None) -> Array:
     """A copy with `values` after the end of `axis`. With None both are flattened first."""
-    return concat(together(arr, values), axis=axis)
+    x, y = together(arr, values)
+    return concat([x.ravel(), y.ravel()]) if axis is None else concat([x, y], axis)
 
 
 def _leaves(blocks: Any, depth: int = 0) -> list[tuple[Any, int]]:

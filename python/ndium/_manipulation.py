@@ -127,6 +127,8 @@ def ndim(a: ArrayLike) -> int:
 
 def size(a: ArrayLike, axis: Integers | None = None) -> int:
     """The number of elements, or of positions along some axes."""
+    if type(a) is Array and axis is None:
+        return a.size
     extents = shape(a)
     return math.prod(extents[along] for along in axis_indices(axis, len(extents), "size"))
 

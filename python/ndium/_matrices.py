@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import is_fortran, placed, stored, target
+from ndium._arguments import WEAK, is_fortran, placed, stored, target
 from ndium._core import Array
 from ndium._creation import asarray, beside, ones
 from ndium._dtypes import float64, int64, result_type
@@ -94,6 +94,9 @@ def fill_diagonal(a: Array, val: ArrayLike, wrap: bool = False) -> None:
     x = target("fill_diagonal", a)
     if x.ndim != 2:
         _expect_cube("fill_diagonal", x)
+    elif type(val) in WEAK and not wrap and x.shape[0] == x.shape[1]:
+        _core.einsum("ii->i", [x])[...] = val
+        return
     values = beside(val, x, x.dtype)
     if values.size == 0 or x.size == 0:
         return

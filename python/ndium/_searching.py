@@ -188,7 +188,7 @@ def argpartition(
 
 def typed_beside(x: Any, other: Any) -> Array:
     """`x` as an array beside `other`. A Python number takes its type too, if that can hold it."""
-    if type(x) not in WEAK or not isinstance(other, Array | Scalar | Tracer):
+    if type(x) not in WEAK or not isinstance(other, (Array, Scalar, Tracer)):
         return beside(x, other)
     try:
         return asarray(x, dtype=_core.result_type([x, other]), device=other.device)
