@@ -257,3 +257,15 @@ def test_a_mask_is_never_dropped():
         with pytest.raises(ValueError, match="mask would be lost"):
             use(masked)
     assert (x + masked[:1]).tolist() == [2, 2]
+
+
+def test_a_null_address_is_refused_unless_there_are_no_elements():
+    def described(shape):
+        return type(
+            "Null", (), {"__array_interface__": {"data": (0, True), "typestr": "<f8", "shape": shape}}
+        )()
+
+    for shape in [(), (3,)]:
+        with pytest.raises(ValueError, match="null address"):
+            xp.asarray(described(shape))
+    assert xp.asarray(described((0, 2))).shape == (0, 2)

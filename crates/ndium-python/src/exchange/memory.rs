@@ -38,6 +38,9 @@ impl Foreign {
     /// The description is true until `owner` is dropped.
     pub unsafe fn adopt(self, py: Python<'_>, owner: impl Send + Sync + 'static) -> Result<(Array, Origin)> {
         let (dense, size) = (Layout::dense(OP, &self.shape, Order::C)?, self.dtype.size() as isize);
+        if self.address.0.is_null() && !dense.is_empty() {
+            return value_error("the object describes elements, but gives a null address for them");
+        }
         let strides = self
             .strides
             .clone()
