@@ -1,7 +1,7 @@
 """The conventions that the arguments of NumPy's functions share."""
 
 import operator
-from typing import Any, cast
+from typing import Any
 
 from ndium import _core
 from ndium._core import Array, Scalar
@@ -55,7 +55,7 @@ def first_array(*arguments: Any) -> Array | None:
     """The one whose device the numbers and lists among the others go to."""
     for x in arguments:
         if isinstance(x, Array) or (isinstance(x, Scalar) and not is_host_scalar(x)):
-            return cast(Array, x)
+            return x
     return None
 
 

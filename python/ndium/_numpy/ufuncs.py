@@ -35,6 +35,7 @@ def _has_own_rules(kind: type) -> bool:
 
 def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     """Runs a ufunc on ndium's kernels, or failing that as it is, on the host's memory."""
+    x: Any
     for x in (*inputs, *options.get("out", ()), options.get("where")) if options else inputs:
         if _has_own_rules(type(x)):
             return NotImplemented
