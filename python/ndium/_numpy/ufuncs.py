@@ -35,9 +35,9 @@ def _has_own_rules(kind: type) -> bool:
 
 def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     """Runs a ufunc on ndium's kernels, or failing that as it is, on the host's memory."""
-    x: Any
     for x in (*inputs, *options.get("out", ()), options.get("where")) if options else inputs:
-        if _has_own_rules(type(x)):
+        kind: type = type(x)
+        if _has_own_rules(kind):
             return NotImplemented
     function = find(ufunc, method)
     if function is None or "signature" in options or (function is sigmoid and options):
