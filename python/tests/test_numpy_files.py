@@ -253,3 +253,9 @@ def test_a_npy_file_is_mapped_to_write(fortran_order, tmp_path):
     xp.load(path, "c")[...] = 0
     np.testing.assert_array_equal(np.load(path), TABLE + np.array([[0], [1]]))
     assert np.load(path).flags.f_contiguous == fortran_order
+
+
+@pytest.mark.parametrize("cell", ["1,234", "1'234", "NA", "5%"])
+def test_separated_text_holds_only_plain_numbers(cell):
+    with pytest.raises(ValueError, match="is not a number"):
+        xp.fromstring(f"1.234 {cell}", sep=" ")

@@ -166,7 +166,7 @@ def test_a_fit_of_too_high_a_degree_warns():
     [
         (lambda: xp.polyfit([1, 2], [1], 1), TypeError, r"shapes are \(2,\) and \(1,\)"),
         (lambda: xp.polyfit([1, 2], [1, 2], -1), ValueError, "the degree cannot be negative"),
-        (lambda: xp.polyfit([1, 2], [1, 2], 1, w=[1]), ValueError, "a weight for each point"),
+        (lambda: xp.polyfit([1, 2], [1, 2], 1, w=[1]), TypeError, "a weight for each point"),
         (lambda: xp.polyfit([1, 2], [1, 2], 1, cov=True), ValueError, "more points than coefficients"),
         (lambda: xp.polyfit([1, xp.nan], [1, 2], 1), xp.linalg.LinAlgError, "polyfit"),
         (lambda: xp.roots([[1, 2]]), ValueError, "must be a vector"),
@@ -181,3 +181,9 @@ def test_a_fit_of_too_high_a_degree_warns():
 def test_a_mistake_names_its_cause(mistake, kind, message):
     with pytest.raises(kind, match=message):
         mistake()
+
+
+def test_a_python_number_keeps_a_series_in_single_precision():
+    ends = xp.asarray([-1, 1], "float32")
+    value = xp.polynomial.Polynomial(ends, ends, ends)(2)
+    assert (value, value.dtype) == (1, xp.float32)

@@ -1,5 +1,6 @@
 """Elements with no header, as bytes or as separated numbers."""
 
+import itertools
 import operator
 import os
 import re
@@ -15,6 +16,8 @@ from ndium._files.streams import File
 from ndium._files.tables import loadtxt
 from ndium._hierarchy import without_byte_order
 from ndium._types import DeviceLike, DTypeLike
+
+_NUMBER = re.compile(r"(?:[-+.()0-9ej]|nan|inf(?:inity)?|true|false)+", re.IGNORECASE)
 
 
 def stored_type(dtype: Any) -> tuple[DType, bool]:
@@ -32,6 +35,9 @@ def _separated(op: str, text: str, dtype: Any, count: int, sep: str) -> tuple[Ar
         end = found.end()
     if len(cells) != count and text[end:].strip():
         raise ValueError(f"{op}: a number is missing after the first {len(cells)}")
+    # A table's reader would take a comma or an apostrophe for a part of the number, and a word for a gap.
+    if (cell := next(itertools.filterfalse(_NUMBER.fullmatch, cells), None)) is not None:
+        raise ValueError(f'{op}: "{cell}" is not a number, where {sep!r} is the separator')
     kind = stored_type(dtype)[0]
     if not cells:
         return asarray([], dtype=kind), end

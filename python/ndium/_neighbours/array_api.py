@@ -1,4 +1,4 @@
-"""Tells array-api-compat and SciPy whose our scalars are. By their classes they would be NumPy's or Python's."""
+"""Tells array-api-compat and SciPy whose our scalars are. By their classes they would be NumPy's."""
 
 import functools
 import sys
@@ -44,14 +44,6 @@ def register(module: ModuleType) -> None:
         is_writeable = helpers._is_writeable_cls
         vars(helpers)["_is_writeable_cls"] = functools.lru_cache(100)(
             lambda kind: not issubclass(kind, Scalar) and is_writeable(kind)
-        )
-        # Like NumPy's, a scalar that is a `float` must not pass for Python's own. This is how they are told apart.
-        derives = helpers._issubclass_fast
-        vars(helpers)["_issubclass_fast"] = functools.lru_cache(100)(
-            lambda kind, *base: (
-                derives(kind, *base)
-                or (base == ("numpy", "generic") and issubclass(kind, Scalar) and issubclass(kind, float))
-            )
         )
         for name in ("array_namespace", "get_namespace"):
             setattr(module, name, _yielding(getattr(module, name)))

@@ -17,11 +17,17 @@ from ndium.polynomial.polyutils import as_series, inexact, together, trimseq
 POWERS = _core.Basis("poly")
 
 
+class _FractionError(TypeError, ValueError):
+    """NumPy raises the one in some functions, and the other in the rest."""
+
+
 def natural(what: str, number: Any) -> int:
-    """A count, which NumPy lets be a whole float."""
-    if (
-        whole := int(number) if isinstance(number, float) and number.is_integer() else operator.index(number)
-    ) < 0:
+    """A count, which NumPy mostly lets be a whole float."""
+    if isinstance(number, float):
+        if not number.is_integer():
+            raise _FractionError(f"{what} must be a whole number, not {number}")
+        number = int(number)
+    if (whole := operator.index(number)) < 0:
         raise ValueError(f"{what} cannot be negative, but it is {whole}")
     return whole
 
@@ -42,7 +48,9 @@ def fitted(design: Array, y: Array, w: Any, rcond: Any, full: bool) -> tuple[_co
     rows, columns = design.shape
     if rcond is None:
         rcond = rows * float(finfo(design.dtype).eps)
-    fit = _core.Fit(design, y, None if w is None else beside(w, y), rcond)
+    if w is not None and (w := beside(w, y)).shape != (rows,):
+        raise TypeError(f"polyfit: there must be a weight for each point, so {rows}, not shape {w.shape}")
+    fit = _core.Fit(design, y, w, rcond)
     if not full:
         if fit.rank < columns:
             warnings.warn("the fit is poorly conditioned", RankWarning, stacklevel=3)

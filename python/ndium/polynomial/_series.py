@@ -125,7 +125,8 @@ class Series:
     def __call__(self, arg: Any) -> Any:
         offset, scale = self.mapparms()
         if not isinstance(arg, Series):
-            return self._family.val(offset + scale * asarray(arg), self.coef)
+            points = arg if type(arg) in (int, float, complex) else asarray(arg)
+            return self._family.val(offset + scale * points, self.coef)
         inner = arg._family.add(arg.coef * scale, [offset])
         outer, inner = as_series([self.coef, asarray(inner, device=self.coef.device)])
         return arg._with(self._family.basis.compose(outer, arg._family.basis, inner))
