@@ -5,15 +5,12 @@ from typing import Any
 
 from ndium import _core
 from ndium._core import Array, Scalar
-from ndium._creation import asarray, beside, is_host_scalar, placed as placed
-from ndium._orders import is_fortran as is_fortran
+from ndium._creation import asarray, beside, is_host_scalar
 from ndium._types import DTypeLike
 from ndium.exceptions import AxisError
 
 # Python's numbers have no precision of their own.
 WEAK = (bool, int, float, complex)
-
-stored, target = _core.deliver, _core.written
 
 
 def integers(value: Any) -> tuple[int, ...]:
@@ -89,5 +86,5 @@ def expect_cast(source: DTypeLike, to: DTypeLike, casting: str) -> None:
 
 
 def filled(result: Array, out: Array | None, casting: str = "same_kind") -> Array:
-    """`stored` for element-wise functions, whose result is repeated to fill `out`."""
+    """`_core.deliver` for element-wise functions, whose result is repeated to fill `out`."""
     return result if out is None else _core.deliver(result, out, casting, True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import is_fortran, placed
 from ndium._core import Array, DType
-from ndium._creation import asarray
+from ndium._creation import asarray, placed
 from ndium._hierarchy import without_byte_order
 from ndium._manipulation import at_least
+from ndium._orders import is_fortran
 from ndium._types import ArrayLike, DTypeLike
 
 __all__ = [

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import expect_cast, is_fortran, stored, together
+from ndium._arguments import expect_cast, together
 from ndium._core import Array
 from ndium._creation import asarray
+from ndium._orders import is_fortran
 from ndium._types import DTypeLike
 
 __all__ = ["einsum", "einsum_path"]
@@ -64,7 +65,7 @@ def einsum(
             all(x.is_contiguous("F") for x in arrays) if order in "Aa" else is_fortran("einsum", order)
         )
         result = _core.to_order(result, "F" if is_reversed else "C") if result.ndim else result
-    return stored(result, out, casting)
+    return _core.deliver(result, out, casting)
 
 
 def einsum_path(

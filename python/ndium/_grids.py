@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from ndium import _core
-from ndium._arguments import integers, is_fortran, placed, positions, together
+from ndium._arguments import integers, positions, together
 from ndium._core import Array
-from ndium._creation import asarray, empty
+from ndium._creation import asarray, empty, placed
 from ndium._dtypes import result_type
+from ndium._orders import is_fortran
 from ndium._ranges import arange, linspace
 from ndium._selection import within
 from ndium._types import ArrayLike, DeviceLike, DTypeLike, Integers

@@ -5,7 +5,7 @@ import operator
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import WEAK, along, axis_index, first_array, operand, stored, together
+from ndium._arguments import WEAK, along, axis_index, first_array, operand, together
 from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._dtypes import result_type
@@ -49,7 +49,7 @@ def stack(
         if dtype is not None:
             raise TypeError("stack: give `out` or `dtype`, but not both")
         dtype = asarray(out).dtype
-    return stored(joined(parts_of("stack", arrays), axis, dtype, casting, True), out)
+    return _core.deliver(joined(parts_of("stack", arrays), axis, dtype, casting, True), out)
 
 
 def vstack(tup: Arrays, *, dtype: DTypeLike | None = None, casting: str = "same_kind") -> Array:

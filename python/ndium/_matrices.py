@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import WEAK, is_fortran, placed, stored, target
+from ndium._arguments import WEAK
 from ndium._core import Array
-from ndium._creation import asarray, beside, ones
+from ndium._creation import asarray, beside, ones, placed
 from ndium._dtypes import float64, int64, result_type
 from ndium._manipulation import flattened, resize
+from ndium._orders import is_fortran
 from ndium._ranges import arange
 from ndium._types import ArrayLike, DeviceLike, DTypeLike
 
@@ -86,12 +87,12 @@ def trace(
     elements = diagonal(a, offset, axis1, axis2)
     if dtype is None and out is not None:
         dtype = result_type(elements, out)
-    return stored(elements.sum(-1, dtype=dtype), out, "unsafe")
+    return _core.deliver(elements.sum(-1, dtype=dtype), out, "unsafe")
 
 
 def fill_diagonal(a: Array, val: ArrayLike, wrap: bool = False) -> None:
     """Overwrites the main diagonal with `val`, which repeats. With `wrap`, that of a tall matrix starts again."""
-    x = target("fill_diagonal", a)
+    x = _core.written("fill_diagonal", a)
     if x.ndim != 2:
         _expect_cube("fill_diagonal", x)
     elif type(val) in WEAK and not wrap and x.shape[0] == x.shape[1]:

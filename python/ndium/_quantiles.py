@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import WEAK, axis_indices, stored
+from ndium._arguments import WEAK, axis_indices
 from ndium._core import Array
 from ndium._creation import asarray, beside
 from ndium._types import ArrayLike, Integers
@@ -47,13 +47,15 @@ def _quantile(
     if weights is not None:
         if method != "inverted_cdf":
             raise ValueError(f"quantile: only the method 'inverted_cdf' takes weights, and not {method!r}")
-        return stored(_weighted(x, levels, aligned("quantile", weights, x, axis), skip_nan, axis, keep), out)
+        return _core.deliver(
+            _weighted(x, levels, aligned("quantile", weights, x, axis), skip_nan, axis, keep), out
+        )
     # Whole levels are the two ends, between which there is nothing to interpolate.
     method = "lower" if method == "linear" and levels.dtype.kind in "biu" else method
     picks = method in ("lower", "higher", "nearest", "inverted_cdf", "closest_observation")
     if type(q) not in WEAK and not picks and x.dtype.kind == "f":
         x = asarray(x, dtype=_core.result_type([x, levels]))
-    return stored(_core.quantiles(x, levels, method, skip_nan, axis, bool(keep)), out)
+    return _core.deliver(_core.quantiles(x, levels, method, skip_nan, axis, bool(keep)), out)
 
 
 def _fractions(percentages: Any) -> Any:

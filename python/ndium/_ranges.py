@@ -5,9 +5,9 @@ import operator
 from typing import Any, Literal, overload
 
 from ndium import _core
-from ndium._arguments import WEAK, first_array, operand, placed
+from ndium._arguments import WEAK, first_array, operand
 from ndium._core import Array, DType
-from ndium._creation import asarray
+from ndium._creation import asarray, placed
 from ndium._dtypes import result_type
 from ndium._quick import quick
 from ndium._types import ArrayLike, DeviceLike, DTypeLike

@@ -4,17 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import (
-    WEAK,
-    expect_cast,
-    first_array,
-    flat_without,
-    operand,
-    positions,
-    stored,
-    target,
-    together,
-)
+from ndium._arguments import WEAK, expect_cast, first_array, flat_without, operand, positions, together
 from ndium._core import Array
 from ndium._creation import asarray, beside, zeros
 from ndium._dtypes import result_type
@@ -58,7 +48,7 @@ def take(
     chosen = positions("take", indices, x)
     if mode != "raise":
         chosen = within("take", chosen, len(_core.move_axes(x, axis, 0)), mode)
-    return stored(_core.take(x, chosen, axis), out)
+    return _core.deliver(_core.take(x, chosen, axis), out)
 
 
 def _lanes(name: str, indices: ArrayLike, x: Array) -> Array:
@@ -80,7 +70,7 @@ def take_along_axis(arr: ArrayLike, indices: ArrayLike, axis: int | None = -1) -
 
 def put_along_axis(arr: Array, indices: ArrayLike, values: ArrayLike, axis: int | None = -1) -> None:
     """Overwrites the elements that `take_along_axis` would read. One that is chosen twice keeps the later value."""
-    x = target("put_along_axis", arr)
+    x = _core.written("put_along_axis", arr)
     chosen, given = _lanes("put_along_axis", indices, x), beside(values, x, x.dtype)
     if axis is not None:
         return _core.put_along_axis(x, chosen, given, axis)
@@ -91,7 +81,7 @@ def put_along_axis(arr: Array, indices: ArrayLike, values: ArrayLike, axis: int 
 
 def put(a: Array, ind: ArrayLike, v: ArrayLike, mode: str = "raise") -> None:
     """Overwrites the elements that have these flat indices with `v`, which repeats. `mode` is as in `take`."""
-    x = target("put", a)
+    x = _core.written("put", a)
     chosen = within("put", flattened(positions("put", ind, x)), x.size, mode)
     if (values := beside(v, x, x.dtype)).size == 0:
         return
@@ -112,7 +102,7 @@ def _mask(name: str, mask: ArrayLike, x: Array) -> Array:
 
 def putmask(a: Array, /, mask: ArrayLike, values: ArrayLike) -> None:
     """Where `mask` is true, overwrites an element with the value at its own flat index. The values repeat."""
-    x = target("putmask", a)
+    x = _core.written("putmask", a)
     chosen, given = _mask("putmask", mask, x), beside(values, x, x.dtype)
     if given.size:
         x[...] = _core.select(chosen, resize(given, x.shape) if given.ndim else given, x)
@@ -120,7 +110,7 @@ def putmask(a: Array, /, mask: ArrayLike, values: ArrayLike) -> None:
 
 def place(arr: Array, mask: ArrayLike, vals: ArrayLike) -> None:
     """Overwrites the elements where `mask` is true with the values in turn, which repeat."""
-    x = target("place", arr)
+    x = _core.written("place", arr)
     chosen, given = _mask("place", mask, x), beside(vals, x, x.dtype)
     if (count := int(chosen.sum())) and not given.size:
         raise ValueError("place: there are no values to place")
@@ -129,7 +119,7 @@ def place(arr: Array, mask: ArrayLike, vals: ArrayLike) -> None:
 
 def copyto(dst: Array, src: Any, casting: str = "same_kind", where: ArrayLike = True) -> None:
     """Overwrites `dst` with `src`, which broadcasts, wherever `where` is true."""
-    x = target("copyto", dst)
+    x = _core.written("copyto", dst)
     values = beside(src, x, result_type(x, src) if type(src) in WEAK else None)
     expect_cast(values.dtype, x.dtype, casting)
     if where is not True:
@@ -177,7 +167,7 @@ def choose(a: ArrayLike, choices: Sequence[ArrayLike] | Array, out: Any = None, 
     if not options or ((numbers < 0) | (numbers >= len(options))).any():
         raise ValueError(f"choose: a number is out of range for {len(options)} choices")
     result = select([numbers == i for i in range(len(options))], options, options[0])
-    return stored(result if result.ndim else result[()], out, "unsafe")
+    return _core.deliver(result if result.ndim else result[()], out, "unsafe")
 
 
 def piecewise(x: ArrayLike, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: Any) -> Array:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ndium import _core
-from ndium._arguments import filled, operand, target, together
+from ndium._arguments import filled, operand, together
 from ndium._core import Array
 from ndium._creation import asarray
 from ndium._deferring import deferring
@@ -146,7 +146,7 @@ def nan_to_num(
                 result = _core.select(mask, asarray(other, dtype=values.dtype, device=values.device), result)
     if copy or (values.ndim == 0 and not hasattr(x, "__setitem__")) or isinstance(x, list | tuple):
         return result
-    (written := target("nan_to_num", x))[...] = result
+    (written := _core.written("nan_to_num", x))[...] = result
     return written if written.ndim else written[()]
 
 

@@ -89,5 +89,4 @@ def read(root: Path) -> tuple[str, list[str]]:
         lines += reader.members(reader.results[unnamed[0]], unnamed[0])
     if reader.undocumented:
         sys.exit(f"These have no docstring: {', '.join(sorted(reader.undocumented))}")
-    lines += [f"{name}: served" for name in importlib.import_module("ndium._numpy.table").FUNCTIONS]
     return "What `import ndium` gives", lines

@@ -12,6 +12,43 @@ from ndium.polynomial._family import Family, natural
 from ndium.polynomial._series import Series
 from ndium.polynomial.polyutils import inexact, mapdomain, trimcoef
 
+__all__ = [
+    "Chebyshev",
+    "cheb2poly",
+    "chebadd",
+    "chebcompanion",
+    "chebder",
+    "chebdiv",
+    "chebdomain",
+    "chebfit",
+    "chebfromroots",
+    "chebgauss",
+    "chebgrid2d",
+    "chebgrid3d",
+    "chebint",
+    "chebinterpolate",
+    "chebline",
+    "chebmul",
+    "chebmulx",
+    "chebone",
+    "chebpow",
+    "chebpts1",
+    "chebpts2",
+    "chebroots",
+    "chebsub",
+    "chebtrim",
+    "chebval",
+    "chebval2d",
+    "chebval3d",
+    "chebvander",
+    "chebvander2d",
+    "chebvander3d",
+    "chebweight",
+    "chebx",
+    "chebzero",
+    "poly2cheb",
+]
+
 _FAMILY = Family("cheb")
 
 chebdomain, chebzero, chebone = asarray(_FAMILY.domain), asarray([0]), asarray([1])

@@ -7,6 +7,40 @@ from ndium.polynomial._family import Family
 from ndium.polynomial._series import Series
 from ndium.polynomial.polyutils import inexact, trimcoef
 
+__all__ = [
+    "Hermite",
+    "herm2poly",
+    "hermadd",
+    "hermcompanion",
+    "hermder",
+    "hermdiv",
+    "hermdomain",
+    "hermfit",
+    "hermfromroots",
+    "hermgauss",
+    "hermgrid2d",
+    "hermgrid3d",
+    "hermint",
+    "hermline",
+    "hermmul",
+    "hermmulx",
+    "hermone",
+    "hermpow",
+    "hermroots",
+    "hermsub",
+    "hermtrim",
+    "hermval",
+    "hermval2d",
+    "hermval3d",
+    "hermvander",
+    "hermvander2d",
+    "hermvander3d",
+    "hermweight",
+    "hermx",
+    "hermzero",
+    "poly2herm",
+]
+
 _FAMILY = Family("herm")
 
 hermdomain, hermzero, hermone = asarray(_FAMILY.domain), asarray([0]), asarray([1])

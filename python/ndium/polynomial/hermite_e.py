@@ -7,6 +7,40 @@ from ndium.polynomial._family import Family
 from ndium.polynomial._series import Series
 from ndium.polynomial.polyutils import inexact, trimcoef
 
+__all__ = [
+    "HermiteE",
+    "herme2poly",
+    "hermeadd",
+    "hermecompanion",
+    "hermeder",
+    "hermediv",
+    "hermedomain",
+    "hermefit",
+    "hermefromroots",
+    "hermegauss",
+    "hermegrid2d",
+    "hermegrid3d",
+    "hermeint",
+    "hermeline",
+    "hermemul",
+    "hermemulx",
+    "hermeone",
+    "hermepow",
+    "hermeroots",
+    "hermesub",
+    "hermetrim",
+    "hermeval",
+    "hermeval2d",
+    "hermeval3d",
+    "hermevander",
+    "hermevander2d",
+    "hermevander3d",
+    "hermeweight",
+    "hermex",
+    "hermezero",
+    "poly2herme",
+]
+
 _FAMILY = Family("herme")
 
 hermedomain, hermezero, hermeone = asarray(_FAMILY.domain), asarray([0]), asarray([1])

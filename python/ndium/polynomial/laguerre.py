@@ -7,6 +7,40 @@ from ndium.polynomial._family import Family
 from ndium.polynomial._series import Series
 from ndium.polynomial.polyutils import inexact, trimcoef
 
+__all__ = [
+    "Laguerre",
+    "lag2poly",
+    "lagadd",
+    "lagcompanion",
+    "lagder",
+    "lagdiv",
+    "lagdomain",
+    "lagfit",
+    "lagfromroots",
+    "laggauss",
+    "laggrid2d",
+    "laggrid3d",
+    "lagint",
+    "lagline",
+    "lagmul",
+    "lagmulx",
+    "lagone",
+    "lagpow",
+    "lagroots",
+    "lagsub",
+    "lagtrim",
+    "lagval",
+    "lagval2d",
+    "lagval3d",
+    "lagvander",
+    "lagvander2d",
+    "lagvander3d",
+    "lagweight",
+    "lagx",
+    "lagzero",
+    "poly2lag",
+]
+
 _FAMILY = Family("lag", (0.0, 1.0))
 
 lagdomain, lagzero, lagone = asarray(_FAMILY.domain), asarray([0]), asarray([1])

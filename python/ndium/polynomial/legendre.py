@@ -6,6 +6,40 @@ from ndium.polynomial._family import Family
 from ndium.polynomial._series import Series
 from ndium.polynomial.polyutils import inexact, trimcoef
 
+__all__ = [
+    "Legendre",
+    "leg2poly",
+    "legadd",
+    "legcompanion",
+    "legder",
+    "legdiv",
+    "legdomain",
+    "legfit",
+    "legfromroots",
+    "leggauss",
+    "leggrid2d",
+    "leggrid3d",
+    "legint",
+    "legline",
+    "legmul",
+    "legmulx",
+    "legone",
+    "legpow",
+    "legroots",
+    "legsub",
+    "legtrim",
+    "legval",
+    "legval2d",
+    "legval3d",
+    "legvander",
+    "legvander2d",
+    "legvander3d",
+    "legweight",
+    "legx",
+    "legzero",
+    "poly2leg",
+]
+
 _FAMILY = Family("leg")
 
 legdomain, legzero, legone = asarray(_FAMILY.domain), asarray([0]), asarray([1])

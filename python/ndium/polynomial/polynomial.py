@@ -7,6 +7,37 @@ from ndium.polynomial._family import Family
 from ndium.polynomial._series import Series
 from ndium.polynomial.polyutils import inexact, trimcoef
 
+__all__ = [
+    "Polynomial",
+    "polyadd",
+    "polycompanion",
+    "polyder",
+    "polydiv",
+    "polydomain",
+    "polyfit",
+    "polyfromroots",
+    "polygrid2d",
+    "polygrid3d",
+    "polyint",
+    "polyline",
+    "polymul",
+    "polymulx",
+    "polyone",
+    "polypow",
+    "polyroots",
+    "polysub",
+    "polytrim",
+    "polyval",
+    "polyval2d",
+    "polyval3d",
+    "polyvalfromroots",
+    "polyvander",
+    "polyvander2d",
+    "polyvander3d",
+    "polyx",
+    "polyzero",
+]
+
 _FAMILY = Family("poly")
 
 polydomain, polyzero, polyone = asarray(_FAMILY.domain), asarray([0]), asarray([1])

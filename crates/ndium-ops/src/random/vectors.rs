@@ -1,6 +1,6 @@
 //! Distributions of vectors. Each result has the request's shape, and then an axis for the vector.
 
-use ndium_core::layout::{Index, PerAxis};
+use ndium_core::layout::{AxisSet, Index, PerAxis};
 use ndium_core::primitive::Sampler;
 use ndium_core::{DType, Error, Op, Result};
 
@@ -8,7 +8,7 @@ use super::parameter::{Domain, POPULATION, POSITIVE, Parameter, SIZE};
 use super::{Generator, Request};
 use crate::reduce::{self, Statistic};
 use crate::term::Term;
-use crate::{Arg, DynArray, DynRef, DynView, create, elementwise, expect, nn, transfer};
+use crate::{Arg, DynArray, DynRef, DynView, create, elementwise, expect, transfer};
 
 /// The elements at one position of the last axis.
 pub(super) fn column(x: DynView<'_>, position: usize) -> Result<DynView<'_>> {
@@ -46,7 +46,10 @@ impl Generator {
         Parameter::Same(greatest).expect(request.op, || format!("the greatest of {}", alpha.0), domain)?;
         let logarithms =
             self.draw_with(Request { shape: &shape, ..request }, Sampler::LogGamma, &[shapes.arg()])?;
-        elementwise::into_dtype(nn::softmax(&logarithms, -1, false)?, dtype)
+        let last = AxisSet::resolve(request.op, [-1], &shape)?;
+        let greatest = reduce::over(Statistic::Max, logarithms.lazy(), last, true)?;
+        let weights = logarithms.lazy().binary(Op::Subtract, greatest)?.unary(Op::Exp)?.evaluate()?;
+        weights.lazy().binary(Op::Divide, reduce::total(weights.lazy(), last)?)?.cast(dtype)?.evaluate()
     }
 
     /// How many of each kind are in a `sample` that is taken without replacement, where there are `counts` of each.
