@@ -8,6 +8,7 @@ from ndium import _core
 from ndium._arguments import axis_index, axis_indices, expect_cast, integers, positions, together
 from ndium._core import Array
 from ndium._creation import asarray, beside, zeros
+from ndium._deferring import deferring
 from ndium._orders import axes_in_order, is_fortran
 from ndium._quick import quick
 from ndium._types import ArrayLike, DTypeLike, Integers
@@ -139,6 +140,7 @@ def ravel(a: ArrayLike, order: str | None = "C") -> Array:
     return asarray(a).ravel(order)
 
 
+@deferring
 def transpose(a: ArrayLike, axes: Integers | None = None) -> Array:
     """A view whose axis `i` is axis `axes[i]` of `a`. By default the axes are reversed."""
     return asarray(a).transpose(axes)
@@ -175,6 +177,7 @@ def expand_dims(a: ArrayLike, axis: Integers = 0) -> Array:
     return _core.expand_dims(a, axis)
 
 
+@deferring
 def squeeze(a: ArrayLike, axis: Integers | None = None) -> Array:
     """A view without these axes, which must have extent 1, or without all such."""
     return asarray(a).squeeze(axis)
@@ -255,6 +258,7 @@ def tile(A: ArrayLike, reps: Integers) -> Array:
     return _core.tile(A, reps)
 
 
+@deferring
 def repeat(a: ArrayLike, repeats: ArrayLike, axis: int | None = None) -> Array:
     """Each position along `axis` several times in a row, by one count or one for each. None flattens `a` first."""
     x = beside(a, repeats)

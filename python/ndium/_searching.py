@@ -33,13 +33,11 @@ __all__ = [
 
 
 @quick
-def where(condition: ArrayLike, x: Any = None, y: Any = None, /) -> Any:
-    """`x` where `condition` is true, and `y` elsewhere. With neither, it is `nonzero`."""
-    if x is None and y is None:
-        return nonzero(condition)
-    if x is None or y is None:
+def where(condition: ArrayLike, /, *choices: ArrayLike) -> Any:
+    """The first of two choices where `condition` is true, and the second elsewhere. With neither, it is `nonzero`."""
+    if len(choices) not in (0, 2):
         raise ValueError("where: give both of the choices, or neither")
-    return _core.select(condition, x, y)
+    return _core.select(condition, *choices) if choices else nonzero(condition)
 
 
 @quick
@@ -110,6 +108,7 @@ def sort(
     return _core.sort(flattened(asarray(a)) if axis is None else a, axis or 0, bool(descending))
 
 
+@deferring
 def argsort(
     a: ArrayLike,
     axis: int | None = -1,

@@ -49,6 +49,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
 around = round
 
 
+@deferring
 def fix(x: Any, out: Any = None) -> Array:
     """The nearest whole number towards zero."""
     return filled(_core.unary("trunc", x), out)

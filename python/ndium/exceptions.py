@@ -1,9 +1,10 @@
-"""The exceptions and warnings that ndium adds to Python's own. They have the names of NumPy's."""
+"""The exceptions and warnings that ndium adds to Python's own. Most have the names of NumPy's."""
 
 __all__ = [
     "AxisError",
     "ComplexWarning",
     "DTypePromotionError",
+    "ElementTypeError",
     "LinAlgError",
     "RankWarning",
     "TooHardError",
@@ -23,6 +24,10 @@ class AxisError(ValueError, IndexError):
             return str(self.args[0])
         prefix = f"{self.args[2]}: " if self.args[2] else ""
         return f"{prefix}axis {self.axis} is out of bounds for array of dimension {self.ndim}"
+
+
+class ElementTypeError(TypeError):
+    """An argument holds what no array can, such as strings, dates, records or other objects."""
 
 
 class LinAlgError(ValueError):

@@ -202,7 +202,7 @@ def test_our_stream_waits_for_that_of_a_cuda_array_interface():
 def test_a_faulty_cuda_array_interface_is_refused():
     x, host = xp.zeros(4, device="cuda:0"), np.zeros(4)
     for changes, error, message in [
-        ({"typestr": ">f8"}, TypeError, "no element type for `>f8`"),
+        ({"typestr": "<U2"}, TypeError, "no element type for `<U2`"),
         ({"mask": x}, ValueError, "mask would be lost"),
         ({"stream": 0}, ValueError, "stream may not be 0"),
         ({"strides": (8, 8)}, ValueError, "each axis needs a stride"),

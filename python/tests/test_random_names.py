@@ -196,7 +196,7 @@ def test_a_released_pickle_opens():
 def test_items_that_no_array_holds():
     rng, names = generator(), ["a", "b", "c"]
     assert rng.choice(names) in names and rng.choice(np.array(names), p=[0, 1, 0]) == "b"
-    assert rng.choice(tuple(names), (2, 1), p=[0, 0, 1]) == [["c"], ["c"]]
+    assert rng.choice(tuple(names), (2, 1), p=[0, 0, 1]).tolist() == [["c"], ["c"]]
     assert sorted(rng.permutation(names)) == names
     generator().shuffle(queue := collections.deque(range(6)))
     assert list(queue) == generator().permutation(6).tolist()

@@ -4,7 +4,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use ndium_core::{DType, Op, Result, Scalar};
 
-use crate::{DynArray, DynRef, Formula};
+use crate::{DynArray, Formula};
 
 /// A formula, or the first error in building it. A number beside it takes its type.
 #[derive(Clone)]
@@ -36,11 +36,6 @@ impl<'a> Side<'a> for &Term<'a> {
 impl<'a> Term<'a> {
     pub fn of(x: impl Into<Formula<'a>>) -> Term<'a> {
         Term(Ok(x.into()))
-    }
-
-    /// The elements of `x`, converted to `dtype`.
-    pub fn converting(x: &'a DynRef, dtype: DType) -> Term<'a> {
-        Term(x.lazy().cast(dtype))
     }
 
     /// `op(self)`.

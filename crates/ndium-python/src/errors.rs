@@ -5,11 +5,12 @@ use pyo3::exceptions::{
     PyFloatingPointError, PyIndexError, PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError,
     PyValueError,
 };
-use pyo3::{CastError, PyErr};
+use pyo3::{CastError, PyErr, Python};
 
 use crate::type_names::name_of;
 
 pyo3::import_exception!(ndium.exceptions, AxisError);
+pyo3::import_exception!(ndium.exceptions, ElementTypeError);
 pyo3::import_exception!(ndium.exceptions, LinAlgError);
 
 /// An exception. It is a type of ours so that `?` can convert to it.
@@ -19,6 +20,19 @@ pub type Result<T, E = Raised> = std::result::Result<T, E>;
 
 pub fn type_error<T>(message: impl Into<String>) -> Result<T> {
     Err(PyTypeError::new_err(message.into()).into())
+}
+
+/// The `TypeError` for elements that no array can hold.
+pub fn element_error<T>(problem: String) -> Result<T> {
+    let remedy = "Arrays hold bools and numbers. For strings, dates, records and objects use NumPy, whose functions take these arrays too";
+    Err(ElementTypeError::new_err(format!("{problem}. {remedy}")).into())
+}
+
+impl Raised {
+    /// Whether this is an [`element_error`].
+    pub fn is_about_elements(&self, py: Python<'_>) -> bool {
+        self.0.is_instance_of::<ElementTypeError>(py)
+    }
 }
 
 pub fn value_error<T>(message: impl Into<String>) -> Result<T> {

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::array::Array;
 use crate::dtype::Type;
-use crate::errors::{Result, type_error, value_error};
+use crate::errors::{Result, element_error, value_error};
 use crate::exchange;
 use crate::lists::List;
 use crate::literal::Literal;
@@ -71,9 +71,10 @@ impl<'a> Operand<'a> {
     pub fn new(op: &str, object: &'a Bound<'_, PyAny>) -> Result<Operand<'a>> {
         match Operand::find(object)? {
             Some(operand) => Ok(operand),
-            None => {
-                type_error(format!("{op}: expected an array or a number, not {}", object.get_type().name()?))
-            }
+            None => element_error(format!(
+                "{op}: expected an array or a number, not {}",
+                object.get_type().name()?
+            )),
         }
     }
 

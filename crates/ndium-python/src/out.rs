@@ -75,6 +75,9 @@ pub fn written(op: &str, object: &Object<'_>) -> Result<AsArray> {
     let is_value = exchange::is_list(object) || scalar::find(object).is_some();
     match if is_value { None } else { exchange::import(object, None)? } {
         Some((array, Origin::Shared)) => Ok(AsArray(array)),
+        Some(_) => type_error(format!(
+            "{op}: the memory is misaligned, byte-swapped or not lent, so only a copy could be written"
+        )),
         _ => type_error(format!(
             "{op}: only an array can be written in place, and not this {}",
             object.get_type().name()?

@@ -38,11 +38,14 @@ def _array_function(
         if func.__name__ in ON_TYPES:
             args = [numpy().empty(0, x.dtype) if isinstance(x, Array | Scalar | Tracer) else x for x in args]
         return fallback.on_host(name, getattr(func, "_implementation", func), args, kwargs)
+    given = kwargs
     if not hasattr(func, "_implementation"):
         # NumPy has taken `like` out of the arguments.
         kwargs = kwargs | {"like": self}
     try:
         return _call(function, args, kwargs)
+    except exceptions.ElementTypeError:
+        return fallback.on_host(name, getattr(func, "_implementation", func), args, given)
     except TypeError:
         try:
             inspect.signature(function).bind(*args, **kwargs)

@@ -8,6 +8,7 @@ from ndium import _elementwise, _products
 from ndium._creation import asarray
 from ndium._numpy.fallback import on_host
 from ndium._numpy.table import is_plain
+from ndium.exceptions import ElementTypeError
 from ndium.nn import sigmoid
 
 _NUMPY = {name: getattr(module, name) for module in (_elementwise, _products) for name in module.__all__}
@@ -33,6 +34,12 @@ def _has_own_rules(kind: type) -> bool:
     return hasattr(kind, "__array_ufunc__") and not is_plain(kind)
 
 
+def _as_it_is(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    return on_host(
+        f"{ufunc.__name__}.{method}".removesuffix(".__call__"), getattr(ufunc, method), inputs, options
+    )
+
+
 def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
     """Runs a ufunc on ndium's kernels, or failing that as it is, on the host's memory."""
     for x in (*inputs, *options.get("out", ()), options.get("where")) if options else inputs:
@@ -41,10 +48,11 @@ def array_ufunc(self: Any, ufunc: Any, method: str, *inputs: Any, **options: Any
             return NotImplemented
     function = find(ufunc, method)
     if function is None or "signature" in options or (function is sigmoid and options):
-        return on_host(
-            f"{ufunc.__name__}.{method}".removesuffix(".__call__"), getattr(ufunc, method), inputs, options
-        )
-    result = function(*inputs, **options)
+        return _as_it_is(ufunc, method, inputs, options)
+    try:
+        result = function(*inputs, **options)
+    except ElementTypeError:
+        return _as_it_is(ufunc, method, inputs, options)
     if (
         function is _elementwise.reciprocal
         and not options

@@ -13,6 +13,7 @@ The functions of this module draw from one `RandomState`, which `seed` sets.
 
 import typing as _typing
 
+from ndium._imports import after_import as _after_import
 from ndium.random._bits import (
     MT19937 as MT19937,
     PCG64 as PCG64,
@@ -23,7 +24,7 @@ from ndium.random._bits import (
 )
 from ndium.random._generator import Generator as Generator, default_rng as default_rng
 from ndium.random._legacy import RandomState as RandomState
-from ndium.random._seeds import SeedSequence as SeedSequence
+from ndium.random._seeds import Seed as _Seed, SeedSequence as SeedSequence
 
 _rand = RandomState()
 
@@ -61,7 +62,6 @@ random = _rand.random
 random_integers = _rand.random_integers
 random_sample = _rand.random_sample
 rayleigh = _rand.rayleigh
-seed = _rand.seed
 set_state = _rand.set_state
 shuffle = _rand.shuffle
 standard_cauchy = _rand.standard_cauchy
@@ -79,3 +79,13 @@ ranf = sample = random_sample
 
 if not _typing.TYPE_CHECKING:
     __all__ = sorted(name for name in dir() if not name.startswith("_"))
+
+
+def seed(seed: _Seed = None) -> None:
+    """Starts this module's functions again from `seed`, or without one from the operating system's entropy.
+
+    NumPy's are seeded too, now or once it is imported, since pandas, SciPy and scikit-learn draw from those.
+    """
+    _rand.seed(seed)
+    theirs = seed if seed is None or (isinstance(seed, int) and seed < 2**32) else _rand.state[0] % 2**32
+    _after_import("numpy.random", lambda module: module.seed(theirs))

@@ -2,6 +2,7 @@
 
 import builtins
 import copyreg
+import importlib
 import operator
 from collections.abc import Iterable, MutableSequence, Sequence
 from typing import Any, SupportsIndex
@@ -10,7 +11,7 @@ from ndium import _core
 from ndium._core import Array, Device, Scalar
 from ndium._creation import asarray, is_host_scalar
 from ndium._types import ArrayLike, DeviceLike, Integers
-from ndium.exceptions import AxisError
+from ndium.exceptions import AxisError, ElementTypeError
 from ndium.random._bits import PCG64, BitGenerator, checked_state
 
 
@@ -28,16 +29,22 @@ def _extent(x: Array | list[Any], axis: int) -> int:
     return shape[axis]
 
 
-def _items(items: list[Any], positions: Any) -> Any:
-    return [_items(items, each) for each in positions] if isinstance(positions, list) else items[positions]
-
-
 def _taken(x: Array | list[Any], positions: Any, axis: int) -> Any:
     if isinstance(x, list):
-        return _items(x, positions if isinstance(positions, int) else positions.tolist())
+        return x[positions] if isinstance(positions, int) else _numpy_array(x)[positions.to_numpy()]
     if not isinstance(positions, int):
         return _core.take(x, positions, axis)
     return x[positions] if x.ndim == 1 else _core.take(x, asarray(positions, device=x.device), axis)
+
+
+def _numpy_array(items: list[Any]) -> Any:
+    """A list would not do for several draws, since `==` would compare it whole."""
+    try:
+        return importlib.import_module("numpy").array(items)
+    except ImportError:
+        raise ElementTypeError(
+            "only NumPy's arrays hold these items; install NumPy, or draw their positions"
+        ) from None
 
 
 class Source(_core.Source):
@@ -128,7 +135,7 @@ class Source(_core.Source):
 
         Their chances are equal, or those in the vector `p`, which must add up to 1. Without `replace`, each
         is drawn from those that are left. The order is random whatever `shuffle` is. Items that no array can
-        hold, such as strings, come singly or in a list.
+        hold, such as strings, come singly or in one of NumPy's arrays.
         """
         device = self._place(a, p)
         population = self._population("choice", a, device)
@@ -148,10 +155,15 @@ class Source(_core.Source):
     def shuffle(self, x: Array | MutableSequence[Any], axis: int = 0) -> None:
         """Puts the positions along `axis` of an array, or the items of a list, in random order, in place."""
         if not isinstance(x, MutableSequence):
-            self.shuffle_together(x, axis=axis)
+            try:
+                self.shuffle_together(x, axis=axis)
+            except ElementTypeError:
+                # It is one of NumPy's arrays of strings or the like.
+                x[...] = x.take(self._permutation(x.shape[axis], "cpu").tolist(), axis)
         elif axis == 0:
-            for position, item in enumerate(_items(list(x), self._permutation(len(x), "cpu").tolist())):
-                x[position] = item
+            items = list(x)
+            for position, source in enumerate(self._permutation(len(x), "cpu").tolist()):
+                x[position] = items[source]
         else:
             raise ValueError(f"shuffle: a list has only axis 0, not {axis}")
 

@@ -124,7 +124,7 @@ pub fn fit(design: &DynRef, y: &DynRef, weights: Option<&DynRef>, tolerance: f64
             ));
         }
         let by_rows = |x: &DynRef| {
-            let weighted = Term::of(x.view().transposed()) * Term::converting(weights, x.dtype());
+            let weighted = Term::of(x.view().transposed()) * Term::of(weights.lazy().cast(x.dtype())?);
             Ok::<_, Error>(weighted.evaluate()?.transposed().into_view())
         };
         (design, sides) = (by_rows(&design)?, by_rows(&sides)?);

@@ -13,7 +13,7 @@ use super::Origin;
 use super::memory::{Foreign, reinterpret};
 use crate::array::Array;
 use crate::dtype::{Type, with_size};
-use crate::errors::{Result, type_error};
+use crate::errors::{Result, element_error};
 
 /// The `struct` module's code for a type, if it has one.
 fn format_of(dtype: DType) -> Option<&'static CStr> {
@@ -160,13 +160,13 @@ pub fn import(object: &Bound<'_, PyAny>) -> Result<(Array, Origin)> {
         )
     };
     let Some((dtype, swapped)) = described(format.to_bytes(), view.itemsize as usize) else {
-        return type_error(format!("ndium has no element type for the buffer format {format:?}"));
+        return element_error(format!("ndium has no element type for the buffer format {format:?}"));
     };
     // NumPy's dates, durations and records lend their raw bytes, in a shape that is not their own.
     if (dtype, rank) == (DType::U8, 1)
         && object.getattr_opt("ndim")?.is_some_and(|n| n.eq(0).unwrap_or(false))
     {
-        return type_error(format!("ndium has no element type for a {}", object.get_type().name()?));
+        return element_error(format!("ndium has no element type for a {}", object.get_type().name()?));
     }
     let shape = shape.unwrap_or_default().iter().map(|&extent| extent as usize).collect();
     let (address, strides, writable) =

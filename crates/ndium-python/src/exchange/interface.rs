@@ -11,7 +11,7 @@ use super::memory::Foreign;
 use super::{Origin, buffer};
 use crate::Object;
 use crate::array::Array;
-use crate::errors::{Result, type_error, value_error};
+use crate::errors::{Result, element_error, value_error};
 use crate::type_names::{is_swapped, named};
 
 /// An array over the elements that `interface` describes, which keeps `object` alive.
@@ -19,7 +19,7 @@ pub fn import(object: &Object<'_>, interface: &Object<'_>, on_gpu: bool) -> Resu
     let (py, optional) = (object.py(), |key: &str| interface.call_method1("get", (key,)));
     let name: String = interface.get_item("typestr")?.extract()?;
     let Some(dtype) = named(name.trim_start_matches(['<', '>'])) else {
-        return type_error(format!("ndium has no element type for `{name}`"));
+        return element_error(format!("ndium has no element type for `{name}`"));
     };
     let shape: Vec<usize> = interface.get_item("shape")?.extract()?;
     let strides: Option<Vec<isize>> = optional("strides")?.extract()?;

@@ -19,7 +19,7 @@ use pyo3::types::{PyList, PyRange, PySequence, PyString, PyTuple, PyType};
 use crate::array::{Array, AsArray, Operators};
 use crate::device::PyDevice;
 use crate::dtype::{Type, expect_castable};
-use crate::errors::{Raised, Result, type_error, value_error};
+use crate::errors::{Raised, Result, element_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
 use crate::tracer::{self, Tracer};
@@ -77,7 +77,7 @@ fn import_foreign(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(A
     let py = object.py();
     if buffer::is_offered(object) {
         expect_unmasked(object)?;
-        let (x, origin) = buffer::import(object)?;
+        let (x, origin) = from_buffer(object, dtype)?;
         // One of NumPy's scalars is a value, like a Python number, and not memory to share.
         let is_value =
             x.shape().is_empty() && !x.is_writable() && !object.hasattr(intern!(py, "__setitem__"))?;
@@ -93,14 +93,14 @@ fn import_foreign(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(A
                 if object.hasattr(intern!(py, "__arrow_c_array__"))?
                     && object.hasattr(intern!(py, "__array__"))? =>
             {
-                buffer::import(&object.call_method0(intern!(py, "__array__"))?).map(Some)
+                from_buffer(&object.call_method0(intern!(py, "__array__"))?, dtype).map(Some)
             }
             lent => lent.map(Some),
         }
     } else if let Some(interface) = object.getattr_opt(intern!(py, "__cuda_array_interface__"))? {
         interface::import(object, &interface, true).map(Some)
     } else if object.hasattr(intern!(py, "__array__"))? {
-        buffer::import(&object.call_method0(intern!(py, "__array__"))?).map(Some)
+        from_buffer(&object.call_method0(intern!(py, "__array__"))?, dtype).map(Some)
     } else if let Some(interface) = object.getattr_opt(intern!(py, "__array_interface__"))? {
         interface::import(object, &interface, false).map(Some)
     } else if let Some(items) =
@@ -110,6 +110,22 @@ fn import_foreign(object: &Object<'_>, dtype: Option<DType>) -> Result<Option<(A
     } else {
         Ok(None)
     }
+}
+
+/// The array over a buffer. NumPy's arrays of objects or strings are read as their lists are, since they may hold numbers.
+fn from_buffer(object: &Object<'_>, dtype: Option<DType>) -> Result<(Array, Origin)> {
+    buffer::import(object).or_else(|refusal| {
+        let kind = object.getattr("dtype").and_then(|dtype| dtype.getattr("kind")?.extract::<char>());
+        match kind {
+            Ok('O' | 'U') if refusal.is_about_elements(object.py()) => {
+                Ok((nested::from_lists(&object.call_method0("tolist")?, dtype)?, Origin::Copied))
+            }
+            Ok('M' | 'm' | 'T') => {
+                element_error(format!("ndium has no element type for {}", object.getattr("dtype")?))
+            }
+            _ => Err(refusal),
+        }
+    })
 }
 
 /// The buffer of one of NumPy's masked arrays shows the elements that it hides.
@@ -130,7 +146,7 @@ pub fn convert(object: &Object<'_>, dtype: Option<DType>) -> Result<(Array, Orig
         None if Literal::inherited(object)?.is_some() || dtype.is_some() => {
             Ok((nested::from_lists(object, dtype)?, Origin::Copied))
         }
-        None => type_error(format!("an array cannot be made of a {}", object.get_type().name()?)),
+        None => element_error(format!("an array cannot be made of a {}", object.get_type().name()?)),
     }
 }
 

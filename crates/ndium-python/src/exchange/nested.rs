@@ -12,7 +12,7 @@ use super::{import, is_list};
 use crate::Object;
 use crate::array::Array;
 use crate::dtype::expect_castable;
-use crate::errors::{Raised, Result, type_error, value_error};
+use crate::errors::{Raised, Result, element_error, value_error};
 use crate::gil::{self, compute};
 use crate::literal::Literal;
 use crate::scalar::{self, Value, host};
@@ -48,7 +48,7 @@ impl Leaf {
         } else if let Some(number) = wanted.map(|dtype| spelled(object, dtype)).transpose()?.flatten() {
             Ok(Leaf::Number(number))
         } else {
-            type_error(format!("{OP}: an element cannot be a {}", object.get_type().name()?))
+            element_error(format!("{OP}: an element cannot be a {}", object.get_type().name()?))
         }
     }
 

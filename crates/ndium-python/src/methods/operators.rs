@@ -1,13 +1,16 @@
 //! The operators that arrays share with scalars, and with the tracers that `fuse` traces.
 
-use ndium_core::{Function, Op};
+use ndium_core::{Function, Op, Order, Scalar};
+use ndium_ops::create;
 use pyo3::basic::CompareOp;
 use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
-use crate::array::Operators;
+use crate::array::{Array, Operators};
 use crate::errors::Result;
 use crate::exchange::wraps_arrays;
+use crate::gil::{self, compute};
 use crate::namespace::contract;
 use crate::operand::Operand;
 use crate::scalar::{self, Value};
@@ -85,6 +88,14 @@ pub fn compare<'py>(left: &Object<'py>, right: &Object<'py>, comparison: Compare
         CompareOp::Gt => Op::Greater,
         CompareOp::Ge => Op::GreaterEqual,
     };
+    // No element equals these, and a single answer would pass for a mask.
+    if let (Some(x), Op::Equal | Op::NotEqual) = (Array::of(left).filter(|x| !x.shape().is_empty()), op)
+        && (right.is_none() || right.is_instance_of::<PyString>())
+    {
+        let answers =
+            || create::full(op.name(), x.device(), x.shape(), Order::C, Scalar::new(op == Op::NotEqual));
+        return Ok(Array::from(compute(left.py(), gil::size_of(x), answers)?).into_pyobject(left.py())?);
+    }
     binary(op, left, right)
 }
 
