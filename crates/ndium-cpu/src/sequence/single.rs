@@ -1,4 +1,4 @@
-//! The first element of a random sequence, with no array around it. Each has the bits that [`generate`](super::generate) gives.
+//! The first element of a random sequence, with no array around it. Each has the bits that `generate` gives.
 
 use ndium_core::Address;
 use ndium_core::primitive::{Parameter, Sampler, Stream};
