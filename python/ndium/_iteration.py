@@ -8,7 +8,7 @@ from typing import Any, Self
 from ndium import _core
 from ndium._arguments import integers, together
 from ndium._core import Array
-from ndium._creation import asarray, zeros
+from ndium._creation import asarray, beside, zeros
 from ndium._flat import flatiter
 from ndium._manipulation import broadcast_shapes, flattened, read_only
 from ndium._orders import axes_in_order
@@ -121,7 +121,7 @@ class nditer:
     def _operand(self, given: Any, mode: Sequence[str], dtype: Any, known: list[Array]) -> Array:
         if given is None:
             return zeros(self.shape, dtype=dtype or _core.result_type(known), device=known[0].device)
-        x = asarray(given) if "readonly" in mode else _core.written("nditer", given)
+        x = beside(given, known[0]) if "readonly" in mode else _core.written("nditer", given)
         if dtype is not None and x.dtype != dtype:
             raise TypeError(f"nditer: an operand is {x.dtype} and not {dtype}; convert it with `astype`")
         return x

@@ -2,6 +2,7 @@
 
 # ruff: noqa: E501
 
+import functools
 import pickle
 
 import ndium as xp
@@ -50,10 +51,10 @@ def check(source, **modules):
         eval(
             source,
             globals()
-            | {"np": np_, "a": make, "pickle": pickle}
+            | {"np": np_, "a": make, "pickle": pickle, "X": make(X), "Y": make(Y), "GRID": make(GRID)}
             | {name: get(np_) for name, get in modules.items()},
         )
-        for np_, make in ((xp, ours), (np, np.array))
+        for np_, make in ((xp, functools.partial(xp.array, device=DEVICE)), (np, np.array))
     ]
     assert_alike(*results)
 
@@ -61,15 +62,15 @@ def check(source, **modules):
 @pytest.mark.parametrize(
     "source",
     """
-np.polyfit(a(X), Y, 3)
+np.polyfit(a(X), a(Y), 3)
 np.polyfit(a(X), a(np.stack([a(Y), a(X)], axis=1)), 2, w=X + 2, cov=True)
-np.polyfit(a(X), Y, 2, cov="unscaled")
-np.polyfit(a(X), Y, 2, cov=True)
-np.polyfit(a(X), Y, 4, full=True)
+np.polyfit(a(X), a(Y), 2, cov="unscaled")
+np.polyfit(a(X), a(Y), 2, cov=True)
+np.polyfit(a(X), a(Y), 4, full=True)
 np.polyfit(a([0, 1, 2]), [1, 2, 5], 2, full=True)
-np.polyfit(a(X * 1j + 1), Y, 2)
+np.polyfit(a(X * 1j + 1), a(Y), 2)
 np.polyfit(a(X, "float32"), a(Y, "float32"), 2)
-np.polyfit(a(X * 1e4 + 2e4), Y, 3)
+np.polyfit(a(X * 1e4 + 2e4), a(Y), 3)
 np.polyval(a(C), X), np.polyval([1, 2, 3], a([[4], [5]])), np.polyval(a(C), 2), np.polyval(a([3]), X)
 np.polyval(a([]), X), np.polyval(a([1, 2], "int8"), a([1.5], "float32")), np.polyval(a(GRID[0]), X[:4])
 np.roots(a([1, -6, 11, -6])), np.roots(a([0, 1, -1, 0, 0])), np.roots(a([4])), np.roots(a([0, 0])), np.roots(a([1j, 2]))
@@ -128,7 +129,7 @@ def test_chebyshev_points_and_products_of_roots():
     "source",
     """
 (p := K.fit(a(X), Y, 3)), p(X), p(0.5), p.convert(), p.convert(kind=np.polynomial.Polynomial), p.linspace(5), p.mapparms()
-(p := K(a(C), [0, 3])).deriv(2), p.integ(2, [1, 2], 0.5), p.cutdeg(2), p.trim(0.3), p.degree(), p(K(D)), p == p.copy()
+(p := K(a(C), [0, 3])).deriv(2), p.integ(2, [1, 2], 0.5), p.cutdeg(2), p.trim(0.3), p.degree(), p(K(a(D))), p == p.copy()
 (p := K(a(C))) + 1, D - p, p * p, a(2.0)[()] * p, p // D, p % D, p / 4, p**2, -p, divmod(C + C, p), list(p), p != p + 1
 K.fromroots(a([1, 3]), [0, 4]).roots(), K.identity([1, 2]), K.basis(3), K.cast(np.polynomial.Laguerre(C), [0, 2])
 K.fit(a(X), Y, 2, [], full=True), pickle.loads(pickle.dumps(K(a(C), [0, 2]))), K.domain
@@ -140,12 +141,12 @@ def test_the_classes(name, source):
 
 
 def test_results_stay_on_the_device():
-    fit = xp.polynomial.Polynomial.fit(ours(X), Y, 2)
+    fit = xp.polynomial.Polynomial.fit(ours(X), ours(Y), 2)
     results = [
-        xp.polyfit(ours(X), Y, 2),
+        xp.polyfit(ours(X), ours(Y), 2),
         xp.roots(ours(C)),
         fit.coef,
-        fit(X),
+        fit(X.tolist()),
         fit.roots(),
         xp.poly1d(ours(C))(2),
     ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ndium import _core
 from ndium._core import Array
@@ -98,6 +98,11 @@ def lstsq(a: Array, b: Array, rcond: float | None = None) -> tuple[Array, Array,
     return solution, residual * residual, rank.astype("int32"), _core.svdvals(a)
 
 
+def _tolerance(given: Any, a: Array) -> Any:
+    """A list of tolerances, one for each matrix, goes to their device."""
+    return beside(given, a) if isinstance(given, list | tuple) else given
+
+
 def pinv(
     a: Array,
     rcond: float | Array | None = None,
@@ -112,7 +117,9 @@ def pinv(
     """
     if rcond is not None and rtol is not None:
         raise ValueError("pinv: rcond and rtol are two names for one tolerance, so give only one")
-    return _core.pinv(mirrored("pinv", a) if hermitian else a, rtol if rcond is None else rcond)
+    return _core.pinv(
+        mirrored("pinv", a) if hermitian else a, _tolerance(rtol if rcond is None else rcond, a)
+    )
 
 
 def matrix_rank(
@@ -126,5 +133,5 @@ def matrix_rank(
         return a.any().astype("int64")
     a = mirrored("matrix_rank", a) if hermitian else a
     if tol is None:
-        return _core.matrix_rank(a, rtol)
+        return _core.matrix_rank(a, _tolerance(rtol, a))
     return (_core.svdvals(a) > beside(tol, a)[..., None]).sum(-1)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Self
 
 from ndium._core import Array
-from ndium._creation import asarray, zeros
+from ndium._creation import asarray, beside, zeros
 from ndium._ranges import linspace
 from ndium._types import ArrayLike
 from ndium.polynomial import polyutils
@@ -223,7 +223,7 @@ class Series:
         return self._with(quotient), self._with(remainder)
 
     def __rdivmod__(self, other: Any) -> tuple[Self, Self]:
-        return divmod(self._with(other), self)
+        return divmod(self._with(beside(other, self.coef)), self)
 
     def __floordiv__(self, other: Any) -> Self:
         return self.__divmod__(other)[0]

@@ -31,7 +31,7 @@ def _extent(x: Array | list[Any], axis: int) -> int:
 
 def _taken(x: Array | list[Any], positions: Any, axis: int) -> Any:
     if isinstance(x, list):
-        return x[positions] if isinstance(positions, int) else _numpy_array(x)[positions.to_numpy()]
+        return _numpy_array(x)[positions.to_numpy()] if isinstance(positions, Array) else x[positions]
     if not isinstance(positions, int):
         return _core.take(x, positions, axis)
     return x[positions] if x.ndim == 1 else _core.take(x, asarray(positions, device=x.device), axis)

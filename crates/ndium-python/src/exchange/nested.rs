@@ -1,7 +1,7 @@
 //! Nested lists, both ways.
 
 use ndium_core::layout::{Index, MAX_RANK, PerAxis};
-use ndium_core::{DType, Error, Kind, Native, Scalar, promotion, with_type};
+use ndium_core::{DType, Device, Error, Kind, Native, Scalar, promotion, with_type};
 use ndium_ops::create;
 use ndium_runtime::{Arg, DynArray, devices, diagnostics, elementwise, transfer};
 use pyo3::ffi;
@@ -117,6 +117,8 @@ struct Filler {
     /// The number of elements so far.
     written: usize,
     may_widen: bool,
+    /// That of the arrays in the lists, to which the result goes.
+    device: Option<Device>,
 }
 
 impl Filler {
@@ -190,6 +192,14 @@ impl Filler {
             }
             Leaf::Array(part) if part.shape() == rest => {
                 expect_castable(part.dtype(), dtype)?;
+                if !rest.is_empty() {
+                    self.device.get_or_insert(part.device()).expect(OP, part.device())?;
+                }
+                let part = if part.device() == devices::CPU {
+                    part
+                } else {
+                    transfer::to_device(&part, devices::CPU)?.into()
+                };
                 let mut region = self.array.view_mut().slice(&self.index)?;
                 elementwise::assign_cast(region.target(), Arg::Array(&part))
                     .map_err(|error| error.during(OP))?;
@@ -239,9 +249,11 @@ pub fn from_lists(object: &Object<'_>, dtype: Option<DType>) -> Result<Array> {
     let (may_widen, mut dtype) = (dtype.is_none(), dtype.unwrap_or(first));
     loop {
         let array = create::zeros(OP, devices::CPU, &shape, dtype)?;
-        let mut filler = Filler { array, index: PerAxis::new(), written: 0, may_widen };
+        let mut filler = Filler { array, index: PerAxis::new(), written: 0, may_widen, device: None };
         match filler.fill(object) {
-            Ok(()) => return Ok(filler.array.into()),
+            Ok(()) => {
+                return super::moved(object.py(), filler.array.into(), filler.device.unwrap_or(devices::CPU));
+            }
             Err(Stop::Widen(wider)) => dtype = wider,
             Err(Stop::Failed(error)) => return Err(error),
         }
