@@ -33,8 +33,8 @@ def test_every_public_function_has_a_docstring():
 
 
 def test_every_element_wise_function_is_exported_and_type_checkers_see_each_export(tmp_path):
-    functions = inspect.getmembers(xp._elementwise, inspect.isfunction)
-    assert {name for name, _ in functions} <= set(xp.__all__)
+    functions = inspect.getmembers(xp._elementwise, lambda item: isinstance(item, xp.ufunc))
+    assert {name for name, _ in functions} == set(xp._elementwise.__all__) <= set(xp.__all__)
     uses = [f"from ndium import {', '.join(xp.__all__)}", "import ndium", "x: ndium.Array = ndium.sin(1.0)"]
     uses += [f"{module.__name__}.{name}" for module in (xp.blas, xp.nn) for name in module.__all__]
     command = [sys.executable, "-m", "mypy", "--strict", f"--cache-dir={tmp_path}", "-c", "\n".join(uses)]

@@ -125,7 +125,7 @@ class Series:
     def __call__(self, arg: Any) -> Any:
         offset, scale = self.mapparms()
         if not isinstance(arg, Series):
-            points = arg if type(arg) in (int, float, complex) else asarray(arg)
+            points = arg if type(arg) in (int, float, complex) else beside(arg, self.coef)
             return self._family.val(offset + scale * points, self.coef)
         inner = arg._family.add(arg.coef * scale, [offset])
         outer, inner = as_series([self.coef, asarray(inner, device=self.coef.device)])
