@@ -17,7 +17,7 @@ def _doc(general: Callable[..., Any], is_method: bool) -> str:
     parameters = [
         each.replace(annotation=each.empty) for each in inspect.signature(general).parameters.values()
     ]
-    signature = str(inspect.Signature(parameters)).replace("(", "($", is_method)
+    signature = str(inspect.Signature(parameters)).replace("(", "($", is_method).replace("=Ellipsis", "=...")
     return f"{general.__name__}{signature}\n--\n\n{inspect.getdoc(general)}"
 
 

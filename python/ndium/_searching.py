@@ -33,11 +33,11 @@ __all__ = [
 
 
 @quick
-def where(condition: ArrayLike, /, *choices: ArrayLike) -> Any:
-    """The first of two choices where `condition` is true, and the second elsewhere. With neither, it is `nonzero`."""
-    if len(choices) not in (0, 2):
+def where(condition: ArrayLike, x: Any = ..., y: Any = ..., /) -> Any:
+    """`x` where `condition` is true, and `y` elsewhere. With neither, it is `nonzero`."""
+    if (x is ...) != (y is ...):
         raise ValueError("where: give both of the choices, or neither")
-    return _core.select(condition, *choices) if choices else nonzero(condition)
+    return nonzero(condition) if x is ... else _core.select(condition, x, y)
 
 
 @quick

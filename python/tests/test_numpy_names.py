@@ -41,6 +41,7 @@ DEVIATIONS = {
         "load": "max_header_size=None for 10000",
         "loadtxt": "comments=Ellipsis for '#', quotechar='\"' for None",
         "savetxt": "fmt=None for '%.18e', delimiter=None for ' '",
+        "where": "x=Ellipsis for None, y=Ellipsis for None",
     },
     "ndarray": {"resize": "refcheck=Ellipsis for True"},
     "polynomial.chebyshev": {"chebpow": "maxpower=None for 16"},
